@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/spark"
 	"github.com/assay-dq/assay/internal/source/spark/sparktest"
 	"github.com/assay-dq/assay/internal/source/trino"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 

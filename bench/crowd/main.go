@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -7,9 +7,9 @@ import (
 	"runtime"
 	_ "time/tzdata" // zones must work in a container that has no zone database
 
-	"github.com/assay-dq/assay/internal/connectors"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/source/connectors"
 )
 
 // Config reads the workspace's settings from the environment.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"log/slog"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/jobs"
 	"github.com/assay-dq/assay/internal/server"
+	"github.com/assay-dq/assay/internal/server/jobs"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // Listen binds the server of an open workspace. Serving it also runs queued operations and schedules,

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 var update = flag.Bool("update", false, "write the JSON Schema anew")

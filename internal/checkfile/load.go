@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/problem"
 )
 
 // Load reads checks files. A folder stands for every .yaml and .yml file under it that is not hidden.

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/schema"
 )
 
 // Parse reads a checks file that was found at path. The error lists every mistake with its file and line.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // checks reads a list of checks. With perField, a template supplies the field of those that name none.

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/problem"
 )
 
 // reader takes typed values out of a document and collects every mistake, so that one run shows them all.

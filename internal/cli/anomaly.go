@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/report"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/store"
 )

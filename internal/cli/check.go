@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/report"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/store"
 )

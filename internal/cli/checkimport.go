@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/checkfile/importer"
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/report"
+	"github.com/assay-dq/assay/internal/output/report"
 )
 
 func checkImport() *cobra.Command {

@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-dq/assay/internal/app"
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/connectors"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/connectors"
 	"github.com/assay-dq/assay/internal/store"
 )
 

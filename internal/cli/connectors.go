@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-dq/assay/internal/connectors"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/report"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/connectors"
 )
 
 type connectorListing struct {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/failedrows"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/output/failedrows"
 )
 
 // rowsOutput says where and how a scan writes its failing rows.

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 func flagError(command *cobra.Command, err error) error {

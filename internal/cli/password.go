@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 func passwordFlags(command *cobra.Command) {

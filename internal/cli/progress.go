@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/operation"
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/operation"
 )
 
 // progress shows what a long operation is doing: on a terminal as one line that is redrawn, elsewhere as a

@@ -15,11 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/console"
-	_ "github.com/assay-dq/assay/internal/local/headstart" // starts the embedded engine early
-	"github.com/assay-dq/assay/internal/report"
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/source"
+	_ "github.com/assay-dq/assay/internal/sql/local/headstart" // starts the embedded engine early
 )
 
 // Main runs one command and returns its exit code.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/assay-dq/assay/internal/lists"
+	"github.com/assay-dq/assay/internal/base/lists"
 )
 
 func TestMain(m *testing.M) {

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-dq/assay/internal/app"
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/report"
+	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/server"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // serving holds the flags of `assay serve`.

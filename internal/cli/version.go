@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/assay-dq/assay/internal/report"
+	"github.com/assay-dq/assay/internal/output/report"
 )
 
 // version is set by the linker in a release build.

@@ -9,12 +9,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/mysql"
 	"github.com/assay-dq/assay/internal/source/postgres"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
+	"github.com/assay-dq/assay/internal/sql/local"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // fileHost keeps the tables of a case as files in one folder. Write gives the settings that the file needs.

@@ -10,14 +10,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/secret"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/secret"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // Each case's rows are cut into three files. A scan of the outer two hands its partial results to one of all three,

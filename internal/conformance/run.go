@@ -10,16 +10,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/metric"
-	"github.com/assay-dq/assay/internal/plan"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/secret"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/secret"
+	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/quality/plan"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/source"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Status says how an engine's answer compares with the right one.

@@ -16,9 +16,9 @@ import (
 
 	"github.com/goccy/go-yaml"
 
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 //go:embed suite/*.yaml

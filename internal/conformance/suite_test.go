@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
+	"github.com/assay-dq/assay/internal/sql/local"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // transcript writes the suite's SQL as a golden file that is short enough to read.

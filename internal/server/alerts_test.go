@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/alert"
-	"github.com/assay-dq/assay/internal/api"
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/operation"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/server/api"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // hookURL is that of a webhook which takes every message.

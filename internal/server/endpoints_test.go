@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/api"
-	"github.com/assay-dq/assay/internal/auth"
+	"github.com/assay-dq/assay/internal/server/api"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // endpointAccess must name every route of the API; the inputs are the body. What removes something comes last.

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // Limits on a request. The body's leaves room for a large checks file.

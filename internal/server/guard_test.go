@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 func TestOnlyKnownHostNamesAreAnswered(t *testing.T) {

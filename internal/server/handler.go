@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/assay-dq/assay/internal/api"
+	"github.com/assay-dq/assay/internal/server/api"
+	"github.com/assay-dq/assay/internal/server/web"
 	"github.com/assay-dq/assay/internal/store"
-	"github.com/assay-dq/assay/internal/web"
 )
 
 // newHandler mounts the parts. Only the health probe, the API's description and the web app's ways in answer

@@ -10,7 +10,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/assay-dq/assay/internal/auth"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // The parts of the server, by which requests are counted. Paths would give labels without bound.

@@ -19,7 +19,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/coreos/go-oidc/v3/oidc/oidctest"
 
-	"github.com/assay-dq/assay/internal/auth"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 type claims = map[string]any

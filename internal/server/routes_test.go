@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/recur"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/recur"
+	"github.com/assay-dq/assay/internal/server/web"
 	"github.com/assay-dq/assay/internal/service"
-	"github.com/assay-dq/assay/internal/web"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // Every name, value and comment of a furnished site holds markup, which must stay text, and a watermark, which

@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/assay-dq/assay/internal/alert"
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -6,10 +6,10 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/alert"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/lists"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/sql/local"
 	"github.com/assay-dq/assay/internal/store"
 )
 

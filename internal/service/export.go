@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/auth"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

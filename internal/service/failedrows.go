@@ -3,8 +3,8 @@ package service
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // prepareFailedRows readies the folder of a request that has one. Writing on this machine takes an admin.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // Glimpses gives, by id, enough of each record anomaly's row to tell it from others in a list: its first cell,

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // proposeIdentifier picks the field that best tells which rows were written since the last scan, or none.

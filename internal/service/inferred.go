@@ -3,9 +3,9 @@ package service
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/infer"
-	"github.com/assay-dq/assay/internal/profile"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/profile"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/store"
 )
 

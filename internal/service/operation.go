@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

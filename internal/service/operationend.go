@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/store"
 )
 

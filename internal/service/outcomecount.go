@@ -3,7 +3,7 @@ package service
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/lists"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/store"
 )
 

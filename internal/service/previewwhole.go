@@ -3,8 +3,8 @@ package service
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/operation"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/service/auth"
 )
 
 // previewWhole answers from a datastore's roll-ups, where a scan takes every check and record of every container.

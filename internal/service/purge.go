@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/mask"
-	"github.com/assay-dq/assay/internal/profile"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/store"
 )
 

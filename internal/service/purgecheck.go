@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/infer"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/mask"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/store"
 )
 

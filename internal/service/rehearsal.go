@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/assay-dq/assay/internal/auth"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

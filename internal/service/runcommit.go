@@ -6,12 +6,12 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/mask"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/reconcile"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/reconcile"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )

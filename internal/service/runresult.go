@@ -5,13 +5,13 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/console"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/profile"
-	"github.com/assay-dq/assay/internal/report"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/quality/profile"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/band"
-	"github.com/assay-dq/assay/internal/increment"
-	"github.com/assay-dq/assay/internal/infer"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/profile"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/increment"
+	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/profile"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/store"
 )
 

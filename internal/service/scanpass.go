@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-dq/assay/internal/increment"
-	"github.com/assay-dq/assay/internal/reconcile"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/increment"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/reconcile"
 	"github.com/assay-dq/assay/internal/store"
 )
 

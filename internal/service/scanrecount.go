@@ -5,9 +5,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/increment"
-	"github.com/assay-dq/assay/internal/reconcile"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/quality/increment"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/reconcile"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/assay-dq/assay/internal/infer"
-	"github.com/assay-dq/assay/internal/profile"
+	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/operation"
+	"github.com/assay-dq/assay/internal/base/operation"
 )
 
 func TestASeededBandTellsAWindowFromLostRows(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/recur"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/recur"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

@@ -10,8 +10,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/secret"
+	"github.com/assay-dq/assay/internal/base/secret"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )

@@ -3,7 +3,7 @@ package service_test
 import (
 	"testing"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/store"
 )

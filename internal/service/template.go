@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/lists"
 	"github.com/assay-dq/assay/internal/store"
 )
 

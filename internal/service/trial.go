@@ -4,14 +4,14 @@ import (
 	"context"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/infer"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/profile"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/profile"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 

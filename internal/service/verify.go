@@ -3,8 +3,8 @@ package service
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/auth"
 	"github.com/assay-dq/assay/internal/conformance"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/source"
 )
 

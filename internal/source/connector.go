@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-dq/assay/internal/local"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // Connector describes one kind of source as data, so that help, forms and docs can be made from it.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Members makes a Relation's Member from what reads a path in a JSON field, which is asked about each only once.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 const hidden = "***"

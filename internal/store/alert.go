@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-dq/assay/internal/alert"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // AlertRow is a destination, and what is routed to it.

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
 // CheckStatus says whether a check is scanned: only an active one is.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
 // CheckFilter narrows a listing of checks. What is empty does not narrow it.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // FieldNote is what is known of a field beyond its definition. Most fields have none.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
 // AnomalyStatus is the status of a finding, and of the anomaly that groups findings.

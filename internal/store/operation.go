@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/scan"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
 // Operation is one run of Sync, Profile or Scan.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-dq/assay/internal/profile"
+	"github.com/assay-dq/assay/internal/quality/profile"
 )
 
 // ProfileHead is what is known of a stored profile short of its figures.

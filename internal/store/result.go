@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-dq/assay/internal/band"
-	"github.com/assay-dq/assay/internal/scan"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
 // CheckResult is one check's verdict in one operation.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/recur"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/recur"
 )
 
 // Schedule is an operation that recurs.

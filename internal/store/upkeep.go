@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 // Backup writes one snapshot of the state, of either engine, to a new SQLite file. Writers go on meanwhile.

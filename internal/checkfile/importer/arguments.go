@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // arguments are an original's settings. They remember which were read, so that none is dropped unseen.

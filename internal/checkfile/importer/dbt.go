@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 func isDBT(root *yamldoc.Node) bool {

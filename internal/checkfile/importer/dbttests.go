@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // dbtTest translates a built-in test, or one of dbt-utils or dbt-expectations.

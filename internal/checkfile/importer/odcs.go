@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // contract is an Open Data Contract Standard file that is being translated.

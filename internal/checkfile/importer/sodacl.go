@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 type sodaGrammar struct{ metric, history, reference, between, comparison *regexp.Regexp }

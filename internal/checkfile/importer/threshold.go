@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
-	"github.com/assay-dq/assay/internal/rule"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // threshold is the range in which another tool wants a figure to lie.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/assay-dq/assay/internal/conformance"
-	"github.com/assay-dq/assay/internal/local"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // Conforms fails the test for each answer of the target that differs from the suite's.

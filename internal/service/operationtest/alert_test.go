@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/alert"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/rule"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/auth"
-	"github.com/assay-dq/assay/internal/jobs"
-	"github.com/assay-dq/assay/internal/operation"
-	"github.com/assay-dq/assay/internal/recur"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/recur"
+	"github.com/assay-dq/assay/internal/server/jobs"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )

@@ -4,10 +4,10 @@ package databricks
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/dialect"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sparksql"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // Connector connects to Databricks.

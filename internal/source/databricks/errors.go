@@ -11,7 +11,7 @@ import (
 
 	dberrors "github.com/databricks/databricks-sql-go/errors"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/sparksql"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )

@@ -10,7 +10,7 @@ import (
 	_ "github.com/databricks/databricks-sql-go" // registers the driver "databricks"
 	"github.com/rs/zerolog"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )

@@ -3,11 +3,11 @@ package databricks
 import (
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/sparksql"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // operand narrows a very wide decimal, beside which 0.5 would be rounded. A value that is too large for that

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // Db2 pads the names of schemas to eight characters.

@@ -4,10 +4,10 @@ package db2
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/dialect"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/odbc"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // Connector connects to Db2, in a build with the tag odbc.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/odbc"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )

@@ -1,6 +1,6 @@
 package files
 
-import "github.com/assay-dq/assay/internal/sqlexpr"
+import "github.com/assay-dq/assay/internal/sql/sqlexpr"
 
 // boundFeed has a feed stop at the last line that q can select, until release is called. The engine hands no
 // filter to a feed, and would read on to the end.

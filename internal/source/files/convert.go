@@ -3,10 +3,10 @@ package files
 import (
 	"errors"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/record"
 	"github.com/assay-dq/assay/internal/source/files/value"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // errOutgrown ends a statement that met a number with more digits than its column has. Nothing is rounded: the

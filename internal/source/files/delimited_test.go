@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 const (

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files/value"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // face is what one column of a relation holds.

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/jsontext"
 	"github.com/assay-dq/assay/internal/source/files/pattern"
 	"github.com/assay-dq/assay/internal/source/files/record"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // footerBatch is how many footers one query reads. A batch that fails is halved to find the broken file.

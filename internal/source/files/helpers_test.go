@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // tree is files by their paths.

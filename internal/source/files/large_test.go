@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // largeRows makes a file of several chunks, of which the sample sees only a part.

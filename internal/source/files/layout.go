@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/delimited"
 	"github.com/assay-dq/assay/internal/source/files/grid"
 	"github.com/assay-dq/assay/internal/source/files/jsontext"

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // doubleDigits is how many digits every double can hold.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files/record"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // batchBytes ends a batch early, so that one of very long records does not fill memory.

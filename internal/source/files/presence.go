@@ -3,7 +3,7 @@ package files
 import (
 	"slices"
 
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // cheapened gives a query with the same result that does not have a field's text copied just to see whether there

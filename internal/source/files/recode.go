@@ -9,7 +9,7 @@ import (
 	parquetfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 // The embedded engine cannot decode fixed-length values (decimals, half floats) that are written in Parquet's

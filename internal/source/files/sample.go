@@ -8,7 +8,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/grid"
 	"github.com/assay-dq/assay/internal/source/files/pattern"
 	"github.com/assay-dq/assay/internal/source/files/record"

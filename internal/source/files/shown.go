@@ -3,7 +3,7 @@ package files
 import (
 	"slices"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/delimited"
 	"github.com/assay-dq/assay/internal/source/files/jsontext"
 	"github.com/assay-dq/assay/internal/source/files/value"

@@ -3,9 +3,9 @@ package files
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Size implements source.Session. With a broken file, no figure is the pattern's.

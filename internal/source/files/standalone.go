@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/local"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/value"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // standaloneFiles bounds the files that a query lists, since each finding keeps its text.

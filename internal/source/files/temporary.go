@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 // copyKey names a part of one version of a file.

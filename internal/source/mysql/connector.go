@@ -5,9 +5,9 @@ import (
 	"context"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/dialect"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // Connector connects to MySQL and MariaDB.

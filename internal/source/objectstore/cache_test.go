@@ -12,11 +12,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 func TestTheCacheDropsWhatWasUsedLongestAgo(t *testing.T) {

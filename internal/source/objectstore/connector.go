@@ -12,7 +12,7 @@ import (
 
 	"gocloud.dev/blob"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
 )

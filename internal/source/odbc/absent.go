@@ -3,7 +3,7 @@
 package odbc
 
 import (
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

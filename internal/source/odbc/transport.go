@@ -10,7 +10,7 @@ import (
 
 	"github.com/alexbrainman/odbc/api"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/odbc"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/source/sqlsource"

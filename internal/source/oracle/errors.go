@@ -5,7 +5,7 @@ import (
 
 	"github.com/sijms/go-ora/v2/network"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	ora "github.com/sijms/go-ora/v2"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // nativeOf spells a type from the catalog's figures. INTEGER is a NUMBER with a scale and no precision.

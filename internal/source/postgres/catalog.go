@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 const schemasQuery = `

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/postgres"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"

@@ -3,9 +3,9 @@ package postgres_test
 import (
 	"testing"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 

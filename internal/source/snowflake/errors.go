@@ -6,7 +6,7 @@ import (
 
 	sf "github.com/snowflakedb/gosnowflake/v2"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

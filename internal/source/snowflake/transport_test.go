@@ -20,11 +20,11 @@ import (
 
 	"github.com/youmark/pkcs8"
 
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // account speaks as much of Snowflake's protocol as the driver's source shows, and keeps what it was sent.

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // WantBlocks checks the bitmaps that find repeated and referenced integers, at the edges of their blocks and of 64 bits.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/dialect"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sparksql"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 const tokenVariable = "SPARK_CONNECT_AUTHENTICATE_TOKEN"

@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/conformance/verifytest"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
 	"github.com/assay-dq/assay/internal/source"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/source/spark"
 	"github.com/assay-dq/assay/internal/source/spark/sparktest"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 

@@ -3,9 +3,9 @@ package sparksql
 import (
 	"strings"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Field reads a type in either of Spark's spellings: bigint or long, array<int> or array.

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // The schemas from 16384 up belong to the fixed roles.

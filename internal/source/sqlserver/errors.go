@@ -7,7 +7,7 @@ import (
 
 	mssql "github.com/microsoft/go-mssqldb"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

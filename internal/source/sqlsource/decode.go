@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // Decode turns a driver's cell into a value of the given type, in canonical text. A cell is nil, text, bytes,

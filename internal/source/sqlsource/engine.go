@@ -5,11 +5,11 @@ package sqlsource
 import (
 	"context"
 
-	"github.com/assay-dq/assay/internal/dialect"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Engine is one datastore's engine. The functions that are marked optional may be nil.

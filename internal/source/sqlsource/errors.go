@@ -10,7 +10,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 // Fault is a kind of failure that many engines have.

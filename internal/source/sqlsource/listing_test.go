@@ -3,7 +3,7 @@ package sqlsource_test
 import (
 	"testing"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )

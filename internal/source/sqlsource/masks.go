@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/lists"
-	"github.com/assay-dq/assay/internal/problem"
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // partlyListed is the memo of a container that has fields which its listing withholds.

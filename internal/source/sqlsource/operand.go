@@ -1,8 +1,8 @@
 package sqlsource
 
 import (
-	"github.com/assay-dq/assay/internal/schema"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Over applies a template, in which $1 stands for the field's column, and gives the result a type.

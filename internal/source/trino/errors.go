@@ -7,7 +7,7 @@ import (
 
 	"github.com/trinodb/trino-go-client/trino"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/source/trino"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/trinodb/trino-go-client/trino"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
-	"github.com/assay-dq/assay/internal/sqlexpr"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 func fieldOf(name, native string, nullable bool) schema.Field {

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/delimited"
 	"github.com/assay-dq/assay/internal/source/files/grid"
 	"github.com/assay-dq/assay/internal/source/files/record"

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/lists"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/source/files/record"
 	"github.com/assay-dq/assay/internal/source/files/value"
 )

@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/files/record"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 // Glob compiles a glob over paths from the root: * and ? within a name, ** across folders, [a-z] and {a,b}.

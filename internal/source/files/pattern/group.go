@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/assay-dq/assay/internal/schema"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/value"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/problem"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/files/record"
 )
 

@@ -1,0 +1,170 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/quotedprintable"
+	"net"
+	"net/mail"
+	"net/smtp"
+	"net/textproto"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/problem"
+)
+
+func (d Destination) validateMail(server *url.URL) error {
+	switch {
+	case server.Scheme != "smtp" && server.Scheme != "smtps":
+		return problem.New(problem.Invalid, "the URL is not that of a mail server").WithCure("%s", d.urlCure())
+	case d.From == "" || len(d.To) == 0:
+		return problem.New(problem.Invalid, "e-mail needs a sender and a recipient").WithCure("give the addresses to send from and to")
+	case (server.User.Username() == "") != (d.password(server) == ""):
+		return problem.New(problem.Invalid, "the mail server needs both a user and a password, or neither").WithCure("%s, and give the password", d.urlCure())
+	}
+	_, _, err := d.parties()
+	return err
+}
+
+func (d Destination) password(server *url.URL) string {
+	inURL, _ := server.User.Password()
+	return cmp.Or(d.Secret, inURL)
+}
+
+func (d Destination) parties() (from *mail.Address, to []*mail.Address, err error) {
+	wrong := func(text string) error {
+		return problem.New(problem.Invalid, "%q is not an e-mail address", text).WithCure("write it as name@example.com")
+	}
+	if from, err = mail.ParseAddress(d.From); err != nil {
+		return nil, nil, wrong(d.From)
+	}
+	for _, text := range d.To {
+		list, err := mail.ParseAddressList(text)
+		if err != nil || len(list) == 0 {
+			return nil, nil, wrong(text)
+		}
+		to = append(to, list...)
+	}
+	return from, to, nil
+}
+
+func (d Destination) mail(ctx context.Context, server *url.URL, message Message) error {
+	conn, err := dialMail(ctx, server)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })() // that is how a conversation is cut short
+	client, err := smtp.NewClient(conn, server.Hostname())
+	if err == nil {
+		err = d.signIn(client, server)
+	}
+	if err == nil {
+		err = d.submit(client, message)
+	}
+	if reply, ok := errors.AsType[*textproto.Error](err); ok && reply.Code >= 500 {
+		return problem.New(problem.Rejected, "the mail server answered %d %s", reply.Code, reply.Msg)
+	}
+	return err
+}
+
+func dialMail(ctx context.Context, server *url.URL) (net.Conn, error) {
+	if server.Scheme == "smtps" {
+		return new(tls.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "465")))
+	}
+	return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "587")))
+}
+
+// signIn encrypts the connection where the server can. A password leaves this machine only encrypted.
+func (d Destination) signIn(client *smtp.Client, server *url.URL) error {
+	host, user := server.Hostname(), server.User.Username()
+	if offered, _ := client.Extension("STARTTLS"); offered {
+		if err := client.StartTLS(&tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}); err != nil {
+			return err
+		}
+	}
+	if user == "" {
+		return nil
+	}
+	if _, encrypted := client.TLSConnectionState(); !encrypted && !isLoopback(host) {
+		return problem.New(problem.Rejected, "the mail server offers no encryption, so the password was not sent").WithCure("use smtps://, or a port with STARTTLS")
+	}
+	if _, mechanisms := client.Extension("AUTH"); !slices.Contains(strings.Fields(mechanisms), "PLAIN") {
+		return client.Auth(&loginAuth{[]string{user, d.password(server)}})
+	}
+	return client.Auth(smtp.PlainAuth("", user, d.password(server), host))
+}
+
+// loginAuth is the LOGIN mechanism, for servers such as Exchange that lack PLAIN.
+type loginAuth struct{ answers []string }
+
+func (*loginAuth) Start(*smtp.ServerInfo) (string, []byte, error) { return "LOGIN", nil, nil }
+
+func (a *loginAuth) Next(_ []byte, more bool) ([]byte, error) {
+	if !more {
+		return nil, nil
+	}
+	if len(a.answers) == 0 {
+		return nil, errors.New("the mail server asks for more than a user and a password")
+	}
+	answer := a.answers[0]
+	a.answers = a.answers[1:]
+	return []byte(answer), nil
+}
+
+func (d Destination) submit(client *smtp.Client, message Message) error {
+	from, to, err := d.parties()
+	if err != nil {
+		return err
+	}
+	if err := client.Mail(from.Address); err != nil {
+		return err
+	}
+	for _, recipient := range to {
+		if err := client.Rcpt(recipient.Address); err != nil {
+			return err
+		}
+	}
+	data, err := client.Data()
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(writeLetter(data, from, to, message), data.Close()); err != nil {
+		return err
+	}
+	_ = client.Quit() // the server has taken the message, so it must not be sent again
+	return nil
+}
+
+func writeLetter(w io.Writer, from *mail.Address, to []*mail.Address, message Message) error {
+	recipients := make([]string, len(to))
+	for i, recipient := range to {
+		recipients[i] = recipient.String()
+	}
+	subject := strings.ReplaceAll(message.Title(), "=?", "= ?") // a name must not pass for an encoded word
+	_, err := io.WriteString(w, strings.Join([]string{
+		"From: " + from.String(),
+		"To: " + strings.Join(recipients, ",\r\n "),
+		"Subject: " + strings.ReplaceAll(mime.QEncoding.Encode("utf-8", subject), "?= =?", "?=\r\n =?"),
+		"Date: " + message.At.Format(time.RFC1123Z),
+		fmt.Sprintf("Message-ID: <%s%s>", message.ID, from.Address[strings.LastIndex(from.Address, "@"):]),
+		"Auto-Submitted: auto-generated",
+		"MIME-Version: 1.0",
+		"Content-Type: text/plain; charset=utf-8",
+		"Content-Transfer-Encoding: quoted-printable",
+	}, "\r\n")+"\r\n\r\n")
+	if err != nil {
+		return err
+	}
+	body := quotedprintable.NewWriter(w)
+	_, err = io.WriteString(body, strings.Join(message.lines(), "\n")+"\n")
+	return errors.Join(err, body.Close())
+}

@@ -1,0 +1,114 @@
+package band
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/assay-dq/assay/internal/quality/stats"
+)
+
+const (
+	day  = 24 * 60 * 60.0
+	week = 7 * day
+	// recent is how many of the latest points set the level, the trend and the pace of measuring.
+	recent = 14
+)
+
+// series is a baseline, oldest first, with times in seconds.
+type series struct{ at, value []float64 }
+
+func seconds(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
+
+// usable returns the points that may serve as a baseline, oldest first.
+func usable(history []Point) []Point {
+	points := slices.DeleteFunc(slices.Clone(history), func(p Point) bool {
+		v, ok := p.Value.Float()
+		return !ok || math.IsNaN(v) || math.IsInf(v, 0) || p.Rejected && !p.Accepted
+	})
+	slices.SortStableFunc(points, func(a, b Point) int { return a.At.Compare(b.At) })
+	return points
+}
+
+func (s series) len() int          { return len(s.at) }
+func (s series) head(n int) series { return series{s.at[:n], s.value[:n]} }
+
+func (s series) tail(n int) series {
+	from := max(0, s.len()-n)
+	return series{s.at[from:], s.value[from:]}
+}
+
+func (s series) last() (at, value float64) { return s.at[s.len()-1], s.value[s.len()-1] }
+
+// step is the usual time between measurements.
+func (s series) step() float64 { return stats.Median(differences(s.tail(recent).at)) }
+
+// isRunningTotal reports whether the series has lately risen and never fallen.
+func (s series) isRunningTotal() bool {
+	latest := s.tail(minTrials).value
+	return slices.IsSorted(latest) && latest[0] < latest[len(latest)-1]
+}
+
+func differences(values []float64) []float64 {
+	var steps []float64
+	for i := 1; i < len(values); i++ {
+		steps = append(steps, values[i]-values[i-1])
+	}
+	return steps
+}
+
+// near gives the measurement closest to a time, if one lies within reach.
+func (s series) near(at, reach float64) (float64, bool) {
+	i, _ := slices.BinarySearchFunc(s.at, at, cmp.Compare)
+	if i == s.len() || i > 0 && at-s.at[i-1] < s.at[i]-at {
+		i--
+	}
+	return s.value[i], math.Abs(s.at[i]-at) <= reach
+}
+
+// between interpolates the series at a time within it.
+func (s series) between(at float64) (float64, bool) {
+	i, exact := slices.BinarySearch(s.at, at)
+	if exact {
+		return s.value[i], true
+	}
+	if i == 0 || i == s.len() {
+		return 0, false
+	}
+	share := (at - s.at[i-1]) / (s.at[i] - s.at[i-1])
+	return s.value[i-1] + share*(s.value[i]-s.value[i-1]), true
+}
+
+// onBeat thins out measurements that have lately come faster than most of the recent past was measured. A few
+// hourly ones after weeks of daily ones say too little about the hours to be used as such.
+func (s series) onBeat() series {
+	lastAt, _ := s.last()
+	first, _ := slices.BinarySearch(s.at, lastAt-2*week)
+	gaps := stats.Sorted(differences(s.at[max(0, min(first, s.len()-recent)):]))
+	total := 0.0
+	for _, gap := range gaps {
+		total += gap
+	}
+	beat, covered := 0.0, 0.0
+	for _, gap := range gaps {
+		if beat, covered = gap, covered+gap; 2*covered >= total {
+			break
+		}
+	}
+	if s.step() > beat/2 && lastAt-s.at[s.len()-2] > beat/2 {
+		return s
+	}
+	thinned := series{[]float64{s.at[0]}, []float64{s.value[0]}}
+	for i := 1; i < s.len(); i++ {
+		keptAt, _ := thinned.last()
+		nextIsCloser := i+1 < s.len() && math.Abs(s.at[i+1]-keptAt-beat) < math.Abs(s.at[i]-keptAt-beat)
+		if s.at[i]-keptAt >= 0.9*beat && !nextIsCloser {
+			thinned.at, thinned.value = append(thinned.at, s.at[i]), append(thinned.value, s.value[i])
+		}
+	}
+	if thinned.len() < MinHistory {
+		return s
+	}
+	return thinned
+}

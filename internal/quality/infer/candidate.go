@@ -1,0 +1,176 @@
+package infer
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/rule"
+)
+
+// How far a kind of rule is trusted before the data is counted.
+const (
+	declared = 1.0
+	sure     = 0.95
+	likely   = 0.8
+	possible = 0.6
+)
+
+// verdict is what a rule makes of one sampled row.
+type verdict int8
+
+const (
+	ignored verdict = iota
+	obeys
+	breaks
+)
+
+func holds(ok bool) verdict {
+	if ok {
+		return obeys
+	}
+	return breaks
+}
+
+// candidate is a rule on its way to becoming a proposal.
+type candidate struct {
+	spec  rule.Spec
+	trust float64
+	// claim ends the sentence "All 412 ...", as in "values are 0 or more". A rule that counts no rows has its whole
+	// evidence instead. Neither quotes a value.
+	claim, evidence string
+	// tolerance is the share of rows that may break the rule. Beyond it the rule is wrong, not the rows.
+	tolerance float64
+	// judge is nil where the sample cannot tell.
+	judge func(row int) verdict
+	// guard is a portable condition for the rows that obey, by which other rules leave the rest to this one.
+	guard string
+	// weaker marks a rule that a reference on its field makes needless or wrong.
+	weaker  bool
+	history []band.Point
+
+	// broken lists the sampled rows that break it; asserted and failing are the source's counts.
+	broken            []int
+	asserted, failing int64
+}
+
+// on makes a candidate of a rule that judges each value by itself.
+func (c *column) on(spec rule.Spec, trust, tolerance float64, claim string, passes func(code int32) bool) *candidate {
+	spec.Field = c.name
+	verdicts := make([]verdict, len(c.texts))
+	for code := range verdicts {
+		verdicts[code] = holds(passes(int32(code)))
+	}
+	return &candidate{spec: spec, trust: trust, tolerance: tolerance, claim: claim, judge: func(row int) verdict {
+		if !c.has(row) {
+			return ignored
+		}
+		return verdicts[c.codes[row]]
+	}}
+}
+
+// onPoints is on for a rule about numbers or times.
+func (t *table) onPoints(c *column, spec rule.Spec, trust float64, claim string, passes func(float64) bool) *candidate {
+	found := c.on(spec, trust, t.tolerance(), claim, func(code int32) bool { return passes(c.points[code]) })
+	t.spareMisfits(found, c)
+	return found
+}
+
+// spareMisfits leaves values of the wrong type to is_type, since every typed rule would fail on them too.
+func (t *table) spareMisfits(found *candidate, columns ...*column) {
+	for _, c := range columns {
+		if c.stats.Misfits == 0 {
+			continue
+		}
+		if !t.level.includes(Standard) {
+			found.tolerance = max(found.tolerance, t.formatTolerance())
+			continue
+		}
+		found.narrow(c.fitting())
+	}
+}
+
+// fitting is the condition that a value is of its field's type, for the source and for the sample.
+func (c *column) fitting() (condition string, holds func(row int) bool) {
+	return "fits(" + quoteName(c.name) + ")", func(row int) bool { return !c.has(row) || !c.misfits[c.codes[row]] }
+}
+
+// narrow adds a condition to the rule's filter.
+func (c *candidate) narrow(condition string, within func(row int) bool) {
+	if c.spec.Filter != "" {
+		c.spec.Filter += " AND "
+	}
+	c.spec.Filter += condition
+	judge := c.judge
+	c.judge = func(row int) verdict {
+		if !within(row) {
+			return ignored
+		}
+		return judge(row)
+	}
+}
+
+// tolerance is the share of rows that may break a rule about presence, size or order.
+func (t *table) tolerance() float64 {
+	switch {
+	case t.rows < 100:
+		return 0
+	case t.level == Thorough:
+		return 0.05
+	}
+	return 0.02
+}
+
+// formatTolerance is the share for a rule about how values are written, where a stray is less often meant.
+func (t *table) formatTolerance() float64 {
+	switch {
+	case t.rows < 40:
+		return 0
+	case t.level == Thorough:
+		return 0.1
+	}
+	return 0.05
+}
+
+// validate judges the sample, and reports whether the rule holds on the whole of it and on its later part.
+func (t *table) validate(c *candidate) bool {
+	if c.judge == nil {
+		return true
+	}
+	c.broken = nil
+	var asserted, lateAsserted, lateBroken float64
+	for row := range t.rows {
+		v := c.judge(row)
+		if v == ignored {
+			continue
+		}
+		asserted++
+		if v == breaks {
+			c.broken = append(c.broken, row)
+		}
+		if row >= t.early {
+			lateAsserted++
+			if v == breaks {
+				lateBroken++
+			}
+		}
+	}
+	lateAllowed := c.tolerance * lateAsserted
+	return c.trust == declared ||
+		lateAsserted > 0 && float64(len(c.broken)) <= c.tolerance*asserted && lateBroken <= lateAllowed+2*math.Sqrt(lateAllowed)
+}
+
+func (c *candidate) proposal() Proposal {
+	p := Proposal{Spec: c.spec, Evidence: c.evidence, Confidence: c.trust, History: c.history}
+	if c.evidence != "" {
+		return p
+	}
+	p.Evidence = fmt.Sprintf("All %s %s.", console.Number(c.asserted), c.claim)
+	if c.failing > 0 {
+		p.Evidence = fmt.Sprintf("%s of %s %s.", console.Number(c.asserted-c.failing), console.Number(c.asserted), c.claim)
+	}
+	// The rule of succession: many obedient rows and few others make a rule sure.
+	p.Confidence = math.Round(1000*c.trust*share(c.asserted-c.failing+1, c.asserted+2)) / 1000
+	return p
+}

@@ -1,0 +1,190 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/quality/profile"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+const (
+	// seededDays is how far back a history is rebuilt: enough for five of each weekday.
+	seededDays = 36
+	// watchedDays is how far back the waits between rows are read.
+	watchedDays = 120
+	oneDay      = 24 * time.Hour
+)
+
+// Learns reports whether a check holds its figure against a band that is learned from history.
+func Learns(spec rule.Spec) bool {
+	return spec.Comparison == rule.Learned || spec.MaxAge == rule.Learned
+}
+
+// Seed works out what a learned check would have measured on earlier days, from the rows that were there by then.
+// It gives nothing where the container has no time field, or no rows from recent weeks. Only Target and Local of
+// the request are needed.
+func Seed(ctx context.Context, request profile.Request, spec rule.Spec, now time.Time) ([]band.Point, error) {
+	container := request.Target.Container
+	if !isSeeded(spec) {
+		return nil, nil
+	}
+	clocks := arrivalFields(container)
+	if spec.Rule == "freshness" {
+		field, ok := container.Field(spec.Field)
+		if !ok || !field.Type.IsTemporal() || spec.Filter != "" {
+			return nil, nil
+		}
+		clocks = []schema.Field{field}
+	}
+	if len(clocks) == 0 || request.Target.Mask.Masked(clocks[0].Name) {
+		return nil, nil
+	}
+	past, err := readArrivals(ctx, request, clocks[0], now)
+	if err != nil || len(past.hours) == 0 {
+		return nil, err
+	}
+	if spec.Rule == "freshness" {
+		return past.waits(0), nil
+	}
+	return past.replay(ctx, request, spec)
+}
+
+func isSeeded(spec rule.Spec) bool {
+	return Learns(spec) && !spec.Native && len(spec.GroupBy) == 0 && (spec.Measure == "" || spec.Measure == "rows")
+}
+
+// arrivalFields lists the fields that may tell when a row came and that stay as they are, the likeliest first.
+func arrivalFields(container schema.Container) []schema.Field {
+	return slices.DeleteFunc(clockFields(container.Fields), func(f schema.Field) bool { return wordsOf(f.Name).isRewritten() })
+}
+
+// AssumesRowsStay reports whether a check's seeded history is wrong for a container that deletes its old rows.
+func AssumesRowsStay(spec rule.Spec) bool { return isSeeded(spec) && spec.Rule != "freshness" }
+
+// Oldest gives the time of a container's oldest row, or zero where it has none. Only Target and Local of the request
+// are needed.
+func Oldest(ctx context.Context, request profile.Request) (time.Time, error) {
+	container := request.Target.Container
+	clocks := arrivalFields(container)
+	if len(clocks) == 0 || request.Target.Mask.Masked(clocks[0].Name) {
+		return time.Time{}, nil
+	}
+	table, err := request.Open(ctx)
+	if err != nil {
+		return time.Time{}, err
+	}
+	at := table.Relation.Operands[slices.Index(container.FieldNames(), clocks[0].Name)].Typed
+	results, err := table.Measure(ctx, metric.Query{Base: sqlexpr.Select{
+		Items: []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}}},
+	}})
+	if err != nil || len(results[0].Rows) == 0 {
+		return time.Time{}, err
+	}
+	oldest, _ := results[0].Rows[0][0].Time(cmp.Or(request.Target.Zone, time.UTC))
+	return oldest, nil
+}
+
+// arrivals tells when a container's recent rows came.
+type arrivals struct {
+	field schema.Field
+	zone  *time.Location
+	now   time.Time
+	// hours holds the first and the last time of each hour that has rows, in order.
+	hours [][2]time.Time
+}
+
+func readArrivals(ctx context.Context, request profile.Request, field schema.Field, now time.Time) (arrivals, error) {
+	past := arrivals{field: field, zone: cmp.Or(request.Target.Zone, time.UTC), now: now}
+	table, err := request.Open(ctx)
+	if err != nil {
+		return past, err
+	}
+	at := table.Relation.Operands[slices.Index(request.Target.Container.FieldNames(), field.Name)].Typed
+	hourOf := sqlexpr.Fn(sqlexpr.FnFloor, schema.Float,
+		sqlexpr.Fn(sqlexpr.FnDiv, schema.Float, sqlexpr.Fn(sqlexpr.FnEpoch, schema.Integer, at), sqlexpr.Int(time.Hour.Microseconds())))
+	results, err := table.Measure(ctx, metric.Query{Base: sqlexpr.Select{
+		Items: []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}}, {Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: at}}},
+		Where: sqlexpr.And(
+			sqlexpr.Test(sqlexpr.FnGt, at, sqlexpr.Lit(past.valueAt(now.Add(-watchedDays*oneDay)))),
+			sqlexpr.Test(sqlexpr.FnLe, at, sqlexpr.Lit(past.valueAt(now)))),
+		GroupBy: []sqlexpr.Expr{hourOf},
+	}})
+	if err != nil {
+		return past, err
+	}
+	for _, row := range results[0].Rows { // none where the source refused, and the check then learns as it goes
+		first, _ := row[0].Time(past.zone)
+		last, _ := row[1].Time(past.zone)
+		past.hours = append(past.hours, [2]time.Time{first, last})
+	}
+	slices.SortFunc(past.hours, func(a, b [2]time.Time) int { return a[0].Compare(b[0]) })
+	return past, nil
+}
+
+func (a arrivals) valueAt(t time.Time) schema.Value {
+	return schema.TimeValue(a.field.Type, t.In(a.zone))
+}
+
+func (a arrivals) newest() time.Time { return a.hours[len(a.hours)-1][1] }
+
+// waits gives the age that the data had reached each time just before more came, plus an allowance.
+func (a arrivals) waits(allowance time.Duration) []band.Point {
+	const kept = 200
+	var points []band.Point
+	for i := 1; i < len(a.hours); i++ {
+		at := a.hours[i][0]
+		age := at.Sub(a.hours[i-1][1])
+		if a.field.Type == schema.Date {
+			age = age.Round(oneDay)
+		} else if a.hours[i][1].After(at) {
+			age = max(age, time.Hour) // shorter waits within the hour were not seen
+		}
+		points = append(points, band.Point{At: at, Value: schema.IntValue(int64((age + allowance).Seconds()))})
+	}
+	// The longest waits decide the band, so they are the ones to keep.
+	slices.SortStableFunc(points, func(p, q band.Point) int {
+		x, _ := p.Value.Int()
+		y, _ := q.Value.Int()
+		return cmp.Or(cmp.Compare(y, x), q.At.Compare(p.At))
+	})
+	points = points[:min(kept, len(points))]
+	slices.SortFunc(points, func(p, q band.Point) int { return p.At.Compare(q.At) })
+	return points
+}
+
+// replay measures a check as of each earlier day, all in one read. Rows are taken to have lagged behind the clock
+// then as they do now, by up to a day.
+func (a arrivals) replay(ctx context.Context, request profile.Request, spec rule.Spec) ([]band.Point, error) {
+	lag := min(max(a.now.Sub(a.newest())-30*time.Minute, 0), oneDay)
+	var specs []rule.Spec
+	var times []time.Time
+	for back := seededDays; back >= 1; back-- {
+		at := a.now.In(a.zone).AddDate(0, 0, -back)
+		if at.Add(-lag).Before(a.hours[0][0]) {
+			continue
+		}
+		then := spec
+		// A row without a time was there for all that is known.
+		then.Filter = "(" + quoteName(a.field.Name) + " <= " + quoteText(a.valueAt(at.Add(-lag)).Text) + " OR " + quoteName(a.field.Name) + " IS NULL)"
+		if spec.Filter != "" {
+			then.Filter += " AND (" + spec.Filter + "\n)"
+		}
+		specs, times = append(specs, then), append(times, at)
+	}
+	results, err := evaluate(ctx, Request{Profiled: profile.Result{Request: request}, Now: a.now}, specs)
+	var points []band.Point
+	for i, result := range results {
+		if result.Outcome != scan.Error && result.Measurement != nil {
+			points = append(points, band.Point{At: times[i], Value: result.Measurement.Value})
+		}
+	}
+	return points, err
+}

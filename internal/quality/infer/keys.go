@@ -1,0 +1,218 @@
+package infer
+
+import (
+	"slices"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
+)
+
+// keys gives the declared keys, and looks for others. The first is the one that best identifies a record.
+func (t *table) keys() []*candidate {
+	var found []*candidate
+	for _, key := range slices.Concat([][]string{t.container.PrimaryKey}, t.container.UniqueKeys) {
+		if len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return t.column(name) == nil }) {
+			found = append(found, &candidate{spec: uniqueSpec(key), trust: declared, tolerance: 1, evidence: "The source declares it as a key."})
+		}
+	}
+	if key := t.namedKey(); len(found) == 0 && key != nil {
+		found = append(found, key)
+	}
+	if t.rows < MinRows {
+		return found
+	}
+	for _, c := range t.columns {
+		isKnown := slices.ContainsFunc(found, func(key *candidate) bool { return key.spec.Field == c.name })
+		if !isKnown && t.mayBeKey(c, len(found) == 0) {
+			key := t.unique(c)
+			if key.weaker = c != t.columns[0] && !namesOwnKey(c.words, t.container); t.validate(key) {
+				found = append(found, key)
+			}
+		}
+	}
+	if len(found) > 0 || len(t.columns) < len(t.container.Fields) {
+		return found
+	}
+	if key := t.compositeKey(); key != nil {
+		return []*candidate{key}
+	}
+	return present(t.wholeRow())
+}
+
+// namedKey takes a field that is called id, or is named after its container, at its word: it needs few rows, and
+// stands more repeats.
+func (t *table) namedKey() *candidate {
+	field, _ := keyOf(t.container)
+	c := t.column(field.Name)
+	if c == nil || !c.whole || c.present < 2 || !namesOwnKey(c.words, t.container) {
+		return nil
+	}
+	key := t.unique(c)
+	if t.rows >= MinRows/2 {
+		key.tolerance = max(0.1, share(2, t.rows))
+	}
+	if !t.validate(key) || share(c.stats.Distinct, t.total-c.stats.Nulls) < 0.85 {
+		return nil
+	}
+	return key
+}
+
+func uniqueSpec(key []string) rule.Spec {
+	if len(key) == 1 {
+		return rule.Spec{Rule: "unique", Field: key[0]}
+	}
+	return rule.Spec{Rule: "unique", Fields: key}
+}
+
+// mayBeKey tells a field that is meant to be unique from one that has only happened to be, such as a price, a name
+// or a reference to a large table.
+func (t *table) mayBeKey(c *column, first bool) bool {
+	if !c.whole || share(c.stats.Distinct, t.total-c.stats.Nulls) < 0.9 || share(c.present, t.rows) < 0.9 {
+		return false
+	}
+	leads := first && c == t.columns[0]
+	if namesOwnKey(c.words, t.container) || c.words.joined() == "uuid" || c.words.joined() == "guid" {
+		return true
+	}
+	// Away from the front, a few repeats are more likely a reference that seldom recurs than a key with faults.
+	unrivalled := leads || first && c.distinctShare() == 1 && t.rows >= 100
+	switch c.typ {
+	case schema.Integer:
+		points := c.pointsOf(0, t.rows)
+		dense := len(points) > 0 && points[len(points)-1]-points[0] < 1.2*float64(t.total)
+		return c.words.isKey() && (unrivalled || first && dense) || leads && dense
+	case schema.UUID:
+		return unrivalled
+	case schema.Text:
+		if c.stats.Personal != "" { // in a table of orders, a customer's address will come again
+			return leads || t.rows >= 100 && wordsOf(entityOf(t.container)).has("user customer account member")
+		}
+		return c.words.isKey() && !c.words.has("zip postal post phone") && unrivalled
+	case schema.Date, schema.Timestamp, schema.TimestampTZ:
+		return leads && t.isRegular(c)
+	}
+	return false
+}
+
+// isRegular reports whether a field's times follow each other at a fixed step, as in a time series.
+func (t *table) isRegular(c *column) bool {
+	points := slices.Compact(c.pointsOf(0, t.rows))
+	steps := map[float64]int{}
+	most := 0
+	for i := 1; i < len(points); i++ {
+		step := points[i] - points[i-1]
+		steps[step]++
+		most = max(most, steps[step])
+	}
+	return share(most, len(points)) >= 0.7
+}
+
+func (t *table) unique(columns ...*column) *candidate {
+	groups := groupRows(t.rows, columns...)
+	var names []string
+	for _, c := range columns {
+		names = append(names, c.name)
+	}
+	claim := "values occur only once"
+	if len(columns) > 1 {
+		claim = "rows differ from every other in these fields"
+	}
+	// Both rows of a repeat fail, so twice the usual share is let through.
+	return &candidate{spec: uniqueSpec(names), trust: sure, tolerance: 2 * t.tolerance(), claim: claim, judge: func(row int) verdict {
+		if !groups.has(row) {
+			return ignored
+		}
+		return holds(groups.counts[groups.codes[row]] == 1)
+	}}
+}
+
+// groupRows gives a column whose codes stand for the combinations of others. A combination with a NULL is missing.
+func groupRows(rows int, columns ...*column) *column {
+	combined := columns[0]
+	for _, next := range columns[1:] {
+		pairs := map[[2]int32]int32{}
+		grouped := &column{codes: make([]int32, rows)}
+		for row := range rows {
+			if !combined.has(row) || !next.has(row) {
+				grouped.codes[row] = missing
+				continue
+			}
+			pair := [2]int32{combined.codes[row], next.codes[row]}
+			code, seen := pairs[pair]
+			if !seen {
+				code = int32(len(pairs))
+				pairs[pair], grouped.counts = code, append(grouped.counts, 0)
+			}
+			grouped.codes[row] = code
+			grouped.counts[code]++
+			grouped.present++
+		}
+		combined = grouped
+	}
+	return combined
+}
+
+// repeatsByChance is how many pairs of sampled rows would agree in all the columns if these were unrelated.
+func (t *table) repeatsByChance(columns ...*column) float64 {
+	pairs := float64(t.rows) * float64(t.rows-1) / 2
+	for _, c := range columns {
+		pairs *= c.chanceOfMatch()
+	}
+	return pairs
+}
+
+// compositeKey finds two or three labelling fields that repeat together far less than chance would have it.
+func (t *table) compositeKey() *candidate {
+	const maxParts = 7
+	parts := t.where(maxParts, func(c *column) bool {
+		labels := c.typ == schema.Text || c.typ == schema.UUID || c.typ.IsTemporal() || c.typ == schema.Integer && (c.words.isLabel() || c.words.has("line month week day hour"))
+		return labels && c.whole && c.present == t.rows && len(c.texts) > 1 && c.distinctShare() < 0.9
+	})
+	for size := 2; size <= 3; size++ {
+		for _, key := range subsets(parts, size) {
+			found := t.unique(key...)
+			if t.validate(found) && t.repeatsByChance(key...) >= 10*float64(1+len(found.broken)) {
+				found.trust = likely
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// wholeRow finds repeated rows in a container without a key, where chance alone would not repeat one.
+func (t *table) wholeRow() *candidate {
+	const maxParts, growth = 16, 10.0
+	parts := t.where(maxParts, func(c *column) bool { return c.whole && !c.typ.IsOpaque() && c.present == t.rows && len(c.texts) > 1 })
+	scale := growth * share(t.total, int64(t.rows))
+	if len(parts) < 2 || t.repeatsByChance(parts...)*scale*scale > 0.05 {
+		return nil
+	}
+	found := t.unique(parts...)
+	found.trust = possible
+	return found
+}
+
+// subsets lists the ways to pick size items, in order.
+func subsets[T any](items []T, size int) [][]T {
+	if size == 0 {
+		return [][]T{nil}
+	}
+	var all [][]T
+	for i, item := range items {
+		for _, rest := range subsets(items[i+1:], size-1) {
+			all = append(all, append([]T{item}, rest...))
+		}
+	}
+	return all
+}
+
+// soundKey names the first key that no row lacks or repeats.
+func (t *table) soundKey(confirmed []*candidate) []string {
+	for _, c := range confirmed {
+		if c.spec.Rule == "unique" && c.trust > possible && c.failing == 0 && c.asserted == t.total {
+			return c.spec.Judged()
+		}
+	}
+	return nil
+}

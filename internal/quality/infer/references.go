@@ -1,0 +1,217 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
+)
+
+// maxParents bounds the containers that are tried for one field.
+const maxParents = 3
+
+// How strongly names suggest that a field refers to a key, the strongest first.
+const (
+	namesContainer  = iota // customer_id to customers
+	endsInContainer        // billing_customer_id to customers
+	namesKey               // sku to the key sku of products
+	namesOwnRow            // manager_id to the container's own key
+	unnamed                // a UUID that may be found anywhere
+	unrelated
+)
+
+// parent is a key that a field may refer to.
+type parent struct {
+	container schema.Container
+	key       schema.Field
+	rank      int
+}
+
+// references gives the declared references, and for other fields those that their names suggest. Only the source
+// can tell whether they hold.
+func (in *inference) references(ctx context.Context) ([]*candidate, error) {
+	if in.request.Resolve == nil {
+		return nil, nil
+	}
+	var found []*candidate
+	isDeclared := map[string]bool{}
+	for _, reference := range in.container.References {
+		if slices.ContainsFunc(reference.Fields, func(name string) bool { return in.column(name) == nil }) {
+			continue
+		}
+		spec := rule.Spec{Rule: "exists_in", Fields: reference.Fields, Ref: &rule.Ref{Container: reference.Container, Fields: reference.To}}
+		if len(reference.Fields) == 1 {
+			spec = referenceSpec(reference.Fields[0], reference.Container, reference.To[0])
+		}
+		found = append(found, &candidate{spec: spec, trust: declared, tolerance: 1, evidence: "The source declares it as a foreign key."})
+		for _, name := range reference.Fields {
+			isDeclared[name] = true
+		}
+	}
+	for _, c := range in.columns {
+		if isDeclared[c.name] || c.present == 0 || !slices.Contains([]schema.Type{schema.Integer, schema.Text, schema.UUID, schema.Decimal}, c.typ) {
+			continue
+		}
+		parents, err := in.parentsOf(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range parents {
+			found = append(found, in.reference(c, p))
+		}
+	}
+	return found, nil
+}
+
+func referenceSpec(field, container, key string) rule.Spec {
+	return rule.Spec{Rule: "exists_in", Field: field, Ref: &rule.Ref{Container: container, Field: key}}
+}
+
+func (t *table) reference(c *column, p parent) *candidate {
+	found := &candidate{
+		spec: referenceSpec(c.name, p.container.Name, p.key.Name), trust: likely, tolerance: t.formatTolerance(),
+		claim: "values occur in " + p.container.Name + "." + p.key.Name,
+	}
+	if p.rank == namesContainer {
+		found.trust, found.tolerance = sure, 0.1
+	}
+	if c.stats.Misfits > 0 {
+		found.spec.Filter, _ = c.fitting()
+	}
+	return found
+}
+
+func (in *inference) parentsOf(ctx context.Context, c *column) ([]parent, error) {
+	var parents []parent
+	for i, other := range in.others {
+		if len(other.Fields) == 0 && rankByContainer(c, other) != unrelated {
+			target, err := in.request.Resolve(ctx, "", other.Name)
+			if err != nil {
+				if ctx.Err() != nil {
+					return nil, ctx.Err()
+				}
+				continue // that container reports its own trouble
+			}
+			other, in.others[i] = target.Container, target.Container
+		}
+		if p := in.parentIn(c, other); p.rank != unrelated && compatible(c.typ, p.key.Type) {
+			parents = append(parents, p)
+		}
+	}
+	slices.SortStableFunc(parents, func(a, b parent) int { return cmp.Compare(a.rank, b.rank) })
+	if len(parents) > 0 && parents[0].rank <= endsInContainer {
+		// Small integers are found in any key, so a named parent that fails is not replaced by a likelier-looking one.
+		parents = slices.DeleteFunc(parents, func(p parent) bool { return p.rank > parents[0].rank })
+	}
+	return parents[:min(maxParents, len(parents))], nil
+}
+
+func compatible(a, b schema.Type) bool { return a == b || a.IsNumeric() && b.IsNumeric() }
+
+// entityOf names what one row of a container is: sales.dim_customers gives customer.
+func entityOf(container schema.Container) string {
+	name := wordsOf(container.Name[strings.LastIndex(container.Name, ".")+1:])
+	if len(name) > 1 && name[:1].has("dim d tbl t stg raw src ref fact fct lkp lookup") {
+		name = name[1:]
+	}
+	if len(name) > 1 && name.endsIn("dim table tbl master dataset data") {
+		name = name[:len(name)-1]
+	}
+	return singular(name.joined())
+}
+
+// stemOf is a field's name without the ending that marks it as a key.
+func stemOf(name words) string {
+	glued := name.joined()
+	for _, ending := range []string{"uuid", "guid", "id", "key", "code", "number", "num", "no", "nr", "fk", "sk", "ref"} {
+		if stem, ok := strings.CutSuffix(glued, ending); ok && name.isKey() {
+			return singular(stem)
+		}
+	}
+	return singular(glued)
+}
+
+func rankByContainer(c *column, other schema.Container) int {
+	stem, entity := stemOf(c.words), entityOf(other)
+	switch {
+	case stem == "" || entity == "":
+		return unrelated
+	case stem == entity:
+		return namesContainer
+	case !c.words.isKey():
+		return unrelated
+	}
+	for i := range c.words {
+		if stemOf(c.words[i:]) == entity {
+			return endsInContainer
+		}
+	}
+	if name := wordsOf(other.Name); len(name) > 1 && singular(name[len(name)-1]) == stem { // shop_customers
+		return endsInContainer
+	}
+	return unrelated
+}
+
+// keyOf gives the field by which other containers would refer to this one.
+func keyOf(container schema.Container) (schema.Field, bool) {
+	if len(container.PrimaryKey) > 0 {
+		key, ok := container.Field(container.PrimaryKey[0])
+		return key, ok && len(container.PrimaryKey) == 1
+	}
+	for _, field := range container.Fields {
+		if namesOwnKey(wordsOf(field.Name), container) {
+			return field, true
+		}
+	}
+	if len(container.Fields) == 0 {
+		return schema.Field{}, false
+	}
+	// A first field that is named after something else, as in a link table, is itself a reference.
+	first := wordsOf(container.Fields[0].Name)
+	stem := stemOf(unprefixed(first))
+	return container.Fields[0], first.isKey() && (len(first) == 1 && len(stem) <= 4 || strings.HasPrefix(entityOf(container), stem) && len(wordsOf(container.Name)) == 1)
+}
+
+func namesOwnKey(name words, container schema.Container) bool {
+	return name.joined() == "id" || name.isKey() && stemOf(name) == entityOf(container)
+}
+
+// unprefixed drops the short table prefix of a name such as c_custkey.
+func unprefixed(name words) words {
+	if len(name) > 1 && len(name[0]) <= 2 && name[0] != "id" {
+		return name[1:]
+	}
+	return name
+}
+
+func (t *table) parentIn(c *column, other schema.Container) parent {
+	key, hasKey := keyOf(other)
+	p := parent{container: other, key: key, rank: unrelated}
+	if other.Name == t.container.Name {
+		if hasKey && key.Name != c.name && c.words.has("parent manager supervisor reports boss mentor referrer referred") {
+			p.rank = namesOwnRow
+		}
+		return p
+	}
+	rank := rankByContainer(c, other)
+	// A field of the same name beats the key, as country_code does beside a numeric id.
+	if same, ok := other.Field(c.name); ok && rank == namesContainer && c.words.isKey() {
+		return parent{other, same, rank}
+	}
+	own, hasOwn := keyOf(t.container)
+	isOwnKey := hasOwn && own.Name == c.name && c.distinctShare() > 0.9
+	switch keyName := unprefixed(wordsOf(key.Name)).joined(); {
+	case !hasKey:
+	case rank == namesContainer || rank == endsInContainer && !isOwnKey:
+		p.rank = rank
+	case isOwnKey:
+	case keyName == unprefixed(c.words).joined() && !slices.Contains([]string{"id", "key", "code", "no", "number", "index"}, keyName):
+		p.rank = namesKey
+	case c.typ == schema.UUID:
+		p.rank = unnamed
+	}
+	return p
+}

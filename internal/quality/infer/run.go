@@ -1,0 +1,171 @@
+package infer
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/quality/scan"
+)
+
+// inference is the work on one container.
+type inference struct {
+	*table
+	request Request
+	// others holds the containers that references may lead to, this one included.
+	others []schema.Container
+}
+
+// Run infers the checks of a profiled container.
+func Run(ctx context.Context, request Request) (Result, error) {
+	if request.Level == Off {
+		return Result{}, nil
+	}
+	in := &inference{table: newTable(request), request: request}
+	in.others = append(slices.DeleteFunc(slices.Clone(request.Others), func(c schema.Container) bool {
+		return c.Name == in.container.Name || c.Unloadable != ""
+	}), in.container)
+
+	candidates, err := in.propose(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	if candidates, err = in.confirm(ctx, candidates); err != nil {
+		return Result{}, err
+	}
+	taken := groundOf(request.Existing, in.container)
+	candidates = in.reportOnce(preferReferences(candidates, taken))
+
+	result := Result{Key: in.soundKey(candidates)}
+	for _, c := range present(append(candidates, in.expectedSchema(taken.hasField))...) {
+		if !taken.covers(c.spec, in.container) {
+			result.Proposals = append(result.Proposals, c.proposal())
+		}
+	}
+	slices.SortStableFunc(result.Proposals, func(a, b Proposal) int { return cmp.Compare(b.Confidence, a.Confidence) })
+	return result, nil
+}
+
+// propose lists the candidates of the level. Where two find the same fault, the earlier one reports it.
+func (in *inference) propose(ctx context.Context) ([]*candidate, error) {
+	found := in.keys()
+	for _, c := range in.columns {
+		found = append(found, in.fieldRules(c)...)
+	}
+	if in.level.includes(Standard) {
+		references, err := in.references(ctx)
+		if err != nil {
+			return nil, err
+		}
+		found = slices.Concat(found, references, present(in.pace(steady)))
+	}
+	if in.level.includes(Thorough) && in.rows >= MinRows {
+		found = in.valid(append(found, in.relations()...))
+		for _, c := range in.columns {
+			found = append(found, present(in.misspellings(c, found))...)
+		}
+	}
+	rhythms, err := in.rhythms(ctx)
+	return in.valid(append(append(found, in.shrinkage()), rhythms...)), err
+}
+
+// valid keeps the candidates that hold on the sample and give no masked value away.
+func (t *table) valid(candidates []*candidate) []*candidate {
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return t.reveals(c.spec) || !t.validate(c) })
+}
+
+func (t *table) fieldRules(c *column) []*candidate {
+	found := present(t.presence(c))
+	if t.rows < MinRows {
+		return found
+	}
+	standard := t.level.includes(Standard)
+	if standard {
+		found = append(found, t.ownType(c), t.fillRate(c))
+	}
+	if set := t.valueSet(c); set != nil && !t.reveals(set.spec) && t.validate(set) {
+		return present(append(found, set)...)
+	}
+	switch {
+	case c.typ.IsNumeric():
+		sign := t.sign(c)
+		if sign != nil && !t.validate(sign) {
+			sign = nil
+		}
+		if found = append(found, sign); standard {
+			found = append(found, t.ranges(c, sign)...)
+		}
+	case c.typ.IsTemporal():
+		if found = append(found, t.notFuture(c)); standard {
+			found = append(found, t.earliest(c), t.dateLayout(c))
+		}
+	case c.typ == schema.Text && standard:
+		found = append(found, t.textRules(c)...)
+	}
+	return present(found...)
+}
+
+// relations lists what only the thorough level looks for.
+func (t *table) relations() []*candidate {
+	predictions, involved := t.predictions()
+	found := slices.Concat(predictions, t.orderings(involved), t.dependencies())
+	for _, c := range t.columns {
+		found = append(found, t.conditionalPresence(c))
+	}
+	return present(found...)
+}
+
+func present(candidates ...*candidate) []*candidate {
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return c == nil })
+}
+
+// confirm runs the candidates over the whole container, just as a scan will, and keeps those that hold there.
+func (in *inference) confirm(ctx context.Context, candidates []*candidate) ([]*candidate, error) {
+	var tried []*candidate
+	var specs []rule.Spec
+	for _, c := range candidates {
+		if c.history == nil {
+			tried, specs = append(tried, c), append(specs, c.spec)
+		}
+	}
+	results, err := evaluate(ctx, in.request, specs)
+	if err != nil {
+		return nil, err
+	}
+	refuted := map[*candidate]bool{}
+	for i, result := range results {
+		c := tried[i]
+		if result.Asserted == nil || result.Failing == nil {
+			refuted[c] = result.Outcome != scan.Pass
+			continue
+		}
+		c.asserted, c.failing = *result.Asserted, *result.Failing
+		refuted[c] = result.Outcome == scan.Error || c.asserted == 0 && c.trust != declared || share(c.failing, c.asserted) > c.tolerance
+	}
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return refuted[c] }), nil
+}
+
+// evaluate scans the request's container with some rules, fetching no rows.
+func evaluate(ctx context.Context, request Request, specs []rule.Spec) ([]scan.CheckResult, error) {
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	checks := make([]scan.Check, len(specs))
+	for i, spec := range specs {
+		checks[i] = scan.Check{Name: strconv.Itoa(i), Spec: spec}
+	}
+	read := request.Profiled.Request
+	resolve := func(ctx context.Context, datastore, container string) (scan.Target, error) {
+		if request.Resolve == nil || datastore == "" && container == read.Target.Container.Name {
+			return read.Target, nil
+		}
+		return request.Resolve(ctx, datastore, container)
+	}
+	result, err := scan.Run(ctx, scan.Request{
+		Target: read.Target, Checks: checks, Files: read.Files, Now: request.Now, Resolve: resolve, Local: read.Local,
+	})
+	return result.Checks, err
+}

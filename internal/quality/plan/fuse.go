@@ -1,0 +1,86 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// maxLookups bounds the joins of one query, well below any engine's limit and its planner's patience.
+const maxLookups = 16
+
+// batch is aggregates that share one SELECT.
+type batch []wanted[metric.Aggregate]
+
+// fuse packs aggregates into as few queries as the dialect allows. Those with a window are kept apart from
+// the rest, so that their query can leave out the rows that none of them wants. One that must be evaluated
+// locally gets a query of its own, which copies only what it needs.
+func (t *Table) fuse(aggregates []wanted[metric.Aggregate]) []batch {
+	var whole, windowed batch
+	var alone []batch
+	for _, aggregate := range aggregates {
+		switch m := aggregate.metric; {
+		case !t.Supports(m.Expr) || !t.Supports(m.Window):
+			alone = append(alone, batch{aggregate})
+		case m.Window != nil:
+			windowed = append(windowed, aggregate)
+		default:
+			whole = append(whole, aggregate)
+		}
+	}
+	return slices.Concat(t.split(whole), t.split(windowed), alone)
+}
+
+func (t *Table) split(all batch) []batch {
+	var batches []batch
+	var current batch
+	lookups := map[string]bool{}
+	for _, aggregate := range all {
+		if len(current) == t.Dialect.MaxItems || len(lookups) >= maxLookups {
+			batches, current = append(batches, current), nil
+			clear(lookups)
+		}
+		current = append(current, aggregate)
+		for _, lookup := range aggregate.metric.Lookups {
+			lookups[lookup.Keys.Items[0].As] = true
+		}
+	}
+	if len(current) > 0 {
+		batches = append(batches, current)
+	}
+	return batches
+}
+
+// Grouped is one query that gives a key and then each aggregate, for each value of the key that a row has.
+// The aggregates must be few enough to share a SELECT.
+func Grouped(key sqlexpr.Expr, aggregates []metric.Aggregate) metric.Query {
+	b := make(batch, len(aggregates))
+	for i, aggregate := range aggregates {
+		b[i].metric = aggregate
+	}
+	q := b.query()
+	q.Base.Items, q.Base.GroupBy = slices.Insert(q.Base.Items, 0, sqlexpr.Item{Expr: key}), []sqlexpr.Expr{key}
+	return q
+}
+
+func (b batch) query() metric.Query {
+	var q metric.Query
+	var windows []sqlexpr.Expr
+	for _, aggregate := range b {
+		window := aggregate.metric.Window
+		if window != nil && !slices.ContainsFunc(windows, func(w sqlexpr.Expr) bool { return sqlexpr.Equal(w, window) }) {
+			windows = append(windows, window)
+		}
+		q.Lookups = append(q.Lookups, aggregate.metric.Lookups...)
+	}
+	q.Base.Where = sqlexpr.Or(windows...)
+	for _, aggregate := range b {
+		expr := aggregate.metric.Expr
+		if len(windows) > 1 {
+			expr = metric.Narrow(expr, aggregate.metric.Window)
+		}
+		q.Base.Items = append(q.Base.Items, sqlexpr.Item{Expr: expr})
+	}
+	return q
+}

@@ -1,0 +1,223 @@
+package rule
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+func comparisonRules() []Type {
+	refFields := optional("fields", FieldsKind, "its names for the fields, in the same order, where they differ")
+	return []Type{
+		{
+			Name: "aggregation_comparison", Scope: WholeContainer,
+			Summary: "An aggregate of this container compares as stated with one of another, in any datastore.",
+			Params: []Param{
+				required("expression", ExpressionKind, "the aggregate, such as sum(amount)"),
+				required("comparison", ChoiceKind, "how it must compare with the other").of("eq", "ne", "lt", "lte", "gt", "gte"),
+				refParam(optional("expression", ExpressionKind, "its aggregate; by default the same one")),
+				optional("tolerance", NumberKind, "the difference up to which the two count as equal"),
+			},
+			Example: "expression: sum(total), comparison: eq, ref: {container: order_lines, expression: sum(price)}",
+			says: func(s Spec) string {
+				words := map[string]string{"eq": "equal", "ne": "differ from", "lt": "be below", "lte": "be at most", "gt": "be above", "gte": "be at least"}
+				return fmt.Sprintf("%s must %s %s of %s%s", s.Expression, words[s.Comparison], s.refExpression(), s.Ref, s.toleranceWords())
+			},
+			judge: aggregationComparison,
+		},
+		{
+			Name: "is_replica_of", Scope: WholeContainer, Summary: "Both containers hold the same rows, repeats counted.",
+			Params:  []Param{refParam(refFields), optional("fields", FieldsKind, "the fields to compare; by default all")},
+			Example: "ref: {datastore: primary, container: orders}",
+			says:    func(s Spec) string { return fmt.Sprintf("the rows must be those of %s", s.Ref) },
+			check:   func(s Spec) error { return s.Ref.matches(s.Fields) },
+			judge:   compareRows,
+		},
+		{
+			Name: "data_diff", Scope: WholeContainer,
+			Summary: "No row is added, removed or changed against another container. A NULL or repeated key is a difference.",
+			Params: []Param{
+				refParam(refFields), required("key", FieldsKind, "the fields that pair the rows"),
+				optional("fields", FieldsKind, "the fields to compare; by default all"), toleranceParam(),
+			},
+			Example: "key: [id], ref: {datastore: primary, container: orders}, tolerance: 0.001",
+			says: func(s Spec) string {
+				return fmt.Sprintf("the rows must match those of %s by %s", s.Ref, joinNames(s.Key))
+			},
+			check: func(s Spec) error { return s.Ref.matches(s.Fields) },
+			judge: compareRows,
+		},
+	}
+}
+
+func (s Spec) refExpression() string {
+	if s.Ref.Expression == "" {
+		return s.Expression
+	}
+	return s.Ref.Expression
+}
+
+// sideFigure is one side's aggregate, masked and not.
+type sideFigure struct {
+	value, shown schema.Value
+	misfits      int64
+	// exact is the value before any rounding. It is nil for a float, and for what is no number.
+	exact *big.Rat
+}
+
+func (e *Env) sideAggregate(side *Side, in scope, param, text string) (sideFigure, error) {
+	bound, err := e.bind(side, param, text, asAggregate)
+	if err != nil {
+		return sideFigure{}, err
+	}
+	var found sideFigure
+	if e.Spec.Native {
+		found, err = e.nativeAggregate(side, in, bound.Expr)
+	} else {
+		found, err = e.portableAggregate(side, in, bound)
+	}
+	if err != nil {
+		return sideFigure{}, err
+	}
+	// Nothing says which fields native SQL reads, so it may reveal any.
+	reads := side.Container.FieldNames()
+	if !e.Spec.Native {
+		reads = expressionFields(text)
+	}
+	found.shown = found.value
+	if aggregate, ok := bound.Expr.(sqlexpr.Aggregate); !ok || aggregate.Fn != sqlexpr.Count {
+		found.shown = side.Mask.Derived(reads, found.value)
+	}
+	return found, nil
+}
+
+// portableAggregate divides a quotient of exact numbers itself, as an engine would do so through a float.
+func (e *Env) portableAggregate(side *Side, in scope, bound sqlexpr.Bound) (sideFigure, error) {
+	exprs := []sqlexpr.Expr{in.unusable(bound.Fits), zeroSums(bound.Expr)}
+	top, bottom, isQuotient := sqlexpr.Undivided(bound.Expr)
+	if isQuotient {
+		exprs = append(exprs, zeroSums(top), zeroSums(bottom))
+	}
+	values, err := e.aggregate(side, in, exprs...)
+	if err != nil {
+		return sideFigure{}, err
+	}
+	found := sideFigure{misfits: count(values[0]), value: values[1], exact: exactly(values[1])}
+	if !isQuotient {
+		return found, nil
+	}
+	if x, y := exactly(values[2]), exactly(values[3]); x != nil && y != nil && y.Sign() != 0 {
+		found.exact = x.Quo(x, y)
+		nearest, _ := found.exact.Float64()
+		found.value = schema.FloatValue(nearest)
+		if _, ends := found.exact.FloatPrec(); ends {
+			found.value = schema.RatValue(found.exact)
+		}
+	}
+	return found, nil
+}
+
+// exactly is nil for all but a finite integer or decimal.
+func exactly(v schema.Value) *big.Rat {
+	if number, finite := v.Rat(); finite && v.Type != schema.Float {
+		return number
+	}
+	return nil
+}
+
+// nativeAggregate needs a query of its own, since a filter cannot be put inside native text.
+func (e *Env) nativeAggregate(side *Side, in scope, expr sqlexpr.Expr) (sideFigure, error) {
+	results, err := e.measure(side, metric.Query{Base: sqlexpr.Select{Items: []sqlexpr.Item{{Expr: expr}}, Where: in.rows, Limit: 2}})
+	if err != nil {
+		return sideFigure{}, err
+	}
+	if len(results[0].Rows) != 1 {
+		return sideFigure{}, refuse("expression", "it gives no single value; use an aggregate such as sum(...)")
+	}
+	return sideFigure{value: results[0].Value(), exact: exactly(results[0].Value())}, nil
+}
+
+// zeroSums makes the sum of no rows 0.
+func zeroSums(e sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.Rewrite(e, func(node sqlexpr.Expr) sqlexpr.Expr {
+		if aggregate, ok := node.(sqlexpr.Aggregate); ok && aggregate.Fn == sqlexpr.Sum {
+			return sqlexpr.Fn(sqlexpr.FnCoalesce, aggregate.Type(), aggregate, sqlexpr.Int(0))
+		}
+		return nil
+	})
+}
+
+func aggregationComparison(e *Env) (Verdict, error) {
+	in, err := e.scope()
+	if err != nil {
+		return Verdict{}, err
+	}
+	mine, err := e.sideAggregate(e.Data, in, "expression", e.Spec.Expression)
+	if err != nil {
+		return Verdict{}, err
+	}
+	ref, refScope, err := e.ref()
+	if err != nil {
+		return Verdict{}, err
+	}
+	theirs, err := e.sideAggregate(ref, refScope, "ref.expression", e.Spec.refExpression())
+	switch {
+	case err != nil:
+		return Verdict{}, err
+	case mine.misfits+theirs.misfits > 0:
+		return misfitVerdict(mine.misfits + theirs.misfits), nil
+	case mine.value.IsNull() || theirs.value.IsNull():
+		return Verdict{Skipped: true, Message: "one side has no values to measure"}, nil
+	}
+	passes, err := e.comparesSo(mine, theirs, ref)
+	if mine.shown != mine.value && theirs.shown == theirs.value {
+		theirs.shown = e.Data.Mask.Derived(e.Data.Container.FieldNames(), theirs.value) // equal figures would give it away
+	}
+	return Verdict{
+		Failed: !passes, Observed: mine.shown,
+		Message: fmt.Sprintf("%s; found %s against %s", e.Spec.Describe(), readable(mine.shown), readable(theirs.shown)),
+	}, err
+}
+
+func (e *Env) comparesSo(own, other sideFigure, ref *Side) (bool, error) {
+	if own.exact != nil && other.exact != nil {
+		difference := new(big.Rat).Sub(own.exact, other.exact)
+		sign := difference.Sign()
+		if allowed := e.Spec.Tolerance.number(); allowed != nil && difference.Abs(difference).Cmp(allowed) <= 0 {
+			sign = 0
+		}
+		return e.Spec.allowsOrder(sign), nil
+	}
+	mine, theirs := own.value, other.value
+	if at, ok := theirs.Time(ref.Zone); ok && theirs.Type == schema.Timestamp {
+		theirs = schema.TimeValue(schema.TimestampTZ, at)
+	}
+	sign, ordered := order(mine, theirs, e.Data.Zone)
+	switch {
+	case mine.Type.IsNumeric() && theirs.Type.IsNumeric(), mine.Type.IsTemporal() && theirs.Type.IsTemporal():
+	case mine.Type == theirs.Type:
+		sign, ordered = strings.Compare(mine.Text, theirs.Text), true
+	default:
+		return false, refuse("ref.expression", "it gives %s, which cannot be compared with %s", theirs.Type, mine.Type)
+	}
+	if closeTo(mine, theirs, e.Spec.Tolerance) {
+		sign = 0
+	}
+	return ordered && e.Spec.allowsOrder(sign), nil
+}
+
+// allowsOrder reports whether the check's comparison holds between two figures whose difference has this sign.
+func (s Spec) allowsOrder(sign int) bool {
+	passing := []string{"eq", "lte", "gte"}
+	if sign < 0 {
+		passing = []string{"ne", "lt", "lte"}
+	} else if sign > 0 {
+		passing = []string{"ne", "gt", "gte"}
+	}
+	return slices.Contains(passing, s.Comparison)
+}

@@ -1,0 +1,157 @@
+package rule
+
+import (
+	"context"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/quality/plan"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// Env is everything that one check is judged with.
+type Env struct {
+	Ctx  context.Context
+	Spec Spec
+	Data *Side
+	Now  time.Time
+	Vars map[string]schema.Value
+
+	// Window narrows a row-local rule to some rows; nil means all.
+	Window sqlexpr.Expr
+	// Examples is how many failing rows will be shown.
+	Examples int
+	// ListAll asks for what it takes to find every failing row.
+	ListAll bool
+	// Watch, if set, holds for the rows whose fate the caller wants to learn through Failures.Watched.
+	Watch sqlexpr.Expr
+
+	History []band.Point
+	// Identifier and SignalMoved are what freshness falls back on when it names no field.
+	Identifier  string
+	SignalMoved *time.Time
+	// EstimateAbove is the size from which a check that allows it follows the engine's estimate; 0 means never.
+	EstimateAbove int64
+	// Reading says that other checks read the records anyway, so that a count costs nothing.
+	Reading bool
+
+	// Measure waits until the metrics, fused with those of other checks, have been measured.
+	Measure func(t *plan.Table, metrics []metric.Metric) ([]metric.Result, error)
+	// Resolve finds the other side of a rule that compares containers.
+	Resolve func(datastore, container string) (*Side, error)
+	Local   *local.Engine
+
+	group *group
+}
+
+// Verdict is what a rule made of its numbers.
+type Verdict struct {
+	Failed bool
+	// Skipped means that there was nothing to judge; Message says why.
+	Skipped bool
+	Message string
+
+	// Asserted and Failing are set by the rules that judge rows.
+	Asserted, Failing *int64
+	// Failures finds the failing rows of a failed row rule.
+	Failures Failures
+
+	// Observed, Measurement and Examples have been masked.
+	Observed    schema.Value
+	Measurement *band.Point
+	Band        *band.Range
+	Origin      string
+	Examples    []schema.Row
+}
+
+// Judge evaluates env's check. An error means that it could not be evaluated.
+func Judge(env Env) (Verdict, error) {
+	spec, err := env.Spec.withVars(env.Vars)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if err := Validate(spec); err != nil {
+		return Verdict{}, err
+	}
+	env.Spec = spec
+	t, _ := Lookup(spec.Rule)
+	if len(spec.GroupBy) > 0 {
+		return env.judgeGroups(t.judge)
+	}
+	return t.judge(&env)
+}
+
+// measure gives the results of metrics of one side, or the first error among them.
+func (e *Env) measure(side *Side, metrics ...metric.Metric) ([]metric.Result, error) {
+	table, err := side.Table()
+	if err != nil {
+		return nil, err
+	}
+	results, err := e.Measure(table, metrics)
+	if err != nil {
+		return nil, err
+	}
+	for _, result := range results {
+		if result.Err != nil {
+			return nil, result.Err
+		}
+	}
+	return results, nil
+}
+
+// aggregate gives the values of aggregate expressions over the rows in scope, and in the current group if any.
+// A nil expression gives NULL.
+func (e *Env) aggregate(side *Side, in scope, exprs ...sqlexpr.Expr) ([]schema.Value, error) {
+	var asked []sqlexpr.Expr
+	for _, expr := range exprs {
+		if expr != nil {
+			asked = append(asked, metric.Narrow(expr, in.rows))
+		}
+	}
+	measure := e.wholeAggregate
+	if e.group != nil {
+		measure = e.groupAggregate
+	}
+	answers, err := measure(side, asked)
+	if err != nil {
+		return nil, err
+	}
+	values := make([]schema.Value, len(exprs))
+	for i, expr := range exprs {
+		if expr != nil {
+			values[i], answers = answers[0], answers[1:]
+		}
+	}
+	return values, nil
+}
+
+func (e *Env) wholeAggregate(side *Side, exprs []sqlexpr.Expr) ([]schema.Value, error) {
+	metrics := make([]metric.Metric, len(exprs))
+	for i, expr := range exprs {
+		metrics[i] = metric.Aggregate{Expr: expr}
+	}
+	results, err := e.measure(side, metrics...)
+	values := make([]schema.Value, len(results))
+	for i, result := range results {
+		values[i] = result.Value()
+	}
+	return values, err
+}
+
+// ref resolves the check's other side, and the rows of it that count.
+func (e *Env) ref() (*Side, scope, error) {
+	side, err := e.Resolve(e.Spec.Ref.Datastore, e.Spec.Ref.Container)
+	if err != nil {
+		return nil, scope{}, err
+	}
+	in, err := e.scopeOf(side, "ref.filter", e.Spec.Ref.Filter)
+	return side, in, err
+}
+
+func count(v schema.Value) int64 {
+	n, _ := v.Int()
+	return n
+}

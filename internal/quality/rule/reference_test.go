@@ -1,0 +1,95 @@
+package rule
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	referencePage   = "../../../docs/rules.md"
+	referenceMarker = "<!-- What follows is generated from the rule descriptions by make generate. -->\n"
+)
+
+var update = flag.Bool("update", false, "write the rule reference again")
+
+func exampleOf(t Type) string { return fmt.Sprintf("{rule: %s, %s}", t.Name, t.Example) }
+
+func TestEveryExampleIsAValidCheck(t *testing.T) {
+	for _, typ := range Types() {
+		var check map[string]any
+		if err := yaml.Unmarshal([]byte(exampleOf(typ)), &check); err != nil {
+			t.Fatalf("%s: %v", typ.Name, err)
+		}
+		given, err := json.Marshal(check)
+		if err != nil {
+			t.Fatalf("%s: %v", typ.Name, err)
+		}
+		if spec := decoded(t, string(given)); spec.Describe() == spec.Rule || strings.Contains(spec.Describe(), "%!") {
+			t.Errorf("%s is described as %q", typ.Name, spec.Describe())
+		}
+	}
+}
+
+func writeParams(page *strings.Builder, prefix string, params []Param) {
+	for _, p := range params {
+		if p.Common {
+			continue
+		}
+		need := p.Default
+		if p.Required {
+			need = "required"
+		}
+		meaning := p.Hint
+		if p.Kind != DurationKind && len(p.Choices) > 0 {
+			meaning += ": `" + strings.Join(p.Choices, "`, `") + "`"
+		}
+		fmt.Fprintf(page, "| `%s%s` | %s | %s |\n", prefix, p.Name, need, meaning)
+		writeParams(page, p.Name+".", p.Members)
+	}
+}
+
+func reference() string {
+	var page strings.Builder
+	heading := ""
+	for _, t := range Types() {
+		family := "Container rules"
+		if t.Scope.JudgesRows() {
+			family = "Row rules"
+		} else if t.Category == Metadata {
+			family = "Metadata rules"
+		}
+		if family != heading {
+			heading = family
+			fmt.Fprintf(&page, "\n## %s\n", family)
+		}
+		fmt.Fprintf(&page, "\n### `%s`\n\n%s", t.Name, t.Summary)
+		if len(t.OneOf) > 0 {
+			fmt.Fprintf(&page, " It needs `%s`.", strings.Join(t.OneOf, "` or `"))
+		}
+		fmt.Fprintf(&page, " Scope: %s.\n\n```yaml\n- %s\n```\n\n| Parameter | Default | Meaning |\n|---|---|---|\n", t.Scope, exampleOf(t))
+		writeParams(&page, "", t.Params)
+	}
+	return page.String()
+}
+
+func TestReferenceIsCurrent(t *testing.T) {
+	stored, err := os.ReadFile(referencePage)
+	if err != nil {
+		t.Fatal(err)
+	}
+	introduction, _, _ := strings.Cut(string(stored), referenceMarker)
+	current := introduction + referenceMarker + reference()
+	if *update {
+		if err := os.WriteFile(referencePage, []byte(current), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if string(stored) != current {
+		t.Error("docs/rules.md is stale; run make generate")
+	}
+}

@@ -1,0 +1,81 @@
+// Package scan evaluates the checks of one container. It knows no store: history comes in with the request,
+// and everything in the result has passed the masking gate.
+package scan
+
+import (
+	"context"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/secret"
+	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// Target is an inspected container and the session that reads it.
+type Target struct {
+	Source    source.Source
+	Session   source.Session
+	Container schema.Container
+	Zone      *time.Location
+	Mask      *mask.Gate
+}
+
+// Request is one container's scan.
+type Request struct {
+	Target Target
+	Checks []Check
+	// Files are the paths that are judged together; nil means all of the container's.
+	Files []string
+	// Key names the fields that identify a record; empty where there is no sound key.
+	Key []string
+	// Identifier names the incremental identifier, which freshness falls back on.
+	Identifier string
+	// SignalMoved is when the container's data signal was first seen to change; freshness falls back on it last.
+	SignalMoved *time.Time
+	// EstimateAbove is the size from which checks that allow it follow the engine's estimate; 0 means never.
+	EstimateAbove int64
+
+	// Limit makes row-local checks read only so many rows, the first by Key where there is one; 0 means all.
+	Limit int
+	// Also, if set, adds aggregates over the rows that the row-local checks read. See Result.Also.
+	Also func(operands []sqlexpr.Operand) []sqlexpr.Aggregate
+
+	// Examples bounds the rows fetched for each check.
+	Examples int
+	Now      time.Time
+	Vars     map[string]schema.Value
+
+	// Resolve finds the other side of a rule. An empty datastore means Target's, whose session is then shared.
+	// The caller closes what it opens.
+	Resolve func(ctx context.Context, datastore, container string) (Target, error)
+	Local   *local.Engine
+	Box     *secret.Box
+	// Partials, if set, gives an earlier Result.Partials of this container, or nothing. It needs Box.
+	Partials func() ([]byte, error)
+	// FailedRows, if set, is given every row that fails a row check, tolerated ones included.
+	FailedRows func(FailedRow) error
+	// Progress, if set, hears what the scan is doing now.
+	Progress func(step string)
+}
+
+// Check is one check with what it needs of its past.
+type Check struct {
+	Name string
+	Spec rule.Spec
+	// Within narrows a row-local check to the rows that are new to it; nil, or a nil result, means all. Checks
+	// with different windows still share one read.
+	Within func(relation *source.Relation) sqlexpr.Expr
+	// Files narrows a row-local check to the files that are new to it; nil means Request.Files.
+	Files []string
+	// History holds earlier measurements, oldest first, for changes and learned bands.
+	History []band.Point
+	// Open are the records of the check's open findings, which are looked up again.
+	Open []Record
+	// Identities are the field lists by which the check's earlier findings, in any status, are known.
+	Identities [][]string
+}

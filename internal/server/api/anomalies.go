@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+type anomalyQuery struct {
+	InDatastore
+	WithTag
+	Searching
+	Paging
+	ContainerID int64    `query:"container_id" minimum:"1"`
+	CheckID     int64    `query:"check_id" minimum:"1"`
+	Field       string   `query:"field" doc:"A field that one of its checks judges"`
+	Status      []string `query:"status,explode" doc:"active, acknowledged, resolved, invalid or discarded; the first two by default"`
+	Kind        string   `query:"kind" doc:"record or shape"`
+	Severity    string   `query:"severity" doc:"error or warn"`
+	Assignee    string   `query:"assignee"`
+	Before      int64    `query:"before" minimum:"1" doc:"Start after this anomaly. Unlike offset, it is as quick on any page"`
+}
+
+// AnomalyChange is what a person does to one anomaly.
+type AnomalyChange struct {
+	Status   store.AnomalyStatus `json:"status,omitempty"`
+	CheckID  int64               `json:"check_id,omitempty" doc:"Change the status for this check alone"`
+	Assignee *string             `json:"assignee,omitempty" doc:"An empty one takes the assignee off"`
+	Comment  string              `json:"comment,omitempty"`
+}
+
+func (r routes) anomalies() {
+	answer(r, "GET /anomalies", "List anomalies", func(ctx context.Context, in *anomalyQuery) (listing store.Listing[service.Anomaly], err error) {
+		filter := store.AnomalyFilter{
+			ContainerID: in.ContainerID, CheckID: in.CheckID, Field: in.Field, Statuses: words[store.AnomalyStatus](in.Status),
+			Kind: store.AnomalyKind(in.Kind), Severity: rule.Severity(in.Severity), Assignee: in.Assignee, Search: in.Search, BeforeID: in.Before,
+		}
+		if filter.DatastoreID, filter.TagID, err = r.narrowing(ctx, in.InDatastore, in.WithTag); err != nil {
+			return listing, err
+		}
+		return r.svc.Anomalies(ctx, filter, in.page())
+	})
+	act(r, "POST /anomalies/triage", "Triage anomalies", func(ctx context.Context, in *withBody[service.Triage]) error {
+		return r.svc.TriageAnomalies(ctx, in.Body)
+	})
+	answerByID(r, "GET /anomalies/{id}", "Get an anomaly", r.svc.Anomaly)
+	answer(r, "PATCH /anomalies/{id}", "Change an anomaly", func(ctx context.Context, in *idAndBody[AnomalyChange]) (service.AnomalyDetail, error) {
+		change := in.Body
+		triage := service.Triage{IDs: []int64{in.ID}, Status: change.Status, CheckID: change.CheckID, Assignee: change.Assignee, Comment: change.Comment}
+		if err := r.svc.TriageAnomalies(ctx, triage); err != nil {
+			return service.AnomalyDetail{}, err
+		}
+		return r.svc.Anomaly(ctx, in.ID)
+	})
+	answerByID(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, id int64) (store.Listing[service.Check], error) {
+		return whole(r.svc.AcceptNormal(ctx, id))
+	})
+}

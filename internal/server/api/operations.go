@@ -1,0 +1,79 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+type operationQuery struct {
+	InDatastore
+	Paging
+	ScheduleID  int64  `query:"schedule_id" minimum:"1"`
+	ContainerID int64  `query:"container_id" minimum:"1"`
+	Type        string `query:"type" enum:"sync,profile,scan"`
+	Status      string `query:"status" enum:"queued,running,success,failure,aborted"`
+}
+
+// NewOperation is a Sync, a Profile or a Scan of a datastore. Settings that are left out take their defaults.
+type NewOperation struct {
+	DatastoreID int64 `json:"datastore_id" minimum:"1"`
+	operation.Settings
+}
+
+type reportQuery struct {
+	ByID
+	Format string `query:"format" enum:"text,junit,html" default:"html"`
+}
+
+func (r routes) operations() {
+	answer(r, "GET /operations", "List operations", func(ctx context.Context, in *operationQuery) (listing store.Listing[store.Operation], err error) {
+		filter := store.OperationFilter{ScheduleID: in.ScheduleID, ContainerID: in.ContainerID, Type: operation.Type(in.Type), Status: operation.Status(in.Status)}
+		if filter.DatastoreID, _, err = r.narrowing(ctx, in.InDatastore, WithTag{}); err != nil {
+			return listing, err
+		}
+		return r.svc.Operations(ctx, filter, in.page())
+	})
+	answerWith(r, "POST /operations", "Start an operation", http.StatusAccepted, func(ctx context.Context, in *withBody[NewOperation]) (store.Operation, error) {
+		return r.svc.Enqueue(ctx, in.Body.DatastoreID, in.Body.Settings)
+	})
+	answer(r, "POST /operations/preview", "Preview an operation", func(ctx context.Context, in *withBody[NewOperation]) (service.Preview, error) {
+		return r.svc.Preview(ctx, in.Body.DatastoreID, in.Body.Settings)
+	})
+	answer(r, "POST /operations/dry-run", "Dry-run a scan", func(ctx context.Context, in *withBody[NewOperation]) (report.Result, error) {
+		return r.svc.DryRun(ctx, in.Body.DatastoreID, service.RunRequest{Settings: in.Body.Settings})
+	})
+	answerByID(r, "GET /operations/{id}", "Get an operation", r.svc.Operation)
+	answerByID(r, "GET /operations/{id}/result", "Get an operation's result", r.svc.OperationResult)
+	endpoint(r, "GET /operations/{id}/report", "Get an operation's report", http.StatusOK, r.writeReport)
+	answer(r, "GET /operations/{id}/containers", "List an operation's containers", func(ctx context.Context, in *idAndPage) (store.Listing[store.Unit], error) {
+		return r.svc.OperationUnits(ctx, in.ID, in.page())
+	})
+	answer(r, "GET /operations/{id}/log", "Get an operation's log", func(ctx context.Context, in *idAndPage) (store.Listing[store.LogEntry], error) {
+		entries, err := r.svc.OperationLog(ctx, in.ID)
+		return paged(entries, in.Paging, err)
+	})
+	actByID(r, "POST /operations/{id}/abort", "Abort an operation", r.svc.Abort)
+	answerWith(r, "POST /operations/{id}/resume", "Resume an operation", http.StatusAccepted, func(ctx context.Context, in *ByID) (store.Operation, error) {
+		return r.svc.EnqueueResume(ctx, in.ID)
+	})
+	answerWith(r, "POST /operations/{id}/rerun", "Rerun an operation", http.StatusAccepted, func(ctx context.Context, in *ByID) (store.Operation, error) {
+		return r.svc.EnqueueRerun(ctx, in.ID)
+	})
+}
+
+func (r routes) writeReport(ctx context.Context, in *reportQuery) (*document, error) {
+	result, err := r.svc.OperationResult(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	types := map[report.Format]string{report.Text: "text/plain", report.JUnit: "application/xml", report.HTML: "text/html"}
+	var text bytes.Buffer
+	err = result.Write(&text, report.Options{Format: report.Format(in.Format)})
+	return &document{types[report.Format(in.Format)] + "; charset=utf-8", text.Bytes()}, err
+}

@@ -1,0 +1,52 @@
+package api
+
+import (
+	"context"
+
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// Connector describes a kind of source.
+type Connector struct {
+	Name     string           `json:"name"`
+	Title    string           `json:"title"`
+	Schemes  []string         `json:"schemes"`
+	Example  string           `json:"example"`
+	TestedOn string           `json:"tested_on" doc:"The live servers that it has been run against; empty when it has met none"`
+	Settings []source.Setting `json:"settings"`
+}
+
+// Retention is how long history is kept.
+type Retention struct {
+	Days int `json:"days" minimum:"0" doc:"0 keeps it for ever"`
+}
+
+func (r routes) workspace() {
+	answer(r, "GET /overview", "Get the overview", func(ctx context.Context, _ *nothing) (service.Overview, error) {
+		return r.svc.Overview(ctx)
+	})
+	answer(r, "GET /rules", "List rules", func(ctx context.Context, _ *nothing) (store.Listing[rule.Type], error) {
+		return whole(rule.Types(), auth.RequireAny(ctx, auth.Viewer))
+	})
+	answer(r, "GET /connectors", "List connectors", func(ctx context.Context, _ *nothing) (store.Listing[Connector], error) {
+		var connectors []Connector
+		for _, c := range r.svc.Sources() {
+			connectors = append(connectors, Connector{c.Name, c.Title, append([]string{}, c.Schemes...), c.Example, c.TestedOn, c.Settings})
+		}
+		return whole(connectors, auth.RequireAny(ctx, auth.Viewer))
+	})
+	answer(r, "GET /retention", "Get the retention", func(ctx context.Context, _ *nothing) (Retention, error) {
+		days, err := r.svc.Retention(ctx)
+		return Retention{days}, err
+	})
+	answer(r, "PUT /retention", "Set the retention", func(ctx context.Context, in *withBody[Retention]) (Retention, error) {
+		return in.Body, r.svc.SetRetention(ctx, in.Body.Days)
+	})
+	answer(r, "POST /retention/prune", "Prune history", func(ctx context.Context, _ *nothing) (service.Pruned, error) {
+		return r.svc.Prune(ctx)
+	})
+}

@@ -1,0 +1,152 @@
+// Package jobs runs a server's share of the queued operations and the schedules. River carries the calls for
+// workers between servers. What is due, who owns it and what is done stay in Assay's own tables, so a job that
+// is lost or repeated does no harm.
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// DefaultWorkers is how many containers one server works on at once, over all datastores.
+const DefaultWorkers = 8
+
+const (
+	// tick is how often a server looks for due schedules, dead workers and waiting operations.
+	tick = 250 * time.Millisecond
+	// callAgain is how long a call for a worker stands in the way of the same call, should its server have died.
+	callAgain = 5 * time.Second
+	stopWait  = 20 * time.Second
+)
+
+// Runner is one server's part in running operations.
+type Runner struct {
+	Service *service.Service
+	Log     *slog.Logger
+	// Workers is DefaultWorkers when it is 0.
+	Workers int
+}
+
+// Run works until ctx ends. The containers that it is then working on go back to the queue.
+func (r Runner) Run(ctx context.Context) error {
+	ctx = auth.LocalAs(ctx, "server")
+	r.Log = cmp.Or(r.Log, slog.New(slog.DiscardHandler))
+	client, err := r.start(ctx)
+	if err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return fmt.Errorf("start the job queue: %w", err)
+	}
+	defer r.deliverAlerts(ctx)()
+	for ticks := time.Tick(tick); ctx.Err() == nil; {
+		if err := r.dispatch(ctx, client); err != nil && ctx.Err() == nil {
+			r.Log.ErrorContext(ctx, "operations cannot be dispatched", "error", err)
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+		}
+	}
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWait)
+	defer cancel()
+	if err := client.StopAndCancel(stopping); err != nil {
+		return fmt.Errorf("stop the job queue: %w", err)
+	}
+	return nil
+}
+
+func (r Runner) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
+	state := r.Service.Store()
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(state.DB())
+	if state.Engine() == store.Postgres {
+		driver = riverdatabasesql.New(state.DB())
+	}
+	log := slog.New(warningsOnly{r.Log.Handler()})
+	if err := migrate(ctx, driver, log); err != nil {
+		return nil, err
+	}
+	workers := river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workerCall]) error {
+		return r.Service.Work(ctx, job.Args.OperationID)
+	}))
+	client, err := river.NewClient(driver, &river.Config{
+		Queues:      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: cmp.Or(r.Workers, DefaultWorkers)}},
+		Workers:     workers,
+		Logger:      log,
+		PollOnly:    true,
+		JobTimeout:  -1, // each query has the datastore's time limit
+		MaxAttempts: 1,  // work that is left over is called for anew
+
+		CompletedJobRetentionPeriod: time.Minute,
+		DiscardedJobRetentionPeriod: time.Hour,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return client, client.Start(context.WithoutCancel(ctx))
+}
+
+// migrate makes River's tables. Servers that start together collide here, and the next try finds the work done.
+func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.Logger) error {
+	const tries = 20
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
+	if err != nil {
+		return err
+	}
+	for try := 1; ; try++ {
+		if _, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err == nil || try == tries || ctx.Err() != nil {
+			return err
+		}
+		time.Sleep(tick)
+	}
+}
+
+// workerCall asks some server to work on an operation, one container after another.
+type workerCall struct {
+	OperationID int64 `json:"operation_id"`
+	// Seat tells apart the workers that one operation has room for.
+	Seat int `json:"seat"`
+}
+
+func (workerCall) Kind() string { return "work_on_operation" }
+
+func (r Runner) dispatch(ctx context.Context, client *river.Client[*sql.Tx]) error {
+	demands, err := r.Service.Dispatch(ctx)
+	if err != nil {
+		return err
+	}
+	once := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByPeriod: callAgain, ByState: []rivertype.JobState{
+		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
+	}}}
+	for _, demand := range demands {
+		for seat := range demand.Workers {
+			if _, err := client.Insert(ctx, workerCall{demand.OperationID, seat}, once); err != nil {
+				return fmt.Errorf("call a worker for operation %d: %w", demand.OperationID, err)
+			}
+		}
+	}
+	return nil
+}
+
+// warningsOnly keeps River's account of its routine out of the server's log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}

@@ -1,0 +1,50 @@
+package web
+
+import (
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/service"
+)
+
+func (a *app) alerts(c *call) error {
+	alerts, err := a.Service.Alerts(c.ctx)
+	if err != nil {
+		return err
+	}
+	deliveries, err := a.Service.Deliveries(c.ctx, c.page())
+	if err != nil {
+		return err
+	}
+	tags, err := a.Service.Tags(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.show(alertsPage(alerts, deliveries.Items, positionOf(deliveries, c.page()), tags))
+}
+
+func (a *app) createAlert(c *call) error {
+	wanted := service.NewAlert{Name: c.text("name"), Tags: c.r.Form["tag"], Destination: alert.Destination{
+		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.exact("secret"), From: c.text("from"), To: c.lines("to"),
+	}}
+	if severity := c.text("severity"); severity != "" {
+		wanted.Severities = []rule.Severity{rule.Severity(severity)}
+	}
+	if _, err := a.Service.CreateAlert(c.ctx, wanted); err != nil {
+		return err
+	}
+	return c.done("/alerts", "Alert added. Test it to see that messages arrive.")
+}
+
+func (a *app) testAlert(c *call) error {
+	if err := a.Service.TestAlert(c.ctx, c.id()); err != nil {
+		return err
+	}
+	return c.doneHere("Test message sent.")
+}
+
+func (a *app) deleteAlert(c *call) error {
+	if err := a.Service.DeleteAlert(c.ctx, c.id()); err != nil {
+		return err
+	}
+	return c.done("/alerts", "Alert deleted.")
+}

@@ -1,0 +1,237 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/server/web/chart"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+type containerView struct {
+	place
+	trend             []store.ScorePoint
+	volume, freshness measured
+	profile           store.Profile
+	tags              []store.Tag
+}
+
+// measured is a check's measurements as a chart. It has no points where there is no such check.
+type measured struct {
+	checkID int64
+	chart.Series
+}
+
+func (a *app) container(c *call, at place) (err error) {
+	v := containerView{place: at}
+	if v.trend, err = a.Service.Trend(c.ctx, at.datastore.ID, at.container.ID, trendDays); err != nil {
+		return err
+	}
+	if v.volume, err = a.bestMeasured(c, at.container.ID, "volumetric"); err != nil {
+		return err
+	}
+	if v.freshness, err = a.bestMeasured(c, at.container.ID, freshnessRule); err != nil {
+		return err
+	}
+	if v.profile, _, err = a.Service.LatestProfile(c.ctx, at.container.ID); err != nil {
+		return err
+	}
+	if v.tags, err = a.Service.Tags(c.ctx); err != nil {
+		return err
+	}
+	return c.show(containerPage(v))
+}
+
+// bestMeasured charts one of the container's checks of a rule type: the one that has most often had an upper
+// bound, as a band says more than a bare minimum does.
+func (a *app) bestMeasured(c *call, containerID int64, ruleName string) (best measured, err error) {
+	checks, err := a.Service.Checks(c.ctx, store.CheckFilter{ContainerID: containerID, Rule: ruleName}, store.Page{Limit: pageSize})
+	if err != nil {
+		return measured{}, err
+	}
+	for _, check := range checks.Items {
+		series, err := a.measurements(c, check.Check)
+		if err != nil {
+			return measured{}, err
+		}
+		if len(best.Points) == 0 || boundedPoints(series) > boundedPoints(best.Series) {
+			best = measured{check.ID, series}
+		}
+	}
+	return best, nil
+}
+
+func boundedPoints(series chart.Series) (n int) {
+	for _, point := range series.Points {
+		if point.High != nil {
+			n++
+		}
+	}
+	return n
+}
+
+// freshnessRule is the rule type whose measurements are ages, in seconds.
+const freshnessRule = "freshness"
+
+func (a *app) measurements(c *call, check store.Check) (chart.Series, error) {
+	measurements, err := a.Service.Measurements(c.ctx, check.ID)
+	series := chart.Series{Name: check.Name, Format: brief}
+	var highest float64
+	for _, m := range measurements {
+		value, isNumber := m.Value.Float()
+		if !isNumber {
+			continue
+		}
+		point := chart.Point{At: m.At, Value: value, Alarm: m.Rejected && !m.Accepted}
+		if m.Band != nil {
+			point.Low, point.High = m.Band.Low, m.Band.High
+		}
+		series.Points, highest = append(series.Points, point), max(highest, value, *cmp.Or(point.High, &value))
+	}
+	if check.Rule == freshnessRule {
+		series.Format, series.Unit = inSeconds, timeUnit(highest)
+	}
+	return series, err
+}
+
+// timeUnit is the unit, in seconds, in which lasting writes so many seconds.
+func timeUnit(seconds float64) float64 {
+	for _, unit := range []float64{24 * 3600, 3600, 60} {
+		if seconds >= 2*unit {
+			return unit
+		}
+	}
+	return 1
+}
+
+func (a *app) containerHistory(c *call, at place) error {
+	changes, err := a.Service.SchemaHistory(c.ctx, at.container.ID, c.page())
+	if err != nil {
+		return err
+	}
+	profiles, err := a.Service.Profiles(c.ctx, at.container.ID, store.Page{Limit: pageSize})
+	if err != nil {
+		return err
+	}
+	return c.show(historyPage(at, changes.Items, positionOf(changes, c.page()), profiles.Items))
+}
+
+// profileContainer profiles a container, or the one field that the form names.
+func (a *app) profileContainer(c *call, at place) error {
+	settings := operation.Settings{Type: operation.Profile, Tables: []string{at.container.Name}, Fields: c.r.Form["field"]}
+	return c.follow(a.Service.Enqueue(c.ctx, at.datastore.ID, settings))
+}
+
+func (a *app) containerSettings(c *call, at place) error { return c.show(containerSettingsPage(at)) }
+
+func (a *app) saveContainer(c *call, at place) error {
+	change := service.ContainerChange{
+		Description: new(c.text("description")), Key: new(c.r.Form["key"]), Lookback: new(c.text("lookback")),
+	}
+	// Sync's proposal becomes a person's choice only when the person changes it.
+	if identifier := c.exact("identifier"); identifier != at.container.Identifier {
+		change.Identifier = &identifier
+	}
+	if _, err := a.Service.UpdateContainer(c.ctx, at.container.ID, change); err != nil {
+		return err
+	}
+	return c.doneHere("Settings saved.")
+}
+
+func (a *app) saveFileSettings(c *call, at place) error {
+	settings := schema.FileSettings{
+		Glob: at.container.FileSettings.Glob, Files: schema.FileMode(c.text("files")), Encoding: c.text("encoding"),
+		Separator: c.text("separator"), Records: c.text("records"), DateOrder: c.text("date_order"), DecimalMark: c.text("decimal_mark"),
+		NullValues: c.lines("null_values"), Types: parseTypes[schema.Type](c.text("types")),
+	}
+	for input, rows := range map[string]**int{"header_row": &settings.HeaderRow, "footer_rows": &settings.FooterRows} {
+		n, err := c.number(input)
+		if err != nil {
+			return err
+		}
+		if c.text(input) != "" {
+			*rows = new(int(n))
+		}
+	}
+	for input, setting := range map[string]**bool{"units_row": &settings.UnitsRow, "trim": &settings.Trim} {
+		if c.text(input) != "" {
+			*setting = new(c.text(input) == "true")
+		}
+	}
+	if _, err := a.Service.UpdateContainer(c.ctx, at.container.ID, service.ContainerChange{FileSettings: &settings}); err != nil {
+		return err
+	}
+	return c.doneHere("File settings saved. They hold from the next Sync or scan.")
+}
+
+func (a *app) removeContainer(c *call, at place) error {
+	if err := a.Service.RemoveContainer(c.ctx, at.container.ID); err != nil {
+		return err
+	}
+	return c.done(datastoreURL(at.datastore.ID), "Container removed.")
+}
+
+type fieldView struct {
+	place
+	service.Field
+	// profiles are the container's, the newest first.
+	profiles []store.Profile
+	checks   []service.Check
+}
+
+func (a *app) field(c *call, at place) error {
+	name := c.exact("name")
+	i := slices.IndexFunc(at.container.Fields, func(field service.Field) bool { return field.Name == name })
+	if i < 0 {
+		return problem.New(problem.NotFound, "%q has no field %q", at.container.Name, name)
+	}
+	profiles, err := a.Service.Profiles(c.ctx, at.container.ID, store.Page{Limit: pageSize})
+	if err != nil {
+		return err
+	}
+	checks, err := a.Service.Checks(c.ctx, store.CheckFilter{ContainerID: at.container.ID, Field: name}, store.Page{})
+	if err != nil {
+		return err
+	}
+	return c.show(fieldPage(fieldView{at, at.container.Fields[i], profiles.Items, checks.Items}))
+}
+
+func (a *app) saveField(c *call) error {
+	var change service.FieldChange
+	if c.r.Form.Has("description") {
+		change.Description = new(c.text("description"))
+	}
+	if c.r.Form.Has("masked") {
+		change.Masked = new(c.text("masked") == "true")
+	}
+	if _, err := a.Service.UpdateField(c.ctx, service.FieldRef{ContainerID: c.id(), Field: c.exact("name")}, change); err != nil {
+		return err
+	}
+	return c.done(fieldURL(c.id(), c.exact("name")), "Field saved.")
+}
+
+func (a *app) newContainer(c *call, at place) error {
+	if err := auth.Require(c.ctx, auth.Editor, at.datastore.ID); err != nil {
+		return err
+	}
+	noun, err := a.containerNoun(c, at.datastore.ID, nil)
+	if err != nil {
+		return err
+	}
+	return c.show(newContainerPage(at, noun == kindNoun(schema.FilePattern)))
+}
+
+func (a *app) defineContainer(c *call, at place) error {
+	container, err := a.Service.DefineContainer(c.ctx, service.NewContainer{
+		DatastoreID: at.datastore.ID, Name: c.text("name"), Query: c.text("query"), FileSettings: schema.FileSettings{Glob: c.text("glob")},
+	})
+	if err != nil {
+		return err
+	}
+	return c.done(containerURL(container.ID), "Container defined.")
+}

@@ -1,0 +1,213 @@
+package web
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+func (a *app) datastores(c *call) error {
+	datastores, err := a.Service.Datastores(c.ctx, c.text("q"), c.page())
+	if err != nil {
+		return err
+	}
+	return c.show(datastoresPage(datastores.Items, positionOf(datastores, c.page())))
+}
+
+type datastoreView struct {
+	place
+	trend      []store.ScorePoint
+	latest     map[operation.Type]store.Operation
+	containers []service.Container
+	list       position
+	tags       []store.Tag
+}
+
+func (v datastoreView) isBusy() bool {
+	for _, latest := range v.latest {
+		if !latest.Status.Ended() {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *app) datastore(c *call, at place) error {
+	v := datastoreView{place: at}
+	var err error
+	if v.latest, err = a.latestOperations(c, at.datastore.ID); err != nil {
+		return err
+	}
+	// Read after the operations, so that a page which shows them as ended also shows what they found.
+	if v.datastore, err = a.Service.Datastore(c.ctx, at.datastore.ID); err != nil {
+		return err
+	}
+	filter := store.ContainerFilter{DatastoreID: at.datastore.ID, Search: c.text("q"), TagID: c.optionalID("tag")}
+	if status := c.text("status"); status == "troubled" {
+		filter.Troubled = true
+	} else if status != "" {
+		filter.Statuses = []store.ContainerStatus{store.ContainerStatus(status)}
+	}
+	containers, err := a.Service.Containers(c.ctx, filter, c.page())
+	if err != nil {
+		return err
+	}
+	v.containers, v.list = containers.Items, positionOf(containers, c.page())
+	if v.trend, err = a.Service.Trend(c.ctx, at.datastore.ID, 0, trendDays); err != nil {
+		return err
+	}
+	if v.tags, err = a.Service.Tags(c.ctx); err != nil {
+		return err
+	}
+	return c.show(datastorePage(v))
+}
+
+// latestOperations gives the newest operation of each type that the datastore has had.
+func (a *app) latestOperations(c *call, datastoreID int64) (map[operation.Type]store.Operation, error) {
+	latest := map[operation.Type]store.Operation{}
+	for _, kind := range operationTypes() {
+		newest, err := a.Service.Operations(c.ctx, store.OperationFilter{DatastoreID: datastoreID, Type: kind}, store.Page{Limit: 1})
+		if err != nil {
+			return nil, err
+		}
+		for _, found := range newest.Items {
+			latest[kind] = found
+		}
+	}
+	return latest, nil
+}
+
+func (a *app) newDatastore(c *call) error {
+	if err := auth.Require(c.ctx, auth.Admin, auth.Workspace); err != nil {
+		return err
+	}
+	if c.text("connector") == "" {
+		return c.show(connectorsPage(a.Service.Sources()))
+	}
+	connector, err := a.Service.Sources().Lookup(c.text("connector"))
+	if err != nil {
+		return err
+	}
+	return c.show(newDatastorePage(connector))
+}
+
+// settingInput names the input of one of a connector's settings.
+func settingInput(setting source.Setting) string { return "s." + setting.Name }
+
+// splitSettings parts those that most people need, which a connector lists first, from the rest.
+func splitSettings(connector source.Connector) (usual, further []source.Setting) {
+	const leading = 7
+	for i, setting := range connector.Settings {
+		if setting.Required || i < leading {
+			usual = append(usual, setting)
+		} else {
+			further = append(further, setting)
+		}
+	}
+	return usual, further
+}
+
+func (a *app) connectionSettings(c *call, connectorName string) source.Settings {
+	connector, _ := a.Service.Sources().Lookup(connectorName) // the service refuses an unknown one
+	settings := source.Settings{}
+	for _, setting := range connector.Settings {
+		if settings[setting.Name] = c.text(settingInput(setting)); setting.Secret {
+			settings[setting.Name] = c.exact(settingInput(setting))
+		}
+	}
+	return settings
+}
+
+func (a *app) addDatastore(c *call) error {
+	wanted := service.NewDatastore{
+		Name: c.text("name"), Connector: c.text("connector"),
+		Settings: source.Settings{}.With(a.connectionSettings(c, c.text("connector"))),
+		Options:  store.DatastoreOptions{Sensitive: c.ticked("sensitive")},
+	}
+	if c.ticked("test") {
+		return c.showReached(a.Service.TestConnection(c.ctx, wanted))
+	}
+	datastore, err := a.Service.AddDatastore(c.ctx, wanted)
+	if err != nil {
+		return err
+	}
+	if _, err := a.Service.Enqueue(c.ctx, datastore.ID, operation.Settings{Type: operation.Sync}); err != nil {
+		return err
+	}
+	return c.done(datastoreURL(datastore.ID), "Datastore added.")
+}
+
+func (c *call) showReached(containers int, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.show(notice(good, "Connected. It holds "+counted(containers, "container")+"."))
+}
+
+func (a *app) datastoreSettings(c *call, at place) error {
+	if err := auth.Require(c.ctx, auth.Admin, at.datastore.ID); err != nil {
+		return err
+	}
+	connector, _ := a.Service.Sources().Lookup(at.datastore.Connector) // one that this build lacks has no settings to show
+	return c.show(datastoreSettingsPage(at, connector))
+}
+
+func (a *app) saveConnection(c *call, at place) error {
+	if c.ticked("test") {
+		return c.showReached(a.Service.TestDatastore(c.ctx, at.datastore.ID))
+	}
+	change := service.DatastoreChange{Settings: a.connectionSettings(c, at.datastore.Connector)}
+	if _, err := a.Service.UpdateDatastore(c.ctx, at.datastore.ID, change); err != nil {
+		return err
+	}
+	return c.doneHere("Connected, and saved.")
+}
+
+func (a *app) saveDatastore(c *call, at place) error {
+	options, err := c.datastoreOptions(at.datastore.Options)
+	if err != nil {
+		return err
+	}
+	change := service.DatastoreChange{Name: new(c.text("name")), Description: new(c.text("description")), Options: &options}
+	if _, err := a.Service.UpdateDatastore(c.ctx, at.datastore.ID, change); err != nil {
+		return err
+	}
+	return c.doneHere("Settings saved.")
+}
+
+func (c *call) datastoreOptions(o store.DatastoreOptions) (store.DatastoreOptions, error) {
+	o.Zone, o.Sensitive, o.InferredAs = c.text("zone"), c.ticked("sensitive"), store.Arrival(c.text("inferred"))
+	o.Schemas, o.Include, o.Exclude = c.lines("schemas"), c.lines("include"), c.lines("exclude")
+	errs := make([]error, 4)
+	var connections int64
+	connections, errs[0] = c.number("connections")
+	o.EstimateAbove, errs[1] = c.number("estimate")
+	o.QueryTimeoutSeconds, errs[2] = c.seconds("query_timeout")
+	o.LockTimeoutSeconds, errs[3] = c.seconds("lock_timeout")
+	o.Connections = int(connections)
+	return o, cmp.Or(errs...)
+}
+
+func (c *call) seconds(name string) (float64, error) {
+	if c.text(name) == "" {
+		return 0, nil
+	}
+	const longest = 1e9
+	seconds, err := strconv.ParseFloat(c.text(name), 64)
+	if err != nil || !(seconds >= 0 && seconds < longest) {
+		return 0, invalidInput(name, "%q is not a number of seconds", c.text(name))
+	}
+	return seconds, nil
+}
+
+func (a *app) removeDatastore(c *call) error {
+	if err := a.Service.RemoveDatastore(c.ctx, c.id()); err != nil {
+		return err
+	}
+	return c.done("/datastores", "Datastore removed. Its source was not touched.")
+}

@@ -1,0 +1,73 @@
+package web
+
+import (
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/profile"
+	"github.com/assay-dq/assay/internal/server/web/chart"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// estimated marks text when the figure that it writes is approximate.
+func estimated(figures profile.Field, figure profile.Figure, text string) string {
+	if text != "" && figures.IsApproximate(figure) {
+		return "≈ " + text
+	}
+	return text
+}
+
+// rounded writes a derived figure, such as a mean or a bin's edge, without digits that nobody reads.
+func rounded(v schema.Value) string {
+	if at, isTime := v.Time(time.UTC); isTime && v.Type != schema.Date {
+		return at.Format("2006-01-02 15:04")
+	}
+	if number, isNumber := v.Float(); isNumber && v.Type != schema.Integer {
+		return brief(number)
+	}
+	return v.Text
+}
+
+func valueRange(figures profile.Field) string {
+	if figures.Min.IsNull() || figures.Masked {
+		return ""
+	}
+	return figures.Min.Text + " – " + figures.Max.Text
+}
+
+func histogram(figures profile.Field) []chart.Bar {
+	var bars []chart.Bar
+	for _, bin := range figures.Histogram {
+		bars = append(bars, chart.Bar{From: rounded(bin.Low), To: rounded(bin.High), Count: bin.Rows})
+	}
+	return bars
+}
+
+// distribution is the histogram or, for a field that has none, the commonest values.
+func distribution(figures profile.Field) []chart.Bar {
+	bars := histogram(figures)
+	if len(bars) == 0 {
+		for _, common := range figures.Common {
+			bars = append(bars, chart.Bar{From: common.Value.Text, Count: common.Rows})
+		}
+	}
+	return bars
+}
+
+// figuresAt are one field's figures in one profile.
+type figuresAt struct {
+	profile.Field
+	at   time.Time
+	rows int64
+}
+
+// figureHistory picks a field out of the profiles that measured it, and keeps their order.
+func figureHistory(profiles []store.Profile, name string) []figuresAt {
+	var history []figuresAt
+	for _, p := range profiles {
+		if figures, measured := p.Profile.Field(name); measured {
+			history = append(history, figuresAt{figures, p.At, p.Profile.Rows})
+		}
+	}
+	return history
+}

@@ -1,0 +1,105 @@
+package web
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay-dq/assay/internal/base/console"
+)
+
+// nothing stands in a cell that has no figure.
+const nothing = "–"
+
+const (
+	day           = 24 * time.Hour
+	instantLayout = "2006-01-02 15:04:05 MST"
+)
+
+func count[N int | int64](n N) string { return console.Number(n) }
+
+func counted[N int | int64](n N, noun string) string { return console.Count(n, noun) }
+
+func optionalCount(n *int64) string {
+	if n == nil {
+		return nothing
+	}
+	return count(*n)
+}
+
+// brief writes a number in few characters, for an axis or a summary.
+func brief(f float64) string {
+	for _, unit := range []struct {
+		from, size float64
+		suffix     string
+	}{{1e12, 1e12, "T"}, {1e9, 1e9, "B"}, {1e6, 1e6, "M"}, {1e5, 1e3, "k"}} {
+		if math.Abs(f) >= unit.from {
+			return strconv.FormatFloat(f/unit.size, 'g', 4, 64) + unit.suffix
+		}
+	}
+	if math.Abs(f) >= 1000 {
+		return count(int64(math.Round(f)))
+	}
+	return strconv.FormatFloat(f, 'g', 4, 64)
+}
+
+// lasting writes a duration in its one most fitting unit.
+func lasting(d time.Duration) string {
+	in := func(unit time.Duration, name string) string {
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(d)/float64(unit)), ".0") + " " + name
+	}
+	switch size := d.Abs(); {
+	case d == 0:
+		return "0 s"
+	case size < time.Second:
+		return fmt.Sprintf("%d ms", max(1, d.Milliseconds()))
+	case size < time.Minute:
+		return in(time.Second, "s")
+	case size < time.Hour:
+		return in(time.Minute, "min")
+	case size < 2*day:
+		return in(time.Hour, "h")
+	}
+	return in(day, "d")
+}
+
+// relative says how far at lies from now.
+func relative(at, now time.Time) string {
+	var text string
+	switch gap := now.Sub(at).Abs(); {
+	case gap < time.Minute && at.After(now):
+		return "in under a minute"
+	case gap < time.Minute:
+		return "just now"
+	case gap < time.Hour:
+		text = fmt.Sprintf("%d min", gap/time.Minute)
+	case gap < 2*day:
+		text = fmt.Sprintf("%d h", gap/time.Hour)
+	case gap < 60*day:
+		text = fmt.Sprintf("%d days", gap/day)
+	default:
+		return at.UTC().Format(time.DateOnly)
+	}
+	if at.After(now) {
+		return "in " + text
+	}
+	return text + " ago"
+}
+
+// sentence begins text with a capital letter, unless its first word looks like the name of a file or a field.
+func sentence[S ~string](text S) string {
+	first, size := utf8.DecodeRuneInString(string(text))
+	if word, _, _ := strings.Cut(string(text), " "); size == 0 || strings.ContainsAny(word, "._/") {
+		return string(text)
+	}
+	return string(unicode.ToUpper(first)) + string(text[size:])
+}
+
+// humane turns a key such as max_age into a label.
+func humane[S ~string](key S) string { return sentence(strings.ReplaceAll(string(key), "_", " ")) }
+
+func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }

@@ -1,0 +1,121 @@
+package web
+
+import (
+	"slices"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+func operationTypes() []operation.Type {
+	return []operation.Type{operation.Sync, operation.Profile, operation.Scan}
+}
+
+func (a *app) operations(c *call, at place) error {
+	operations, err := a.Service.Operations(c.ctx, store.OperationFilter{
+		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, ScheduleID: c.optionalID("schedule"),
+		Type: operation.Type(c.text("type")), Status: operation.Status(c.text("status")),
+	}, c.page())
+	if err != nil {
+		return err
+	}
+	datastores, err := a.datastoreFilter(c, at)
+	if err != nil {
+		return err
+	}
+	return c.show(operationsPage(at, operations.Items, positionOf(operations, c.page()), datastores))
+}
+
+type operationView struct {
+	store.Operation
+	units    []store.Unit
+	outcomes map[int64]store.OutcomeCount
+	list     position
+	log      []store.LogEntry
+}
+
+// faultsOf words one container's faults as those of a whole operation are.
+func (v operationView) faultsOf(unit store.Unit) []string {
+	counts, damage := v.outcomes[unit.ContainerID], unit.Summary.Damage
+	return service.Faults(store.Operation{Tallies: store.Tallies{
+		Failed: counts.Failed, Errors: counts.Errors, Unresolved: counts.Unresolved, BrokenRows: damage.RowCount, BrokenFiles: int64(len(damage.Files)),
+	}})
+}
+
+// shownLogLines is how much of the end of an operation's log its page shows.
+const shownLogLines = 200
+
+func (a *app) operation(c *call) error {
+	found, err := a.Service.Operation(c.ctx, c.id())
+	if err != nil {
+		return err
+	}
+	units, err := a.Service.OperationUnits(c.ctx, found.ID, c.page())
+	if err != nil {
+		return err
+	}
+	outcomes, err := a.Service.OutcomeCounts(c.ctx, found.ID, units.Items)
+	if err != nil {
+		return err
+	}
+	log, err := a.Service.OperationLog(c.ctx, found.ID)
+	if err != nil {
+		return err
+	}
+	return c.show(operationPage(operationView{found, units.Items, outcomes, positionOf(units, c.page()), log[max(0, len(log)-shownLogLines):]}))
+}
+
+func (a *app) operationResults(c *call) error {
+	found, err := a.Service.Operation(c.ctx, c.id())
+	if err != nil {
+		return err
+	}
+	at, err := a.containerPlace(c, c.optionalID("container"))
+	if err != nil {
+		return err
+	}
+	results, err := a.Service.ContainerResults(c.ctx, found.ID, at.container.ID)
+	if err != nil {
+		return err
+	}
+	worstFirst := []scan.Outcome{scan.Error, scan.Fail, scan.Skipped, scan.Pass}
+	slices.SortStableFunc(results, func(a, b service.NamedResult) int {
+		return slices.Index(worstFirst, a.Outcome) - slices.Index(worstFirst, b.Outcome)
+	})
+	return c.show(resultsPage(found, at, results))
+}
+
+func (a *app) abort(c *call) error {
+	if err := a.Service.Abort(c.ctx, c.id()); err != nil {
+		return err
+	}
+	return c.done(operationURL(c.id()), "Aborted. What was finished is kept.")
+}
+
+func (a *app) resume(c *call) error { return c.follow(a.Service.EnqueueResume(c.ctx, c.id())) }
+
+func (a *app) rerun(c *call) error { return c.follow(a.Service.EnqueueRerun(c.ctx, c.id())) }
+
+// follow goes to the page of an operation that has just been queued.
+func (c *call) follow(queued store.Operation, err error) error {
+	if err != nil {
+		return err
+	}
+	return c.goTo(operationURL(queued.ID))
+}
+
+// took says how long something ran, or has been running.
+func took(started, ended time.Time) string {
+	switch {
+	case started.IsZero():
+		return nothing
+	case ended.IsZero():
+		return lasting(time.Since(started))
+	}
+	return lasting(ended.Sub(started))
+}
+
+func inSeconds(seconds float64) string { return lasting(time.Duration(seconds * float64(time.Second))) }

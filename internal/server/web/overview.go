@@ -1,0 +1,40 @@
+package web
+
+import (
+	"github.com/assay-dq/assay/internal/server/web/chart"
+	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// trendDays is how far back a datastore's or a container's own page charts its score.
+const trendDays = 90
+
+func (a *app) overview(c *call) error {
+	overview, err := a.Service.Overview(c.ctx)
+	if err != nil {
+		return err
+	}
+	newest, err := a.listed(c, overview.Newest)
+	if err != nil {
+		return err
+	}
+	return c.show(overviewPage(overview, newest))
+}
+
+// weakest finds the datastore with the lowest score, among those that have a trend to draw.
+func weakest(datastores []service.DatastoreTrend) (lowest service.DatastoreTrend, found bool) {
+	for _, d := range datastores {
+		if d.Score != nil && len(d.Trend) > 1 && (!found || *d.Score < *lowest.Score) {
+			lowest, found = d, true
+		}
+	}
+	return lowest, found
+}
+
+func scoreSeries(trend []store.ScorePoint) chart.Series {
+	series := chart.Series{Name: "Quality score", Format: scoreText}
+	for _, point := range trend {
+		series.Points = append(series.Points, chart.Point{At: point.Day, Value: point.Score})
+	}
+	return series
+}

@@ -1,0 +1,149 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/service/auth"
+)
+
+// oidcCallbackPath is where an identity provider sends the browser back to.
+const oidcCallbackPath = "/sign-in/oidc/callback"
+
+type signInView struct {
+	name, next, problem string
+	oidc, needsSetup    bool
+}
+
+func (a *app) signInForm(c *call) error { return a.showSignIn(c, http.StatusOK, "") }
+
+func (a *app) showSignIn(c *call, status int, problem string) error {
+	needsSetup, err := a.Accounts.NeedsSetup(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.showAs(status, signInPage(signInView{
+		name: c.text("name"), next: localAddress(c.text("next")), problem: problem, oidc: a.OIDC != nil, needsSetup: needsSetup,
+	}))
+}
+
+func (a *app) signIn(c *call) error {
+	session, err := a.Accounts.SignIn(c.ctx, c.text("name"), c.exact("password"), c.clientAddress())
+	switch {
+	case problem.Is(err, problem.Transient):
+		return a.showSignIn(c, http.StatusTooManyRequests, sentence(err.Error()))
+	case problem.Is(err, problem.Unauthenticated):
+		return a.showSignIn(c, http.StatusUnauthorized, sentence(err.Error()))
+	case err != nil:
+		return err
+	}
+	return c.enter(session, c.text("next"))
+}
+
+func (c *call) keepSession(session auth.Session) {
+	c.setCookie(sessionCookie, session.Secret, int(time.Until(session.ExpiresAt).Seconds()))
+}
+
+func (c *call) enter(session auth.Session, next string) error {
+	c.keepSession(session)
+	return c.goTo(localAddress(next))
+}
+
+func (a *app) signOut(c *call) error {
+	if err := a.Accounts.SignOut(c.ctx, c.cookie(sessionCookie)); err != nil {
+		return err
+	}
+	c.setCookie(sessionCookie, "", -1)
+	return c.goTo("/sign-in")
+}
+
+func (a *app) signInByLink(c *call) error {
+	if c.r.Method == http.MethodHead { // a link checker must not use it up
+		return nil
+	}
+	session, err := a.Accounts.SignInByLink(c.ctx, c.text("token"))
+	if _, signedIn := auth.From(c.ctx); err != nil && signedIn {
+		return c.goTo("/") // the link was opened a second time
+	}
+	if err != nil {
+		return err
+	}
+	return c.enter(session, "/")
+}
+
+func (a *app) setupForm(c *call) error {
+	if err := a.Accounts.CheckSetupLink(c.ctx, c.text("token")); err != nil {
+		return err
+	}
+	return c.show(setupPage(c.text("token")))
+}
+
+func (a *app) setUp(c *call) error {
+	password, err := c.newPassword()
+	if err != nil {
+		return err
+	}
+	session, err := a.Accounts.SetUp(c.ctx, c.text("token"), c.text("name"), password)
+	if err != nil {
+		return err
+	}
+	return c.enter(session, "/")
+}
+
+func (c *call) newPassword() (string, error) {
+	if c.exact("password") != c.exact("again") {
+		return "", invalidInput("again", "the two passwords differ")
+	}
+	return c.exact("password"), nil
+}
+
+func errNoOIDC() error { return problem.New(problem.NotFound, "single sign-on is not set up") }
+
+func (a *app) beginOIDC(c *call) error {
+	if a.OIDC == nil {
+		return errNoOIDC()
+	}
+	address, secret, err := a.OIDC.Begin(c.ctx, a.URL+oidcCallbackPath)
+	if err != nil {
+		return err
+	}
+	const tenMinutes = 600
+	c.setCookie(oidcCookie, url.Values{"secret": {secret}, "next": {c.text("next")}}.Encode(), tenMinutes)
+	return c.goTo(address)
+}
+
+func (a *app) finishOIDC(c *call) error {
+	if a.OIDC == nil {
+		return errNoOIDC()
+	}
+	begun, _ := url.ParseQuery(c.cookie(oidcCookie)) // a damaged cookie holds no secret, and is refused
+	c.setCookie(oidcCookie, "", -1)
+	session, err := a.Accounts.SignInByOIDC(c.ctx, *a.OIDC, a.URL+oidcCallbackPath, begun.Get("secret"), c.r.Form)
+	if err != nil {
+		return err
+	}
+	return c.enter(session, begun.Get("next"))
+}
+
+func (a *app) account(c *call) error {
+	user, err := a.Accounts.User(c.ctx, auth.Actor(c.ctx))
+	if err != nil {
+		return err
+	}
+	return c.show(accountPage(user))
+}
+
+func (a *app) changePassword(c *call) error {
+	password, err := c.newPassword()
+	if err != nil {
+		return err
+	}
+	session, err := a.Accounts.ChangePassword(c.ctx, c.exact("current"), password, c.clientAddress())
+	if err != nil {
+		return err
+	}
+	c.keepSession(session)
+	return c.done("/account", "Password changed. Your other sessions have ended.")
+}

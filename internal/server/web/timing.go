@@ -1,0 +1,85 @@
+package web
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/recur"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// timing is the choice between running now and a schedule, as it was typed.
+type timing struct {
+	Scheduled bool
+	// Saved means that it is an existing schedule's, so that running now is no choice.
+	Saved                        bool
+	Name                         string
+	Every                        recur.Frequency
+	At, Weekday, Day, Cron, Zone string
+}
+
+func timingOf(schedule store.Schedule) timing {
+	r := schedule.Rule
+	t := timing{Scheduled: true, Saved: true, Name: schedule.Name, Every: cmp.Or(r.Every, recur.Cron), At: r.At, Weekday: r.Weekday, Cron: r.Cron, Zone: r.Zone}
+	if r.Day != 0 {
+		t.Day = itoa(r.Day)
+	}
+	return t
+}
+
+func (c *call) timing() timing {
+	return timing{
+		Scheduled: c.text("when") != "now", Saved: c.text("when") == "saved",
+		Name: c.text("schedule"), Every: recur.Frequency(cmp.Or(c.text("every"), string(recur.Daily))),
+		At: c.text("at"), Weekday: c.text("weekday"), Day: c.text("day"), Cron: c.text("cron"), Zone: c.text("zone"),
+	}
+}
+
+// rule takes only the parts that the chosen frequency has.
+func (t timing) rule() (recur.Rule, error) {
+	r := recur.Rule{Every: t.Every, At: t.At, Zone: t.Zone}
+	switch t.Every {
+	case recur.Weekly:
+		r.Weekday = t.Weekday
+	case recur.Monthly:
+		day, err := wholeNumber("day", t.Day)
+		r.Day = int(day)
+		return r, err
+	case recur.Cron:
+		r.At, r.Cron = "", t.Cron
+	default:
+	}
+	return r, nil
+}
+
+func (t timing) nextRuns() ([]time.Time, error) {
+	r, err := t.rule()
+	if err != nil {
+		return nil, err
+	}
+	recurrence, err := r.Compile()
+	if err != nil {
+		return nil, err
+	}
+	zone, err := time.LoadLocation(r.Zone)
+	if err != nil {
+		return nil, err
+	}
+	runs := recurrence.Upcoming(time.Now(), 3)
+	for i, run := range runs {
+		runs[i] = run.In(zone)
+	}
+	return runs, nil
+}
+
+func (t timing) buttonLabel() string {
+	switch {
+	case t.Saved:
+		return "Save schedule"
+	case t.Scheduled:
+		return "Schedule"
+	}
+	return "Run Now"
+}
+
+func (a *app) redrawTiming(c *call) error { return c.show(liveTiming(c.timing())) }

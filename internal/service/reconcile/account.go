@@ -1,0 +1,250 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// regrowth is how many times its size a roll-up that was marked invalid must reach to be heard again.
+const regrowth = 10
+
+// atLeast begins the message of a roll-up that may have missed rows. It stays until all are counted again.
+const atLeast = "at least "
+
+// account reconciles one judgement.
+type account struct {
+	*ledger
+	Judgement
+	// seen holds the findings that the judgement shows to be there still.
+	seen map[*store.Finding]bool
+	// room is how many more record findings may be opened.
+	room int
+}
+
+func (l *ledger) account(judgement Judgement) *account {
+	return &account{ledger: l, Judgement: judgement, seen: map[*store.Finding]bool{}, room: l.MaxAnomalies}
+}
+
+func (a *account) settle(ctx context.Context) (Standing, error) {
+	failed := slices.DeleteFunc(slices.Clone(a.Parts), func(p Part) bool { return p.Result.Outcome != scan.Fail })
+	news := slices.DeleteFunc(slices.Clone(failed), a.isKnownReread)
+	for _, part := range news {
+		for _, example := range part.Result.Examples {
+			if finding := a.recordOf(example); finding != nil && !part.Result.Shape {
+				a.seen[finding] = true
+			}
+		}
+	}
+	// Mended records go first, which makes room for those that still fail.
+	if err := a.closeMended(ctx, true); err != nil {
+		return Standing{}, err
+	}
+	for _, part := range news {
+		if err := a.raise(ctx, part); err != nil {
+			return Standing{}, err
+		}
+	}
+	if err := a.closeMended(ctx, false); err != nil {
+		return Standing{}, err
+	}
+	standing := Standing{NoNews: len(failed) > 0 && len(news) == 0}
+	for _, finding := range a.open[a.Check.ID] {
+		if finding.Status == store.Active && !a.seen[finding] && !slices.Contains(a.Foreign, finding.ID) {
+			standing.Lingering = append(standing.Lingering, *finding)
+		}
+	}
+	return standing, nil
+}
+
+func (a *account) isKnownReread(part Part) bool {
+	if !part.Reread || part.Result.Shape {
+		return part.Reread
+	}
+	isNew := func(example scan.Example) bool { return a.recordOf(example) == nil }
+	rollUp := a.shapeOf(store.RollUp, part)
+	return rollUp.ID != 0 && rollUp.Status != store.Resolved || part.listsAll() && !slices.ContainsFunc(part.Result.Examples, isNew)
+}
+
+func (a *account) recordOf(example scan.Example) *store.Finding {
+	for _, digest := range identities(example) {
+		if finding := a.findings[findingKey{a.Check.ID, digest}]; finding != nil {
+			return finding
+		}
+	}
+	return nil
+}
+
+// closeMended resolves either the open records or the open shapes that are proved gone.
+func (a *account) closeMended(ctx context.Context, records bool) error {
+	for _, finding := range a.open[a.Check.ID] {
+		if (finding.Kind == store.Record) != records {
+			continue
+		}
+		if a.Closes && !a.seen[finding] && a.mends(*finding) {
+			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: "a scan found it mended"}
+			if err := a.save(ctx, finding, event); err != nil {
+				return err
+			}
+		} else if records {
+			a.room--
+		}
+	}
+	return nil
+}
+
+func (a *account) raise(ctx context.Context, part Part) error {
+	if !part.Result.Shape && part.Result.Failing != nil {
+		return a.raiseRecords(ctx, part)
+	}
+	finding := a.shapeOf(store.Shape, part)
+	finding.Message, finding.Failing, finding.Observed = part.Result.Message, part.Result.Failing, part.Result.Observed
+	finding.Examples, finding.File = a.bounded(part.Result.Examples), a.onlyFile(part)
+	return a.sight(ctx, finding, part)
+}
+
+func (a *account) shapeOf(kind store.AnomalyKind, part Part) *store.Finding {
+	digest := a.digest(kind, part)
+	return cmp.Or(a.findings[findingKey{a.Check.ID, digest}], &store.Finding{Kind: kind, Digest: digest})
+}
+
+func (a *account) bounded(examples []scan.Example) []scan.Example {
+	return examples[:min(len(examples), a.Examples)]
+}
+
+// onlyFile is the file that a shape finding came from, where there is just one.
+func (a *account) onlyFile(part Part) string {
+	if part.File == "" && len(part.Entire) == 1 {
+		return part.Entire[0]
+	}
+	return part.File
+}
+
+// raiseRecords gives failing rows findings of their own while there is room, and rolls up the rest.
+func (a *account) raiseRecords(ctx context.Context, part Part) error {
+	var rest []scan.Example
+	var opened int64
+	rows := map[*store.Finding][]scan.Example{} // rows that repeat a key are one record
+	for i, example := range part.Result.Examples {
+		finding := cmp.Or(a.recordOf(example), a.newRecord(example))
+		if opens := finding.ID == 0 || returns(finding.Status); opens && a.room <= 0 {
+			rest = append(rest, example)
+			continue
+		} else if opens {
+			a.room, opened = a.room-1, opened+1
+		}
+		rows[finding] = append(rows[finding], example)
+		finding.Message, finding.Failing = a.recordMessage(part, i), new(int64(len(rows[finding])))
+		finding.Examples, finding.File, finding.Line = rows[finding], example.File, example.Line
+		if err := a.sight(ctx, finding, part); err != nil {
+			return err
+		}
+	}
+	unlisted, err := a.stillFailing(ctx, part)
+	if err != nil {
+		return err
+	}
+	left := part.failing() - int64(len(part.Result.Examples)-len(rest)) - unlisted
+	return a.rollUp(ctx, part, max(left, int64(len(rest))), part.failing()-part.Repeated-opened, rest)
+}
+
+func (a *account) newRecord(example scan.Example) *store.Finding {
+	finding := &store.Finding{Kind: store.Record, Digest: example.Record.Digest, RecordFields: example.Record.Fields, Sealed: example.Record.Sealed}
+	for _, digest := range identities(example) {
+		finding.AnomalyID = cmp.Or(finding.AnomalyID, a.anomalies[digest])
+	}
+	return finding
+}
+
+func (a *account) recordMessage(part Part, example int) string {
+	if part.causes != nil {
+		return part.causes[example]
+	}
+	return a.Check.Spec.Describe()
+}
+
+// stillFailing counts the part's failing rows that have an open finding but are not among its examples.
+func (a *account) stillFailing(ctx context.Context, part Part) (int64, error) {
+	var covered, others int64
+	for _, finding := range a.open[a.Check.ID] {
+		switch {
+		case finding.Kind != store.Record || a.seen[finding] || !finding.Status.IsOpen() || a.mends(*finding):
+		case part.File != "" && part.File != finding.File:
+		case len(a.covering(*finding)) == 0:
+			others++
+		default:
+			covered += *cmp.Or(finding.Failing, new(int64(1)))
+			if err := a.sight(ctx, finding, part); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return covered + min(others, part.Repeated), nil
+}
+
+// rollUp keeps the count of the failing rows that have no finding of their own. left counts those of this
+// read, and fresh the ones among them that no earlier read can have counted.
+func (a *account) rollUp(ctx context.Context, part Part, left, fresh int64, examples []scan.Example) error {
+	if left <= 0 {
+		return nil
+	}
+	finding := a.shapeOf(store.RollUp, part)
+	file, about := a.onlyFile(part), ""
+	if adds := finding.Failing != nil && !returns(finding.Status) && len(a.covering(*finding)) == 0; adds {
+		if file != finding.File {
+			file = ""
+		}
+		if part.Recount != nil {
+			left = max(left, *part.Recount.Failing-a.rowsOfRecords(part.Recount.Mended))
+		} else if left = max(left, *finding.Failing+max(fresh, 0)); part.Repeated > 0 && !part.Exact || strings.HasPrefix(finding.Message, atLeast) {
+			about = atLeast
+		}
+	}
+	if len(examples) == 0 {
+		examples = part.Result.Examples
+	}
+	finding.Failing, finding.Examples, finding.File = &left, a.bounded(examples), file
+	finding.Message = fmt.Sprintf("%s%s with no anomaly of their own; %s", about, console.Count(left, "failing row"), part.Result.Message)
+	return a.sight(ctx, finding, part)
+}
+
+// rowsOfRecords counts the failing rows that have a finding of their own.
+func (a *account) rowsOfRecords(mended []string) (rows int64) {
+	for key, finding := range a.findings {
+		fails := a.seen[finding] || finding.Status.IsOpen() && !slices.Contains(mended, finding.Digest)
+		if key.checkID == a.Check.ID && finding.Kind == store.Record && fails && !slices.Contains(a.Foreign, finding.ID) {
+			rows += *cmp.Or(finding.Failing, new(int64(1)))
+		}
+	}
+	return rows
+}
+
+// returns reports whether a finding of this status is reactivated when its fault is seen again.
+func returns(status store.AnomalyStatus) bool {
+	return status == store.Resolved || status == store.Discarded
+}
+
+// sight records that a finding's fault is there now.
+func (a *account) sight(ctx context.Context, finding *store.Finding, part Part) error {
+	event := store.AnomalyEvent{Check: a.Check.Name, Status: store.Active}
+	switch {
+	case finding.ID == 0:
+		event.Kind = store.EventOpened
+		finding.ContainerID, finding.CheckID, finding.FirstSeen = a.Container.ID, a.Check.ID, a.At
+	case returns(finding.Status):
+		event.Kind = store.EventReactivated
+	case finding.Status == store.Invalid && finding.Kind == store.RollUp && finding.DismissedFailing != nil &&
+		*finding.Failing >= regrowth**finding.DismissedFailing:
+		event.Kind, event.Text = store.EventReactivated, "it has grown tenfold since it was marked invalid"
+	}
+	finding.Fields, finding.SQL = part.Result.Fields, part.Result.SQL
+	finding.LastSeen, finding.OperationID = a.At, a.OperationID
+	a.seen[finding] = true
+	return a.save(ctx, finding, event)
+}

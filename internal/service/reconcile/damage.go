@@ -1,0 +1,30 @@
+package reconcile
+
+import (
+	"fmt"
+
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/source"
+)
+
+// Damage is the judgement on what could not be read, of files that were each read to their end.
+func Damage(damage source.Damage, entire []string) Judgement {
+	rows := Part{Entire: entire, Result: scan.CheckResult{Outcome: scan.Pass, Failing: &damage.RowCount}}
+	if damage.RowCount > 0 {
+		rows.Result.Outcome = scan.Fail
+		rows.Result.Message = console.Count(damage.RowCount, "row") + " cannot be read"
+	}
+	for _, row := range damage.Rows {
+		record := scan.Record{Digest: fmt.Sprintf("line:%d:%s", row.Line, row.File)}
+		rows.Result.Examples = append(rows.Result.Examples, scan.Example{File: row.File, Line: row.Line, Record: record})
+		rows.causes = append(rows.causes, fmt.Sprintf("%s:%d cannot be read: %s", row.File, row.Line, row.Cause))
+	}
+	judgement := Judgement{Parts: []Part{rows}}
+	for _, file := range damage.Files {
+		judgement.Parts = append(judgement.Parts, Part{File: file.Path, Result: scan.CheckResult{
+			Outcome: scan.Fail, Shape: true, Message: fmt.Sprintf("%s cannot be read: %s", file.Path, file.Cause),
+		}})
+	}
+	return judgement
+}

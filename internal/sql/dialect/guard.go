@@ -1,0 +1,201 @@
+package dialect
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// maxNative is the longest native expression or query, in bytes.
+const maxNative = 256 << 10
+
+// NativeExpr admits a person's text as one expression in the engine's own SQL.
+func (d *Dialect) NativeExpr(text string, of schema.Type) (sqlexpr.Expr, error) {
+	g, err := d.guard(text, "expression")
+	if err != nil {
+		return nil, err
+	}
+	if g.hasList {
+		return nil, g.refuse("is a list").WithCure("write one expression, and join conditions with AND or OR")
+	}
+	return sqlexpr.Native{SQL: "(" + g.text() + ")", Of: of}, nil
+}
+
+// NativeSelect admits a person's text as one query in the engine's own SQL. It may end in a semicolon.
+func (d *Dialect) NativeSelect(text string) (sqlexpr.From, error) {
+	g, err := d.guard(text, "query")
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains([]string{"SELECT", "WITH", "VALUES", "FROM", "TABLE"}, g.firstWord) {
+		return nil, g.refuse("is not a SELECT").WithCure("start it with SELECT or WITH")
+	}
+	return sqlexpr.NativeFrom{SQL: "(" + g.text() + ") assay_query"}, nil
+}
+
+// guard proves that text cannot reach beyond a pair of brackets around it. It drops comments, and refuses
+// whatever a setting or a version of the engine could make it read in another way.
+type guard struct {
+	lexicon
+	kind, rest string
+	kept       strings.Builder
+	open       []rune // the closing brackets that are due
+	previous   string // the last token, in upper case
+	firstWord  string
+	hasList    bool
+	ended      bool
+}
+
+func (d *Dialect) guard(text, kind string) (*guard, error) {
+	g := &guard{lexicon: d.spelling().lexicon, kind: kind, rest: text}
+	switch {
+	case len(text) > maxNative:
+		return nil, g.refuse("is longer than %d KB", maxNative>>10).WithCure("put it in a view")
+	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+		return nil, g.refuse("holds a NUL or bytes that are not UTF-8").WithCure("remove them")
+	}
+	for g.rest != "" {
+		if err := g.step(); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case len(g.open) > 0:
+		return nil, g.refuse("lacks a closing %c", g.open[len(g.open)-1]).WithCure("close every bracket")
+	case g.previous == "":
+		return nil, g.refuse("is empty").WithCure("write one %s", kind)
+	}
+	return g, nil
+}
+
+func (g *guard) text() string { return strings.Trim(g.kept.String(), " \t\r\n") }
+
+func (g *guard) refuse(format string, args ...any) *problem.Error {
+	return problem.New(problem.Invalid, "the native "+g.kind+" "+format, args...)
+}
+
+func (g *guard) keep(n int) {
+	g.kept.WriteString(g.rest[:n])
+	g.previous, g.rest = strings.ToUpper(g.rest[:n]), g.rest[n:]
+}
+
+func isWordRune(c rune) bool {
+	return c == '_' || c == '$' || c >= utf8.RuneSelf || unicode.IsLetter(c) || unicode.IsDigit(c)
+}
+
+func (g *guard) step() error {
+	c, size := utf8.DecodeRuneInString(g.rest)
+	startsWith := func(mark string) bool { return strings.HasPrefix(g.rest, mark) }
+	switch {
+	case strings.ContainsRune(" \t\r\n", c):
+		g.kept.WriteRune(c)
+		g.rest = g.rest[size:]
+		return nil
+	case startsWith("--") || slices.ContainsFunc(g.lineComments, startsWith):
+		return g.lineComment()
+	case startsWith("/*"):
+		return g.blockComment()
+	case c == ';' && g.kind == "query" && len(g.open) == 0:
+		g.ended, g.rest = true, g.rest[size:]
+		return nil
+	case c == ';' || g.ended:
+		return g.refuse("holds a semicolon or a second statement").WithCure("write one %s", g.kind)
+	case c == '\'' || c == '"':
+		return g.quoted(byte(c))
+	case c == rune(g.nameQuotes[0]):
+		return g.quoted(g.nameQuotes[1])
+	case isWordRune(c):
+		return g.word()
+	}
+	return g.mark(c)
+}
+
+func (g *guard) lineComment() error {
+	if g.spacedComments && len(g.rest) > 2 && g.rest[0] == '-' && !unicode.IsSpace(rune(g.rest[2])) {
+		return g.refuse("holds -- with no space after it").WithCure("write a comment as -- text, and two minus signs as - -")
+	}
+	end := strings.IndexAny(g.rest, "\r\n")
+	if end < 0 {
+		end = len(g.rest)
+	}
+	g.rest = g.rest[end:]
+	return nil
+}
+
+func (g *guard) blockComment() error {
+	body, rest, closed := strings.Cut(g.rest[2:], "*/")
+	if !closed || strings.Contains(body, "/*") {
+		return g.refuse("holds a comment that is nested or never closed").WithCure("remove the comment")
+	}
+	g.kept.WriteByte(' ')
+	g.rest = rest
+	return nil
+}
+
+// quoted keeps a string or a quoted name. It ends at the same place whether or not a backslash escapes.
+func (g *guard) quoted(closing byte) error {
+	if g.previous == "Q" || g.previous == "NQ" {
+		return g.refuse("holds a q'...' string").WithCure("write it between plain quotes")
+	}
+	escaped := false
+	for i := 1; i < len(g.rest); i++ {
+		switch c := g.rest[i]; {
+		case c != closing:
+			escaped = c == '\\' && !escaped
+		case escaped:
+			return g.refuse("holds a backslash before a quote, which engines read in different ways").
+				WithCure("write a quote inside quotes twice, and a last backslash by its character code")
+		case i+1 < len(g.rest) && g.rest[i+1] == closing:
+			i++
+		default:
+			g.keep(i + 1)
+			return nil
+		}
+	}
+	return g.refuse("lacks a closing %c", closing).WithCure("close every quote")
+}
+
+func (g *guard) word() error {
+	end := strings.IndexFunc(g.rest, func(c rune) bool { return !isWordRune(c) })
+	if end < 0 {
+		end = len(g.rest)
+	}
+	word := strings.ToUpper(g.rest[:end])
+	isCall := strings.HasPrefix(strings.TrimLeft(g.rest[end:], " \t\r\n"), "(")
+	writes := slices.Contains([]string{"INSERT", "UPDATE", "DELETE", "MERGE"}, word) && !isCall
+	switch dollars := strings.Count(word, "$"); {
+	case dollars > 1 || (dollars == 1 && (word[0] < 'A' || word[0] > 'Z')):
+		return g.refuse("holds a dollar quote or a parameter").WithCure("write text between plain quotes")
+	case g.previous != "." && (writes || word == "INTO"):
+		return g.refuse("holds %s, and Assay only reads", word).WithCure("remove it, or quote it if it is a name")
+	}
+	if g.firstWord == "" {
+		g.firstWord = word
+	}
+	g.keep(end)
+	return nil
+}
+
+func (g *guard) mark(c rune) error {
+	const openers, closers = "([{", ")]}"
+	switch {
+	case c == '\\' || c == '`' || unicode.IsControl(c):
+		return g.refuse("holds %q outside quotes", c).WithCure("remove it")
+	case strings.ContainsRune(openers, c):
+		g.open = append(g.open, rune(closers[strings.IndexRune(openers, c)]))
+	case strings.ContainsRune(closers, c):
+		if len(g.open) == 0 || g.open[len(g.open)-1] != c {
+			return g.refuse("has a %c that closes nothing", c).WithCure("balance the brackets")
+		}
+		g.open = g.open[:len(g.open)-1]
+	case c == ',' && len(g.open) == 0:
+		g.hasList = true
+	}
+	g.keep(1)
+	return nil
+}

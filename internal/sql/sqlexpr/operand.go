@@ -1,0 +1,69 @@
+package sqlexpr
+
+import (
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+)
+
+// Operand is a field as a query sees it. It has three faces: as written, typed, and whether it fits.
+type Operand struct {
+	Field schema.Field
+	// Typed has the field's type. It is NULL where the value is missing or does not fit, and never an error.
+	Typed Expr
+	// Written is the value as text, and NULL only where it is missing.
+	Written Expr
+	// Fits is false where a value is present but is not of the field's type, and otherwise true, never NULL.
+	// It is nil where the source enforces the type.
+	Fits Expr
+	// Large marks a text that the source cannot sort, and whose typed face fails on a long value.
+	Large bool
+}
+
+// ColumnOf is the column that holds a field.
+func ColumnOf(field schema.Field) Column {
+	column := Column{Name: field.Name, Of: field.Type}
+	if field.Type == schema.Decimal {
+		column.Precision, column.Scale = field.Precision, field.Scale
+	}
+	return column
+}
+
+// ColumnOperand is the operand of a column whose type the source enforces.
+func ColumnOperand(field schema.Field) Operand {
+	column := ColumnOf(field)
+	return Operand{Field: field, Typed: column, Written: AsText(column)}
+}
+
+// Presence is the cheapest face that is NULL exactly where the value is missing.
+func (o Operand) Presence() Expr {
+	if o.Fits != nil || o.Large {
+		return o.Written
+	}
+	return o.Typed
+}
+
+// Comparable is the face that equality works on: the typed one, or the text for a type that has no equality.
+func (o Operand) Comparable() Expr {
+	if o.Field.Type.IsOpaque() {
+		return o.Written
+	}
+	return o.Typed
+}
+
+// Scope is what a portable expression may refer to.
+type Scope struct {
+	// Field resolves a name as a person wrote it, or says why it cannot.
+	Field func(name string) (Operand, error)
+	Now   time.Time
+	Zone  *time.Location
+	// Vars are the values of ${name} placeholders. They enter the tree as literals.
+	Vars map[string]schema.Value
+}
+
+// Bound is a portable expression with its names resolved and its types checked.
+type Bound struct {
+	Expr Expr
+	// Fits is false on a row where a value that the expression reads as typed does not fit; nil when none can.
+	Fits Expr
+}
