@@ -100,6 +100,6 @@
     - {check: {rule: max_value, field: m, value: "1_000"}, want: pass 3/0}
     - {check: {rule: expected_schema, fields: {id: int, n: numeric, m: number}}, want: pass}
     - {check: {rule: expected_schema, fields: {id: integr, n: decimal, m: decimal}}, want: fail, says: 'did you mean "integer"'}
-    - {check: {rule: max_value, field: id, value: 1e40}, want: pass 3/0}
+    - {check: {rule: max_value, field: id, value: "1e40"}, want: pass 3/0}
     - {check: {rule: satisfies_expression, expression: "id / m > 0"}, want: error}
     - {check: {rule: satisfies_expression, expression: "CAST(m AS integer) > 0"}, want: error}
