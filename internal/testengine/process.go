@@ -45,6 +45,9 @@ type Command struct {
 
 // NewProcess makes the folder of a server that Start then runs. Stop removes it.
 func NewProcess(name string) (*Process, error) {
+	if err := refuseIfShort(); err != nil {
+		return nil, err
+	}
 	dir, err := os.MkdirTemp("", "assay-"+name+"-")
 	if err != nil {
 		return nil, err

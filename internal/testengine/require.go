@@ -13,12 +13,16 @@ import (
 // ErrNotInstalled means that a program which an engine needs is not on this machine.
 var ErrNotInstalled = errors.New("not installed; run scripts/install-engines.sh")
 
-// Require skips the test when err says that the named thing cannot be had. With CI=true it fails instead.
+// browser is the program that drives the web app. Like a server, it is left out by -short.
+const browser = "chromium"
+
+// Require skips the test when err says that the named thing cannot be had. With CI=true it fails instead, unless
+// -short is given.
 func Require(t testing.TB, name string, err error) {
 	t.Helper()
 	switch {
 	case err == nil:
-	case os.Getenv("CI") == "true":
+	case os.Getenv("CI") == "true" && refuseIfShort() == nil:
 		t.Fatalf("%s is required in CI: %v", name, err)
 	default:
 		t.Skipf("skipping %s: %v", name, err)
@@ -28,15 +32,18 @@ func Require(t testing.TB, name string, err error) {
 // RequireProgram returns the path of a program as Program does, and treats its absence as Require does.
 func RequireProgram(t testing.TB, name string) string {
 	t.Helper()
+	if name == browser {
+		Require(t, name, refuseIfShort())
+	}
 	path, err := Program(name)
 	Require(t, name, err)
 	return path
 }
 
-// requireStarted skips an engine that is not installed, and fails on one that is but would not start.
+// requireStarted skips an engine that is not installed or not wanted, and fails on one that would not start.
 func requireStarted(t testing.TB, engine Engine, err error) {
 	t.Helper()
-	if err != nil && !errors.Is(err, ErrNotInstalled) {
+	if err != nil && !errors.Is(err, ErrNotInstalled) && !errors.Is(err, errShort) {
 		t.Fatalf("start %s: %v", engine, err)
 	}
 	Require(t, string(engine), err)

@@ -36,6 +36,9 @@ type Server struct {
 
 // Start returns the server that the engine's Variable names, or else starts a throwaway one.
 func Start(ctx context.Context, engine Engine) (*Server, error) {
+	if err := refuseIfShort(); err != nil {
+		return nil, err
+	}
 	if url := os.Getenv(engine.Variable()); url != "" {
 		return &Server{Engine: engine, URL: url}, nil
 	}
