@@ -12,10 +12,10 @@ import (
 
 // Listen binds the server of an open workspace. Serving it also runs queued operations and schedules,
 // with that many workers, or the default number for 0.
-func Listen(workspace *service.Service, options server.Options, workers int) (*server.Server, error) {
+func Listen(workspace *service.Workspace, options server.Options, workers int) (*server.Server, error) {
 	log := cmp.Or(options.Log, slog.New(slog.DiscardHandler))
 	return server.Listen(options, server.Parts{
-		Service: workspace, Accounts: auth.NewAccounts(workspace.Store()),
-		Jobs: jobs.Runner{Service: workspace, Log: log, Workers: workers}.Run,
+		Workspace: workspace, Accounts: auth.NewAccounts(workspace.Store()),
+		Jobs: jobs.Runner{Workspace: workspace, Log: log, Workers: workers}.Run,
 	})
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/alert"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/alerts"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -20,23 +20,23 @@ func alertCommand() *cobra.Command {
 	return group("alert", "Tell Slack, Teams, e-mail or a webhook when a check changes state",
 		formatted(verb("list", "List the alerts, and whether their messages arrive", listAlerts, "assay alert list")),
 		alertAdd(),
-		verb("test NAME", "Send a test message now", withAlert(func(ctx context.Context, c *call, a service.Alert) error {
-			return c.done(c.TestAlert(ctx, a.ID), "Sent a test message to %s.", a.Name)
+		verb("test NAME", "Send a test message now", withAlert(func(ctx context.Context, c *call, a alerts.Alert) error {
+			return c.done(c.Alerts.Test(ctx, a.ID), "Sent a test message to %s.", a.Name)
 		}), "assay alert test data-team"),
 		paged(verb("log", "List the messages, the newest first", listDeliveries, "assay alert log")),
-		verb("remove NAME", "Delete an alert and the messages that wait for it", withAlert(func(ctx context.Context, c *call, a service.Alert) error {
-			return c.done(c.DeleteAlert(ctx, a.ID), "Removed the alert %s.", a.Name)
+		verb("remove NAME", "Delete an alert and the messages that wait for it", withAlert(func(ctx context.Context, c *call, a alerts.Alert) error {
+			return c.done(c.Alerts.Delete(ctx, a.ID), "Removed the alert %s.", a.Name)
 		}), "assay alert remove data-team"),
 	)
 }
 
-func withAlert(run func(context.Context, *call, service.Alert) error) action {
+func withAlert(run func(context.Context, *call, alerts.Alert) error) action {
 	return func(ctx context.Context, c *call) error {
-		alerts, err := c.Alerts(ctx)
+		listed, err := c.Alerts.List(ctx)
 		if err != nil {
 			return err
 		}
-		named, err := pickNamed("alert", c.args[0], alerts, func(a service.Alert) string { return a.Name })
+		named, err := pickNamed("alert", c.args[0], listed, func(a alerts.Alert) string { return a.Name })
 		if err != nil {
 			return err
 		}
@@ -45,11 +45,11 @@ func withAlert(run func(context.Context, *call, service.Alert) error) action {
 }
 
 func listAlerts(ctx context.Context, c *call) error {
-	alerts, err := c.Alerts(ctx)
+	listed, err := c.Alerts.List(ctx)
 	if err != nil {
 		return err
 	}
-	return printList(c, alerts, "No alerts; `assay alert add` makes one.", "alert channel to tags severity sent waiting problem", func(a service.Alert) []string {
+	return printList(c, listed, "No alerts; `assay alert add` makes one.", "alert channel to tags severity sent waiting problem", func(a alerts.Alert) []string {
 		severities := lists.Strings(a.Severities)
 		return []string{
 			a.Name, string(a.Channel), commas(a.Recipients), cmp.Or(commas(a.Tags), "any"), cmp.Or(commas(severities), "any"),
@@ -59,7 +59,7 @@ func listAlerts(ctx context.Context, c *call) error {
 }
 
 func listDeliveries(ctx context.Context, c *call) error {
-	deliveries, err := fetch(c, func(page store.Page) (store.Listing[store.Delivery], error) { return c.Deliveries(ctx, page) })
+	deliveries, err := fetch(c, func(page store.Page) (store.Listing[store.Delivery], error) { return c.Alerts.Deliveries(ctx, page) })
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func listDeliveries(ctx context.Context, c *call) error {
 
 // alertFlags holds the flags of `assay alert add`.
 type alertFlags struct {
-	service.NewAlert
+	alerts.NewAlert
 	urlFile, secretFile string
 }
 
@@ -110,7 +110,7 @@ func (f *alertFlags) add(ctx context.Context, c *call) (err error) {
 	if err != nil {
 		return err
 	}
-	added, err := c.CreateAlert(ctx, f.NewAlert)
+	added, err := c.Alerts.Create(ctx, f.NewAlert)
 	return c.done(err, "Added the alert %s. `assay alert test` sends it a message now.", added.Name)
 }
 
@@ -118,7 +118,7 @@ func (f *alertFlags) add(ctx context.Context, c *call) (err error) {
 // and leaves the exit code to the checks.
 func (c *call) deliverAlerts(ctx context.Context) {
 	const patience = 3 * time.Second
-	undelivered, err := c.DeliverAlerts(ctx, patience)
+	undelivered, err := c.Alerts.Deliver(ctx, patience)
 	if err != nil && ctx.Err() == nil {
 		c.hint("Alerts could not be sent: %s", err)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -25,7 +25,7 @@ func anomalyCommand() *cobra.Command {
 		anomalyStatus("reopen", "Make them active again", store.Active),
 		anomalyAssign(),
 		verb("comment ID TEXT", "Add a comment", withID("anomaly", func(ctx context.Context, c *call, id int64) error {
-			return c.done(c.TriageAnomalies(ctx, service.Triage{IDs: []int64{id}, Comment: c.args[1]}), "Commented on anomaly %d.", id)
+			return c.done(c.Anomalies.Triage(ctx, anomalies.Triage{IDs: []int64{id}, Comment: c.args[1]}), "Commented on anomaly %d.", id)
 		}), "assay anomaly comment 41 'The export job is fixed.'"),
 		verb("accept ID", "Accept the data as the new normal, and retune the check", withID("anomaly", acceptNormal), "assay anomaly accept 41"),
 	)
@@ -42,11 +42,13 @@ func anomalyList() *cobra.Command {
 		if filter.DatastoreID, filter.ContainerID, filter.TagID = in.datastoreID, in.containerID, in.tagID; all {
 			filter.Statuses = store.AnomalyStatuses()
 		}
-		anomalies, err := fetch(c, func(page store.Page) (store.Listing[service.Anomaly], error) { return c.Anomalies(ctx, filter, page) })
+		listed, err := fetch(c, func(page store.Page) (store.Listing[anomalies.Anomaly], error) {
+			return c.Anomalies.List(ctx, filter, page)
+		})
 		if err != nil {
 			return err
 		}
-		return printList(c, anomalies, "No anomalies.", "id status kind container checks seen message", func(a service.Anomaly) []string {
+		return printList(c, listed, "No anomalies.", "id status kind container checks seen message", func(a anomalies.Anomaly) []string {
 			container := wordIf(in.datastoreID == 0, a.Datastore+"/") + a.Container
 			return []string{fmt.Sprint(a.ID), string(a.Status), string(a.Kind), container, commas(a.Checks), when(a.LastSeen), a.Message}
 		})
@@ -64,7 +66,7 @@ func anomalyList() *cobra.Command {
 }
 
 func showAnomaly(ctx context.Context, c *call, id int64) error {
-	a, err := c.Anomaly(ctx, id)
+	a, err := c.Anomalies.Get(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -85,7 +87,7 @@ func showAnomaly(ctx context.Context, c *call, id int64) error {
 	return nil
 }
 
-func (c *call) printFinding(finding service.Finding) {
+func (c *call) printFinding(finding anomalies.Finding) {
 	c.title(fmt.Sprintf("%s (%s)", cmp.Or(finding.Check, "unreadable"), finding.Status))
 	c.say("  %s", finding.Message)
 	check := report.Check{Fields: finding.Fields}
@@ -112,7 +114,7 @@ func anomalyIDs(texts []string) ([]int64, error) {
 }
 
 func anomalyStatus(name, short string, status store.AnomalyStatus) *cobra.Command {
-	triage, check := service.Triage{Status: status}, ""
+	triage, check := anomalies.Triage{Status: status}, ""
 	command := verb(name+" ID...", short, func(ctx context.Context, c *call) (err error) {
 		if triage.IDs, err = anomalyIDs(c.args); err != nil {
 			return err
@@ -122,7 +124,7 @@ func anomalyStatus(name, short string, status store.AnomalyStatus) *cobra.Comman
 				return err
 			}
 		}
-		return c.done(c.TriageAnomalies(ctx, triage), "Marked %s as %s.", console.Count(len(triage.IDs), "anomaly"), status)
+		return c.done(c.Anomalies.Triage(ctx, triage), "Marked %s as %s.", console.Count(len(triage.IDs), "anomaly"), status)
 	}, "assay anomaly "+name+" 41 42 --comment 'See ticket 118'")
 	command.Flags().StringVar(&triage.Comment, "comment", "", "add this `TEXT` to their history")
 	command.Flags().StringVar(&check, "check", "", "only for the check of this `NAME`, where a row fails several")
@@ -130,11 +132,11 @@ func anomalyStatus(name, short string, status store.AnomalyStatus) *cobra.Comman
 }
 
 func (c *call) failingCheck(ctx context.Context, anomalyID int64, name string) (int64, error) {
-	anomaly, err := c.Anomaly(ctx, anomalyID)
+	anomaly, err := c.Anomalies.Get(ctx, anomalyID)
 	if err != nil {
 		return 0, err
 	}
-	finding, err := pickNamed("failing check", name, anomaly.Findings, func(f service.Finding) string { return f.Check })
+	finding, err := pickNamed("failing check", name, anomaly.Findings, func(f anomalies.Finding) string { return f.Check })
 	return finding.CheckID, err
 }
 
@@ -145,7 +147,7 @@ func anomalyAssign() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.done(c.TriageAnomalies(ctx, service.Triage{IDs: ids, Assignee: &assignee}), "Assigned %s to %s.", console.Count(len(ids), "anomaly"), cmp.Or(assignee, "nobody"))
+		return c.done(c.Anomalies.Triage(ctx, anomalies.Triage{IDs: ids, Assignee: &assignee}), "Assigned %s to %s.", console.Count(len(ids), "anomaly"), cmp.Or(assignee, "nobody"))
 	}, "assay anomaly assign 41 42 --to ana", "assay anomaly assign 41 --to ''")
 	command.Flags().StringVar(&assignee, "to", "", "the `USER`; empty takes the assignee off")
 	command.MarkFlagsOneRequired("to")
@@ -153,7 +155,7 @@ func anomalyAssign() *cobra.Command {
 }
 
 func acceptNormal(ctx context.Context, c *call, id int64) error {
-	retuned, err := c.AcceptNormal(ctx, id)
+	retuned, err := c.Accept.Anomaly(ctx, id)
 	for _, check := range retuned {
 		c.say("%s: %s%s", check.Name, check.Expects, wordIf(check.Spec.Tolerates(), fmt.Sprint(", with coverage ", check.Spec.Coverage)))
 	}

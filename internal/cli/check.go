@@ -14,14 +14,17 @@ import (
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 func checkCommand() *cobra.Command {
 	command := group("check", "Manage checks and checks files",
 		checkList(),
-		formatted(verb("show TARGET CHECK", "Show a check and its last verdict", withCheck(func(_ context.Context, c *call, check service.Check) error {
+		formatted(verb("show TARGET CHECK", "Show a check and its last verdict", withCheck(func(_ context.Context, c *call, check checks.Check) error {
 			return c.printCheck(check, nil)
 		}), "assay check show shop orders:id_unique")),
 		checkAdd(), checkSet(),
@@ -35,13 +38,13 @@ func checkCommand() *cobra.Command {
 }
 
 // findChecks finds one check for each pick, archived ones included.
-func (c *call) findChecks(ctx context.Context, datastoreID int64, picks []string) ([]service.Check, error) {
+func (c *call) findChecks(ctx context.Context, datastoreID int64, picks []string) ([]checks.Check, error) {
 	filter := store.CheckFilter{DatastoreID: datastoreID, Statuses: []store.CheckStatus{store.CheckActive, store.CheckDraft, store.CheckArchived}}
-	all, err := c.Checks(ctx, filter, store.Page{})
+	all, err := c.Checks.List(ctx, filter, store.Page{})
 	if err != nil {
 		return nil, err
 	}
-	found := make([]service.Check, len(picks))
+	found := make([]checks.Check, len(picks))
 	for i, pick := range picks {
 		if found[i], err = pickCheck(pick, all.Items); err != nil {
 			return nil, err
@@ -50,36 +53,36 @@ func (c *call) findChecks(ctx context.Context, datastoreID int64, picks []string
 	return found, nil
 }
 
-func pickCheck(pick string, all []service.Check) (service.Check, error) {
-	ref := func(check service.Check) string { return operation.CheckRef(check.Container, check.Name) }
-	matching := slices.DeleteFunc(slices.Clone(all), func(check service.Check) bool {
+func pickCheck(pick string, all []checks.Check) (checks.Check, error) {
+	ref := func(check checks.Check) string { return operation.CheckRef(check.Container, check.Name) }
+	matching := slices.DeleteFunc(slices.Clone(all), func(check checks.Check) bool {
 		return !strings.EqualFold(pick, check.Name) && !strings.EqualFold(pick, ref(check))
 	})
-	if live := slices.DeleteFunc(slices.Clone(matching), func(check service.Check) bool { return check.Status == store.CheckArchived }); len(live) > 0 {
+	if live := slices.DeleteFunc(slices.Clone(matching), func(check checks.Check) bool { return check.Status == store.CheckArchived }); len(live) > 0 {
 		matching = live
 	}
-	if i := slices.IndexFunc(matching, func(check service.Check) bool { return ref(check) == pick }); i >= 0 {
+	if i := slices.IndexFunc(matching, func(check checks.Check) bool { return ref(check) == pick }); i >= 0 {
 		return matching[i], nil
 	}
 	switch len(matching) {
 	case 0:
-		names := slices.Concat(lists.Map(all, func(check service.Check) string { return check.Name }), lists.Map(all, ref))
+		names := slices.Concat(lists.Map(all, func(check checks.Check) string { return check.Name }), lists.Map(all, ref))
 		if problem.Nearest(pick, names) == "" {
-			return service.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).WithCure("`assay check list` shows them")
+			return checks.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).WithCure("`assay check list` shows them")
 		}
-		return service.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).WithCure("%s", problem.Suggest(pick, names))
+		return checks.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).WithCure("%s", problem.Suggest(pick, names))
 	case 1:
 		return matching[0], nil
 	}
-	return service.Check{}, problem.New(problem.Invalid, "%d checks are named %q", len(matching), pick).WithCure("name one with its container, as in %s", ref(matching[0]))
+	return checks.Check{}, problem.New(problem.Invalid, "%d checks are named %q", len(matching), pick).WithCure("name one with its container, as in %s", ref(matching[0]))
 }
 
-func checkIDs(checks []service.Check) []int64 {
-	return lists.Map(checks, func(check service.Check) int64 { return check.ID })
+func checkIDs(list []checks.Check) []int64 {
+	return lists.Map(list, func(check checks.Check) int64 { return check.ID })
 }
 
-func withCheck(run func(context.Context, *call, service.Check) error) action {
-	return withDatastore(func(ctx context.Context, c *call, datastore service.Datastore) error {
+func withCheck(run func(context.Context, *call, checks.Check) error) action {
+	return withDatastore(func(ctx context.Context, c *call, datastore datastores.Datastore) error {
 		checks, err := c.findChecks(ctx, datastore.ID, c.args[1:2])
 		if err != nil {
 			return err
@@ -96,11 +99,11 @@ func checkList() *cobra.Command {
 			return err
 		}
 		filter.DatastoreID, filter.ContainerID, filter.TagID = in.datastoreID, in.containerID, in.tagID
-		checks, err := fetch(c, func(page store.Page) (store.Listing[service.Check], error) { return c.Checks(ctx, filter, page) })
+		listed, err := fetch(c, func(page store.Page) (store.Listing[checks.Check], error) { return c.Checks.List(ctx, filter, page) })
 		if err != nil {
 			return err
 		}
-		return printList(c, checks, "No checks.", "container check origin status outcome expects", func(k service.Check) []string {
+		return printList(c, listed, "No checks.", "container check origin status outcome expects", func(k checks.Check) []string {
 			return []string{wordIf(in.datastoreID == 0, k.Datastore+"/") + k.Container, k.Name, string(k.Origin), string(k.Status), string(k.Outcome), k.Expects}
 		})
 	}, "assay check list shop", "assay check list shop --table orders --origin inferred --outcome fail")
@@ -114,7 +117,7 @@ func checkList() *cobra.Command {
 	return paged(command)
 }
 
-func (c *call) printCheck(k service.Check, err error) error {
+func (c *call) printCheck(k checks.Check, err error) error {
 	if err != nil {
 		return err
 	}
@@ -131,44 +134,44 @@ func (c *call) printCheck(k service.Check, err error) error {
 }
 
 func checkAdd() *cobra.Command {
-	return formatted(verb("add TARGET CONTAINER YAML", "Add one check, written as in a checks file", withContainer(func(ctx context.Context, c *call, container service.ContainerDetail) error {
+	return formatted(verb("add TARGET CONTAINER YAML", "Add one check, written as in a checks file", withContainer(func(ctx context.Context, c *call, container containers.ContainerDetail) error {
 		check, err := checkfile.ParseCheck(c.args[2])
 		if err != nil {
 			return err
 		}
-		return c.printCheck(c.CreateCheck(ctx, service.NewCheck{
+		return c.printCheck(c.Checks.Create(ctx, checks.NewCheck{
 			ContainerID: container.ID, Name: check.Name, Description: check.Description, Spec: check.Spec, Status: store.CheckStatus(check.Status), Tags: check.Tags,
 		}))
 	}), "assay check add shop orders 'rule: between, field: amount, min: 0, max: 10000'"))
 }
 
 func checkSet() *cobra.Command {
-	return formatted(verb("set TARGET CHECK YAML", "Change some keys of a check; null takes a key away", withCheck(func(ctx context.Context, c *call, old service.Check) error {
-		own := slices.DeleteFunc(slices.Clone(old.Tags), func(tag service.TagUse) bool { return tag.Inherited })
-		check := checkfile.Check{Name: old.Name, Description: old.Description, Spec: old.Spec, Tags: lists.Map(own, func(tag service.TagUse) string { return tag.Name })}
+	return formatted(verb("set TARGET CHECK YAML", "Change some keys of a check; null takes a key away", withCheck(func(ctx context.Context, c *call, old checks.Check) error {
+		own := slices.DeleteFunc(slices.Clone(old.Tags), func(tag labels.TagUse) bool { return tag.Inherited })
+		check := checkfile.Check{Name: old.Name, Description: old.Description, Spec: old.Spec, Tags: lists.Map(own, func(tag labels.TagUse) string { return tag.Name })}
 		check, err := check.Edit(c.args[2])
 		if err != nil {
 			return err
 		}
-		change := service.CheckChange{Description: &check.Description, Spec: &check.Spec, Status: store.CheckStatus(check.Status), Tags: &check.Tags}
+		change := checks.CheckChange{Description: &check.Description, Spec: &check.Spec, Status: store.CheckStatus(check.Status), Tags: &check.Tags}
 		if check.Name != old.Name {
 			change.Name = &check.Name
 		}
 		if old.Owner != "" {
 			c.hint("The next time that %s is applied, it sets this check back.", old.Place.File)
 		}
-		return c.printCheck(c.UpdateCheck(ctx, old.ID, change))
+		return c.printCheck(c.Checks.Update(ctx, old.ID, change))
 	}), "assay check set shop orders:amount_range 'max: 20000, severity: warn'", "assay check set shop amount_range 'filter: null'"))
 }
 
 func checkStatus(name, short string, status store.CheckStatus) *cobra.Command {
 	var invalid bool
-	command := verb(name+" TARGET CHECK...", short, withDatastore(func(ctx context.Context, c *call, datastore service.Datastore) error {
+	command := verb(name+" TARGET CHECK...", short, withDatastore(func(ctx context.Context, c *call, datastore datastores.Datastore) error {
 		checks, err := c.findChecks(ctx, datastore.ID, c.args[1:])
 		if err != nil {
 			return err
 		}
-		return c.done(c.SetCheckStatus(ctx, checkIDs(checks), status, invalid), "Marked %s as %s.", console.Count(len(checks), "check"), status)
+		return c.done(c.Checks.SetStatus(ctx, checkIDs(checks), status, invalid), "Marked %s as %s.", console.Count(len(checks), "check"), status)
 	}), "assay check "+name+" shop orders:amount_range")
 	if status == store.CheckArchived {
 		command.Flags().BoolVar(&invalid, "invalid", false, "it was wrong: never infer it again")

@@ -12,13 +12,14 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/apply"
+	"github.com/assay-dq/assay/internal/service/datastores"
 )
 
 // applying holds the flags of `assay check apply`.
 type applying struct {
 	paths   []string
-	request service.ApplyRequest
+	request apply.ApplyRequest
 }
 
 func checkApply() *cobra.Command {
@@ -41,7 +42,7 @@ func (a *applying) run(ctx context.Context, c *call) (err error) {
 		return err
 	}
 	if a.request.DryRun { // so that a new target is not registered either
-		if c.Service, err = c.Rehearsal(ctx); err != nil {
+		if c.Workspace, err = c.Sandbox(ctx); err != nil {
 			return err
 		}
 		defer c.Close()
@@ -50,7 +51,7 @@ func (a *applying) run(ctx context.Context, c *call) (err error) {
 	if err != nil {
 		return err
 	}
-	applied, err := c.ApplyFiles(ctx, datastore.ID, a.request)
+	applied, err := c.Apply.Files(ctx, datastore.ID, a.request)
 	if err != nil {
 		return err
 	}
@@ -61,29 +62,29 @@ func (a *applying) run(ctx context.Context, c *call) (err error) {
 	return nil
 }
 
-func (c *call) printApplied(applied service.Applied, dryRun bool) {
-	marks := map[service.Action]console.Cell{
-		service.Added: {Text: "+", Tone: console.Green}, service.Changed: {Text: "~", Tone: console.Yellow}, service.Archived: {Text: "-", Tone: console.Red},
+func (c *call) printApplied(applied apply.Applied, dryRun bool) {
+	marks := map[apply.Action]console.Cell{
+		apply.Added: {Text: "+", Tone: console.Green}, apply.Changed: {Text: "~", Tone: console.Yellow}, apply.Archived: {Text: "-", Tone: console.Red},
 	}
-	table, counts := &console.Table{Prose: true}, map[service.Action]int{}
+	table, counts := &console.Table{Prose: true}, map[apply.Action]int{}
 	for _, difference := range applied.Differences {
 		counts[difference.Action]++
 		table.AddCells(marks[difference.Action], console.Cell{Text: difference.Container}, console.Cell{Text: cmp.Or(difference.Check, "(settings)")},
 			console.Cell{Text: strings.Join(difference.Details, "; ")})
 	}
 	table.Write(c.out, c.style())
-	c.say("%d added, %d changed, %d archived, %d unchanged.%s", counts[service.Added], counts[service.Changed], counts[service.Archived],
+	c.say("%d added, %d changed, %d archived, %d unchanged.%s", counts[apply.Added], counts[apply.Changed], counts[apply.Archived],
 		applied.Unchanged, wordIf(dryRun, " This was a dry run; nothing was stored."))
 }
 
 func checkExport() *cobra.Command {
 	var tables []string
 	var path string
-	command := verb("export TARGET", "Write a datastore's checks as a checks file, inferred ones included", withDatastore(func(ctx context.Context, c *call, d service.Datastore) error {
+	command := verb("export TARGET", "Write a datastore's checks as a checks file, inferred ones included", withDatastore(func(ctx context.Context, c *call, d datastores.Datastore) error {
 		if err := cmp.Or(checkOutput(path, c.args), c.spareSources(ctx, c.args[0], path)); err != nil {
 			return err
 		}
-		file, err := c.ExportChecks(ctx, d.ID, tables...)
+		file, err := c.Apply.Export(ctx, d.ID, tables...)
 		if err != nil {
 			return err
 		}

@@ -18,8 +18,8 @@ import (
 
 // call is one run of a command.
 type call struct {
-	// Service is nil for a command that needs no state.
-	*service.Service
+	// Workspace is nil for a command that needs no state.
+	*service.Workspace
 	command *cobra.Command
 	args    []string
 	out     io.Writer
@@ -56,7 +56,7 @@ func (c *call) withState(ctx context.Context, run action) error {
 }
 
 func (c *call) withConfig(ctx context.Context, config service.Config, run action) (err error) {
-	if c.Service, err = service.Open(ctx, config); err != nil {
+	if c.Workspace, err = service.Open(ctx, config); err != nil {
 		return err
 	}
 	defer c.Close()

@@ -10,8 +10,10 @@ import (
 	"github.com/assay-dq/assay/internal/app"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/connectors"
 	"github.com/assay-dq/assay/internal/store"
@@ -92,16 +94,16 @@ func (c *call) names(ctx context.Context, kind, target string) ([]string, error)
 	}
 	switch kind {
 	case "TARGET":
-		found, err := c.Datastores(ctx, "", store.Page{})
-		return lists.Map(found.Items, func(d service.Datastore) string { return d.Name }), err
+		found, err := c.Datastores.List(ctx, "", store.Page{})
+		return lists.Map(found.Items, func(d datastores.Datastore) string { return d.Name }), err
 	case "CONTAINER":
-		found, err := c.Containers(ctx, store.ContainerFilter{DatastoreID: id}, store.Page{})
-		return lists.Map(found.Items, func(container service.Container) string { return container.Name }), err
+		found, err := c.Containers.List(ctx, store.ContainerFilter{DatastoreID: id}, store.Page{})
+		return lists.Map(found.Items, func(container containers.Container) string { return container.Name }), err
 	case "CHECK":
-		found, err := c.Checks(ctx, store.CheckFilter{DatastoreID: id}, store.Page{})
-		return lists.Map(found.Items, func(check service.Check) string { return check.Name }), err
+		found, err := c.Checks.List(ctx, store.CheckFilter{DatastoreID: id}, store.Page{})
+		return lists.Map(found.Items, func(check checks.Check) string { return check.Name }), err
 	case "TAG":
-		tags, err := c.Tags(ctx)
+		tags, err := c.Tags.List(ctx)
 		return lists.Map(tags, func(tag store.Tag) string { return tag.Name }), err
 	case "USER":
 		users, err := c.accounts().Users(ctx)

@@ -12,14 +12,16 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 func containerCommand() *cobra.Command {
 	return group("container", "Look at tables, views and file patterns, and change their settings",
 		containerList(),
-		formatted(verb("show TARGET CONTAINER", "Show a container, its settings and its fields", withContainer(func(_ context.Context, c *call, found service.ContainerDetail) error {
+		formatted(verb("show TARGET CONTAINER", "Show a container, its settings and its fields", withContainer(func(_ context.Context, c *call, found containers.ContainerDetail) error {
 			return c.printContainer(found, nil)
 		}), "assay container show shop orders")),
 		paged(verb("history TARGET CONTAINER", "List the changes of a container's schema", withContainer(schemaHistory), "assay container history shop orders")),
@@ -39,14 +41,14 @@ func containerList() *cobra.Command {
 			return err
 		}
 		filter.DatastoreID, filter.TagID = in.datastoreID, in.tagID
-		containers, err := fetch(c, func(page store.Page) (store.Listing[service.Container], error) {
-			return c.Containers(ctx, filter, page)
+		listed, err := fetch(c, func(page store.Page) (store.Listing[containers.Container], error) {
+			return c.Containers.List(ctx, filter, page)
 		})
 		if err != nil {
 			return err
 		}
 		header := "container kind status records fields checks anomalies score scanned tags"
-		return printList(c, containers, "No containers; `assay sync TARGET` lists them.", header, func(k service.Container) []string {
+		return printList(c, listed, "No containers; `assay sync TARGET` lists them.", header, func(k containers.Container) []string {
 			return []string{
 				wordIf(in.datastoreID == 0, k.Datastore+"/") + k.Name, string(k.Kind), string(k.Status), records(k.Records), console.Number(k.FieldCount),
 				console.Number(k.ActiveChecks), console.Number(k.OpenAnomalies), score(k.Score), when(k.ScannedAt), tagNames(k.Tags),
@@ -66,7 +68,7 @@ func records(count *int64) string {
 	return console.Number(*count)
 }
 
-func (c *call) printContainer(k service.ContainerDetail, err error) error {
+func (c *call) printContainer(k containers.ContainerDetail, err error) error {
 	if err != nil {
 		return err
 	}
@@ -83,16 +85,16 @@ func (c *call) printContainer(k service.ContainerDetail, err error) error {
 		fact{"checks", health(k.Health)}, fact{"anomalies", console.Number(k.OpenAnomalies) + " open"}, fact{"score", score(k.Score)},
 		fact{"profiled", when(k.ProfiledAt) + wordIf(k.ProfileStale, " (stale)")}, fact{"scanned", when(k.ScannedAt)},
 	)
-	printSection(c, "Fields", k.Fields, "field type native tags notes", func(f service.Field) []string {
+	printSection(c, "Fields", k.Fields, "field type native tags notes", func(f labels.Field) []string {
 		notes := wordIf(f.Missing, "missing. ") + wordIf(f.Masked, "masked: "+f.MaskedBecause+". ") + wordIf(f.Doubt != "", f.Doubt+". ") + f.Description
 		return []string{f.Name, string(f.Type), f.Native, tagNames(f.Tags), strings.TrimSuffix(notes, ". ")}
 	})
 	return nil
 }
 
-func schemaHistory(ctx context.Context, c *call, container service.ContainerDetail) error {
+func schemaHistory(ctx context.Context, c *call, container containers.ContainerDetail) error {
 	changes, err := fetch(c, func(page store.Page) (store.Listing[store.SchemaChange], error) {
-		return c.SchemaHistory(ctx, container.ID, page)
+		return c.Containers.SchemaHistory(ctx, container.ID, page)
 	})
 	if err != nil {
 		return err
@@ -103,10 +105,10 @@ func schemaHistory(ctx context.Context, c *call, container service.ContainerDeta
 }
 
 func containerAdd() *cobra.Command {
-	var wanted service.NewContainer
-	command := verb("add TARGET NAME", "Define a container by a glob or by one read-only SELECT", withDatastore(func(ctx context.Context, c *call, d service.Datastore) error {
+	var wanted containers.NewContainer
+	command := verb("add TARGET NAME", "Define a container by a glob or by one read-only SELECT", withDatastore(func(ctx context.Context, c *call, d datastores.Datastore) error {
 		wanted.DatastoreID, wanted.Name = d.ID, c.args[1]
-		return c.printContainer(c.DefineContainer(ctx, wanted))
+		return c.printContainer(c.Containers.Define(ctx, wanted))
 	}),
 		"assay container add exports returns --glob 'returns/**/*.csv'",
 		"assay container add shop paid_orders --query 'SELECT * FROM orders JOIN payments USING (id)'",
@@ -122,7 +124,7 @@ func containerAdd() *cobra.Command {
 
 // containerEdit holds the flags of `assay container set`.
 type containerEdit struct {
-	change     service.ContainerChange
+	change     containers.ContainerChange
 	key, reset []string
 	layout     schema.FileSettings
 }
@@ -146,7 +148,7 @@ func containerSet() *cobra.Command {
 	return formatted(command)
 }
 
-func (e *containerEdit) run(ctx context.Context, c *call, container service.ContainerDetail) error {
+func (e *containerEdit) run(ctx context.Context, c *call, container containers.ContainerDetail) error {
 	settings := container.FileSettings
 	for _, what := range e.reset {
 		switch what {
@@ -167,13 +169,13 @@ func (e *containerEdit) run(ctx context.Context, c *call, container service.Cont
 	if container.Kind == schema.FilePattern || !reflect.ValueOf(e.layout).IsZero() {
 		e.change.FileSettings = &settings
 	}
-	return c.printContainer(c.UpdateContainer(ctx, container.ID, e.change))
+	return c.printContainer(c.Containers.Update(ctx, container.ID, e.change))
 }
 
 func containerMask(name, short string, masked bool) *cobra.Command {
-	return verb(name+" TARGET CONTAINER FIELD...", short, withContainer(func(ctx context.Context, c *call, container service.ContainerDetail) error {
+	return verb(name+" TARGET CONTAINER FIELD...", short, withContainer(func(ctx context.Context, c *call, container containers.ContainerDetail) error {
 		for _, fieldName := range c.args[2:] {
-			field, err := c.UpdateField(ctx, service.FieldRef{ContainerID: container.ID, Field: fieldName}, service.FieldChange{Masked: &masked})
+			field, err := c.Containers.UpdateField(ctx, labels.FieldRef{ContainerID: container.ID, Field: fieldName}, containers.FieldChange{Masked: &masked})
 			if err != nil {
 				return err
 			}
@@ -187,9 +189,9 @@ func containerMask(name, short string, masked bool) *cobra.Command {
 	}), "assay container "+name+" shop customers phone")
 }
 
-func removeContainer(ctx context.Context, c *call, container service.ContainerDetail) error {
+func removeContainer(ctx context.Context, c *call, container containers.ContainerDetail) error {
 	if err := c.confirm(fmt.Sprintf("this deletes the %s and all history of %s", console.Count(container.ActiveChecks, "check"), container.Name)); err != nil {
 		return err
 	}
-	return c.done(c.RemoveContainer(ctx, container.ID), "Removed the container %s.", container.Name)
+	return c.done(c.Containers.Remove(ctx, container.ID), "Removed the container %s.", container.Name)
 }

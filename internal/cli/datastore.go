@@ -12,7 +12,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -20,12 +21,12 @@ import (
 func datastoreCommand() *cobra.Command {
 	return group("datastore", "Manage the databases and folders that Assay knows",
 		paged(verb("list", "List datastores", listDatastores, "assay datastore list")),
-		formatted(verb("show TARGET", "Show a datastore and its settings", withDatastore(func(_ context.Context, c *call, d service.Datastore) error {
+		formatted(verb("show TARGET", "Show a datastore and its settings", withDatastore(func(_ context.Context, c *call, d datastores.Datastore) error {
 			return c.printDatastore(d, nil)
 		}), "assay datastore show shop")),
 		datastoreAdd(), datastoreSet(),
-		verb("test TARGET", "Connect, and count the containers", withDatastore(func(ctx context.Context, c *call, d service.Datastore) error {
-			count, err := c.TestDatastore(ctx, d.ID)
+		verb("test TARGET", "Connect, and count the containers", withDatastore(func(ctx context.Context, c *call, d datastores.Datastore) error {
+			count, err := c.Datastores.Test(ctx, d.ID)
 			return c.done(err, "Reached %s, which holds %s.", d.Target, console.Count(count, "container"))
 		}), "assay datastore test shop"),
 		confirmed(verb("remove TARGET", "Forget a datastore with its checks and history; the source is not touched", withDatastore(removeDatastore),
@@ -34,12 +35,14 @@ func datastoreCommand() *cobra.Command {
 }
 
 func listDatastores(ctx context.Context, c *call) error {
-	datastores, err := fetch(c, func(page store.Page) (store.Listing[service.Datastore], error) { return c.Datastores(ctx, "", page) })
+	listed, err := fetch(c, func(page store.Page) (store.Listing[datastores.Datastore], error) {
+		return c.Datastores.List(ctx, "", page)
+	})
 	if err != nil {
 		return err
 	}
-	return printList(c, datastores, "No datastores; `assay scan TARGET` registers one.", "datastore containers checks anomalies score scanned target",
-		func(d service.Datastore) []string {
+	return printList(c, listed, "No datastores; `assay scan TARGET` registers one.", "datastore containers checks anomalies score scanned target",
+		func(d datastores.Datastore) []string {
 			return []string{d.Name, console.Number(d.ContainerCount), console.Number(d.ActiveChecks), console.Number(d.OpenAnomalies), score(d.Score), when(d.ScannedAt), d.Target}
 		})
 }
@@ -51,15 +54,15 @@ func score(value *float64) string {
 	return fmt.Sprint(int(*value))
 }
 
-func tagNames(tags []service.TagUse) string {
-	return commas(lists.Map(tags, func(tag service.TagUse) string { return tag.Name }))
+func tagNames(tags []labels.TagUse) string {
+	return commas(lists.Map(tags, func(tag labels.TagUse) string { return tag.Name }))
 }
 
 func health(h store.Health) string {
 	return fmt.Sprintf("%d active: %d passing, %d failing, %d warning, %d in error", h.ActiveChecks, h.Passing, h.Failing, h.Warning, h.Erroring)
 }
 
-func (c *call) printDatastore(d service.Datastore, err error) error {
+func (c *call) printDatastore(d datastores.Datastore, err error) error {
 	if err != nil {
 		return err
 	}
@@ -125,7 +128,7 @@ func (o *datastoreOptions) withPassword(password string) source.Settings {
 }
 
 func datastoreAdd() *cobra.Command {
-	var wanted service.NewDatastore
+	var wanted datastores.NewDatastore
 	var options datastoreOptions
 	command := verb("add NAME [LOCATION]", "Register a file, a folder or a URL under a name", func(ctx context.Context, c *call) (err error) {
 		if wanted.Name, wanted.Target = c.args[0], c.arg(1); wanted.Target == "" && wanted.Connector == "" {
@@ -136,7 +139,7 @@ func datastoreAdd() *cobra.Command {
 		}
 		return c.withPassword(ctx, wanted.Target, func(password string) error {
 			wanted.Settings = options.withPassword(wordIf(c.takesPassword(wanted.Connector, wanted.Target), password))
-			return c.printDatastore(c.AddDatastore(ctx, wanted))
+			return c.printDatastore(c.Datastores.Add(ctx, wanted))
 		})
 	},
 		"assay datastore add shop postgres://me@db.internal/shop --ask-password --schema public --schema billing",
@@ -158,9 +161,9 @@ func (c *call) takesPassword(connectorName, target string) bool {
 }
 
 func datastoreSet() *cobra.Command {
-	var change service.DatastoreChange
+	var change datastores.DatastoreChange
 	var options datastoreOptions
-	command := verb("set TARGET", "Change a datastore; what is not given stays", withDatastore(func(ctx context.Context, c *call, d service.Datastore) error {
+	command := verb("set TARGET", "Change a datastore; what is not given stays", withDatastore(func(ctx context.Context, c *call, d datastores.Datastore) error {
 		password, err := c.password(ctx)
 		if err != nil {
 			return err
@@ -170,7 +173,7 @@ func datastoreSet() *cobra.Command {
 			return err
 		}
 		change.Options, change.Settings = &changed, options.withPassword(password)
-		return c.printDatastore(c.UpdateDatastore(ctx, d.ID, change))
+		return c.printDatastore(c.Datastores.Update(ctx, d.ID, change))
 	}), "assay datastore set shop --zone Asia/Tokyo --connections 4", "assay datastore set shop --ask-password", "assay datastore set shop --clear exclude")
 	optionalFlag(command, &change.Name, "name", "NAME", "a new name")
 	optionalFlag(command, &change.Description, "description", "TEXT", "what it holds")
@@ -179,11 +182,11 @@ func datastoreSet() *cobra.Command {
 	return options.flags(command)
 }
 
-func removeDatastore(ctx context.Context, c *call, d service.Datastore) error {
+func removeDatastore(ctx context.Context, c *call, d datastores.Datastore) error {
 	if err := c.confirm(fmt.Sprintf("this deletes the %s and all history of %s", console.Count(d.ActiveChecks, "check"), d.Name)); err != nil {
 		return err
 	}
-	return c.done(c.RemoveDatastore(ctx, d.ID), "Removed the datastore %s.", d.Name)
+	return c.done(c.Datastores.Remove(ctx, d.ID), "Removed the datastore %s.", d.Name)
 }
 
 // confirmed gives --yes to a command that cannot be undone.

@@ -71,9 +71,9 @@ func (s *showing) run(ctx context.Context, c *call) error {
 }
 
 func (s *showing) serveApp(ctx context.Context, c *call) error {
-	listening, err := app.Listen(c.Service, server.Options{Listen: s.listen}, 0)
+	listening, err := app.Listen(c.Workspace, server.Options{Listen: s.listen}, 0)
 	if problem.Is(err, problem.Unavailable) && !c.given("listen") {
-		listening, err = app.Listen(c.Service, server.Options{Listen: "127.0.0.1:0"}, 0)
+		listening, err = app.Listen(c.Workspace, server.Options{Listen: "127.0.0.1:0"}, 0)
 	}
 	if err != nil {
 		return err

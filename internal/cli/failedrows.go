@@ -30,7 +30,7 @@ func (o *rowsOutput) open(ctx context.Context, c *call, dryRun bool) (*failedrow
 	if o.dir == "" || dryRun {
 		return nil, nil
 	}
-	source, err := c.LocalPath(ctx, c.args[0])
+	source, err := c.Datastores.LocalPath(ctx, c.args[0])
 	if err != nil {
 		return nil, err
 	}

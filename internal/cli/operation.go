@@ -10,7 +10,9 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/kinds"
+	"github.com/assay-dq/assay/internal/service/results"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -19,10 +21,10 @@ func operationCommand() *cobra.Command {
 		operationList(), operationShow(),
 		formatted(verb("log ID", "Print an operation's log", withID("operation", operationLog), "assay operation log 12")),
 		verb("abort ID", "Stop an operation and cancel its query, whichever process runs it", withID("operation", func(ctx context.Context, c *call, id int64) error {
-			return c.done(c.Abort(ctx, id), "Aborted operation %d.", id)
+			return c.done(c.Operations.Abort(ctx, id), "Aborted operation %d.", id)
 		}), "assay operation abort 12"),
-		operationAgain("resume", "Do the containers that an operation did not finish", (*service.Service).Resume),
-		operationAgain("rerun", "Run a new operation with the same settings", (*service.Service).Rerun),
+		operationAgain("resume", "Do the containers that an operation did not finish", (*runner.Runner).Resume),
+		operationAgain("rerun", "Run a new operation with the same settings", (*runner.Runner).Rerun),
 	)
 }
 
@@ -43,7 +45,9 @@ func operationList() *cobra.Command {
 		if filter.DatastoreID, err = c.datastoreID(ctx, c.arg(0)); err != nil {
 			return err
 		}
-		operations, err := fetch(c, func(page store.Page) (store.Listing[store.Operation], error) { return c.Operations(ctx, filter, page) })
+		operations, err := fetch(c, func(page store.Page) (store.Listing[store.Operation], error) {
+			return c.Operations.List(ctx, filter, page)
+		})
 		if err != nil {
 			return err
 		}
@@ -54,7 +58,7 @@ func operationList() *cobra.Command {
 			}
 		})
 	}, "assay operation list", "assay operation list shop --status running")
-	choiceFlag(command, &filter.Type, "type", "only this type", operation.Sync, operation.Profile, operation.Scan)
+	choiceFlag(command, &filter.Type, "type", "only this type", kinds.Types()...)
 	choiceFlag(command, &filter.Status, "status", "only this status", operation.Queued, operation.Running, operation.Success, operation.Failure, operation.Aborted)
 	return paged(command)
 }
@@ -64,7 +68,7 @@ func took(op store.Operation) string {
 }
 
 func tally(op store.Operation) string {
-	parts := service.Faults(op)
+	parts := results.Faults(op)
 	if op.Type == operation.Scan {
 		parts = append(parts, console.Number(op.Passed)+" passed")
 	}
@@ -77,7 +81,7 @@ func operationShow() *cobra.Command {
 		if err := out.checkFor(ctx, c, id); err != nil {
 			return err
 		}
-		result, err := c.OperationResult(ctx, id)
+		result, err := c.Operations.Result(ctx, id)
 		if err != nil {
 			return err
 		}
@@ -88,7 +92,7 @@ func operationShow() *cobra.Command {
 }
 
 func operationLog(ctx context.Context, c *call, id int64) error {
-	entries, err := c.OperationLog(ctx, id)
+	entries, err := c.Operations.LogEntries(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -97,7 +101,7 @@ func operationLog(ctx context.Context, c *call, id int64) error {
 	})
 }
 
-func operationAgain(name, short string, again func(*service.Service, context.Context, int64, func(operation.Event)) (report.Result, error)) *cobra.Command {
+func operationAgain(name, short string, again func(*runner.Runner, context.Context, int64, func(operation.Event)) (report.Result, error)) *cobra.Command {
 	var out output
 	command := verb(name+" ID", short, withID("operation", func(ctx context.Context, c *call, id int64) error {
 		if err := out.checkFor(ctx, c, id); err != nil {
@@ -105,7 +109,7 @@ func operationAgain(name, short string, again func(*service.Service, context.Con
 		}
 		defer c.deliverAlerts(ctx)
 		progress := startProgress(c.aside, "connecting")
-		result, err := again(c.Service, ctx, id, progress.hear)
+		result, err := again(c.Operations, ctx, id, progress.hear)
 		if progress.stop(); err != nil {
 			return err
 		}

@@ -72,12 +72,12 @@ func (c *call) spareSources(ctx context.Context, target, path string) error {
 	if path == "" || path == "-" {
 		return nil
 	}
-	return c.CheckOutput(ctx, target, path)
+	return c.Datastores.CheckOutput(ctx, target, path)
 }
 
 // checkFor is all the checks of the path, for the result of a stored operation.
 func (o *output) checkFor(ctx context.Context, c *call, operationID int64) error {
-	op, err := c.Operation(ctx, operationID)
+	op, err := c.Operations.Get(ctx, operationID)
 	if err != nil {
 		return err
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/source/files"
 )
 
-// runner runs one sync, profile or scan in this process.
-type runner struct {
-	request service.RunRequest
+// runCommand runs one sync, profile or scan in this process.
+type runCommand struct {
+	request runner.RunRequest
 	checks  []string
 	dryRun  bool
 	smart   bool
@@ -22,13 +22,13 @@ type runner struct {
 	rows    rowsOutput
 }
 
-func (r *runner) command(use, short string, example ...string) *cobra.Command {
+func (r *runCommand) command(use, short string, example ...string) *cobra.Command {
 	command := stateless(use, short, r.run, example...)
 	command.Flags().SortFlags = false
 	return command
 }
 
-func (r *runner) commonFlags(command *cobra.Command) *cobra.Command {
+func (r *runCommand) commonFlags(command *cobra.Command) *cobra.Command {
 	settings := &r.request.Settings
 	narrowingFlags(command, &settings.Schemas, &settings.Include, &settings.Exclude)
 	layoutFlags(command, &r.request.Layout)
@@ -37,7 +37,7 @@ func (r *runner) commonFlags(command *cobra.Command) *cobra.Command {
 }
 
 func scanCommand() *cobra.Command {
-	r := &runner{request: service.RunRequest{Settings: operation.Settings{Type: operation.Scan}}}
+	r := &runCommand{request: runner.RunRequest{Settings: operation.Settings{Type: operation.Scan}}}
 	command := r.command("scan TARGET", "Find the faults in a file, a folder or a database",
 		"assay scan orders.csv",
 		"assay scan exports/ --checks checks.yaml",
@@ -61,7 +61,7 @@ A new TARGET is remembered, so the next scan can tell what has changed.`
 }
 
 func profileCommand() *cobra.Command {
-	r := &runner{request: service.RunRequest{Settings: operation.Settings{Type: operation.Profile}}}
+	r := &runCommand{request: runner.RunRequest{Settings: operation.Settings{Type: operation.Profile}}}
 	command := r.command("profile TARGET", "Measure each field, and infer checks",
 		"assay profile orders.parquet",
 		"assay profile shop --smart --refresh-stale",
@@ -76,7 +76,7 @@ func profileCommand() *cobra.Command {
 }
 
 func syncCommand() *cobra.Command {
-	r := &runner{request: service.RunRequest{Settings: operation.Settings{Type: operation.Sync}}}
+	r := &runCommand{request: runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}}}
 	command := r.command("sync TARGET", "List containers and fields, and note what has changed",
 		"assay sync exports/",
 		"assay sync postgres://me@localhost/shop --schema public --schema billing",
@@ -85,7 +85,7 @@ func syncCommand() *cobra.Command {
 	return r.commonFlags(command)
 }
 
-func (r *runner) run(ctx context.Context, c *call) error {
+func (r *runCommand) run(ctx context.Context, c *call) error {
 	if r.smart {
 		r.request.Settings.Profile = operation.ProfileSmart
 	}
@@ -122,24 +122,24 @@ func (r *runner) run(ctx context.Context, c *call) error {
 }
 
 // openOutputs needs the state, since the target may be a datastore's name.
-func (r *runner) openOutputs(ctx context.Context, c *call) (err error) {
+func (r *runCommand) openOutputs(ctx context.Context, c *call) (err error) {
 	if err = c.spareSources(ctx, c.args[0], r.output.path); err == nil {
 		r.request.FailedRows, err = r.rows.open(ctx, c, r.dryRun)
 	}
 	return err
 }
 
-func (r *runner) operate(ctx context.Context, c *call) (report.Result, error) {
-	run := c.Run
+func (r *runCommand) operate(ctx context.Context, c *call) (report.Result, error) {
+	run := c.Operations.Run
 	if r.dryRun {
-		scratch, err := c.Rehearsal(ctx)
+		sandbox, err := c.Sandbox(ctx)
 		if err != nil {
 			return report.Result{}, err
 		}
-		defer scratch.Close()
-		c.Service, run = scratch, scratch.DryRun
+		defer sandbox.Close()
+		c.Workspace, run = sandbox, sandbox.Operations.DryRun
 	}
-	defer c.deliverAlerts(ctx) // a rehearsal has none
+	defer c.deliverAlerts(ctx) // a sandbox has none
 	datastore, err := c.register(ctx, c.args[0], r.request.Settings.Schemas)
 	if err != nil {
 		return report.Result{}, err

@@ -13,39 +13,40 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/recur"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/kinds"
+	"github.com/assay-dq/assay/internal/service/schedules"
 )
 
 func scheduleCommand() *cobra.Command {
 	return group("schedule", "Have `assay serve` run operations by the clock",
 		formatted(verb("list [TARGET]", "List schedules", listSchedules, "assay schedule list")),
 		scheduleAdd(), scheduleSet(),
-		formatted(verb("show TARGET NAME", "Show a schedule and its next runs", withSchedule(func(_ context.Context, c *call, s service.Schedule) error {
+		formatted(verb("show TARGET NAME", "Show a schedule and its next runs", withSchedule(func(_ context.Context, c *call, s schedules.Schedule) error {
 			return c.printSchedule(s, nil)
 		}), "assay schedule show shop nightly")),
 		schedulePause("pause", "Stop a schedule from running", true),
 		schedulePause("resume", "Let a paused schedule run again", false),
-		verb("remove TARGET NAME", "Delete a schedule; its operations stay", withSchedule(func(ctx context.Context, c *call, s service.Schedule) error {
-			return c.done(c.DeleteSchedule(ctx, s.ID), "Removed the schedule %s.", s.Name)
+		verb("remove TARGET NAME", "Delete a schedule; its operations stay", withSchedule(func(ctx context.Context, c *call, s schedules.Schedule) error {
+			return c.done(c.Schedules.Delete(ctx, s.ID), "Removed the schedule %s.", s.Name)
 		}), "assay schedule remove shop nightly"),
 	)
 }
 
-func (c *call) schedules(ctx context.Context) ([]service.Schedule, error) {
+func (c *call) schedules(ctx context.Context) ([]schedules.Schedule, error) {
 	id, err := c.datastoreID(ctx, c.arg(0))
 	if err != nil {
 		return nil, err
 	}
-	return c.Schedules(ctx, id)
+	return c.Schedules.List(ctx, id)
 }
 
-func withSchedule(run func(context.Context, *call, service.Schedule) error) action {
+func withSchedule(run func(context.Context, *call, schedules.Schedule) error) action {
 	return func(ctx context.Context, c *call) error {
-		schedules, err := c.schedules(ctx)
+		listed, err := c.schedules(ctx)
 		if err != nil {
 			return err
 		}
-		schedule, err := pickNamed("schedule", c.args[1], schedules, func(s service.Schedule) string { return s.Name })
+		schedule, err := pickNamed("schedule", c.args[1], listed, func(s schedules.Schedule) string { return s.Name })
 		if err != nil {
 			return err
 		}
@@ -54,16 +55,16 @@ func withSchedule(run func(context.Context, *call, service.Schedule) error) acti
 }
 
 func listSchedules(ctx context.Context, c *call) error {
-	schedules, err := c.schedules(ctx)
+	listed, err := c.schedules(ctx)
 	if err != nil {
 		return err
 	}
-	return printList(c, schedules, "No schedules; `assay schedule add` makes one.", "datastore name when next runs", func(s service.Schedule) []string {
+	return printList(c, listed, "No schedules; `assay schedule add` makes one.", "datastore name when next runs", func(s schedules.Schedule) []string {
 		return []string{s.Datastore, s.Name, s.When, cmp.Or(when(s.NextRun), "paused"), s.CommandLine}
 	})
 }
 
-func (c *call) printSchedule(s service.Schedule, err error) error {
+func (c *call) printSchedule(s schedules.Schedule, err error) error {
 	if err != nil {
 		return err
 	}
@@ -76,7 +77,7 @@ func (c *call) printSchedule(s service.Schedule, err error) error {
 	return nil
 }
 
-func scheduleFlags(command *cobra.Command, input *service.ScheduleInput) *cobra.Command {
+func scheduleFlags(command *cobra.Command, input *schedules.ScheduleInput) *cobra.Command {
 	flags, rule, settings := command.Flags(), &input.Rule, &input.Settings
 	flags.SortFlags = false
 	choiceFlag(command, &rule.Every, "every", "how often", recur.Hourly, recur.Daily, recur.Weekly, recur.Monthly)
@@ -85,7 +86,7 @@ func scheduleFlags(command *cobra.Command, input *service.ScheduleInput) *cobra.
 	flags.IntVar(&rule.Day, "day", 0, "day `N` of the month, for a monthly schedule (default 1)")
 	flags.StringVar(&rule.Cron, "cron", "", "a five-field cron `EXPRESSION`, in place of --every")
 	flags.StringVar(&rule.Zone, "zone", "", "the IANA time `ZONE` (default UTC)")
-	choiceFlag(command, &settings.Type, "operation", "what to run (default scan)", operation.Sync, operation.Profile, operation.Scan)
+	choiceFlag(command, &settings.Type, "operation", "what to run (default scan)", kinds.Types()...)
 	selectionFlags(command, settings)
 	scanFlags(command, settings)
 	inferenceFlags(command, settings)
@@ -94,7 +95,7 @@ func scheduleFlags(command *cobra.Command, input *service.ScheduleInput) *cobra.
 }
 
 func scheduleAdd() *cobra.Command {
-	var input service.ScheduleInput
+	var input schedules.ScheduleInput
 	return scheduleFlags(verb("add TARGET NAME", "Add a schedule", func(ctx context.Context, c *call) error {
 		if input.Name = c.args[1]; input.Rule.Every == "" && input.Rule.Cron == "" {
 			return problem.New(problem.Invalid, "the schedule has no time").WithCure("give --every or --cron")
@@ -103,7 +104,7 @@ func scheduleAdd() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.printSchedule(c.CreateSchedule(ctx, datastore.ID, input))
+		return c.printSchedule(c.Schedules.Create(ctx, datastore.ID, input))
 	},
 		"assay schedule add shop nightly --every daily --at 02:30 --zone Europe/Paris",
 		"assay schedule add shop volume --cron '*/15 * * * *' --category metadata",
@@ -111,13 +112,13 @@ func scheduleAdd() *cobra.Command {
 }
 
 func scheduleSet() *cobra.Command {
-	var change service.ScheduleInput
-	command := verb("set TARGET NAME", "Change a schedule; what is not given stays", withSchedule(func(ctx context.Context, c *call, s service.Schedule) error {
+	var change schedules.ScheduleInput
+	command := verb("set TARGET NAME", "Change a schedule; what is not given stays", withSchedule(func(ctx context.Context, c *call, s schedules.Schedule) error {
 		input, err := c.changed(s, change)
 		if err != nil {
 			return err
 		}
-		return c.printSchedule(c.UpdateSchedule(ctx, s.ID, input))
+		return c.printSchedule(c.Schedules.Update(ctx, s.ID, input))
 	}), "assay schedule set shop nightly --at 04:00", "assay schedule set shop nightly --tag billing --incremental")
 	command.Flags().StringVar(&change.Name, "name", "", "a new `NAME`")
 	command.Flags().Bool("reset", false, "start from the default settings, not from the stored ones")
@@ -125,8 +126,8 @@ func scheduleSet() *cobra.Command {
 }
 
 // changed lays the flags that were given over a stored schedule.
-func (c *call) changed(old service.Schedule, change service.ScheduleInput) (service.ScheduleInput, error) {
-	input := service.ScheduleInput{Name: cmp.Or(change.Name, old.Name), Rule: old.Rule, Settings: old.Settings, Paused: old.Paused}
+func (c *call) changed(old schedules.Schedule, change schedules.ScheduleInput) (schedules.ScheduleInput, error) {
+	input := schedules.ScheduleInput{Name: cmp.Or(change.Name, old.Name), Rule: old.Rule, Settings: old.Settings, Paused: old.Paused}
 	if c.given("every") || c.given("cron") {
 		input.Rule = recur.Rule{Zone: old.Rule.Zone}
 	}
@@ -159,7 +160,7 @@ func (c *call) changed(old service.Schedule, change service.ScheduleInput) (serv
 }
 
 func schedulePause(name, short string, paused bool) *cobra.Command {
-	return formatted(verb(name+" TARGET NAME", short, withSchedule(func(ctx context.Context, c *call, s service.Schedule) error {
-		return c.printSchedule(c.PauseSchedule(ctx, s.ID, paused))
+	return formatted(verb(name+" TARGET NAME", short, withSchedule(func(ctx context.Context, c *call, s schedules.Schedule) error {
+		return c.printSchedule(c.Schedules.Pause(ctx, s.ID, paused))
 	}), "assay schedule "+name+" shop nightly"))
 }

@@ -59,7 +59,7 @@ func (s *serving) run(ctx context.Context, c *call) error {
 		if err := c.CheckKey(ctx); err != nil {
 			return err
 		}
-		listening, err := app.Listen(c.Service, s.options, s.workers)
+		listening, err := app.Listen(c.Workspace, s.options, s.workers)
 		if err != nil {
 			return err
 		}

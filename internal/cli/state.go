@@ -46,7 +46,7 @@ func stateCommand() *cobra.Command {
 		}, "assay state move postgres://assay@db.internal/assay_state"),
 		verb("retention [DAYS]", "Show or set for how many days history is kept; 0 means for ever", retention, "assay state retention", "assay state retention 90"),
 		verb("prune", "Delete the history that is older than the retention now", func(ctx context.Context, c *call) error {
-			pruned, err := c.Prune(ctx)
+			pruned, err := c.Retention.Prune(ctx)
 			return c.done(err, "Deleted %s and %s.", console.Count(pruned.Operations, "operation"), console.Count(pruned.Anomalies, "closed anomaly"))
 		}, "assay state prune"),
 		confirmed(stateless("reset-key", "Go on with a new encryption key when the old one is lost", resetKey, "assay state reset-key --yes")),
@@ -59,11 +59,11 @@ func retention(ctx context.Context, c *call) error {
 		if err != nil {
 			return problem.New(problem.Invalid, "%q is not a number of days", text).WithCure("give one such as 90, or 0 for ever")
 		}
-		if err := c.SetRetention(ctx, days); err != nil {
+		if err := c.Retention.SetDays(ctx, days); err != nil {
 			return err
 		}
 	}
-	days, err := c.Retention(ctx)
+	days, err := c.Retention.Days(ctx)
 	if days == 0 {
 		return c.done(err, "History is kept for ever.")
 	}

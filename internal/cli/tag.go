@@ -8,7 +8,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -19,14 +20,14 @@ func tagCommand() *cobra.Command {
 		tagEdit("attach", "Put a tag on a datastore, or on containers, fields or checks in it"),
 		tagEdit("detach", "Take a tag off a datastore, or off containers, fields or checks in it"),
 		verb("remove TAG", "Delete a tag from the workspace and from all that has it", withTag(func(ctx context.Context, c *call, tag store.Tag) error {
-			return c.done(c.DeleteTag(ctx, tag.ID), "Removed the tag %s.", tag.Name)
+			return c.done(c.Tags.Delete(ctx, tag.ID), "Removed the tag %s.", tag.Name)
 		}), "assay tag remove legacy"),
 	)
 }
 
 func withTag(run func(context.Context, *call, store.Tag) error) action {
 	return func(ctx context.Context, c *call) error {
-		tag, err := c.FindTag(ctx, c.args[0])
+		tag, err := c.Tags.Find(ctx, c.args[0])
 		if err != nil {
 			return err
 		}
@@ -35,7 +36,7 @@ func withTag(run func(context.Context, *call, store.Tag) error) action {
 }
 
 func listTags(ctx context.Context, c *call) error {
-	tags, err := c.Tags(ctx)
+	tags, err := c.Tags.List(ctx)
 	if err != nil {
 		return err
 	}
@@ -45,16 +46,16 @@ func listTags(ctx context.Context, c *call) error {
 }
 
 func colorUsage() string {
-	return "#rrggbb, or one of " + commas(lists.Map(service.TagColors(), func(color service.TagColor) string { return color.Name }))
+	return "#rrggbb, or one of " + commas(lists.Map(tags.Colors(), func(color tags.Color) string { return color.Name }))
 }
 
 const sensitiveUsage = "mask every field that has or inherits the tag"
 
 func tagAdd() *cobra.Command {
-	var tag service.NewTag
+	var tag tags.NewTag
 	command := verb("add TAG", "Add a tag to the workspace", func(ctx context.Context, c *call) error {
 		tag.Name = c.args[0]
-		added, err := c.CreateTag(ctx, tag)
+		added, err := c.Tags.Create(ctx, tag)
 		return c.done(err, "Added the tag %s.", added.Name)
 	}, "assay tag add pii --color red --sensitive")
 	command.Flags().StringVar(&tag.Color, "color", "", "the `COLOR`: "+colorUsage())
@@ -64,9 +65,9 @@ func tagAdd() *cobra.Command {
 }
 
 func tagSet() *cobra.Command {
-	var change service.TagChange
+	var change tags.TagChange
 	command := verb("set TAG", "Change a tag; what is not given stays", withTag(func(ctx context.Context, c *call, tag store.Tag) error {
-		changed, err := c.UpdateTag(ctx, tag.ID, change)
+		changed, err := c.Tags.Update(ctx, tag.ID, change)
 		return c.done(err, "Changed the tag %s.", changed.Name)
 	}), "assay tag set billing --color '#14958f'")
 	optionalFlag(command, &change.Name, "name", "NAME", "a new name")
@@ -91,7 +92,7 @@ func tagEdit(name, short string) *cobra.Command {
 		} else {
 			edit.Remove = c.args[:1]
 		}
-		changed, err := c.EditTags(ctx, edit)
+		changed, err := c.Tags.Edit(ctx, edit)
 		return c.done(err, "Changed the tags of %s.", console.Count(changed, "item"))
 	},
 		"assay tag "+name+" billing shop --table orders --table invoices",
@@ -104,7 +105,7 @@ func tagEdit(name, short string) *cobra.Command {
 	return command
 }
 
-func (t tagged) resolve(ctx context.Context, c *call) (edit service.TagEdit, err error) {
+func (t tagged) resolve(ctx context.Context, c *call) (edit tags.TagEdit, err error) {
 	datastoreID, err := c.datastoreID(ctx, c.args[1])
 	switch {
 	case err != nil:
@@ -113,7 +114,7 @@ func (t tagged) resolve(ctx context.Context, c *call) (edit service.TagEdit, err
 		return edit, problem.New(problem.Invalid, "--field needs --table").WithCure("name the container that holds it")
 	case len(t.checks) > 0:
 		checks, err := c.findChecks(ctx, datastoreID, t.checks)
-		return service.TagEdit{Checks: checkIDs(checks)}, err
+		return tags.TagEdit{Checks: checkIDs(checks)}, err
 	case len(t.tables) == 0:
 		edit.Datastores = []int64{datastoreID}
 	}
@@ -126,7 +127,7 @@ func (t tagged) resolve(ctx context.Context, c *call) (edit service.TagEdit, err
 			edit.Containers = append(edit.Containers, container.ID)
 		}
 		for _, field := range t.fields {
-			edit.Fields = append(edit.Fields, service.FieldRef{ContainerID: container.ID, Field: field})
+			edit.Fields = append(edit.Fields, labels.FieldRef{ContainerID: container.ID, Field: field})
 		}
 	}
 	return edit, nil

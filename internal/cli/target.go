@@ -11,16 +11,18 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/source"
 )
 
 // register finds a datastore, or registers a new one.
-func (c *call) register(ctx context.Context, target string, schemas []string) (datastore service.Datastore, err error) {
+func (c *call) register(ctx context.Context, target string, schemas []string) (datastore datastores.Datastore, err error) {
 	err = c.withPassword(ctx, target, func(password string) (err error) {
 		progress := startProgress(c.aside, "connecting")
 		defer progress.stop()
-		datastore, err = c.ResolveTarget(ctx, service.Target{Text: target, Password: password, Schemas: schemas})
+		datastore, err = c.Datastores.Resolve(ctx, datastores.Target{Text: target, Password: password, Schemas: schemas})
 		return err
 	})
 	return datastore, err
@@ -52,13 +54,13 @@ func (c *call) datastoreID(ctx context.Context, target string) (int64, error) {
 	if target == "" {
 		return 0, nil
 	}
-	datastore, err := c.FindDatastore(ctx, target)
+	datastore, err := c.Datastores.Find(ctx, target)
 	return datastore.ID, err
 }
 
-func withDatastore(run func(context.Context, *call, service.Datastore) error) action {
+func withDatastore(run func(context.Context, *call, datastores.Datastore) error) action {
 	return func(ctx context.Context, c *call) error {
-		datastore, err := c.FindDatastore(ctx, c.args[0])
+		datastore, err := c.Datastores.Find(ctx, c.args[0])
 		if err != nil {
 			return err
 		}
@@ -67,19 +69,19 @@ func withDatastore(run func(context.Context, *call, service.Datastore) error) ac
 }
 
 // findContainer first lists the containers of a datastore that has only just been added.
-func (c *call) findContainer(ctx context.Context, datastoreID int64, name string) (service.ContainerDetail, error) {
-	datastore, err := c.Datastore(ctx, datastoreID)
+func (c *call) findContainer(ctx context.Context, datastoreID int64, name string) (containers.ContainerDetail, error) {
+	datastore, err := c.Datastores.Get(ctx, datastoreID)
 	if err == nil && datastore.SyncedAt.IsZero() {
-		_, err = c.Run(ctx, datastoreID, service.RunRequest{Settings: operation.Settings{Type: operation.Sync}})
+		_, err = c.Operations.Run(ctx, datastoreID, runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}})
 	}
 	if err != nil {
-		return service.ContainerDetail{}, err
+		return containers.ContainerDetail{}, err
 	}
-	return c.FindContainer(ctx, datastoreID, name)
+	return c.Containers.Find(ctx, datastoreID, name)
 }
 
-func withContainer(run func(context.Context, *call, service.ContainerDetail) error) action {
-	return withDatastore(func(ctx context.Context, c *call, datastore service.Datastore) error {
+func withContainer(run func(context.Context, *call, containers.ContainerDetail) error) action {
+	return withDatastore(func(ctx context.Context, c *call, datastore datastores.Datastore) error {
 		container, err := c.findContainer(ctx, datastore.ID, c.args[1])
 		if err != nil {
 			return err
@@ -99,7 +101,7 @@ func (w *within) resolve(ctx context.Context, c *call) (err error) {
 		return err
 	}
 	if w.tag != "" {
-		tag, err := c.FindTag(ctx, w.tag)
+		tag, err := c.Tags.Find(ctx, w.tag)
 		if err != nil {
 			return err
 		}
@@ -111,7 +113,7 @@ func (w *within) resolve(ctx context.Context, c *call) (err error) {
 	if w.datastoreID == 0 {
 		return problem.New(problem.Invalid, "--table needs a TARGET").WithCure("name the datastore that holds it")
 	}
-	container, err := c.FindContainer(ctx, w.datastoreID, w.table)
+	container, err := c.Containers.Find(ctx, w.datastoreID, w.table)
 	w.containerID = container.ID
 	return err
 }

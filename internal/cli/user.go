@@ -100,7 +100,7 @@ func userPasswd() *cobra.Command {
 }
 
 func grantRole(ctx context.Context, c *call) error {
-	datastore, err := c.FindDatastore(ctx, c.args[1])
+	datastore, err := c.Datastores.Find(ctx, c.args[1])
 	if err != nil {
 		return err
 	}

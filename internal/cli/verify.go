@@ -10,7 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/conformance"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/datastores"
 )
 
 func connectorsVerify() *cobra.Command {
@@ -29,7 +29,7 @@ func verify(ctx context.Context, c *call) error {
 	err := c.withPassword(ctx, c.args[0], func(password string) (err error) {
 		progress := startProgress(c.aside, "connecting")
 		defer progress.stop()
-		verdict, err = c.VerifyTarget(ctx, service.Target{Text: c.args[0], Password: password}, func(done, total int, name string) {
+		verdict, err = c.Datastores.Verify(ctx, datastores.Target{Text: c.args[0], Password: password}, func(done, total int, name string) {
 			progress.say(fmt.Sprintf("[%d/%d] %s", done, total, name))
 		})
 		return err

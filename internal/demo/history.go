@@ -17,7 +17,12 @@ import (
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
+	"github.com/assay-dq/assay/internal/service/apply"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
+	"github.com/assay-dq/assay/internal/service/schedules"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -91,7 +96,7 @@ func (d Demo) Run(ctx context.Context, now time.Time) (result report.Result, err
 				return result, err
 			}
 		}
-		if result, err = workspace.Run(ctx, datastoreID, service.RunRequest{}); err != nil || ctx.Err() != nil {
+		if result, err = workspace.Operations.Run(ctx, datastoreID, runner.RunRequest{}); err != nil || ctx.Err() != nil {
 			return result, errors.Join(err, ctx.Err())
 		}
 	}
@@ -114,8 +119,8 @@ func (d Demo) clear() error {
 	return nil
 }
 
-func (d Demo) setUp(ctx context.Context, workspace *service.Service) (int64, error) {
-	datastore, err := workspace.AddDatastore(ctx, service.NewDatastore{
+func (d Demo) setUp(ctx context.Context, workspace *service.Workspace) (int64, error) {
+	datastore, err := workspace.Datastores.Add(ctx, datastores.NewDatastore{
 		Name: Datastore, Target: d.Data(), Description: "A small coffee shop's exports, with planted faults",
 	})
 	if err != nil {
@@ -125,24 +130,24 @@ func (d Demo) setUp(ctx context.Context, workspace *service.Service) (int64, err
 	if err != nil {
 		return 0, err
 	}
-	_, err = workspace.ApplyFiles(ctx, datastore.ID, service.ApplyRequest{Files: files})
+	_, err = workspace.Apply.Files(ctx, datastore.ID, apply.ApplyRequest{Files: files})
 	return datastore.ID, err
 }
 
 // moveIn leaves the workspace as a team would have it: a user, a schedule, and an anomaly that is being worked on.
-func (d Demo) moveIn(ctx context.Context, workspace *service.Service, datastoreID int64) error {
+func (d Demo) moveIn(ctx context.Context, workspace *service.Workspace, datastoreID int64) error {
 	if _, err := auth.NewAccounts(workspace.Store()).AddUser(ctx, auth.NewUser{Name: User, Role: auth.Admin}); err != nil {
 		return err
 	}
-	nightly := service.ScheduleInput{Name: "nightly", Rule: recur.Rule{Every: recur.Daily, At: "06:00"}, Settings: operation.Settings{Type: operation.Scan}}
-	if _, err := workspace.CreateSchedule(ctx, datastoreID, nightly); err != nil {
+	nightly := schedules.ScheduleInput{Name: "nightly", Rule: recur.Rule{Every: recur.Daily, At: "06:00"}, Settings: operation.Settings{Type: operation.Scan}}
+	if _, err := workspace.Schedules.Create(ctx, datastoreID, nightly); err != nil {
 		return err
 	}
-	late, err := workspace.Anomalies(ctx, store.AnomalyFilter{DatastoreID: datastoreID, Search: "still_arriving"}, store.Page{Limit: 1})
+	late, err := workspace.Anomalies.List(ctx, store.AnomalyFilter{DatastoreID: datastoreID, Search: "still_arriving"}, store.Page{Limit: 1})
 	if err != nil || len(late.Items) == 0 {
 		return err
 	}
-	return workspace.TriageAnomalies(ctx, service.Triage{
+	return workspace.Anomalies.Triage(ctx, anomalies.Triage{
 		IDs: []int64{late.Items[0].ID}, Status: store.Acknowledged, Assignee: new(User), Comment: "The payment export has stopped. Looking into it.",
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/output/alert"
 	"github.com/assay-dq/assay/internal/server/api"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/alerts"
 	"github.com/assay-dq/assay/internal/service/auth"
 )
 
@@ -21,7 +21,7 @@ func (s *site) hookURL() string {
 }
 
 func (s *site) addAlert(name string) int64 {
-	return must(s.CreateAlert(s.admin, service.NewAlert{Name: name, Destination: alert.Destination{Channel: alert.Slack, URL: s.hookURL()}})).ID
+	return must(s.Alerts.Create(s.admin, alerts.NewAlert{Name: name, Destination: alert.Destination{Channel: alert.Slack, URL: s.hookURL()}})).ID
 }
 
 func TestAnAlertIsAddedOnItsPageAndItsURLIsNeverShown(t *testing.T) {
@@ -42,7 +42,7 @@ func TestAnAlertIsAddedOnItsPageAndItsURLIsNeverShown(t *testing.T) {
 	shop := s.addFolder("shop", map[string]string{"orders.csv": "id,city\n1,\n"})
 	s.addCheck(s.containerID(shop, "orders"), "city", `{"rule": "not_null", "field": "city"}`)
 	s.run(shop, operation.Settings{Infer: operation.InferOff})
-	must(s.DeliverAlerts(s.admin, 0))
+	must(s.Alerts.Deliver(s.admin, 0))
 	b.visit("/alerts")
 	b.sees("td a|first scan of shop: 1 failing")
 

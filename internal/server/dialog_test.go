@@ -9,8 +9,10 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/recur"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/schedules"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -19,7 +21,7 @@ import (
 // t01 to t21. Another datastore holds a file.
 type dialogSite struct {
 	*site
-	shop, folder service.Datastore
+	shop, folder datastores.Datastore
 }
 
 func startDialogSite(t *testing.T) dialogSite {
@@ -42,9 +44,9 @@ func startDialogSite(t *testing.T) dialogSite {
 		s.addCheck(orders, "has_rows", `{"rule": "volumetric", "min": 1}`).ID,
 	}
 	s.addCheck(orders, "positive", `{"rule": "positive", "field": "amount"}`)
-	must(s.CreateTag(s.admin, service.NewTag{Name: "nightly", Color: "#aa3366"}))
-	must(s.CreateTag(s.admin, service.NewTag{Name: "unused", Color: "#118844"}))
-	must(s.EditTags(s.admin, service.TagEdit{Add: []string{"nightly"}, Checks: tagged}))
+	must(s.Tags.Create(s.admin, tags.NewTag{Name: "nightly", Color: "#aa3366"}))
+	must(s.Tags.Create(s.admin, tags.NewTag{Name: "unused", Color: "#118844"}))
+	must(s.Tags.Edit(s.admin, tags.TagEdit{Add: []string{"nightly"}, Checks: tagged}))
 	s.run(s.shop, operation.Settings{Tables: []string{"a_orders"}, Infer: operation.InferOff})
 	return s
 }
@@ -328,7 +330,7 @@ func dialogRunsTheChoice(s dialogSite, b *tab) {
 	b.sees("#resolves|1 table · 3 checks")
 	b.click("#start|Run Now")
 	b.sees("#status|Success", "td|3 of 3 checks")
-	ran := must(s.Operations(s.admin, store.OperationFilter{}, store.Page{Limit: 1})).Items[0]
+	ran := must(s.Operations.List(s.admin, store.OperationFilter{}, store.Page{Limit: 1})).Items[0]
 	if got := ran.Settings.CommandLine("shop"); got != command || ran.Actor != "editor" {
 		b.t.Errorf("%s ran %s", ran.Actor, got)
 	}
@@ -347,7 +349,7 @@ func dialogTakesVariables(s dialogSite, b *tab) {
 }
 
 func dialogEditsSchedule(s dialogSite, b *tab) {
-	before := must(s.CreateSchedule(s.admin, s.shop.ID, service.ScheduleInput{
+	before := must(s.Schedules.Create(s.admin, s.shop.ID, schedules.ScheduleInput{
 		Name: "monthly", Paused: true, Rule: recur.Rule{Every: recur.Monthly, Day: 3, At: "04:00", Zone: "Asia/Tokyo"},
 		Settings: operation.Settings{Tags: []string{"nightly"}, Checks: []string{"a_orders:has_id"}, Exclude: []string{"t*"}, Limit: 7, Vars: map[string]string{"code": " x "}},
 	}))
@@ -359,7 +361,7 @@ func dialogEditsSchedule(s dialogSite, b *tab) {
 	b.click("#to-5", "#start|Save schedule")
 	b.sees("#toasts|Schedule saved")
 
-	after := must(s.Schedule(s.admin, before.ID))
+	after := must(s.Schedules.Get(s.admin, before.ID))
 	want := must(before.Settings.Resolve())
 	want.Limit = 8
 	if diff := cmp.Diff(want.CommandLine("shop"), after.CommandLine); diff != "" || after.Rule != before.Rule || !after.Paused {

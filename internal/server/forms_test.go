@@ -11,8 +11,10 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -36,7 +38,7 @@ func TestFileSettingsAreShownAndCanBeOverridden(t *testing.T) {
 	c.post(page+"/files", url.Values{"types": {"id"}}).expect(http.StatusUnprocessableEntity)
 	c.post(page+"/files", url.Values{"date_order": {"dmy"}, "null_values": {"N/A\r\n-\r\n"}, "types": {"id: text"}}).expect(http.StatusSeeOther)
 	s.run(folder, operation.Settings{Type: operation.Sync})
-	got := must(s.Container(s.admin, id))
+	got := must(s.Containers.Get(s.admin, id))
 	if got.Fields[0].Type != schema.Text || got.Fields[1].Type != schema.Date || got.Fields[1].Doubt != "" || len(got.FileSettings.NullValues) != 2 {
 		t.Errorf("it is now read as %+v with %+v", got.Fields, got.FileSettings)
 	}
@@ -49,7 +51,7 @@ func TestAnOperationsPagesShowFaultsThatNoCheckReports(t *testing.T) {
 	folder := s.addFolder("exports", map[string]string{"visits.csv": "id,n\n1,2\n2,3,4\n3,4\n"})
 	file := must(checkfile.Parse("checks.yaml", []byte(`{version: 1, containers: {
 		visits: {checks: [{rule: unique, field: id}]}, vists: {checks: [{rule: unique, field: id}]}}}`)))
-	result := must(s.Run(s.admin, folder.ID, service.RunRequest{Files: []checkfile.File{file}}))
+	result := must(s.Operations.Run(s.admin, folder.ID, runner.RunRequest{Files: []checkfile.File{file}}))
 	c := s.userClient("viewer", auth.Viewer)
 	c.get("/operations").expect(http.StatusOK, "1 broken row", "1 container unreadable")
 	c.get(fmt.Sprint("/operations/", result.Operation.ID)).expect(http.StatusOK, "1 broken row", "vists", "Open anomalies")
@@ -70,7 +72,7 @@ func TestAnAnomalySaysWhichValuesAreOnlyShapes(t *testing.T) {
 	folder := s.addFolder("exports", map[string]string{"staff.csv": "id,pay\n1,-12\n"})
 	staff := s.containerID(folder, "staff")
 	s.addCheck(staff, "", `{"rule": "positive", "field": "pay"}`)
-	must(s.UpdateField(s.admin, service.FieldRef{ContainerID: staff, Field: "pay"}, service.FieldChange{Masked: new(true)}))
+	must(s.Containers.UpdateField(s.admin, labels.FieldRef{ContainerID: staff, Field: "pay"}, containers.FieldChange{Masked: new(true)}))
 	s.run(folder, operation.Settings{Infer: operation.InferOff})
 	s.userClient("viewer", auth.Viewer).get(fmt.Sprint("/anomalies/", s.openAnomalies()[0].ID)).expect(http.StatusOK, "-99", "only by shape: pay")
 }
@@ -118,7 +120,7 @@ func TestEditingInTheBrowserChangesOnlyWhatWasEdited(t *testing.T) {
 	}
 	shop := s.addFolder("shop", map[string]string{"orders.csv": rows, "returns.csv": "id\n1\n"})
 	s.run(shop, operation.Settings{})
-	inferred := must(s.Checks(s.admin, store.CheckFilter{Rule: "expected_values"}, store.Page{})).Items[0]
+	inferred := must(s.Checks.List(s.admin, store.CheckFilter{Rule: "expected_values"}, store.Page{})).Items[0]
 	b := s.openBrowser()
 	b.visit(s.signInLink("root", auth.Admin))
 
@@ -130,7 +132,7 @@ func TestEditingInTheBrowserChangesOnlyWhatWasEdited(t *testing.T) {
 	b.visit(fmt.Sprint("/datastores/", shop.ID, "/settings"))
 	b.click("button|Save")
 	b.sees("#toasts|Settings saved")
-	if got, want := fmt.Sprint(must(s.Datastore(s.admin, shop.ID)).Options), fmt.Sprint(shop.Options); got != want {
+	if got, want := fmt.Sprint(must(s.Datastores.Get(s.admin, shop.ID)).Options), fmt.Sprint(shop.Options); got != want {
 		t.Errorf("saving an untouched form turned %s into %s", want, got)
 	}
 

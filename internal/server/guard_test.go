@@ -38,7 +38,7 @@ func TestAnotherSiteCannotUseASession(t *testing.T) {
 	c.with("Sec-Fetch-Site", "same-site").post("/tags", tag).expect(http.StatusForbidden)
 	c.with("Origin", "http://other.test").post("/tags", tag).expect(http.StatusForbidden)
 	c.get("/api/v1/tags").expect(http.StatusUnauthorized)
-	if tags := must(s.Tags(s.admin)); len(tags) > 0 {
+	if tags := must(s.Tags.List(s.admin)); len(tags) > 0 {
 		t.Fatal("a refused request made a tag")
 	}
 	c.with("Origin", s.url).post("/tags", tag).expect(http.StatusSeeOther)

@@ -14,12 +14,12 @@ import (
 // without credentials.
 func newHandler(options Options, parts Parts, address *url.URL) http.Handler {
 	watcher := newObserver(options.Log)
-	endpoints := noted(partAPI, api.New(parts.Service, parts.Accounts))
-	pages := web.New(web.Config{Service: parts.Service, Accounts: parts.Accounts, OIDC: options.OIDC, URL: address.String(), Log: options.Log})
+	endpoints := noted(partAPI, api.New(parts.Workspace, parts.Accounts))
+	pages := web.New(web.Config{Workspace: parts.Workspace, Accounts: parts.Accounts, OIDC: options.OIDC, URL: address.String(), Log: options.Log})
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /healthz", noted(partProbes, health(parts.Service.Store())))
-	mux.Handle("GET /metrics", requireToken(parts.Accounts, noted(partProbes, metrics(parts.Service, watcher))))
+	mux.Handle("GET /healthz", noted(partProbes, health(parts.Workspace.Store())))
+	mux.Handle("GET /metrics", requireToken(parts.Accounts, noted(partProbes, metrics(parts.Workspace, watcher))))
 	mux.Handle("GET /api/v1/openapi.json", endpoints)
 	mux.Handle("/api/", requireToken(parts.Accounts, endpoints))
 	mux.Handle("/", web.WithSession(parts.Accounts, noted(partWeb, pages)))

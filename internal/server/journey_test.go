@@ -140,7 +140,7 @@ func TestAnOperationIsFollowedAbortedAndResumed(t *testing.T) {
 	b := s.openBrowser()
 	b.visit(s.signInLink("editor", auth.Editor))
 
-	scan := must(s.Enqueue(s.admin, shop.ID, operation.Settings{Tables: []string{"quick", "slow"}, Infer: operation.InferOff}))
+	scan := must(s.Operations.Enqueue(s.admin, shop.ID, operation.Settings{Tables: []string{"quick", "slow"}, Infer: operation.InferOff}))
 	b.visit(fmt.Sprint("/operations/", scan.ID))
 	b.sees("#live|1 of 2 containers done", "#status|Running", "progress")
 	b.click("button|Abort")

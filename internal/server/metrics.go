@@ -8,15 +8,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 // metrics reports on the process, and on the datastores that the caller may view.
-func metrics(svc *service.Service, watcher observer) http.Handler {
+func metrics(svc *service.Workspace, watcher observer) http.Handler {
 	process := prometheus.NewRegistry()
 	process.MustRegister(watcher.durations, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		datastores, err := svc.Datastores(r.Context(), "", store.Page{})
+		datastores, err := svc.Datastores.List(r.Context(), "", store.Page{})
 		if err != nil {
 			refuse(w, http.StatusServiceUnavailable, err.Error())
 			return
@@ -25,7 +26,7 @@ func metrics(svc *service.Service, watcher observer) http.Handler {
 	})
 }
 
-func qualityGauges(datastores []service.Datastore) *prometheus.Registry {
+func qualityGauges(datastores []datastores.Datastore) *prometheus.Registry {
 	registry := prometheus.NewRegistry()
 	gauge := func(name, help string, labels ...string) *prometheus.GaugeVec {
 		g := prometheus.NewGaugeVec(prometheus.GaugeOpts{Name: name, Help: help}, append([]string{"datastore"}, labels...))

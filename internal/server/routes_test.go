@@ -11,8 +11,10 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/recur"
 	"github.com/assay-dq/assay/internal/server/web"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/schedules"
+	"github.com/assay-dq/assay/internal/service/tags"
 )
 
 // Every name, value and comment of a furnished site holds markup, which must stay text, and a watermark, which
@@ -35,13 +37,13 @@ func furnish(t *testing.T) furnished {
 	shop := s.addFolder(markup, map[string]string{markup + ".csv": fmt.Sprintf("id,%s\n1,fine\n2,%s\n", markup, markup)})
 	container := s.containerID(shop, markup)
 	check := s.addCheck(container, markup, `{"rule": "expected_values", "field": `+quoted(markup)+`, "values": ["fine", `+quoted(markup+"2")+`]}`)
-	tag := must(s.CreateTag(s.admin, service.NewTag{Name: "<img src=x>", Description: "<img src=x>"}))
-	must(s.EditTags(s.admin, service.TagEdit{Add: []string{tag.Name}, Datastores: []int64{shop.ID}}))
+	tag := must(s.Tags.Create(s.admin, tags.NewTag{Name: "<img src=x>", Description: "<img src=x>"}))
+	must(s.Tags.Edit(s.admin, tags.TagEdit{Add: []string{tag.Name}, Datastores: []int64{shop.ID}}))
 	alertID := s.addAlert(markup)
 	scan := s.run(shop, operation.Settings{Infer: operation.InferOff})
 	anomaly := s.openAnomalies()[0]
-	s.ok(s.TriageAnomalies(s.admin, service.Triage{IDs: []int64{anomaly.ID}, Comment: markup, Assignee: new(markup)}))
-	schedule := must(s.CreateSchedule(s.admin, shop.ID, service.ScheduleInput{Name: markup, Rule: recur.Rule{Every: recur.Daily}, Paused: true}))
+	s.ok(s.Anomalies.Triage(s.admin, anomalies.Triage{IDs: []int64{anomaly.ID}, Comment: markup, Assignee: new(markup)}))
+	schedule := must(s.Schedules.Create(s.admin, shop.ID, schedules.ScheduleInput{Name: markup, Rule: recur.Rule{Every: recur.Daily}, Paused: true}))
 	must(s.accounts.AddUser(s.admin, auth.NewUser{Name: "<img src=x>"}))
 	must(s.accounts.CreateToken(s.admin, auth.NewToken{Name: "<img src=x>"}))
 	return furnished{s, map[string]int64{

@@ -43,8 +43,8 @@ type Options struct {
 
 // Parts are what is served.
 type Parts struct {
-	Service  *service.Service
-	Accounts *auth.Accounts
+	Workspace *service.Workspace
+	Accounts  *auth.Accounts
 	// Jobs, if set, runs operations and schedules until its context ends.
 	Jobs func(ctx context.Context) error
 }

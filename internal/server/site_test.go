@@ -15,7 +15,11 @@ import (
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/server/jobs"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/postgres"
@@ -26,7 +30,7 @@ const password = "correct horse battery"
 
 // site is a running server on a fresh state.
 type site struct {
-	*service.Service
+	*service.Workspace
 	t        *testing.T
 	url      string
 	accounts *auth.Accounts
@@ -38,9 +42,9 @@ type site struct {
 func startSite(t *testing.T, options Options) *site {
 	t.Helper()
 	svc := must(service.Open(t.Context(), service.Config{Home: t.TempDir(), Sources: source.Registry{postgres.Connector, files.Connector}}))
-	s := &site{Service: svc, t: t, accounts: auth.NewAccounts(svc.Store()), admin: auth.Local(t.Context())}
+	s := &site{Workspace: svc, t: t, accounts: auth.NewAccounts(svc.Store()), admin: auth.Local(t.Context())}
 	options.Listen = "127.0.0.1:0"
-	server := must(Listen(options, Parts{Service: svc, Accounts: s.accounts, Jobs: jobs.Runner{Service: svc, Log: options.Log}.Run}))
+	server := must(Listen(options, Parts{Workspace: svc, Accounts: s.accounts, Jobs: jobs.Runner{Workspace: svc, Log: options.Log}.Run}))
 	s.url = strings.Split(server.URL(), ":")[0] + "://" + server.listener.Addr().String()
 
 	running, cancel := context.WithCancel(t.Context())
@@ -72,7 +76,7 @@ func (s *site) ok(err error) {
 }
 
 // addFolder registers a folder that holds these files, and syncs it.
-func (s *site) addFolder(name string, contents map[string]string) service.Datastore {
+func (s *site) addFolder(name string, contents map[string]string) datastores.Datastore {
 	folder := s.t.TempDir()
 	for file, content := range contents {
 		s.ok(os.WriteFile(filepath.Join(folder, file), []byte(content), 0o600))
@@ -80,27 +84,27 @@ func (s *site) addFolder(name string, contents map[string]string) service.Datast
 	return s.addDatastore(name, folder)
 }
 
-func (s *site) addDatastore(name, target string) service.Datastore {
-	datastore := must(s.AddDatastore(s.admin, service.NewDatastore{Name: name, Target: target}))
+func (s *site) addDatastore(name, target string) datastores.Datastore {
+	datastore := must(s.Datastores.Add(s.admin, datastores.NewDatastore{Name: name, Target: target}))
 	s.run(datastore, operation.Settings{Type: operation.Sync})
 	return datastore
 }
 
 // run carries out an operation, and returns its id.
-func (s *site) run(datastore service.Datastore, settings operation.Settings) int64 {
-	return must(s.Run(s.admin, datastore.ID, service.RunRequest{Settings: settings})).Operation.ID
+func (s *site) run(datastore datastores.Datastore, settings operation.Settings) int64 {
+	return must(s.Operations.Run(s.admin, datastore.ID, runner.RunRequest{Settings: settings})).Operation.ID
 }
 
-func (s *site) containerID(datastore service.Datastore, name string) int64 {
-	return must(s.FindContainer(s.admin, datastore.ID, name)).ID
+func (s *site) containerID(datastore datastores.Datastore, name string) int64 {
+	return must(s.Containers.Find(s.admin, datastore.ID, name)).ID
 }
 
-func (s *site) addCheck(containerID int64, name, spec string) service.Check {
-	return must(s.CreateCheck(s.admin, service.NewCheck{ContainerID: containerID, Name: name, Spec: must(rule.Decode([]byte(spec)))}))
+func (s *site) addCheck(containerID int64, name, spec string) checks.Check {
+	return must(s.Checks.Create(s.admin, checks.NewCheck{ContainerID: containerID, Name: name, Spec: must(rule.Decode([]byte(spec)))}))
 }
 
-func (s *site) openAnomalies() []service.Anomaly {
-	return must(s.Anomalies(s.admin, store.AnomalyFilter{}, store.Page{})).Items
+func (s *site) openAnomalies() []anomalies.Anomaly {
+	return must(s.Anomalies.List(s.admin, store.AnomalyFilter{}, store.Page{})).Items
 }
 
 // signInLink adds a user, and returns the path that signs them in.

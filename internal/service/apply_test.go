@@ -9,8 +9,11 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
+	"github.com/assay-dq/assay/internal/service/apply"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -39,10 +42,10 @@ func TestASettingEndsWhenItsLineIsRemoved(t *testing.T) {
 			"key: [ID], incremental: id, lookback: 2, description: Sales, fields: {contact: {masked: false, description: Mail}, region: {masked: true}}"))
 		settings := d.container("ledger").FileSettings
 		settings.DateOrder = "mdy"
-		sure(d.UpdateContainer(d.ctx, d.container("ledger").ID, service.ContainerChange{FileSettings: &settings}))
+		sure(d.Containers.Update(d.ctx, d.container("ledger").ID, containers.ContainerChange{FileSettings: &settings}))
 
 		mistaken := about("a.yaml", "checks: [{rule: unique, field: nope}]")
-		d.refused(errOf(d.ApplyFiles(d.ctx, d.id, service.ApplyRequest{Files: []checkfile.File{mistaken}})), problem.Invalid)
+		d.refused(errOf(d.Apply.Files(d.ctx, d.id, apply.ApplyRequest{Files: []checkfile.File{mistaken}})), problem.Invalid)
 		d.same("after a refused file", d.container("ledger").FileSettings, settings)
 
 		d.same("differences", d.apply(about("a.yaml", "types: {id: integer}")), []string{"changed ledger"})
@@ -70,7 +73,7 @@ func TestReorderingAFileKeepsEachChecksHistory(t *testing.T) {
 	d.same("one is named", d.apply(checksOn("a.yaml", "orders", "{rule: unique, field: id}", "{name: paid, rule: positive, field: amount}", low)),
 		[]string{"archived orders.amount_max_value_2", "changed orders.paid"})
 	d.scan()
-	d.same("anomalies", each(d.anomalies(), func(a service.Anomaly) any { return []any{a.ID, a.Checks} }), []any{[]any{anomaly, []string{"paid"}}})
+	d.same("anomalies", each(d.anomalies(), func(a anomalies.Anomaly) any { return []any{a.ID, a.Checks} }), []any{[]any{anomaly, []string{"paid"}}})
 }
 
 func TestAFileOwnsOnlyItsOwnChecks(t *testing.T) {
@@ -93,7 +96,7 @@ func TestAFileOwnsOnlyTheTagsThatItPut(t *testing.T) {
 	d := atDesk(t)
 	d.shop()
 	d.apply(checksFile("a.yaml", "containers:", "  orders:", "    tags: [billing]", "    fields:", "      city: {tags: [geo]}"))
-	sure(d.EditTags(d.ctx, service.TagEdit{Add: []string{"mine"}, Containers: []int64{d.container("orders").ID}}))
+	sure(d.Tags.Edit(d.ctx, tags.TagEdit{Add: []string{"mine"}, Containers: []int64{d.container("orders").ID}}))
 	d.apply(checksOn("a.yaml", "orders", "{rule: unique, field: id}"))
 	d.same("tags", tagsShown(d.field("orders", "city").Tags), []string{"mine (inherited)"})
 }
@@ -104,7 +107,7 @@ func TestApplyRefusesEveryMistakeWithItsLineAndStoresNothing(t *testing.T) {
 	file := checksFile("a.yaml", "containers:", "  orders:", "    null_values: [n/a]", "    checks:", "      - {rule: unique, field: id}",
 		"      - {rule: not_null, field: ctiy}", "      - {rule: positive, field: city}",
 		"      - {rule: exists_in, field: id, ref: {container: custmers, field: id}}", "  odrers:", "    checks: [{rule: unique, field: id}]")
-	d.refused(errOf(d.ApplyFiles(d.ctx, d.id, service.ApplyRequest{Files: []checkfile.File{file}})), problem.Invalid,
+	d.refused(errOf(d.Apply.Files(d.ctx, d.id, apply.ApplyRequest{Files: []checkfile.File{file}})), problem.Invalid,
 		"a.yaml:7", `"city"`, "a.yaml:8", "a.yaml:9", `"customers"`, "a.yaml:10", `did you mean "orders"`)
 	d.same("checks", d.checkNames(store.CheckFilter{}), []string{})
 	d.same("settings", d.container("orders").FileSettings.NullValues, []string{})
@@ -135,9 +138,9 @@ func TestADryRunOfApplyGivesTheDifference(t *testing.T) {
 	d := atDesk(t)
 	d.shop()
 	d.apply(checksOn("a.yaml", "orders", "{rule: max_value, field: amount, value: 50}"))
-	applied := sure(d.ApplyFiles(d.ctx, d.id, service.ApplyRequest{DryRun: true, Files: []checkfile.File{checksOn("a.yaml", "orders", "{rule: max_value, field: amount, value: 60}")}}))
-	d.same("difference", applied.Differences, []service.Difference{
-		{Action: service.Changed, Container: "orders", Check: "amount_max_value", Details: []string{"value: 50 -> 60"}, At: "a.yaml:5"},
+	applied := sure(d.Apply.Files(d.ctx, d.id, apply.ApplyRequest{DryRun: true, Files: []checkfile.File{checksOn("a.yaml", "orders", "{rule: max_value, field: amount, value: 60}")}}))
+	d.same("difference", applied.Differences, []apply.Difference{
+		{Action: apply.Changed, Container: "orders", Check: "amount_max_value", Details: []string{"value: 50 -> 60"}, At: "a.yaml:5"},
 	})
 	d.same("stored", d.check("orders", "amount_max_value").Spec.Value.Text, "50")
 }
@@ -151,7 +154,7 @@ func TestAFileGivesAnEditorNoMoreRights(t *testing.T) {
 		checksFile("a.yaml", "containers:", "  all:", "    query: SELECT * FROM orders"),
 		checksFile("a.yaml", "templates:", "  - {name: t, containers: ['*'], checks: [{rule: satisfies_expression, expression: id > 0, native: true}]}"),
 	} {
-		d.refused(errOf(d.ApplyFiles(d.as(auth.Editor), d.id, service.ApplyRequest{Files: []checkfile.File{file}})), problem.Forbidden, "admin")
+		d.refused(errOf(d.Apply.Files(d.as(auth.Editor), d.id, apply.ApplyRequest{Files: []checkfile.File{file}})), problem.Forbidden, "admin")
 	}
 }
 
@@ -162,7 +165,7 @@ func TestAnExportComesBackAsTheSameChecks(t *testing.T) {
 	d.create("ledger", "rule: max_value, field: amount, value: 1000")
 	before := d.checkNames(store.CheckFilter{})
 	var text bytes.Buffer
-	d.ok(checkfile.Write(&text, sure(d.ExportChecks(d.ctx, d.id))))
+	d.ok(checkfile.Write(&text, sure(d.Apply.Export(d.ctx, d.id))))
 	file := sure(checkfile.Parse("all.yaml", text.Bytes()))
 	d.apply(file)
 	d.same("checks", d.checkNames(store.CheckFilter{}), before)
@@ -181,7 +184,7 @@ func TestATemplateReachesWhatArrivesLater(t *testing.T) {
 			"  - {name: size, tags: [core], checks: [{rule: volumetric, min: 1}]}")
 		d.same("now", d.apply(file), []string{"added orders.id_not_null"})
 		d.put("refunds.csv", "order_id,note", ",x")
-		sure(d.EditTags(d.ctx, service.TagEdit{Add: []string{"core"}, Containers: []int64{d.container("customers").ID}}))
+		sure(d.Tags.Edit(d.ctx, tags.TagEdit{Add: []string{"core"}, Containers: []int64{d.container("customers").ID}}))
 		d.same("later", outcomesIn(d.scan()), map[string]string{"orders.id_not_null": "pass", "refunds.order_id_not_null": "fail", "customers.volumetric": "pass"})
 		d.apply(checksOn("a.yaml", "orders", "{rule: unique, field: id}"))
 		d.same("without the templates", outcomesIn(d.scan()), map[string]string{"orders.id_unique": "pass"})

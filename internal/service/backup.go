@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
@@ -16,11 +17,11 @@ import (
 
 // Backup writes the whole state to a new file, while scans and the server go on. The file does not hold the
 // encryption key, which must be kept too.
-func (s *Service) Backup(ctx context.Context, path string) error {
+func (w *Workspace) Backup(ctx context.Context, path string) error {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return err
 	}
-	return s.store.Backup(ctx, path)
+	return w.store.Backup(ctx, path)
 }
 
 // Restored says what a restore did.
@@ -57,20 +58,20 @@ func Restore(ctx context.Context, config Config, path string) (restored Restored
 	if err := errors.Join(backup.CopyTo(ctx, state), state.Close()); err != nil {
 		return restored, err
 	}
-	s, err := Open(ctx, config)
+	w, err := Open(ctx, config)
 	if err != nil {
 		return restored, err
 	}
-	defer s.Close()
-	if err := s.checkKey(ctx); err != nil {
+	defer w.Close()
+	if err := w.key.Verify(ctx); err != nil {
 		restored.KeyProblem = err.Error()
 	}
-	return restored, s.store.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.restore", path, "") })
+	return restored, w.store.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.restore", path, "") })
 }
 
 // keepPrevious saves the state that is about to be replaced, and gives its path. A damaged one is set aside whole.
 func keepPrevious(ctx context.Context, config Config) (string, error) {
-	name := freeName("before-restore-"+time.Now().UTC().Format("20060102-150405"), "-", func(name string) bool {
+	name := lists.UniqueName("before-restore-"+time.Now().UTC().Format("20060102-150405"), "-", func(name string) bool {
 		_, err := os.Lstat(filepath.Join(config.Home, name+".db"))
 		return err == nil
 	}) + ".db"
@@ -102,17 +103,17 @@ func saveIfInUse(ctx context.Context, config Config, path string) (bool, error) 
 }
 
 // MoveState copies the whole state to an empty PostgreSQL database, and leaves this one as it is.
-func (s *Service) MoveState(ctx context.Context, stateURL string) error {
+func (w *Workspace) MoveState(ctx context.Context, stateURL string) error {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return err
 	}
 	if stateURL == "" {
 		return problem.New(problem.Invalid, "the URL is empty").WithCure("write it as postgres://user:password@host:5432/database")
 	}
-	if err := s.reap(ctx); err != nil {
+	if err := w.Operations.Reap(ctx); err != nil {
 		return err
 	}
-	running, err := s.store.RunningUnits(ctx)
+	running, err := w.store.RunningUnits(ctx)
 	if err != nil {
 		return err
 	}
@@ -128,8 +129,8 @@ func (s *Service) MoveState(ctx context.Context, stateURL string) error {
 	if inUse, err := target.InUse(ctx); err != nil || inUse {
 		return cmp.Or(err, error(problem.New(problem.Conflict, "%s holds a state already", target.Location()).WithCure("name an empty database")))
 	}
-	if err := s.store.CopyTo(ctx, target); err != nil {
+	if err := w.store.CopyTo(ctx, target); err != nil {
 		return err
 	}
-	return target.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.move", s.store.Location(), "") })
+	return target.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.move", w.store.Location(), "") })
 }

@@ -9,6 +9,11 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/overview"
+	"github.com/assay-dq/assay/internal/service/retention"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -26,8 +31,8 @@ func TestARestoreReachesAServiceThatIsOpen(t *testing.T) {
 		d.same("files of the backup", len(sure(os.ReadDir(filepath.Dir(path)))), 1)
 		d.same("mode", sure(os.Stat(path)).Mode().Perm(), os.FileMode(0o600))
 		d.refused(d.Backup(d.ctx, path), problem.Conflict)
-		sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Name: new("later")}))
-		d.ok(d.TriageAnomalies(d.ctx, service.Triage{IDs: []int64{before[0].ID}, Status: store.Invalid}))
+		sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Name: new("later")}))
+		d.ok(d.Anomalies.Triage(d.ctx, anomalies.Triage{IDs: []int64{before[0].ID}, Status: store.Invalid}))
 
 		restored := sure(service.Restore(d.ctx, d.config, path))
 		d.same("anomalies", d.anomalies(), before)
@@ -76,7 +81,7 @@ func TestWithoutItsKeyAStateIsReadButNoSourceIsOpened(t *testing.T) {
 		d.config.Key = given
 		d.reopen()
 		d.same("anomalies", len(d.anomalies()), 2)
-		d.refused(errOf(d.Run(d.ctx, d.id, service.RunRequest{Settings: operation.Settings{Type: operation.Scan}})), problem.Unavailable, cause, "reset-key")
+		d.refused(errOf(d.Operations.Run(d.ctx, d.id, runner.RunRequest{Settings: operation.Settings{Type: operation.Scan}})), problem.Unavailable, cause, "reset-key")
 	}
 	d.config.Key = key
 	d.reopen()
@@ -124,17 +129,17 @@ func TestRetentionDeletesOnlyOldHistory(t *testing.T) {
 	atBothDesks(t, func(t *testing.T, d *desk) {
 		twice, once := d.troubledShop()
 		d.scan(checksOn("b.yaml", "customers", "{rule: min_length, field: name, value: 3}"))
-		d.ok(d.TriageAnomalies(d.ctx, service.Triage{IDs: []int64{once}, Status: store.Resolved}))
-		d.ok(d.TriageAnomalies(d.ctx, service.Triage{IDs: []int64{twice}, Status: store.Invalid}))
-		d.refused(d.SetRetention(d.ctx, -1), problem.Invalid)
-		d.ok(d.SetRetention(d.ctx, 30))
-		d.same("too young", sure(d.Prune(d.ctx)), service.Pruned{})
+		d.ok(d.Anomalies.Triage(d.ctx, anomalies.Triage{IDs: []int64{once}, Status: store.Resolved}))
+		d.ok(d.Anomalies.Triage(d.ctx, anomalies.Triage{IDs: []int64{twice}, Status: store.Invalid}))
+		d.refused(d.Retention.SetDays(d.ctx, -1), problem.Invalid)
+		d.ok(d.Retention.SetDays(d.ctx, 30))
+		d.same("too young", sure(d.Retention.Prune(d.ctx)), retention.Pruned{})
 
 		d.ahead.Store(int64(31 * 24 * time.Hour))
 		d.sync()
-		d.same("operations after the next one", sure(d.Operations(d.ctx, store.OperationFilter{}, store.Page{})).Total, int64(1))
-		overview := sure(d.Overview(d.ctx))
-		d.same("anomalies", []int64{overview.Anomalies[store.Active], overview.Anomalies[store.Invalid], overview.Anomalies[store.Resolved]}, []int64{1, 1, 0})
-		d.same("days of trend", len(overview.Datastores[0].Trend), service.TrendDays)
+		d.same("operations after the next one", sure(d.Operations.List(d.ctx, store.OperationFilter{}, store.Page{})).Total, int64(1))
+		summary := sure(d.Overview.Get(d.ctx))
+		d.same("anomalies", []int64{summary.Anomalies[store.Active], summary.Anomalies[store.Invalid], summary.Anomalies[store.Resolved]}, []int64{1, 1, 0})
+		d.same("days of trend", len(summary.Datastores[0].Trend), overview.TrendDays)
 	})
 }

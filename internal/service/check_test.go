@@ -8,8 +8,9 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -22,15 +23,15 @@ func (d *desk) ledger(rows int, more ...string) {
 	d.put("ledger.csv", append(lines, more...)...)
 }
 
-func (d *desk) inferred() []service.Check {
-	return sure(d.Checks(d.ctx, store.CheckFilter{Origin: store.Inferred}, store.Page{})).Items
+func (d *desk) inferred() []checks.Check {
+	return sure(d.Checks.List(d.ctx, store.CheckFilter{Origin: store.Inferred}, store.Page{})).Items
 }
 
 func TestACheckIsRefusedWhenItCannotBeRight(t *testing.T) {
 	d := atDesk(t)
 	d.shop()
 	create := func(name string, spec rule.Spec) error {
-		return errOf(d.CreateCheck(d.as(auth.Editor), service.NewCheck{ContainerID: d.container("orders").ID, Name: name, Spec: spec}))
+		return errOf(d.Checks.Create(d.as(auth.Editor), checks.NewCheck{ContainerID: d.container("orders").ID, Name: name, Spec: spec}))
 	}
 	d.ok(create("ids", specIn("rule: unique, field: id")))
 	d.refused(create("IDS", specIn("rule: not_null, field: id")), problem.Conflict)
@@ -38,7 +39,7 @@ func TestACheckIsRefusedWhenItCannotBeRight(t *testing.T) {
 	d.refused(create("", specIn("rule: positive, field: city")), problem.Invalid, "city")
 	d.refused(create("", rule.Spec{Rule: "matches_pattern", Field: "city", Pattern: "(?=a)"}), problem.Invalid, "RE2")
 	d.refused(create("", specIn("rule: satisfies_expression, expression: id > 0, native: true")), problem.Forbidden, "admin")
-	other := sure(d.AddDatastore(d.ctx, service.NewDatastore{Target: d.folder + "/customers.csv"}))
+	other := sure(d.Datastores.Add(d.ctx, datastores.NewDatastore{Target: d.folder + "/customers.csv"}))
 	across := "rule: exists_in, field: id, ref: {datastore: " + other.Name + ", container: customers, field: id}"
 	d.refused(create("", specIn(across)), problem.Forbidden)
 	d.create("orders", across)
@@ -49,12 +50,12 @@ func TestOnlyActiveChecksAreScanned(t *testing.T) {
 	d := atDesk(t)
 	d.shop()
 	ids := []int64{d.create("orders", "rule: unique, field: id").ID, d.create("orders", "rule: unique, field: id").ID, d.create("orders", "rule: unique, field: id").ID}
-	d.ok(d.SetCheckStatus(d.ctx, ids[1:2], store.CheckDraft, false))
-	d.ok(d.SetCheckStatus(d.ctx, ids[2:], store.CheckArchived, false))
+	d.ok(d.Checks.SetStatus(d.ctx, ids[1:2], store.CheckDraft, false))
+	d.ok(d.Checks.SetStatus(d.ctx, ids[2:], store.CheckArchived, false))
 	d.same("outcomes", outcomesIn(d.scan()), map[string]string{"orders.id_unique": "pass"})
 	d.same("listed", d.checkNames(store.CheckFilter{}), []string{"id_unique", "id_unique_2"})
 	d.same("active", d.container("orders").ActiveChecks, int64(1))
-	d.refused(d.SetCheckStatus(d.ctx, []int64{ids[1], 999}, store.CheckActive, false), problem.NotFound)
+	d.refused(d.Checks.SetStatus(d.ctx, []int64{ids[1], 999}, store.CheckActive, false), problem.NotFound)
 	d.same("after a refused bulk change", d.check("orders", "id_unique_2").Status, store.CheckDraft)
 }
 
@@ -63,10 +64,10 @@ func TestEditingItsRuleMakesAnInferredCheckAuthored(t *testing.T) {
 	d.ledger(40)
 	d.run(operation.Settings{Type: operation.Profile})
 	check := d.inferred()[0]
-	labelled := sure(d.UpdateCheck(d.ctx, check.ID, service.CheckChange{Description: new("why"), Tags: &[]string{"core"}, Spec: &check.Spec}))
+	labelled := sure(d.Checks.Update(d.ctx, check.ID, checks.CheckChange{Description: new("why"), Tags: &[]string{"core"}, Spec: &check.Spec}))
 	d.same("after labels", []any{labelled.Origin, labelled.Evidence, labelled.Revision}, []any{store.Inferred, check.Evidence, check.Revision})
 	check.Spec.Severity = rule.Warn
-	edited := sure(d.UpdateCheck(d.ctx, check.ID, service.CheckChange{Spec: &check.Spec}))
+	edited := sure(d.Checks.Update(d.ctx, check.ID, checks.CheckChange{Spec: &check.Spec}))
 	d.same("after the rule", []any{edited.Origin, edited.Evidence, edited.Revision, edited.Name}, []any{store.Authored, "", check.Revision + 1, check.Name})
 }
 
@@ -75,7 +76,7 @@ func TestACheckArchivedAsInvalidIsNotInferredAgain(t *testing.T) {
 	d.ledger(200, "201,,10,last@planted.example")
 	d.run(operation.Settings{Type: operation.Scan})
 	failing := d.anomalies()[0].Checks[0]
-	sure(d.UpdateCheck(d.ctx, d.check("ledger", failing).ID, service.CheckChange{Invalid: true}))
+	sure(d.Checks.Update(d.ctx, d.check("ledger", failing).ID, checks.CheckChange{Invalid: true}))
 	left := d.checkNames(store.CheckFilter{})
 	d.run(operation.Settings{Type: operation.Scan, Profile: operation.ProfileFull})
 	d.same("checks", d.checkNames(store.CheckFilter{}), left)
@@ -84,13 +85,13 @@ func TestACheckArchivedAsInvalidIsNotInferredAgain(t *testing.T) {
 
 func TestInferredChecksCanArriveAsDraftsOrWarnings(t *testing.T) {
 	t.Parallel()
-	for arrival, arrivedSo := range map[store.Arrival]func(service.Check) bool{
-		store.ArriveDraft:   func(c service.Check) bool { return c.Status == store.CheckDraft },
-		store.ArriveWarning: func(c service.Check) bool { return c.Status == store.CheckActive && c.Spec.Severity == rule.Warn },
+	for arrival, arrivedSo := range map[store.Arrival]func(checks.Check) bool{
+		store.ArriveDraft:   func(c checks.Check) bool { return c.Status == store.CheckDraft },
+		store.ArriveWarning: func(c checks.Check) bool { return c.Status == store.CheckActive && c.Spec.Severity == rule.Warn },
 	} {
 		d := newDesk(t, "")
 		d.ledger(200, "201,,10,last@planted.example")
-		sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Options: &store.DatastoreOptions{InferredAs: arrival}}))
+		sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{InferredAs: arrival}}))
 		d.same("exit code", d.run(operation.Settings{Type: operation.Scan}).ExitCode(false), 0)
 		if arrived := each(d.inferred(), arrivedSo); len(arrived) == 0 || slices.Contains(arrived, false) {
 			t.Errorf("%s: %v", arrival, arrived)
@@ -120,6 +121,6 @@ func TestChecksAreFilteredAndSearched(t *testing.T) {
 		} {
 			d.same(fmt.Sprintf("%+v", c.filter), d.checkNames(c.filter), c.want)
 		}
-		d.refused(errOf(d.Checks(d.ctx, store.CheckFilter{Outcome: "failed"}, store.Page{})), problem.Invalid, `did you mean "fail"`)
+		d.refused(errOf(d.Checks.List(d.ctx, store.CheckFilter{Outcome: "failed"}, store.Page{})), problem.Invalid, `did you mean "fail"`)
 	})
 }

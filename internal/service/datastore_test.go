@@ -9,14 +9,15 @@ import (
 	"testing"
 
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
 func (d *desk) datastoreNames() []string {
-	return each(sure(d.Datastores(d.ctx, "", store.Page{})).Items, func(x service.Datastore) string { return x.Name })
+	return each(sure(d.Datastores.List(d.ctx, "", store.Page{})).Items, func(x datastores.Datastore) string { return x.Name })
 }
 
 func TestATargetIsRegisteredOnceHoweverItIsSpelled(t *testing.T) {
@@ -52,9 +53,9 @@ func TestATargetThatCannotBeUsedIsNotRegistered(t *testing.T) {
 		testengine.Postgres(t).URL:           "holds no table",
 		"shpo":                               `did you mean the datastore "shop"`,
 	} {
-		d.refused(errOf(d.ResolveTarget(d.ctx, service.Target{Text: target})), problem.NotFound, cause)
+		d.refused(errOf(d.Datastores.Resolve(d.ctx, datastores.Target{Text: target})), problem.NotFound, cause)
 	}
-	d.refused(errOf(d.ResolveTarget(d.ctx, service.Target{Text: " "})), problem.Invalid)
+	d.refused(errOf(d.Datastores.Resolve(d.ctx, datastores.Target{Text: " "})), problem.Invalid)
 	d.same("names", d.datastoreNames(), []string{"shop"})
 }
 
@@ -70,15 +71,15 @@ func TestAPasswordIsSealedAndIsNoPartOfTheIdentity(t *testing.T) {
 		return address.String()
 	}
 	d.same("without a password", d.take(with(url.User(user))).ID, registered.ID)
-	d.refused(errOf(d.ResolveTarget(d.ctx, service.Target{Text: with(url.UserPassword(user, "wrong"))})), problem.Unauthenticated)
-	d.same("containers by the stored password", sure(d.TestDatastore(d.ctx, d.id)), 1)
+	d.refused(errOf(d.Datastores.Resolve(d.ctx, datastores.Target{Text: with(url.UserPassword(user, "wrong"))})), problem.Unauthenticated)
+	d.same("containers by the stored password", sure(d.Datastores.Test(d.ctx, d.id)), 1)
 
 	db.Exec(t, `ALTER ROLE `+user+` PASSWORD 'changed-planted'`)
-	d.refused(errOf(d.TestDatastore(d.ctx, d.id)), problem.Unauthenticated)
-	d.same("by name", sure(d.ResolveTarget(d.ctx, service.Target{Text: registered.Name, Password: "changed-planted"})).ID, registered.ID)
-	d.same("containers by the new password", sure(d.TestDatastore(d.ctx, d.id)), 1)
+	d.refused(errOf(d.Datastores.Test(d.ctx, d.id)), problem.Unauthenticated)
+	d.same("by name", sure(d.Datastores.Resolve(d.ctx, datastores.Target{Text: registered.Name, Password: "changed-planted"})).ID, registered.ID)
+	d.same("containers by the new password", sure(d.Datastores.Test(d.ctx, d.id)), 1)
 
-	if shown := string(sure(json.Marshal(sure(d.Datastore(d.ctx, d.id))))); strings.Contains(shown, "planted") || d.homeHolds("planted") {
+	if shown := string(sure(json.Marshal(sure(d.Datastores.Get(d.ctx, d.id))))); strings.Contains(shown, "planted") || d.homeHolds("planted") {
 		t.Errorf("the password is in the state or in %s", shown)
 	}
 }
@@ -97,21 +98,21 @@ func TestTheHomeIsPrivate(t *testing.T) {
 func TestDatastoreSettings(t *testing.T) {
 	atBothDesks(t, func(t *testing.T, d *desk) {
 		d.shop()
-		d.same("defaults", sure(d.Datastore(d.ctx, d.id)).Options, store.DatastoreOptions{
+		d.same("defaults", sure(d.Datastores.Get(d.ctx, d.id)).Options, store.DatastoreOptions{
 			Zone: "UTC", InferredAs: store.ArriveActive, Connections: 2, QueryTimeoutSeconds: 1800, LockTimeoutSeconds: 2, EstimateAbove: 10_000_000,
 		})
 		for _, wrong := range []store.DatastoreOptions{
 			{Zone: "Mars/Olympus"}, {Zone: "Local"}, {Connections: -1}, {LockTimeoutSeconds: -1}, {QueryTimeoutSeconds: 1e300},
 			{Include: []string{"[a"}}, {InferredAs: "drafts"},
 		} {
-			d.refused(errOf(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Options: &wrong})), problem.Invalid)
+			d.refused(errOf(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Options: &wrong})), problem.Invalid)
 		}
 		for _, name := range []string{"", "a/b", " a", "a\nb"} {
-			d.refused(errOf(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Name: &name})), problem.Invalid)
+			d.refused(errOf(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Name: &name})), problem.Invalid)
 		}
-		d.refused(errOf(d.AddDatastore(d.ctx, service.NewDatastore{Target: d.folder})), problem.Conflict, `already the datastore "shop"`)
-		d.refused(errOf(d.AddDatastore(d.ctx, service.NewDatastore{Name: "Shop", Target: d.folder + "/orders.csv"})), problem.Conflict, "named")
-		renamed := sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Name: new("store"), Options: &store.DatastoreOptions{Zone: "Asia/Tokyo"}}))
+		d.refused(errOf(d.Datastores.Add(d.ctx, datastores.NewDatastore{Target: d.folder})), problem.Conflict, `already the datastore "shop"`)
+		d.refused(errOf(d.Datastores.Add(d.ctx, datastores.NewDatastore{Name: "Shop", Target: d.folder + "/orders.csv"})), problem.Conflict, "named")
+		renamed := sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Name: new("store"), Options: &store.DatastoreOptions{Zone: "Asia/Tokyo"}}))
 		d.same("changed", []string{renamed.Name, renamed.Options.Zone}, []string{"store", "Asia/Tokyo"})
 	})
 }
@@ -122,8 +123,8 @@ func TestAMovedDatastoreKeepsItsChecks(t *testing.T) {
 	d.create("orders", "rule: unique, field: id")
 	moved := filepath.Join(t.TempDir(), "elsewhere")
 	d.ok(os.Rename(d.folder, moved))
-	d.refused(errOf(d.UpdateDatastore(d.as(auth.Admin), d.id, service.DatastoreChange{Target: moved})), problem.Forbidden)
-	sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Target: moved}))
+	d.refused(errOf(d.Datastores.Update(d.as(auth.Admin), d.id, datastores.DatastoreChange{Target: moved})), problem.Forbidden)
+	sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Target: moved}))
 	d.same("outcomes", outcomesIn(d.scan()), map[string]string{"orders.id_unique": "pass"})
 }
 
@@ -131,8 +132,8 @@ func TestRemovingADatastoreForgetsAllOfIt(t *testing.T) {
 	atBothDesks(t, func(t *testing.T, d *desk) {
 		d.shop()
 		d.scan(checksOn("a.yaml", "orders", "{rule: positive, field: amount, tags: [billing]}"))
-		d.ok(d.RemoveDatastore(d.ctx, d.id))
-		overview := sure(d.Overview(d.ctx))
+		d.ok(d.Datastores.Remove(d.ctx, d.id))
+		overview := sure(d.Overview.Get(d.ctx))
 		d.same("left", []int{len(overview.Datastores), len(d.anomalies()), len(d.checkNames(store.CheckFilter{})), len(d.containerNames(store.ContainerFilter{}))}, []int{0, 0, 0, 0})
 		d.same("the source", len(sure(os.ReadDir(d.folder))), 2)
 	})
@@ -141,9 +142,9 @@ func TestRemovingADatastoreForgetsAllOfIt(t *testing.T) {
 func TestARehearsalStoresNothing(t *testing.T) {
 	atBothDesks(t, func(t *testing.T, d *desk) {
 		d.shop()
-		rehearsal := sure(d.Rehearsal(d.ctx))
-		sure(rehearsal.ResolveTarget(d.ctx, service.Target{Text: d.folder + "/orders.csv"}))
-		sure(rehearsal.CreateCheck(d.ctx, service.NewCheck{ContainerID: d.container("orders").ID, Spec: specIn("rule: unique, field: id")}))
+		rehearsal := sure(d.Sandbox(d.ctx))
+		sure(rehearsal.Datastores.Resolve(d.ctx, datastores.Target{Text: d.folder + "/orders.csv"}))
+		sure(rehearsal.Checks.Create(d.ctx, checks.NewCheck{ContainerID: d.container("orders").ID, Spec: specIn("rule: unique, field: id")}))
 		d.ok(rehearsal.Close())
 		d.same("datastores", d.datastoreNames(), []string{"shop"})
 		d.same("checks", d.checkNames(store.CheckFilter{}), []string{})

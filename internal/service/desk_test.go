@@ -19,7 +19,14 @@ import (
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
+	"github.com/assay-dq/assay/internal/service/apply"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/postgres"
@@ -29,7 +36,7 @@ import (
 
 // desk is a workspace with one datastore in hand, used as a person would use it.
 type desk struct {
-	*service.Service
+	*service.Workspace
 	t      *testing.T
 	ctx    context.Context
 	config service.Config
@@ -64,11 +71,11 @@ func atBothDesks(t *testing.T, test func(t *testing.T, d *desk)) {
 
 func (d *desk) reopen() {
 	d.t.Helper()
-	if d.Service != nil {
+	if d.Workspace != nil {
 		d.ok(d.Close())
 	}
 	var err error
-	d.Service, err = service.Open(d.ctx, d.config)
+	d.Workspace, err = service.Open(d.ctx, d.config)
 	d.ok(err)
 }
 
@@ -124,9 +131,9 @@ func (d *desk) put(name string, lines ...string) {
 	}
 }
 
-func (d *desk) take(target string) service.Datastore {
+func (d *desk) take(target string) datastores.Datastore {
 	d.t.Helper()
-	found, err := d.ResolveTarget(d.ctx, service.Target{Text: target})
+	found, err := d.Datastores.Resolve(d.ctx, datastores.Target{Text: target})
 	d.ok(err)
 	d.id = found.ID
 	return found
@@ -142,7 +149,7 @@ func (d *desk) database(statements string) *testengine.Database {
 
 func (d *desk) run(settings operation.Settings, files ...checkfile.File) report.Result {
 	d.t.Helper()
-	result, err := d.Run(d.ctx, d.id, service.RunRequest{Settings: settings, Files: files})
+	result, err := d.Operations.Run(d.ctx, d.id, runner.RunRequest{Settings: settings, Files: files})
 	d.ok(err)
 	return result
 }
@@ -158,14 +165,14 @@ func (d *desk) scan(files ...checkfile.File) report.Result {
 	return d.run(operation.Settings{Type: operation.Scan, Profile: operation.ProfileOff}, files...)
 }
 
-func (d *desk) container(name string) service.ContainerDetail {
+func (d *desk) container(name string) containers.ContainerDetail {
 	d.t.Helper()
-	c, err := d.FindContainer(d.ctx, d.id, name)
+	c, err := d.Containers.Find(d.ctx, d.id, name)
 	d.ok(err)
 	return c
 }
 
-func (d *desk) field(container, name string) service.Field {
+func (d *desk) field(container, name string) labels.Field {
 	d.t.Helper()
 	for _, field := range d.container(container).Fields {
 		if field.Name == name {
@@ -173,14 +180,14 @@ func (d *desk) field(container, name string) service.Field {
 		}
 	}
 	d.t.Fatalf("%s has no field %s", container, name)
-	return service.Field{}
+	return labels.Field{}
 }
 
-func (d *desk) fieldRef(container, name string) service.FieldRef {
-	return service.FieldRef{ContainerID: d.container(container).ID, Field: name}
+func (d *desk) fieldRef(container, name string) labels.FieldRef {
+	return labels.FieldRef{ContainerID: d.container(container).ID, Field: name}
 }
 
-func (d *desk) check(container, name string) service.Check {
+func (d *desk) check(container, name string) checks.Check {
 	d.t.Helper()
 	checks, err := d.Store().ChecksOn(d.ctx, d.container(container).ID)
 	d.ok(err)
@@ -188,16 +195,16 @@ func (d *desk) check(container, name string) service.Check {
 	if i < 0 {
 		d.t.Fatalf("there is no check %q in %q", name, container)
 	}
-	check, err := d.Check(d.ctx, checks[i].ID)
+	check, err := d.Checks.Get(d.ctx, checks[i].ID)
 	d.ok(err)
 	return check
 }
 
 func specIn(text string) rule.Spec { return sure(checkfile.ParseCheck(text)).Spec }
 
-func (d *desk) create(container, spec string) service.Check {
+func (d *desk) create(container, spec string) checks.Check {
 	d.t.Helper()
-	check, err := d.CreateCheck(d.ctx, service.NewCheck{ContainerID: d.container(container).ID, Spec: specIn(spec)})
+	check, err := d.Checks.Create(d.ctx, checks.NewCheck{ContainerID: d.container(container).ID, Spec: specIn(spec)})
 	d.ok(err)
 	return check
 }
@@ -214,9 +221,9 @@ func checksOn(name, container string, checks ...string) checkfile.File {
 // apply gives the differences, each as "added orders.id_unique".
 func (d *desk) apply(files ...checkfile.File) []string {
 	d.t.Helper()
-	applied, err := d.ApplyFiles(d.ctx, d.id, service.ApplyRequest{Files: files})
+	applied, err := d.Apply.Files(d.ctx, d.id, apply.ApplyRequest{Files: files})
 	d.ok(err)
-	return each(applied.Differences, func(x service.Difference) string {
+	return each(applied.Differences, func(x apply.Difference) string {
 		return strings.TrimSuffix(string(x.Action)+" "+x.Container+"."+x.Check, ".")
 	})
 }
@@ -229,15 +236,15 @@ func each[T, U any](items []T, part func(T) U) (parts []U) {
 }
 
 func (d *desk) checkNames(filter store.CheckFilter) []string {
-	return each(sure(d.Checks(d.ctx, filter, store.Page{})).Items, func(c service.Check) string { return c.Name })
+	return each(sure(d.Checks.List(d.ctx, filter, store.Page{})).Items, func(c checks.Check) string { return c.Name })
 }
 
 func (d *desk) containerNames(filter store.ContainerFilter) []string {
-	return each(sure(d.Containers(d.ctx, filter, store.Page{})).Items, func(c service.Container) string { return c.Name })
+	return each(sure(d.Containers.List(d.ctx, filter, store.Page{})).Items, func(c containers.Container) string { return c.Name })
 }
 
-func (d *desk) anomalies(statuses ...store.AnomalyStatus) []service.Anomaly {
-	return sure(d.Anomalies(d.ctx, store.AnomalyFilter{Statuses: statuses}, store.Page{})).Items
+func (d *desk) anomalies(statuses ...store.AnomalyStatus) []anomalies.Anomaly {
+	return sure(d.Anomalies.List(d.ctx, store.AnomalyFilter{Statuses: statuses}, store.Page{})).Items
 }
 
 // outcomes gives each check's outcome, by "container.check".

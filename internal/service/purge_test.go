@@ -9,22 +9,27 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 // everythingShown is the JSON of all that can be read of the container ledger.
 func (d *desk) everythingShown() string {
-	all := []any{sure(d.Profiles(d.ctx, d.container("ledger").ID, store.Page{})), sure(d.ExportChecks(d.ctx, d.id))}
-	for _, check := range sure(d.Checks(d.ctx, store.CheckFilter{Statuses: []store.CheckStatus{store.CheckActive, store.CheckArchived}}, store.Page{})).Items {
-		all = append(all, check, sure(d.CheckHistory(d.ctx, check.ID, store.Page{})), sure(d.Measurements(d.ctx, check.ID)))
+	all := []any{sure(d.Containers.Profiles(d.ctx, d.container("ledger").ID, store.Page{})), sure(d.Apply.Export(d.ctx, d.id))}
+	for _, check := range sure(d.Checks.List(d.ctx, store.CheckFilter{Statuses: []store.CheckStatus{store.CheckActive, store.CheckArchived}}, store.Page{})).Items {
+		all = append(all, check, sure(d.Checks.History(d.ctx, check.ID, store.Page{})), sure(d.Checks.Measurements(d.ctx, check.ID)))
 	}
 	for _, a := range d.anomalies(store.AnomalyStatuses()...) {
-		all = append(all, sure(d.Anomaly(d.ctx, a.ID)))
+		all = append(all, sure(d.Anomalies.Get(d.ctx, a.ID)))
 	}
-	for _, op := range sure(d.Operations(d.ctx, store.OperationFilter{}, store.Page{})).Items {
-		all = append(all, sure(d.OperationResult(d.ctx, op.ID)), sure(d.OperationLog(d.ctx, op.ID)))
+	for _, op := range sure(d.Operations.List(d.ctx, store.OperationFilter{}, store.Page{})).Items {
+		all = append(all, sure(d.Operations.Result(d.ctx, op.ID)), sure(d.Operations.LogEntries(d.ctx, op.ID)))
 	}
 	return string(sure(json.Marshal(all)))
 }
@@ -34,19 +39,19 @@ func TestMaskingLaterPurgesWhatWasStored(t *testing.T) {
 	ways := map[string]func(d *desk){
 		"a person": func(d *desk) {
 			for _, field := range []string{"region", "amount"} {
-				sure(d.UpdateField(d.as(auth.Editor), d.fieldRef("ledger", field), service.FieldChange{Masked: new(true)}))
+				sure(d.Containers.UpdateField(d.as(auth.Editor), d.fieldRef("ledger", field), containers.FieldChange{Masked: new(true)}))
 			}
 		},
 		"the datastore": func(d *desk) {
-			sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Options: &store.DatastoreOptions{Sensitive: true}}))
+			sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{Sensitive: true}}))
 		},
 		"a sensitive tag on the fields": func(d *desk) {
-			sure(d.CreateTag(d.ctx, service.NewTag{Name: "secret", Sensitive: true}))
-			sure(d.EditTags(d.ctx, service.TagEdit{Add: []string{"secret"}, Fields: []service.FieldRef{d.fieldRef("ledger", "region"), d.fieldRef("ledger", "amount")}}))
+			sure(d.Tags.Create(d.ctx, tags.NewTag{Name: "secret", Sensitive: true}))
+			sure(d.Tags.Edit(d.ctx, tags.TagEdit{Add: []string{"secret"}, Fields: []labels.FieldRef{d.fieldRef("ledger", "region"), d.fieldRef("ledger", "amount")}}))
 		},
 		"a tag on the container that becomes sensitive": func(d *desk) {
-			sure(d.EditTags(d.ctx, service.TagEdit{Add: []string{"secret"}, Containers: []int64{d.container("ledger").ID}}))
-			sure(d.UpdateTag(d.ctx, sure(d.FindTag(d.ctx, "secret")).ID, service.TagChange{Sensitive: new(true)}))
+			sure(d.Tags.Edit(d.ctx, tags.TagEdit{Add: []string{"secret"}, Containers: []int64{d.container("ledger").ID}}))
+			sure(d.Tags.Update(d.ctx, sure(d.Tags.Find(d.ctx, "secret")).ID, tags.TagChange{Sensitive: new(true)}))
 		},
 	}
 	for name, mask := range ways {
@@ -95,7 +100,7 @@ func TestMaskingLaterPurgesTheErrorsOfAContainer(t *testing.T) {
 		d.run(operation.Settings{Type: operation.Scan, Tables: []string{"ledger"}})
 		d.run(operation.Settings{Type: operation.Profile, Tables: []string{"ledger"}})
 		d.same("shown at first", strings.Contains(d.everythingShown(), "Zanzibar"), true)
-		sure(d.UpdateField(d.ctx, d.fieldRef("ledger", "nick"), service.FieldChange{Masked: new(true)}))
+		sure(d.Containers.UpdateField(d.ctx, d.fieldRef("ledger", "nick"), containers.FieldChange{Masked: new(true)}))
 		d.same("shown or stored", []bool{strings.Contains(d.everythingShown(), "Zanzibar"), d.homeHolds("Zanzibar")}, []bool{false, false})
 	})
 }
@@ -111,7 +116,7 @@ func TestTheErrorsOfAViewHideTheMaskedFieldsThatItMayRead(t *testing.T) {
 				scan := operation.Settings{Type: operation.Scan, Tables: []string{"ledger"}, Profile: operation.ProfileFull}
 				d.run(scan)
 				d.same("shown at first", strings.Contains(d.everythingShown(), "Zanzibar"), true)
-				sure(d.UpdateField(d.ctx, d.fieldRef(masked, "nick"), service.FieldChange{Masked: new(true)}))
+				sure(d.Containers.UpdateField(d.ctx, d.fieldRef(masked, "nick"), containers.FieldChange{Masked: new(true)}))
 				d.same("shown or stored", []bool{strings.Contains(d.everythingShown(), "Zanzibar"), d.homeHolds("Zanzibar")}, []bool{false, false})
 				if scan.Profile = operation.ProfileOff; !strings.Contains(d.run(scan).Containers[0].Checks[0].Message, `"Aaaaaaaa"`) {
 					t.Error("the next error does not show the value's shape")
@@ -127,25 +132,25 @@ func TestMaskingLaterPurgesWhatAssayCopiedIntoAPersonsChecks(t *testing.T) {
 	d.run(operation.Settings{Type: operation.Profile})
 	edited := d.check("ledger", "region_expected_values")
 	edited.Spec.Severity = rule.Warn
-	sure(d.UpdateCheck(d.ctx, edited.ID, service.CheckChange{Spec: &edited.Spec}))
+	sure(d.Checks.Update(d.ctx, edited.ID, checks.CheckChange{Spec: &edited.Spec}))
 	listed := d.create("ledger", "rule: expected_values, field: region, values: [Atlantis]")
 	moved := d.create("ledger", "rule: metric, field: amount, aggregate: max, max: 1")
 	d.ledger(200, "201,Zwolle,987654321987,last@planted.example")
 	d.scan()
-	sure(d.UpdateCheck(d.ctx, moved.ID, service.CheckChange{Spec: new(specIn("rule: metric, field: id, aggregate: max, max: 1"))}))
-	rollUp := sure(d.Anomalies(d.ctx, store.AnomalyFilter{CheckID: listed.ID, Kind: store.Shape}, store.Page{})).Items[0]
-	d.ok(d.TriageAnomalies(d.ctx, service.Triage{IDs: []int64{rollUp.ID}, Comment: "Is Zwolle new?"}))
-	d.same("accepted", len(sure(d.AcceptNormal(d.ctx, rollUp.ID))[0].Spec.Values) > 1, true)
+	sure(d.Checks.Update(d.ctx, moved.ID, checks.CheckChange{Spec: new(specIn("rule: metric, field: id, aggregate: max, max: 1"))}))
+	rollUp := sure(d.Anomalies.List(d.ctx, store.AnomalyFilter{CheckID: listed.ID, Kind: store.Shape}, store.Page{})).Items[0]
+	d.ok(d.Anomalies.Triage(d.ctx, anomalies.Triage{IDs: []int64{rollUp.ID}, Comment: "Is Zwolle new?"}))
+	d.same("accepted", len(sure(d.Accept.Anomaly(d.ctx, rollUp.ID))[0].Spec.Values) > 1, true)
 
 	for _, field := range []string{"region", "amount"} {
-		sure(d.UpdateField(d.ctx, d.fieldRef("ledger", field), service.FieldChange{Masked: new(true)}))
+		sure(d.Containers.UpdateField(d.ctx, d.fieldRef("ledger", field), containers.FieldChange{Masked: new(true)}))
 	}
 	for _, value := range []string{"Zwolle", "Quimper", "987654321987"} {
 		d.same(value+" is shown or stored", []bool{strings.Contains(d.everythingShown(), value), d.homeHolds(value)}, []bool{false, false})
 	}
-	after := sure(d.Check(d.ctx, listed.ID))
+	after := sure(d.Checks.Get(d.ctx, listed.ID))
 	d.same("the person's rule", []any{after.Status, after.Spec}, []any{store.CheckActive, listed.Spec})
-	d.same("the edited inferred rule", sure(d.Check(d.ctx, edited.ID)).Status, store.CheckArchived)
+	d.same("the edited inferred rule", sure(d.Checks.Get(d.ctx, edited.ID)).Status, store.CheckArchived)
 	d.same("the comment", strings.Contains(d.everythingShown(), "Is Aaaaaa new?"), true)
 }
 
@@ -160,11 +165,11 @@ func TestMaskingLaterLeavesNothingInTheGapsOfTheStatesPages(t *testing.T) {
 	d.create("ledger", "rule: not_negative, field: amount")
 	for _, most := range []int{100, 250, 400} {
 		d.run(operation.Settings{Type: operation.Scan, Profile: operation.ProfileOff, MaxAnomalies: &most})
-		ids := each(d.anomalies(), func(a service.Anomaly) int64 { return a.ID })
-		d.ok(d.TriageAnomalies(d.ctx, service.Triage{IDs: ids, Status: store.Acknowledged}))
+		ids := each(d.anomalies(), func(a anomalies.Anomaly) int64 { return a.ID })
+		d.ok(d.Anomalies.Triage(d.ctx, anomalies.Triage{IDs: ids, Status: store.Acknowledged}))
 	}
 	sure(d.Store().DB().ExecContext(d.ctx, "DELETE FROM anomaly_events"))
-	sure(d.UpdateField(d.ctx, d.fieldRef("ledger", "code"), service.FieldChange{Masked: new(true)}))
+	sure(d.Containers.UpdateField(d.ctx, d.fieldRef("ledger", "code"), containers.FieldChange{Masked: new(true)}))
 	d.same("stored", d.homeHolds("Planted"), false)
 	var free int
 	d.ok(d.Store().DB().QueryRowContext(d.ctx, "PRAGMA freelist_count").Scan(&free))
@@ -186,7 +191,7 @@ func TestAComputedContainerMasksWhatItTakesFromMaskedFields(t *testing.T) {
 			if when == "after" {
 				scan()
 			}
-			sure(d.UpdateField(d.ctx, d.fieldRef("ledger", "region"), service.FieldChange{Masked: new(true)}))
+			sure(d.Containers.UpdateField(d.ctx, d.fieldRef("ledger", "region"), containers.FieldChange{Masked: new(true)}))
 			scan()
 			d.same("shown or stored", []bool{strings.Contains(d.everythingShown(), "Zwolle"), d.homeHolds("Zwolle")}, []bool{false, false})
 			d.same("the rest", []bool{d.field("whole", "amount").Masked, d.field("made", "id").Masked, d.field("other", "twice").Masked}, []bool{false, false, false})
@@ -204,7 +209,7 @@ func TestMaskingTheIdentifierPurgesWhereAReadBegan(t *testing.T) {
 	db.Exec(t, `INSERT INTO ledger VALUES (-1, '2001-01-01')`)
 	d.run(incremental)
 	d.same("stored at first", d.homeHolds("1987-06-05"), true)
-	sure(d.UpdateField(d.ctx, d.fieldRef("ledger", "updated_at"), service.FieldChange{Masked: new(true)}))
+	sure(d.Containers.UpdateField(d.ctx, d.fieldRef("ledger", "updated_at"), containers.FieldChange{Masked: new(true)}))
 	d.same("stored", d.homeHolds("1987-06-05"), false)
 }
 
@@ -224,9 +229,9 @@ func TestPersonalDataIsTaggedAndMaskedUntilAnAdminUnmasksIt(t *testing.T) {
 		contact := d.field("ledger", "contact")
 		d.same("found", []any{contact.Masked, contact.Holds, tagsShown(contact.Tags)}, []any{true, "email", []string{"email"}})
 		d.same("shown", strings.Contains(d.everythingShown(), "planted"), false)
-		unmask := service.FieldChange{Masked: new(false)}
-		d.refused(errOf(d.UpdateField(d.as(auth.Editor), d.fieldRef("ledger", "contact"), unmask)), problem.Forbidden)
-		sure(d.UpdateField(d.as(auth.Admin), d.fieldRef("ledger", "contact"), unmask))
+		unmask := containers.FieldChange{Masked: new(false)}
+		d.refused(errOf(d.Containers.UpdateField(d.as(auth.Editor), d.fieldRef("ledger", "contact"), unmask)), problem.Forbidden)
+		sure(d.Containers.UpdateField(d.as(auth.Admin), d.fieldRef("ledger", "contact"), unmask))
 		d.run(operation.Settings{Type: operation.Scan, Profile: operation.ProfileFull, Infer: operation.InferOff})
 		d.same("shown once unmasked", strings.Contains(d.everythingShown(), "last@planted.example"), true)
 	})
@@ -236,12 +241,12 @@ func TestOnlyAnAdminEndsWhatASensitiveTagMasks(t *testing.T) {
 	d := atDesk(t)
 	d.shop()
 	editor := auth.WithPrincipal(d.ctx, auth.Principal{Name: "editor", Role: auth.Editor})
-	tag := sure(d.CreateTag(editor, service.NewTag{Name: "secret", Sensitive: true}))
-	city := []service.FieldRef{d.fieldRef("orders", "city")}
-	sure(d.EditTags(editor, service.TagEdit{Add: []string{"secret"}, Fields: city}))
-	d.refused(errOf(d.EditTags(editor, service.TagEdit{Remove: []string{"secret"}, Fields: city})), problem.Forbidden)
-	d.refused(errOf(d.UpdateTag(editor, tag.ID, service.TagChange{Sensitive: new(false)})), problem.Forbidden)
-	d.refused(d.DeleteTag(editor, tag.ID), problem.Forbidden)
-	d.refused(errOf(d.UpdateField(d.ctx, city[0], service.FieldChange{Masked: new(false)})), problem.Conflict, `its tag "secret" is sensitive`)
+	tag := sure(d.Tags.Create(editor, tags.NewTag{Name: "secret", Sensitive: true}))
+	city := []labels.FieldRef{d.fieldRef("orders", "city")}
+	sure(d.Tags.Edit(editor, tags.TagEdit{Add: []string{"secret"}, Fields: city}))
+	d.refused(errOf(d.Tags.Edit(editor, tags.TagEdit{Remove: []string{"secret"}, Fields: city})), problem.Forbidden)
+	d.refused(errOf(d.Tags.Update(editor, tag.ID, tags.TagChange{Sensitive: new(false)})), problem.Forbidden)
+	d.refused(d.Tags.Delete(editor, tag.ID), problem.Forbidden)
+	d.refused(errOf(d.Containers.UpdateField(d.ctx, city[0], containers.FieldChange{Masked: new(false)})), problem.Conflict, `its tag "secret" is sensitive`)
 	d.same("masked", d.field("orders", "city").Masked, true)
 }

@@ -6,15 +6,19 @@ import (
 	"testing"
 
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 func TestEveryMethodRefusesACallerWhoIsNotSignedIn(t *testing.T) {
 	d := atDesk(t)
 	d.troubledShop()
-	svc := reflect.ValueOf(d.Service)
+	svc := reflect.ValueOf(d.Workspace)
 	for i := range svc.NumMethod() {
 		method := svc.Method(i)
 		if method.Type().NumIn() == 0 || method.Type().In(0) != reflect.TypeFor[context.Context]() {
@@ -46,36 +50,38 @@ func TestEachChangeTakesItsRoleAndIsAudited(t *testing.T) {
 		do     func(context.Context) error
 	}{
 		{"anomaly.triage", auth.Viewer, auth.Triager, func(ctx context.Context) error {
-			return d.TriageAnomalies(ctx, service.Triage{IDs: []int64{anomaly}, Comment: "seen"})
+			return d.Anomalies.Triage(ctx, anomalies.Triage{IDs: []int64{anomaly}, Comment: "seen"})
 		}},
-		{"check.update", auth.Triager, auth.Editor, func(ctx context.Context) error { return d.SetCheckStatus(ctx, []int64{check}, store.CheckDraft, false) }},
+		{"check.update", auth.Triager, auth.Editor, func(ctx context.Context) error {
+			return d.Checks.SetStatus(ctx, []int64{check}, store.CheckDraft, false)
+		}},
 		{"check.create", auth.Triager, auth.Editor, func(ctx context.Context) error {
-			return errOf(d.CreateCheck(ctx, service.NewCheck{ContainerID: orders, Spec: specIn("rule: not_null, field: id")}))
+			return errOf(d.Checks.Create(ctx, checks.NewCheck{ContainerID: orders, Spec: specIn("rule: not_null, field: id")}))
 		}},
 		{"container.update", auth.Triager, auth.Editor, func(ctx context.Context) error {
-			return errOf(d.UpdateContainer(ctx, orders, service.ContainerChange{Description: new("sales")}))
+			return errOf(d.Containers.Update(ctx, orders, containers.ContainerChange{Description: new("sales")}))
 		}},
 		{"tag.edit", auth.Triager, auth.Editor, func(ctx context.Context) error {
-			return errOf(d.EditTags(ctx, service.TagEdit{Add: []string{"core"}, Containers: []int64{orders}}))
+			return errOf(d.Tags.Edit(ctx, tags.TagEdit{Add: []string{"core"}, Containers: []int64{orders}}))
 		}},
 		{"field.mask", auth.Triager, auth.Editor, func(ctx context.Context) error {
-			return errOf(d.UpdateField(ctx, d.fieldRef("orders", "city"), service.FieldChange{Masked: new(true)}))
+			return errOf(d.Containers.UpdateField(ctx, d.fieldRef("orders", "city"), containers.FieldChange{Masked: new(true)}))
 		}},
 		{"field.unmask", auth.Editor, auth.Admin, func(ctx context.Context) error {
-			return errOf(d.UpdateField(ctx, d.fieldRef("orders", "city"), service.FieldChange{Masked: new(false)}))
+			return errOf(d.Containers.UpdateField(ctx, d.fieldRef("orders", "city"), containers.FieldChange{Masked: new(false)}))
 		}},
 		{"datastore.update", auth.Editor, auth.Admin, func(ctx context.Context) error {
-			return errOf(d.UpdateDatastore(ctx, d.id, service.DatastoreChange{Description: new("ours")}))
+			return errOf(d.Datastores.Update(ctx, d.id, datastores.DatastoreChange{Description: new("ours")}))
 		}},
-		{"datastore.remove", auth.Editor, auth.Admin, func(ctx context.Context) error { return d.RemoveDatastore(ctx, d.id) }},
+		{"datastore.remove", auth.Editor, auth.Admin, func(ctx context.Context) error { return d.Datastores.Remove(ctx, d.id) }},
 	} {
 		d.refused(step.do(d.as(step.less)), problem.Forbidden)
 		d.ok(step.do(d.as(step.role)))
 		last := sure(d.Store().AuditLog(d.ctx, "", store.Page{Limit: 1})).Items[0]
 		d.same("audit entry", []string{last.Action, last.Actor}, []string{step.action, string(step.role)})
 	}
-	d.refused(errOf(d.AddDatastore(d.as(auth.Admin), service.NewDatastore{Target: d.folder})), problem.Forbidden)
-	d.refused(errOf(d.TestConnection(d.as(auth.Admin), service.NewDatastore{Target: d.folder})), problem.Forbidden)
+	d.refused(errOf(d.Datastores.Add(d.as(auth.Admin), datastores.NewDatastore{Target: d.folder})), problem.Forbidden)
+	d.refused(errOf(d.Datastores.TestConnection(d.as(auth.Admin), datastores.NewDatastore{Target: d.folder})), problem.Forbidden)
 	d.refused(d.Backup(d.as(auth.Admin), t.TempDir()+"/backup"), problem.Forbidden)
 }
 
@@ -86,19 +92,19 @@ func TestAGrantOnOneDatastoreShowsNothingOfAnother(t *testing.T) {
 		d.take(d.folder + "/customers.csv")
 		ctx, all := d.as(auth.Admin), store.Page{Limit: 1}
 		d.same("totals", []int64{
-			sure(d.Datastores(ctx, "", all)).Total, sure(d.Containers(ctx, store.ContainerFilter{}, all)).Total,
-			sure(d.Checks(ctx, store.CheckFilter{ContainerID: orders}, all)).Total, sure(d.Anomalies(ctx, store.AnomalyFilter{CheckID: check}, all)).Total,
-			sure(d.Anomalies(ctx, store.AnomalyFilter{}, store.Page{Offset: 5, Limit: 1})).Total, sure(d.Overview(ctx)).ActiveChecks,
+			sure(d.Datastores.List(ctx, "", all)).Total, sure(d.Containers.List(ctx, store.ContainerFilter{}, all)).Total,
+			sure(d.Checks.List(ctx, store.CheckFilter{ContainerID: orders}, all)).Total, sure(d.Anomalies.List(ctx, store.AnomalyFilter{CheckID: check}, all)).Total,
+			sure(d.Anomalies.List(ctx, store.AnomalyFilter{}, store.Page{Offset: 5, Limit: 1})).Total, sure(d.Overview.Get(ctx)).ActiveChecks,
 		}, []int64{1, 0, 0, 0, 0, 0})
 		for _, err := range []error{
-			errOf(d.Datastore(ctx, hidden)), errOf(d.Container(ctx, orders)), errOf(d.Check(ctx, check)), errOf(d.Anomaly(ctx, anomaly)),
-			errOf(d.SchemaHistory(ctx, orders, all)), errOf(d.ExportChecks(ctx, hidden)), errOf(d.Trend(ctx, hidden, 0, 7)),
-			errOf(d.Anomalies(ctx, store.AnomalyFilter{DatastoreID: hidden}, all)),
-			errOf(d.EditTags(ctx, service.TagEdit{Add: []string{"x"}, Checks: []int64{check}})),
+			errOf(d.Datastores.Get(ctx, hidden)), errOf(d.Containers.Get(ctx, orders)), errOf(d.Checks.Get(ctx, check)), errOf(d.Anomalies.Get(ctx, anomaly)),
+			errOf(d.Containers.SchemaHistory(ctx, orders, all)), errOf(d.Apply.Export(ctx, hidden)), errOf(d.Overview.Trend(ctx, hidden, 0, 7)),
+			errOf(d.Anomalies.List(ctx, store.AnomalyFilter{DatastoreID: hidden}, all)),
+			errOf(d.Tags.Edit(ctx, tags.TagEdit{Add: []string{"x"}, Checks: []int64{check}})),
 		} {
 			d.refused(err, problem.Forbidden)
 		}
-		d.same("another's trend", len(sure(d.Trend(ctx, d.id, orders, 7))), 0)
-		d.refused(errOf(d.FindDatastore(ctx, "shop")), problem.NotFound)
+		d.same("another's trend", len(sure(d.Overview.Trend(ctx, d.id, orders, 7))), 0)
+		d.refused(errOf(d.Datastores.Find(ctx, "shop")), problem.NotFound)
 	})
 }

@@ -12,14 +12,16 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
 func (d *desk) schemaHistory(container string) []string {
-	return each(sure(d.SchemaHistory(d.ctx, d.container(container).ID, store.Page{})).Items, func(c store.SchemaChange) string {
+	return each(sure(d.Containers.SchemaHistory(d.ctx, d.container(container).ID, store.Page{})).Items, func(c store.SchemaChange) string {
 		return strings.TrimSpace(string(c.Kind) + " " + c.Field)
 	})
 }
@@ -28,7 +30,7 @@ func reportedNames(result report.Result) []string {
 	return each(result.Containers, func(c report.Container) string { return c.Name })
 }
 
-func (d *desk) containerCount() int64 { return sure(d.Datastore(d.ctx, d.id)).ContainerCount }
+func (d *desk) containerCount() int64 { return sure(d.Datastores.Get(d.ctx, d.id)).ContainerCount }
 
 func TestSyncRecordsWhatWasAddedRemovedAndRetyped(t *testing.T) {
 	atBothDesks(t, func(t *testing.T, d *desk) {
@@ -68,7 +70,7 @@ func TestAContainerThatIsGoneIsReportedOnceAndKeepsItsChecks(t *testing.T) {
 		d.same("second scan", reportedNames(d.scan()), []string{"customers"})
 		d.same("status", d.container("orders").Status, store.Inaccessible)
 		d.same("count", d.containerCount(), int64(1))
-		named, err := d.Run(d.ctx, d.id, service.RunRequest{Settings: operation.Settings{Type: operation.Scan, Tables: []string{"orders"}}})
+		named, err := d.Operations.Run(d.ctx, d.id, runner.RunRequest{Settings: operation.Settings{Type: operation.Scan, Tables: []string{"orders"}}})
 		if err == nil && named.ExitCode(false) != 2 {
 			t.Error("naming it is no error")
 		}
@@ -84,11 +86,11 @@ func TestOnlyAContainerThatIsGoneCanBeRemoved(t *testing.T) {
 		d.create("orders", "rule: positive, field: amount")
 		d.scan()
 		id := d.container("orders").ID
-		d.refused(d.RemoveContainer(d.ctx, id), problem.Conflict, "exclude")
+		d.refused(d.Containers.Remove(d.ctx, id), problem.Conflict, "exclude")
 		d.ok(os.Remove(filepath.Join(d.folder, "orders.csv")))
 		d.sync()
-		d.ok(d.RemoveContainer(d.ctx, id))
-		left := sure(d.Datastore(d.ctx, d.id))
+		d.ok(d.Containers.Remove(d.ctx, id))
+		left := sure(d.Datastores.Get(d.ctx, d.id))
 		d.same("roll-ups", []int64{left.OpenAnomalies, left.ActiveChecks, left.Failing, left.Erroring}, []int64{0, 0, 0, 0})
 	})
 }
@@ -156,19 +158,19 @@ func TestAPersonsIdentifierOutlastsTheProposal(t *testing.T) {
 		CREATE TABLE b (id int, batch_id int, batch_size int); CREATE TABLE c (id int, ordered_at timestamp, updated_by int, next_update date)`)
 	d.sync()
 	d.same("proposals", []string{d.container("a").Identifier, d.container("b").Identifier, d.container("c").Identifier}, []string{"LastModified", "batch_id", ""})
-	change := func(name string, change service.ContainerChange) error {
-		return errOf(d.UpdateContainer(d.ctx, d.container(name).ID, change))
+	change := func(name string, change containers.ContainerChange) error {
+		return errOf(d.Containers.Update(d.ctx, d.container(name).ID, change))
 	}
-	d.ok(change("a", service.ContainerChange{Identifier: new("ID"), Lookback: new("2")}))
-	d.ok(change("b", service.ContainerChange{Identifier: new("")}))
+	d.ok(change("a", containers.ContainerChange{Identifier: new("ID"), Lookback: new("2")}))
+	d.ok(change("b", containers.ContainerChange{Identifier: new("")}))
 	db.Exec(t, `ALTER TABLE a ADD loaded_at timestamp; ALTER TABLE b ADD updated_at timestamp`)
 	d.sync()
 	d.same("choices", []string{d.container("a").Identifier, d.container("b").Identifier}, []string{"id", ""})
-	d.refused(change("a", service.ContainerChange{Identifier: new("note")}), problem.Invalid, "modification time")
-	d.refused(change("a", service.ContainerChange{Lookback: new("15m")}), problem.Invalid, "number of batches")
-	d.refused(change("a", service.ContainerChange{Key: &[]string{"nte"}}), problem.Invalid, `did you mean "note"`)
-	d.refused(change("a", service.ContainerChange{FileSettings: &schema.FileSettings{Encoding: "utf-8"}}), problem.Invalid, "not a file")
-	d.ok(change("a", service.ContainerChange{ProposeIdentifier: true, Lookback: new("")}))
+	d.refused(change("a", containers.ContainerChange{Identifier: new("note")}), problem.Invalid, "modification time")
+	d.refused(change("a", containers.ContainerChange{Lookback: new("15m")}), problem.Invalid, "number of batches")
+	d.refused(change("a", containers.ContainerChange{Key: &[]string{"nte"}}), problem.Invalid, `did you mean "note"`)
+	d.refused(change("a", containers.ContainerChange{FileSettings: &schema.FileSettings{Encoding: "utf-8"}}), problem.Invalid, "not a file")
+	d.ok(change("a", containers.ContainerChange{ProposeIdentifier: true, Lookback: new("")}))
 	d.same("proposal again", d.container("a").Identifier, "loaded_at")
 }
 
@@ -179,16 +181,16 @@ func TestADatastoreIsNarrowedBySchemasAndGlobsAndNamesStay(t *testing.T) {
 	d := atDesk(t)
 	d.database(twoSchemas)
 	narrowed := func(options store.DatastoreOptions) []string {
-		sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Options: &options}))
+		sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Options: &options}))
 		d.same("exit code", d.sync().ExitCode(false), 0)
 		d.same("count", d.containerCount(), int64(len(d.containerNames(store.ContainerFilter{}))))
 		return d.containerNames(store.ContainerFilter{})
 	}
 	d.scan(checksOn("a.yaml", "tmp_x", "{rule: volumetric, min: 1}"))
 	d.same("exclude", narrowed(store.DatastoreOptions{Exclude: []string{"TMP_*"}}), []string{"orders", "sales.orders"})
-	d.same("what is excluded does not count", sure(d.Datastore(d.ctx, d.id)).Failing, int64(0))
+	d.same("what is excluded does not count", sure(d.Datastores.Get(d.ctx, d.id)).Failing, int64(0))
 	d.same("include", narrowed(store.DatastoreOptions{Include: []string{"public.*"}}), []string{"orders", "tmp_x"})
-	d.same("until it is back", sure(d.Datastore(d.ctx, d.id)).Failing, int64(1))
+	d.same("until it is back", sure(d.Datastores.Get(d.ctx, d.id)).Failing, int64(1))
 	d.same("schema", narrowed(store.DatastoreOptions{Schemas: []string{"sales"}}), []string{"sales.orders"})
 	d.same("all", narrowed(store.DatastoreOptions{}), []string{"orders", "sales.orders", "tmp_x"})
 	d.same("history", d.schemaHistory("orders"), []string{"container_added"})
@@ -210,7 +212,7 @@ func TestARunsSchemaResolvesBareNamesAndLosesNothing(t *testing.T) {
 func TestASchemaOutsideTheDatastoreIsReadOnlyWhenARunNamesIt(t *testing.T) {
 	d := atDesk(t)
 	d.database(twoSchemas)
-	sure(d.UpdateDatastore(d.ctx, d.id, service.DatastoreChange{Options: &store.DatastoreOptions{Schemas: []string{"public"}}}))
+	sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{Schemas: []string{"public"}}}))
 	for range 2 {
 		d.same("named", reportedNames(d.run(operation.Settings{Type: operation.Sync, Schemas: []string{"sales"}})), []string{"orders"})
 		d.same("not named", reportedNames(d.sync()), []string{"orders", "tmp_x"})
@@ -222,15 +224,15 @@ func TestAPersonDefinesAPatternByGlob(t *testing.T) {
 	d := atDesk(t)
 	d.put("in/north.csv", "id", "1")
 	d.put("in/south.csv", "id", "1")
-	define := func(name, glob string) (service.ContainerDetail, error) {
-		return d.DefineContainer(d.as(auth.Editor), service.NewContainer{DatastoreID: d.id, Name: name, FileSettings: schema.FileSettings{Glob: glob}})
+	define := func(name, glob string) (containers.ContainerDetail, error) {
+		return d.Containers.Define(d.as(auth.Editor), containers.NewContainer{DatastoreID: d.id, Name: name, FileSettings: schema.FileSettings{Glob: glob}})
 	}
 	d.same("files", sure(define("regions", "in/*.csv")).FileCount, 2)
 	d.refused(errOf(define("regions", "in/n*.csv")), problem.Conflict)
 	if _, err := define("nothing", "out/*.csv"); err == nil {
 		t.Error("a glob that fits no file was taken")
 	}
-	d.refused(errOf(d.FindContainer(d.ctx, d.id, "nothing")), problem.NotFound)
+	d.refused(errOf(d.Containers.Find(d.ctx, d.id, "nothing")), problem.NotFound)
 	d.create("regions", "rule: unique, field: id")
 	result := d.scan()
 	d.same("outcomes", outcomesIn(result), map[string]string{"regions.id_unique": "fail"})
@@ -244,22 +246,22 @@ func TestFileSettingsReachTheNextRun(t *testing.T) {
 	d.create("orders", "rule: not_null, field: city")
 	d.same("a marker is a value", outcomesIn(d.scan()), map[string]string{"orders.city_not_null": "pass"})
 	id := d.container("orders").ID
-	d.refused(errOf(d.UpdateContainer(d.ctx, id, service.ContainerChange{FileSettings: &schema.FileSettings{DateOrder: "dym"}})), problem.Invalid)
-	sure(d.UpdateContainer(d.ctx, id, service.ContainerChange{FileSettings: &schema.FileSettings{NullValues: []string{"N/A"}}}))
+	d.refused(errOf(d.Containers.Update(d.ctx, id, containers.ContainerChange{FileSettings: &schema.FileSettings{DateOrder: "dym"}})), problem.Invalid)
+	sure(d.Containers.Update(d.ctx, id, containers.ContainerChange{FileSettings: &schema.FileSettings{NullValues: []string{"N/A"}}}))
 	d.same("until it is named", outcomesIn(d.scan()), map[string]string{"orders.city_not_null": "fail"})
 }
 
 func TestOnlyAnAdminDefinesAComputedContainer(t *testing.T) {
 	d := atDesk(t)
 	d.database(`CREATE TABLE orders (id int); INSERT INTO orders VALUES (1), (2)`)
-	wanted := service.NewContainer{DatastoreID: d.id, Name: "pairs", Query: "SELECT a.id FROM orders a, orders b"}
-	d.refused(errOf(d.DefineContainer(d.as(auth.Editor), wanted)), problem.Forbidden)
-	id := sure(d.DefineContainer(d.ctx, wanted)).ID
-	d.refused(errOf(d.UpdateContainer(d.as(auth.Editor), id, service.ContainerChange{Query: new("SELECT 1 AS id")})), problem.Forbidden)
+	wanted := containers.NewContainer{DatastoreID: d.id, Name: "pairs", Query: "SELECT a.id FROM orders a, orders b"}
+	d.refused(errOf(d.Containers.Define(d.as(auth.Editor), wanted)), problem.Forbidden)
+	id := sure(d.Containers.Define(d.ctx, wanted)).ID
+	d.refused(errOf(d.Containers.Update(d.as(auth.Editor), id, containers.ContainerChange{Query: new("SELECT 1 AS id")})), problem.Forbidden)
 	d.create("pairs", "rule: unique, field: id")
 	d.same("outcomes", outcomesIn(d.scan()), map[string]string{"pairs.id_unique": "fail"})
 	wanted.Name, wanted.Query = "broken", "SELECT * FROM absent"
-	if _, err := d.DefineContainer(d.ctx, wanted); err == nil {
+	if _, err := d.Containers.Define(d.ctx, wanted); err == nil {
 		t.Error("a query that the source rejects was taken")
 	}
 	d.same("containers", d.containerNames(store.ContainerFilter{}), []string{"orders", "pairs"})

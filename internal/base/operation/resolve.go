@@ -6,11 +6,12 @@ import (
 	"path"
 	"slices"
 
-	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/validate"
 )
 
-// Resolve checks s and fills in its defaults. Resolving twice changes nothing.
+// Resolve checks s and fills in its defaults. Resolving twice changes nothing. Whether its type exists is for
+// the caller to check, who knows the kinds of operation.
 func (s Settings) Resolve() (Settings, error) {
 	s.Type = cmp.Or(s.Type, Scan)
 	s.Select = cmp.Or(s.Select, s.impliedSelection())
@@ -58,22 +59,14 @@ func (s Settings) defaultProfile() ProfileMode {
 
 func (s Settings) checkWords() error {
 	errs := []error{
-		oneOf("operation type", s.Type, Sync, Profile, Scan),
-		oneOf("selection", s.Select, All, Specific, Tag),
-		oneOf("profile mode", s.Profile, ProfileOff, ProfileSmart, ProfileFull),
-		oneOf("inference level", s.Infer, InferLevels()...),
+		validate.Choice("selection", s.Select, All, Specific, Tag),
+		validate.Choice("profile mode", s.Profile, ProfileOff, ProfileSmart, ProfileFull),
+		validate.Choice("inference level", s.Infer, InferLevels()...),
 	}
 	for _, category := range s.Categories {
-		errs = append(errs, oneOf("category", category, Metadata, DataIntegrity))
+		errs = append(errs, validate.Choice("category", category, Metadata, DataIntegrity))
 	}
 	return errors.Join(errs...)
-}
-
-func oneOf[W ~string](what string, word W, valid ...W) error {
-	if slices.Contains(valid, word) {
-		return nil
-	}
-	return invalid("there is no %s %q", what, word).WithCure("%s", problem.Suggest(string(word), lists.Strings(valid)))
 }
 
 func (s Settings) checkSelection() error {

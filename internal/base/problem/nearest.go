@@ -49,3 +49,8 @@ func editDistance(a, b []rune) int {
 	}
 	return row[len(b)]
 }
+
+// Unknown says that there is no such thing as what, and suggests the valid word that is nearest to word.
+func Unknown(code Code, what, word string, valid []string) error {
+	return New(code, "there is no %s", what).WithCure("%s", Suggest(word, valid))
+}

@@ -4,6 +4,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Code is the kind of a problem. Callers branch on it; the message is for people.
@@ -61,3 +62,12 @@ func CodeOf(err error) Code {
 
 // Is reports whether err is a problem of that kind.
 func Is(err error, code Code) bool { return err != nil && CodeOf(err) == code }
+
+// Retryable reports whether a problem of this kind may be gone on a later try, as an outage may.
+func (c Code) Retryable() bool {
+	return slices.Contains([]Code{Transient, Timeout, Unavailable, Unauthenticated, Internal}, c)
+}
+
+// IsPermanent reports whether err would come again on a retry, because it lies with a container or a check.
+// It is false for nil.
+func IsPermanent(err error) bool { return err != nil && !CodeOf(err).Retryable() }

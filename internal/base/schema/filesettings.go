@@ -29,3 +29,6 @@ type FileSettings struct {
 	// Types fixes the type of a text file's field.
 	Types map[string]Type `json:"types,omitempty"`
 }
+
+// JudgesFilesApart reports whether each file is a snapshot of its own, rather than a part of one table.
+func (s FileSettings) JudgesFilesApart() bool { return s.Files == LatestFile || s.Files == EachFile }

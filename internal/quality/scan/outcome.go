@@ -1,133 +1,70 @@
 package scan
 
-import (
-	"errors"
-	"fmt"
-	"slices"
+import "slices"
 
-	"github.com/assay-dq/assay/internal/base/mask"
-	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/quality/metric"
-	"github.com/assay-dq/assay/internal/quality/plan"
-	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/sql/dialect"
-	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+// Outcome is a check's verdict. What could not be evaluated is an Error, never a Pass.
+type Outcome string
+
+// The outcomes. Only Evaluation.Outcome hands them out; other code compares with them.
+const (
+	Pass    Outcome = "pass"
+	Fail    Outcome = "fail"
+	Error   Outcome = "error"
+	Skipped Outcome = "skipped"
 )
 
-// resultOf is the one place where an outcome is given. It starts as an error, and only a verdict on whole data changes it.
-func (r *run) resultOf(t *trial) (CheckResult, error) {
-	result := CheckResult{Outcome: Error, Fields: r.judgedFields(t.Spec)}
-	if t.err != nil {
-		result.Message = masked(t.err, exposedFields(t.Spec), t.reads...)
-		return result, nil
-	}
-	broken, err := brokenFiles(t.reads)
-	if err != nil {
-		return result, err
-	}
-	v := t.verdict
-	if broken != "" && !v.Failed {
-		result.Message = "cannot pass on a part of the data: " + broken
-		return result, nil
-	}
-	result.Message, result.Asserted, result.Failing, result.Observed = v.Message, v.Asserted, v.Failing, v.Observed
-	result.Band, result.Origin, result.Examples = v.Band, v.Origin, t.examples
-	result.Shape = !t.Spec.Scope().JudgesRows() || t.Spec.Tolerates()
-	for _, row := range v.Examples {
-		result.Examples = append(result.Examples, Example{Row: row})
-	}
-	if broken == "" {
-		result.Measurement, result.Mended = v.Measurement, t.mended
-	} else {
-		result.Message += "; also, " + broken
-	}
+// Evaluation is what is known about one check. Its zero value is a check that never ran.
+type Evaluation struct {
+	// Completed means that nothing went wrong on the way to a verdict.
+	Completed bool
+	// Failed means that the rule was found broken.
+	Failed bool
+	// Skipped means that there was nothing to judge, such as no new rows.
+	Skipped bool
+	// Partial means that some of the data could not be read.
+	Partial bool
+	// EarlierFault means that a fault is still active in rows that were not read again.
+	EarlierFault bool
+}
+
+// Outcome is the one place where an outcome is decided. It is Error unless the evaluation shows otherwise.
+func (e Evaluation) Outcome() Outcome {
 	switch {
-	case v.Skipped:
-		result.Outcome = Skipped
-	case v.Failed:
-		result.Outcome, result.SQL = Fail, r.listingSQL(t)
-	default:
-		result.Outcome = Pass
+	case !e.Completed, e.Partial && !e.Failed:
+		return Error
+	case e.EarlierFault:
+		return Fail
+	case e.Skipped:
+		return Skipped
+	case e.Failed:
+		return Fail
 	}
-	return result, nil
+	return Pass
 }
 
-func brokenFiles(reads []*reading) (string, error) {
-	for _, read := range reads {
-		damage, err := read.damage()
-		if err != nil {
-			return "", err
-		}
-		if len(damage.Files) == 0 {
-			continue
-		}
-		first := damage.Files[0]
-		message := fmt.Sprintf("%s could not be read: %s", first.Path, first.Cause)
-		if more := len(damage.Files) - 1; more > 0 {
-			message = fmt.Sprintf("%s and %d more could not be read: %s", first.Path, more, first.Cause)
-		}
-		return mask.Scrub(message), nil
-	}
-	return "", nil
+// WithEarlierFault is the outcome of a check whose fault, found by an earlier read, is still active.
+func (o Outcome) WithEarlierFault() Outcome {
+	return Evaluation{Completed: o != Error, EarlierFault: true}.Outcome()
 }
 
-func (r *run) judgedFields(spec rule.Spec) []string {
-	fields := []string{}
-	for _, name := range spec.Judged() {
-		if field, ok := r.Target.Container.Field(name); ok {
-			name = field.Name
-		}
-		fields = append(fields, name)
-	}
-	return fields
+// Rank orders outcomes from the least to the most serious.
+func (o Outcome) Rank() int { return slices.Index([]Outcome{Skipped, Pass, Fail, Error}, o) }
+
+// NotEvaluated is the result of a check that did not run to a verdict.
+func NotEvaluated(cause string) CheckResult {
+	return CheckResult{Outcome: Evaluation{}.Outcome(), Message: cause}
 }
 
-// exposedFields are those whose values an error of the check could quote; nil means any.
-func exposedFields(spec rule.Spec) []string {
-	if spec.Native {
-		return nil
-	}
-	return spec.Reads()
+// NotRun is the result of a check that was left out on purpose.
+func NotRun(reason string) CheckResult {
+	return CheckResult{Outcome: Evaluation{Completed: true, Skipped: true}.Outcome(), Message: reason}
 }
 
-// masked is an error's text as it may be shown. A source's error may quote the value that it choked on.
-func masked(err error, fields []string, reads ...*reading) string {
-	text := err.Error()
-	if _, ours := errors.AsType[*rule.ParamError](err); ours || problem.Is(err, problem.NotFound) {
-		return text
+// Accepted is the result once a person has accepted its figure as the new normal. An error stays one.
+func (r CheckResult) Accepted() CheckResult {
+	r.Outcome = Evaluation{Completed: r.Outcome != Error}.Outcome()
+	if r.Outcome == Pass {
+		r.Message = "its figure was accepted as the new normal"
 	}
-	if !plan.IsOwnFault(err) && !problem.Is(err, problem.Internal) {
-		return mask.Scrub(text)
-	}
-	if fault := dialect.Fault(err); fault != nil {
-		return fault.Error()
-	}
-	// A view, a generated column or an engine that reads files may choke on a field that the query does not name.
-	if own := reads[0].target.Container; own.Kind != schema.FilePattern && !problem.Is(err, problem.Invalid) {
-		fields = slices.Concat(fields, own.FieldNames())
-	}
-	text = reads[0].target.Mask.Message(fields, text)
-	for _, ref := range reads[1:] {
-		text = ref.target.Mask.Message(nil, text)
-	}
-	return text
-}
-
-// listingSQL is the query that lists a failed row check's rows, where one can and quotes nothing masked.
-func (r *run) listingSQL(t *trial) string {
-	failures := t.verdict.Failures
-	if failures.All.Where == nil || len(failures.Keyed) > 0 || t.window != nil && r.Target.Mask.Masked(r.Identifier) {
-		return ""
-	}
-	table := t.reads[0].opened
-	query := metric.Query{Base: sqlexpr.Select{Where: failures.All.Where}, Lookups: failures.All.Lookups}
-	for _, operand := range rule.TopLevel(table.Relation.Operands) {
-		query.Base.Items = append(query.Base.Items, sqlexpr.Item{Expr: operand.Presence(), As: operand.Field.Name})
-	}
-	text := table.SQL(query)
-	if table.Relation.Standalone != nil {
-		return table.Relation.Standalone(text)
-	}
-	return text
+	return r
 }

@@ -79,3 +79,17 @@ type Check struct {
 	// Identities are the field lists by which the check's earlier findings, in any status, are known.
 	Identities [][]string
 }
+
+// CountUpTo counts the rows in some of the target's files, or in all of it for nil, and stops at limit.
+func (t Target) CountUpTo(ctx context.Context, files []string, limit int) (rows int, err error) {
+	relation, err := t.Session.Relation(ctx, t.Container, source.Read{Files: files})
+	if err != nil {
+		return 0, err
+	}
+	probe := &sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.Int(1)}}, From: relation.From, Limit: limit}
+	err = t.Session.Query(ctx, probe, func([]schema.Value) error {
+		rows++
+		return nil
+	})
+	return rows, err
+}

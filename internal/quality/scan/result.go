@@ -6,17 +6,6 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 )
 
-// Outcome is a check's verdict. What could not be evaluated is an Error, never a Pass.
-type Outcome string
-
-// The outcomes.
-const (
-	Pass    Outcome = "pass"
-	Fail    Outcome = "fail"
-	Error   Outcome = "error"
-	Skipped Outcome = "skipped"
-)
-
 // Result is what a container's scan found.
 type Result struct {
 	// Records counts the rows that were judged, those of Reused included.

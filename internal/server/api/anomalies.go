@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
+	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -32,7 +33,7 @@ type AnomalyChange struct {
 }
 
 func (r routes) anomalies() {
-	answer(r, "GET /anomalies", "List anomalies", func(ctx context.Context, in *anomalyQuery) (listing store.Listing[service.Anomaly], err error) {
+	answer(r, "GET /anomalies", "List anomalies", func(ctx context.Context, in *anomalyQuery) (listing store.Listing[anomalies.Anomaly], err error) {
 		filter := store.AnomalyFilter{
 			ContainerID: in.ContainerID, CheckID: in.CheckID, Field: in.Field, Statuses: words[store.AnomalyStatus](in.Status),
 			Kind: store.AnomalyKind(in.Kind), Severity: rule.Severity(in.Severity), Assignee: in.Assignee, Search: in.Search, BeforeID: in.Before,
@@ -40,21 +41,21 @@ func (r routes) anomalies() {
 		if filter.DatastoreID, filter.TagID, err = r.narrowing(ctx, in.InDatastore, in.WithTag); err != nil {
 			return listing, err
 		}
-		return r.svc.Anomalies(ctx, filter, in.page())
+		return r.svc.Anomalies.List(ctx, filter, in.page())
 	})
-	act(r, "POST /anomalies/triage", "Triage anomalies", func(ctx context.Context, in *withBody[service.Triage]) error {
-		return r.svc.TriageAnomalies(ctx, in.Body)
+	act(r, "POST /anomalies/triage", "Triage anomalies", func(ctx context.Context, in *withBody[anomalies.Triage]) error {
+		return r.svc.Anomalies.Triage(ctx, in.Body)
 	})
-	answerByID(r, "GET /anomalies/{id}", "Get an anomaly", r.svc.Anomaly)
-	answer(r, "PATCH /anomalies/{id}", "Change an anomaly", func(ctx context.Context, in *idAndBody[AnomalyChange]) (service.AnomalyDetail, error) {
+	answerByID(r, "GET /anomalies/{id}", "Get an anomaly", r.svc.Anomalies.Get)
+	answer(r, "PATCH /anomalies/{id}", "Change an anomaly", func(ctx context.Context, in *idAndBody[AnomalyChange]) (anomalies.AnomalyDetail, error) {
 		change := in.Body
-		triage := service.Triage{IDs: []int64{in.ID}, Status: change.Status, CheckID: change.CheckID, Assignee: change.Assignee, Comment: change.Comment}
-		if err := r.svc.TriageAnomalies(ctx, triage); err != nil {
-			return service.AnomalyDetail{}, err
+		triage := anomalies.Triage{IDs: []int64{in.ID}, Status: change.Status, CheckID: change.CheckID, Assignee: change.Assignee, Comment: change.Comment}
+		if err := r.svc.Anomalies.Triage(ctx, triage); err != nil {
+			return anomalies.AnomalyDetail{}, err
 		}
-		return r.svc.Anomaly(ctx, in.ID)
+		return r.svc.Anomalies.Get(ctx, in.ID)
 	})
-	answerByID(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, id int64) (store.Listing[service.Check], error) {
-		return whole(r.svc.AcceptNormal(ctx, id))
+	answerByID(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, id int64) (store.Listing[checks.Check], error) {
+		return whole(r.svc.Accept.Anomaly(ctx, id))
 	})
 }

@@ -21,7 +21,7 @@ const Prefix = "/api/v1"
 const maxBodyBytes = 8 << 20
 
 // New gives the handler of every path under Prefix.
-func New(svc *service.Service, accounts *auth.Accounts) http.Handler {
+func New(svc *service.Workspace, accounts *auth.Accounts) http.Handler {
 	mux := http.NewServeMux()
 	api := humago.New(mux, config())
 	for _, group := range []struct {
@@ -61,7 +61,7 @@ func config() huma.Config {
 type routes struct {
 	api      huma.API
 	tag      string
-	svc      *service.Service
+	svc      *service.Workspace
 	accounts *auth.Accounts
 }
 

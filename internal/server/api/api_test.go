@@ -23,7 +23,7 @@ import (
 
 type client struct {
 	t       *testing.T
-	svc     *service.Service
+	svc     *service.Workspace
 	handler http.Handler
 	// principal is nil for a caller who is not signed in.
 	principal *auth.Principal
@@ -77,7 +77,7 @@ func (c *client) expect(line string, status int, holds ...string) {
 // work does a queued operation, as the server's jobs would.
 func (c *client) work(id int64) {
 	c.t.Helper()
-	if err := c.svc.Work(auth.Local(c.t.Context()), id); err != nil {
+	if err := c.svc.Operations.Work(auth.Local(c.t.Context()), id); err != nil {
 		c.t.Fatal(err)
 	}
 }

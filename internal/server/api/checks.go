@@ -7,7 +7,8 @@ import (
 
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/apply"
+	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -26,13 +27,13 @@ type checkQuery struct {
 
 // NewCheck is a check to create.
 type NewCheck struct {
-	service.NewCheck
+	checks.NewCheck
 	Spec Spec `json:"spec"`
 }
 
 // CheckChange holds what is to change of a check.
 type CheckChange struct {
-	service.CheckChange
+	checks.CheckChange
 	Spec *Spec `json:"spec,omitempty"`
 }
 
@@ -69,36 +70,36 @@ type exportQuery struct {
 
 func (r routes) checks() {
 	answer(r, "GET /checks", "List checks", r.listChecks)
-	answerWith(r, "POST /checks", "Create a check", http.StatusCreated, func(ctx context.Context, in *withBody[NewCheck]) (check service.Check, err error) {
+	answerWith(r, "POST /checks", "Create a check", http.StatusCreated, func(ctx context.Context, in *withBody[NewCheck]) (check checks.Check, err error) {
 		if in.Body.NewCheck.Spec, err = in.Body.Spec.decode(); err != nil {
 			return check, err
 		}
-		return r.svc.CreateCheck(ctx, in.Body.NewCheck)
+		return r.svc.Checks.Create(ctx, in.Body.NewCheck)
 	})
 	answer(r, "POST /checks/try", "Try a check", func(ctx context.Context, in *withBody[CheckTrial]) (scan.CheckResult, error) {
 		spec, err := in.Body.Spec.decode()
 		if err != nil {
 			return scan.CheckResult{}, err
 		}
-		return r.svc.TryCheck(ctx, in.Body.ContainerID, spec)
+		return r.svc.Trial.Check(ctx, in.Body.ContainerID, spec)
 	})
 	act(r, "POST /checks/status", "Set the status of checks", func(ctx context.Context, in *withBody[CheckStatusChange]) error {
-		return r.svc.SetCheckStatus(ctx, in.Body.IDs, in.Body.Status, in.Body.Invalid)
+		return r.svc.Checks.SetStatus(ctx, in.Body.IDs, in.Body.Status, in.Body.Invalid)
 	})
-	answerByID(r, "GET /checks/{id}", "Get a check", r.svc.Check)
+	answerByID(r, "GET /checks/{id}", "Get a check", r.svc.Checks.Get)
 	answer(r, "PATCH /checks/{id}", "Change a check", r.changeCheck)
 	actByID(r, "DELETE /checks/{id}", "Archive a check", func(ctx context.Context, id int64) error {
-		return r.svc.SetCheckStatus(ctx, []int64{id}, store.CheckArchived, false)
+		return r.svc.Checks.SetStatus(ctx, []int64{id}, store.CheckArchived, false)
 	})
 	answer(r, "GET /checks/{id}/history", "List a check's verdicts", func(ctx context.Context, in *idAndPage) (store.Listing[store.CheckResult], error) {
-		return r.svc.CheckHistory(ctx, in.ID, in.page())
+		return r.svc.Checks.History(ctx, in.ID, in.page())
 	})
 	answerByID(r, "GET /checks/{id}/measurements", "List a check's measurements", func(ctx context.Context, id int64) (store.Listing[store.Measurement], error) {
-		return whole(r.svc.Measurements(ctx, id))
+		return whole(r.svc.Checks.Measurements(ctx, id))
 	})
 	answer(r, "POST /datastores/{id}/checks/apply", "Apply checks files", r.applyFiles)
 	endpoint(r, "GET /datastores/{id}/checks/export", "Export checks", http.StatusOK, func(ctx context.Context, in *exportQuery) (*document, error) {
-		file, err := r.svc.ExportChecks(ctx, in.ID, in.Containers...)
+		file, err := r.svc.Apply.Export(ctx, in.ID, in.Containers...)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +109,7 @@ func (r routes) checks() {
 	})
 }
 
-func (r routes) listChecks(ctx context.Context, in *checkQuery) (listing store.Listing[service.Check], err error) {
+func (r routes) listChecks(ctx context.Context, in *checkQuery) (listing store.Listing[checks.Check], err error) {
 	filter := store.CheckFilter{
 		ContainerID: in.ContainerID, Field: in.Field, Statuses: words[store.CheckStatus](in.Status), Origin: store.Origin(in.Origin),
 		Outcome: scan.Outcome(in.Outcome), Rule: in.Rule, Search: in.Search,
@@ -116,28 +117,28 @@ func (r routes) listChecks(ctx context.Context, in *checkQuery) (listing store.L
 	if filter.DatastoreID, filter.TagID, err = r.narrowing(ctx, in.InDatastore, in.WithTag); err != nil {
 		return listing, err
 	}
-	return r.svc.Checks(ctx, filter, in.page())
+	return r.svc.Checks.List(ctx, filter, in.page())
 }
 
-func (r routes) changeCheck(ctx context.Context, in *idAndBody[CheckChange]) (service.Check, error) {
+func (r routes) changeCheck(ctx context.Context, in *idAndBody[CheckChange]) (checks.Check, error) {
 	if in.Body.Spec != nil {
 		spec, err := in.Body.Spec.decode()
 		if err != nil {
-			return service.Check{}, err
+			return checks.Check{}, err
 		}
 		in.Body.CheckChange.Spec = &spec
 	}
-	return r.svc.UpdateCheck(ctx, in.ID, in.Body.CheckChange)
+	return r.svc.Checks.Update(ctx, in.ID, in.Body.CheckChange)
 }
 
-func (r routes) applyFiles(ctx context.Context, in *idAndBody[ChecksFiles]) (service.Applied, error) {
-	request := service.ApplyRequest{Schemas: in.Body.Schemas, DryRun: in.Body.DryRun}
+func (r routes) applyFiles(ctx context.Context, in *idAndBody[ChecksFiles]) (apply.Applied, error) {
+	request := apply.ApplyRequest{Schemas: in.Body.Schemas, DryRun: in.Body.DryRun}
 	for _, sent := range in.Body.Files {
 		file, err := checkfile.Parse(sent.Name, []byte(sent.Content))
 		if err != nil {
-			return service.Applied{}, err
+			return apply.Applied{}, err
 		}
 		request.Files = append(request.Files, file)
 	}
-	return r.svc.ApplyFiles(ctx, in.ID, request)
+	return r.svc.Apply.Files(ctx, in.ID, request)
 }

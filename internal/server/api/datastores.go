@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -26,33 +26,33 @@ type trendQuery struct {
 }
 
 func (r routes) datastores() {
-	answer(r, "GET /datastores", "List datastores", func(ctx context.Context, in *searchAndPage) (store.Listing[service.Datastore], error) {
-		return r.svc.Datastores(ctx, in.Search, in.page())
+	answer(r, "GET /datastores", "List datastores", func(ctx context.Context, in *searchAndPage) (store.Listing[datastores.Datastore], error) {
+		return r.svc.Datastores.List(ctx, in.Search, in.page())
 	})
-	answerWith(r, "POST /datastores", "Add a datastore", http.StatusCreated, func(ctx context.Context, in *withBody[service.NewDatastore]) (service.Datastore, error) {
-		return r.svc.AddDatastore(ctx, in.Body)
+	answerWith(r, "POST /datastores", "Add a datastore", http.StatusCreated, func(ctx context.Context, in *withBody[datastores.NewDatastore]) (datastores.Datastore, error) {
+		return r.svc.Datastores.Add(ctx, in.Body)
 	})
-	answer(r, "POST /datastores/test", "Test a connection", func(ctx context.Context, in *withBody[service.NewDatastore]) (Reached, error) {
-		containers, err := r.svc.TestConnection(ctx, in.Body)
+	answer(r, "POST /datastores/test", "Test a connection", func(ctx context.Context, in *withBody[datastores.NewDatastore]) (Reached, error) {
+		containers, err := r.svc.Datastores.TestConnection(ctx, in.Body)
 		return Reached{containers}, err
 	})
-	answerByID(r, "GET /datastores/{id}", "Get a datastore", r.svc.Datastore)
-	answer(r, "PATCH /datastores/{id}", "Change a datastore", func(ctx context.Context, in *patch[service.DatastoreChange]) (service.Datastore, error) {
+	answerByID(r, "GET /datastores/{id}", "Get a datastore", r.svc.Datastores.Get)
+	answer(r, "PATCH /datastores/{id}", "Change a datastore", func(ctx context.Context, in *patch[datastores.DatastoreChange]) (datastores.Datastore, error) {
 		if in.Body.Options != nil {
-			now, err := r.svc.Datastore(ctx, in.ID)
+			now, err := r.svc.Datastores.Get(ctx, in.ID)
 			in.Body.Options = &now.Options
 			if err := cmp.Or(err, json.Unmarshal(in.RawBody, &in.Body)); err != nil {
 				return now, err
 			}
 		}
-		return r.svc.UpdateDatastore(ctx, in.ID, in.Body)
+		return r.svc.Datastores.Update(ctx, in.ID, in.Body)
 	})
-	actByID(r, "DELETE /datastores/{id}", "Remove a datastore", r.svc.RemoveDatastore)
+	actByID(r, "DELETE /datastores/{id}", "Remove a datastore", r.svc.Datastores.Remove)
 	answerByID(r, "POST /datastores/{id}/test", "Test a datastore", func(ctx context.Context, id int64) (Reached, error) {
-		containers, err := r.svc.TestDatastore(ctx, id)
+		containers, err := r.svc.Datastores.Test(ctx, id)
 		return Reached{containers}, err
 	})
 	answer(r, "GET /datastores/{id}/trend", "Get a datastore's trend", func(ctx context.Context, in *trendQuery) (store.Listing[store.ScorePoint], error) {
-		return whole(r.svc.Trend(ctx, in.ID, 0, in.Days))
+		return whole(r.svc.Overview.Trend(ctx, in.ID, 0, in.Days))
 	})
 }

@@ -58,7 +58,7 @@ type (
 // narrowing gives the ids that a listing is narrowed to, or 0.
 func (r routes) narrowing(ctx context.Context, in InDatastore, with WithTag) (datastoreID, tagID int64, err error) {
 	if datastoreID = in.DatastoreID; in.Datastore != "" {
-		d, err := r.svc.FindDatastore(ctx, in.Datastore)
+		d, err := r.svc.Datastores.Find(ctx, in.Datastore)
 		if err != nil {
 			return 0, 0, err
 		}
@@ -67,7 +67,7 @@ func (r routes) narrowing(ctx context.Context, in InDatastore, with WithTag) (da
 	if with.Tag == "" {
 		return datastoreID, 0, nil
 	}
-	tag, err := r.svc.FindTag(ctx, with.Tag)
+	tag, err := r.svc.Tags.Find(ctx, with.Tag)
 	return datastoreID, tag.ID, err
 }
 

@@ -7,7 +7,8 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/runner"
+	"github.com/assay-dq/assay/internal/service/selection"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -37,38 +38,38 @@ func (r routes) operations() {
 		if filter.DatastoreID, _, err = r.narrowing(ctx, in.InDatastore, WithTag{}); err != nil {
 			return listing, err
 		}
-		return r.svc.Operations(ctx, filter, in.page())
+		return r.svc.Operations.List(ctx, filter, in.page())
 	})
 	answerWith(r, "POST /operations", "Start an operation", http.StatusAccepted, func(ctx context.Context, in *withBody[NewOperation]) (store.Operation, error) {
-		return r.svc.Enqueue(ctx, in.Body.DatastoreID, in.Body.Settings)
+		return r.svc.Operations.Enqueue(ctx, in.Body.DatastoreID, in.Body.Settings)
 	})
-	answer(r, "POST /operations/preview", "Preview an operation", func(ctx context.Context, in *withBody[NewOperation]) (service.Preview, error) {
-		return r.svc.Preview(ctx, in.Body.DatastoreID, in.Body.Settings)
+	answer(r, "POST /operations/preview", "Preview an operation", func(ctx context.Context, in *withBody[NewOperation]) (selection.Preview, error) {
+		return r.svc.Selection.Preview(ctx, in.Body.DatastoreID, in.Body.Settings)
 	})
 	answer(r, "POST /operations/dry-run", "Dry-run a scan", func(ctx context.Context, in *withBody[NewOperation]) (report.Result, error) {
-		return r.svc.DryRun(ctx, in.Body.DatastoreID, service.RunRequest{Settings: in.Body.Settings})
+		return r.svc.Operations.DryRun(ctx, in.Body.DatastoreID, runner.RunRequest{Settings: in.Body.Settings})
 	})
-	answerByID(r, "GET /operations/{id}", "Get an operation", r.svc.Operation)
-	answerByID(r, "GET /operations/{id}/result", "Get an operation's result", r.svc.OperationResult)
+	answerByID(r, "GET /operations/{id}", "Get an operation", r.svc.Operations.Get)
+	answerByID(r, "GET /operations/{id}/result", "Get an operation's result", r.svc.Operations.Result)
 	endpoint(r, "GET /operations/{id}/report", "Get an operation's report", http.StatusOK, r.writeReport)
 	answer(r, "GET /operations/{id}/containers", "List an operation's containers", func(ctx context.Context, in *idAndPage) (store.Listing[store.Unit], error) {
-		return r.svc.OperationUnits(ctx, in.ID, in.page())
+		return r.svc.Operations.Units(ctx, in.ID, in.page())
 	})
 	answer(r, "GET /operations/{id}/log", "Get an operation's log", func(ctx context.Context, in *idAndPage) (store.Listing[store.LogEntry], error) {
-		entries, err := r.svc.OperationLog(ctx, in.ID)
+		entries, err := r.svc.Operations.LogEntries(ctx, in.ID)
 		return paged(entries, in.Paging, err)
 	})
-	actByID(r, "POST /operations/{id}/abort", "Abort an operation", r.svc.Abort)
+	actByID(r, "POST /operations/{id}/abort", "Abort an operation", r.svc.Operations.Abort)
 	answerWith(r, "POST /operations/{id}/resume", "Resume an operation", http.StatusAccepted, func(ctx context.Context, in *ByID) (store.Operation, error) {
-		return r.svc.EnqueueResume(ctx, in.ID)
+		return r.svc.Operations.EnqueueResume(ctx, in.ID)
 	})
 	answerWith(r, "POST /operations/{id}/rerun", "Rerun an operation", http.StatusAccepted, func(ctx context.Context, in *ByID) (store.Operation, error) {
-		return r.svc.EnqueueRerun(ctx, in.ID)
+		return r.svc.Operations.EnqueueRerun(ctx, in.ID)
 	})
 }
 
 func (r routes) writeReport(ctx context.Context, in *reportQuery) (*document, error) {
-	result, err := r.svc.OperationResult(ctx, in.ID)
+	result, err := r.svc.Operations.Result(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -15,18 +15,18 @@ type Retagged struct {
 
 func (r routes) tags() {
 	answer(r, "GET /tags", "List tags", func(ctx context.Context, in *Paging) (store.Listing[store.Tag], error) {
-		tags, err := r.svc.Tags(ctx)
+		tags, err := r.svc.Tags.List(ctx)
 		return paged(tags, *in, err)
 	})
-	answerWith(r, "POST /tags", "Create a tag", http.StatusCreated, func(ctx context.Context, in *withBody[service.NewTag]) (store.Tag, error) {
-		return r.svc.CreateTag(ctx, in.Body)
+	answerWith(r, "POST /tags", "Create a tag", http.StatusCreated, func(ctx context.Context, in *withBody[tags.NewTag]) (store.Tag, error) {
+		return r.svc.Tags.Create(ctx, in.Body)
 	})
-	answer(r, "POST /tags/edit", "Add and remove tags", func(ctx context.Context, in *withBody[service.TagEdit]) (Retagged, error) {
-		changed, err := r.svc.EditTags(ctx, in.Body)
+	answer(r, "POST /tags/edit", "Add and remove tags", func(ctx context.Context, in *withBody[tags.TagEdit]) (Retagged, error) {
+		changed, err := r.svc.Tags.Edit(ctx, in.Body)
 		return Retagged{changed}, err
 	})
-	answer(r, "PATCH /tags/{id}", "Change a tag", func(ctx context.Context, in *idAndBody[service.TagChange]) (store.Tag, error) {
-		return r.svc.UpdateTag(ctx, in.ID, in.Body)
+	answer(r, "PATCH /tags/{id}", "Change a tag", func(ctx context.Context, in *idAndBody[tags.TagChange]) (store.Tag, error) {
+		return r.svc.Tags.Update(ctx, in.ID, in.Body)
 	})
-	actByID(r, "DELETE /tags/{id}", "Delete a tag", r.svc.DeleteTag)
+	actByID(r, "DELETE /tags/{id}", "Delete a tag", r.svc.Tags.Delete)
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/overview"
+	"github.com/assay-dq/assay/internal/service/retention"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -26,8 +27,8 @@ type Retention struct {
 }
 
 func (r routes) workspace() {
-	answer(r, "GET /overview", "Get the overview", func(ctx context.Context, _ *nothing) (service.Overview, error) {
-		return r.svc.Overview(ctx)
+	answer(r, "GET /overview", "Get the overview", func(ctx context.Context, _ *nothing) (overview.Overview, error) {
+		return r.svc.Overview.Get(ctx)
 	})
 	answer(r, "GET /rules", "List rules", func(ctx context.Context, _ *nothing) (store.Listing[rule.Type], error) {
 		return whole(rule.Types(), auth.RequireAny(ctx, auth.Viewer))
@@ -40,13 +41,13 @@ func (r routes) workspace() {
 		return whole(connectors, auth.RequireAny(ctx, auth.Viewer))
 	})
 	answer(r, "GET /retention", "Get the retention", func(ctx context.Context, _ *nothing) (Retention, error) {
-		days, err := r.svc.Retention(ctx)
+		days, err := r.svc.Retention.Days(ctx)
 		return Retention{days}, err
 	})
 	answer(r, "PUT /retention", "Set the retention", func(ctx context.Context, in *withBody[Retention]) (Retention, error) {
-		return in.Body, r.svc.SetRetention(ctx, in.Body.Days)
+		return in.Body, r.svc.Retention.SetDays(ctx, in.Body.Days)
 	})
-	answer(r, "POST /retention/prune", "Prune history", func(ctx context.Context, _ *nothing) (service.Pruned, error) {
-		return r.svc.Prune(ctx)
+	answer(r, "POST /retention/prune", "Prune history", func(ctx context.Context, _ *nothing) (retention.Pruned, error) {
+		return r.svc.Retention.Prune(ctx)
 	})
 }

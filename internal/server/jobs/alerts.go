@@ -14,7 +14,7 @@ func (r Runner) deliverAlerts(ctx context.Context) (wait func()) {
 	var sender sync.WaitGroup
 	sender.Go(func() {
 		for ticks := time.Tick(alertTick); ctx.Err() == nil; {
-			undelivered, err := r.Service.DeliverAlerts(ctx, 0)
+			undelivered, err := r.Workspace.Alerts.Deliver(ctx, 0)
 			if err != nil && ctx.Err() == nil {
 				r.Log.ErrorContext(ctx, "alerts cannot be delivered", "error", err)
 			}

@@ -36,8 +36,8 @@ const (
 
 // Runner is one server's part in running operations.
 type Runner struct {
-	Service *service.Service
-	Log     *slog.Logger
+	Workspace *service.Workspace
+	Log       *slog.Logger
 	// Workers is DefaultWorkers when it is 0.
 	Workers int
 }
@@ -72,7 +72,7 @@ func (r Runner) Run(ctx context.Context) error {
 }
 
 func (r Runner) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
-	state := r.Service.Store()
+	state := r.Workspace.Store()
 	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(state.DB())
 	if state.Engine() == store.Postgres {
 		driver = riverdatabasesql.New(state.DB())
@@ -83,7 +83,7 @@ func (r Runner) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workerCall]) error {
-		return r.Service.Work(ctx, job.Args.OperationID)
+		return r.Workspace.Operations.Work(ctx, job.Args.OperationID)
 	}))
 	client, err := river.NewClient(driver, &river.Config{
 		Queues:      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: cmp.Or(r.Workers, DefaultWorkers)}},
@@ -127,7 +127,7 @@ type workerCall struct {
 func (workerCall) Kind() string { return "work_on_operation" }
 
 func (r Runner) dispatch(ctx context.Context, client *river.Client[*sql.Tx]) error {
-	demands, err := r.Service.Dispatch(ctx)
+	demands, err := r.Workspace.Operations.Dispatch(ctx)
 	if err != nil {
 		return err
 	}

@@ -3,19 +3,19 @@ package web
 import (
 	"github.com/assay-dq/assay/internal/output/alert"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/alerts"
 )
 
 func (a *app) alerts(c *call) error {
-	alerts, err := a.Service.Alerts(c.ctx)
+	alerts, err := a.Workspace.Alerts.List(c.ctx)
 	if err != nil {
 		return err
 	}
-	deliveries, err := a.Service.Deliveries(c.ctx, c.page())
+	deliveries, err := a.Workspace.Alerts.Deliveries(c.ctx, c.page())
 	if err != nil {
 		return err
 	}
-	tags, err := a.Service.Tags(c.ctx)
+	tags, err := a.Workspace.Tags.List(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -23,27 +23,27 @@ func (a *app) alerts(c *call) error {
 }
 
 func (a *app) createAlert(c *call) error {
-	wanted := service.NewAlert{Name: c.text("name"), Tags: c.r.Form["tag"], Destination: alert.Destination{
+	wanted := alerts.NewAlert{Name: c.text("name"), Tags: c.r.Form["tag"], Destination: alert.Destination{
 		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.exact("secret"), From: c.text("from"), To: c.lines("to"),
 	}}
 	if severity := c.text("severity"); severity != "" {
 		wanted.Severities = []rule.Severity{rule.Severity(severity)}
 	}
-	if _, err := a.Service.CreateAlert(c.ctx, wanted); err != nil {
+	if _, err := a.Workspace.Alerts.Create(c.ctx, wanted); err != nil {
 		return err
 	}
 	return c.done("/alerts", "Alert added. Test it to see that messages arrive.")
 }
 
 func (a *app) testAlert(c *call) error {
-	if err := a.Service.TestAlert(c.ctx, c.id()); err != nil {
+	if err := a.Workspace.Alerts.Test(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.doneHere("Test message sent.")
 }
 
 func (a *app) deleteAlert(c *call) error {
-	if err := a.Service.DeleteAlert(c.ctx, c.id()); err != nil {
+	if err := a.Workspace.Alerts.Delete(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.done("/alerts", "Alert deleted.")

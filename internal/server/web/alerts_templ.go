@@ -16,7 +16,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/output/alert"
 	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/alerts"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -53,7 +53,7 @@ func severitiesHeard(severities []rule.Severity) string {
 	return severityOptions()[0].label
 }
 
-func alertsPage(alerts []service.Alert, deliveries []store.Delivery, at position, tags []store.Tag) templ.Component {
+func alertsPage(alerts []alerts.Alert, deliveries []store.Delivery, at position, tags []store.Tag) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -144,7 +144,7 @@ func alertsPage(alerts []service.Alert, deliveries []store.Delivery, at position
 	})
 }
 
-func alertTable(alerts []service.Alert) templ.Component {
+func alertTable(alerts []alerts.Alert) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

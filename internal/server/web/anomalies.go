@@ -4,19 +4,19 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/server/web/chart"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 // listedAnomaly is an anomaly as a row of a list shows it.
 type listedAnomaly struct {
-	service.Anomaly
+	anomalies.Anomaly
 	glimpse schema.Row
 }
 
-func (a *app) listed(c *call, anomalies []service.Anomaly) ([]listedAnomaly, error) {
-	glimpses, err := a.Service.Glimpses(c.ctx, anomalies)
+func (a *app) listed(c *call, anomalies []anomalies.Anomaly) ([]listedAnomaly, error) {
+	glimpses, err := a.Workspace.Anomalies.RowPreviews(c.ctx, anomalies)
 	rows := make([]listedAnomaly, len(anomalies))
 	for i, anomaly := range anomalies {
 		rows[i] = listedAnomaly{anomaly, glimpses[anomaly.ID]}
@@ -47,7 +47,7 @@ func (a *app) anomalies(c *call, at place) error {
 	} else if status != "" {
 		filter.Statuses = []store.AnomalyStatus{store.AnomalyStatus(status)}
 	}
-	anomalies, err := a.Service.Anomalies(c.ctx, filter, c.page())
+	anomalies, err := a.Workspace.Anomalies.List(c.ctx, filter, c.page())
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (a *app) anomalies(c *call, at place) error {
 	if v.datastores, err = a.datastoreFilter(c, at); err != nil {
 		return err
 	}
-	if v.tags, err = a.Service.Tags(c.ctx); err != nil {
+	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
 	if v.people, err = a.assignees(c); err != nil {
@@ -76,7 +76,7 @@ func (a *app) assignees(c *call) ([]string, error) {
 }
 
 func (a *app) anomaly(c *call) error {
-	anomaly, err := a.Service.Anomaly(c.ctx, c.id())
+	anomaly, err := a.Workspace.Anomalies.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (a *app) anomaly(c *call) error {
 		if finding.Kind != store.Shape || finding.CheckID == 0 {
 			continue
 		}
-		check, err := a.Service.Check(c.ctx, finding.CheckID)
+		check, err := a.Workspace.Checks.Get(c.ctx, finding.CheckID)
 		if err == nil {
 			measured[check.ID], err = a.measurements(c, check.Check)
 		}
@@ -102,20 +102,20 @@ func (a *app) anomaly(c *call) error {
 
 // triage changes the status, the assignee or the comments of the anomalies that the form names.
 func (a *app) triage(c *call) error {
-	triage := service.Triage{
+	triage := anomalies.Triage{
 		IDs: c.ids("anomaly"), Status: store.AnomalyStatus(c.text("status")), CheckID: c.optionalID("check"), Comment: c.text("comment"),
 	}
 	if c.ticked("assign") {
 		triage.Assignee = new(c.text("assignee"))
 	}
-	if err := a.Service.TriageAnomalies(c.ctx, triage); err != nil {
+	if err := a.Workspace.Anomalies.Triage(c.ctx, triage); err != nil {
 		return err
 	}
 	return c.doneHere(counted(len(triage.IDs), "anomaly") + " updated.")
 }
 
 func (a *app) acceptNormal(c *call) error {
-	if _, err := a.Service.AcceptNormal(c.ctx, c.id()); err != nil {
+	if _, err := a.Workspace.Accept.Anomaly(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.done(anomalyURL(c.id()), "Accepted as the new normal.")

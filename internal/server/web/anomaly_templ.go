@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/server/web/chart"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -59,7 +59,7 @@ func eventGlyph(kind store.EventKind) glyph {
 	}
 }
 
-func aboutAnomaly(anomaly service.AnomalyDetail) templ.Component {
+func aboutAnomaly(anomaly anomalies.AnomalyDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -151,7 +151,7 @@ func statusButtons(class, url string, status store.AnomalyStatus) templ.Componen
 	})
 }
 
-func anomalyActions(anomaly service.AnomalyDetail) templ.Component {
+func anomalyActions(anomaly anomalies.AnomalyDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -179,7 +179,7 @@ func anomalyActions(anomaly service.AnomalyDetail) templ.Component {
 }
 
 // anomalyPage takes the measurements of the anomaly's checks by their ids.
-func anomalyPage(anomaly service.AnomalyDetail, measured map[int64]chart.Series, people []string) templ.Component {
+func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Series, people []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -348,7 +348,7 @@ func anomalyPage(anomaly service.AnomalyDetail, measured map[int64]chart.Series,
 	})
 }
 
-func anomalyFacts(anomaly service.AnomalyDetail) templ.Component {
+func anomalyFacts(anomaly anomalies.AnomalyDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -488,7 +488,7 @@ func anomalyFacts(anomaly service.AnomalyDetail) templ.Component {
 }
 
 // findingCard shows one check's failure. With ownActions, its status can be changed apart from the others'.
-func findingCard(anomaly service.AnomalyDetail, finding service.Finding, series chart.Series, ownActions bool) templ.Component {
+func findingCard(anomaly anomalies.AnomalyDetail, finding anomalies.Finding, series chart.Series, ownActions bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -690,7 +690,7 @@ func findingCard(anomaly service.AnomalyDetail, finding service.Finding, series 
 	})
 }
 
-func anomalyHistory(anomaly service.AnomalyDetail, mayComment bool) templ.Component {
+func anomalyHistory(anomaly anomalies.AnomalyDetail, mayComment bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

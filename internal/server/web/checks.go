@@ -6,14 +6,14 @@ import (
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/server/web/chart"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 type checksView struct {
 	place
-	checks     []service.Check
+	checks     []checks.Check
 	list       position
 	datastores []option
 	tags       []store.Tag
@@ -27,7 +27,7 @@ func (a *app) checks(c *call, at place) error {
 	if status := c.text("status"); status != "" {
 		filter.Statuses = []store.CheckStatus{store.CheckStatus(status)}
 	}
-	checks, err := a.Service.Checks(c.ctx, filter, c.page())
+	checks, err := a.Workspace.Checks.List(c.ctx, filter, c.page())
 	if err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func (a *app) checks(c *call, at place) error {
 	if v.datastores, err = a.datastoreFilter(c, at); err != nil {
 		return err
 	}
-	if v.tags, err = a.Service.Tags(c.ctx); err != nil {
+	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
 	return c.show(checksPage(v))
@@ -47,14 +47,14 @@ func (a *app) changeChecks(c *call) error {
 	if status == "" {
 		return a.editTags(c)
 	}
-	if err := a.Service.SetCheckStatus(c.ctx, c.ids("check"), status, invalid); err != nil {
+	if err := a.Workspace.Checks.SetStatus(c.ctx, c.ids("check"), status, invalid); err != nil {
 		return err
 	}
 	return c.doneHere(counted(len(c.ids("check")), "check") + " updated.")
 }
 
 type checkView struct {
-	service.Check
+	checks.Check
 	series    chart.Series
 	history   []store.CheckResult
 	list      position
@@ -63,7 +63,7 @@ type checkView struct {
 
 func (a *app) check(c *call) (err error) {
 	var v checkView
-	if v.Check, err = a.Service.Check(c.ctx, c.id()); err != nil {
+	if v.Check, err = a.Workspace.Checks.Get(c.ctx, c.id()); err != nil {
 		return err
 	}
 	if v.series, err = a.measurements(c, v.Check.Check); err != nil {
@@ -71,12 +71,12 @@ func (a *app) check(c *call) (err error) {
 	}
 	const short = 10
 	page := pageNumbered(c.text("page"), short)
-	history, err := a.Service.CheckHistory(c.ctx, v.ID, page)
+	history, err := a.Workspace.Checks.History(c.ctx, v.ID, page)
 	if err != nil {
 		return err
 	}
 	v.history, v.list = history.Items, positionOf(history, page)
-	open, err := a.Service.Anomalies(c.ctx, store.AnomalyFilter{CheckID: v.ID}, store.Page{Limit: short / 2})
+	open, err := a.Workspace.Anomalies.List(c.ctx, store.AnomalyFilter{CheckID: v.ID}, store.Page{Limit: short / 2})
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (a *app) chooseContainer(c *call) error {
 	if err := auth.RequireAny(c.ctx, auth.Editor); err != nil {
 		return err
 	}
-	containers, err := a.Service.Containers(c.ctx, store.ContainerFilter{DatastoreID: c.optionalID("datastore"), Search: c.text("q")}, c.page())
+	containers, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: c.optionalID("datastore"), Search: c.text("q")}, c.page())
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (a *app) chooseContainer(c *call) error {
 // editorView is the check editor. The check of a new one has the id 0.
 type editorView struct {
 	place
-	check service.Check
+	check checks.Check
 	form  ruleForm
 }
 
@@ -126,7 +126,7 @@ func (a *app) newCheck(c *call, at place) error {
 }
 
 func (a *app) editCheck(c *call) error {
-	check, err := a.Service.Check(c.ctx, c.id())
+	check, err := a.Workspace.Checks.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (a *app) createCheck(c *call, at place) error {
 	if c.ticked("trial") {
 		return a.tryCheck(c, at.container.ID, spec)
 	}
-	check, err := a.Service.CreateCheck(c.ctx, service.NewCheck{
+	check, err := a.Workspace.Checks.Create(c.ctx, checks.NewCheck{
 		ContainerID: at.container.ID, Name: c.text("name"), Description: c.text("description"), Spec: spec,
 		Status: store.CheckStatus(c.text("status")),
 	})
@@ -160,7 +160,7 @@ func (a *app) createCheck(c *call, at place) error {
 }
 
 func (a *app) updateCheck(c *call) error {
-	check, err := a.Service.Check(c.ctx, c.id())
+	check, err := a.Workspace.Checks.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
@@ -171,21 +171,21 @@ func (a *app) updateCheck(c *call) error {
 	if c.ticked("trial") {
 		return a.tryCheck(c, check.ContainerID, spec)
 	}
-	change := service.CheckChange{Description: new(c.text("description")), Spec: &spec}
+	change := checks.CheckChange{Description: new(c.text("description")), Spec: &spec}
 	if name := cmp.Or(c.text("name"), check.Name); name != check.Name {
 		change.Name = &name
 	}
 	if status := store.CheckStatus(c.text("status")); status != check.Status {
 		change.Status = status
 	}
-	if _, err := a.Service.UpdateCheck(c.ctx, check.ID, change); err != nil {
+	if _, err := a.Workspace.Checks.Update(c.ctx, check.ID, change); err != nil {
 		return err
 	}
 	return c.done(checkURL(check.ID), "Check saved.")
 }
 
 func (a *app) tryCheck(c *call, containerID int64, spec rule.Spec) error {
-	result, err := a.Service.TryCheck(c.ctx, containerID, spec)
+	result, err := a.Workspace.Trial.Check(c.ctx, containerID, spec)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,10 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/server/web/chart"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -29,7 +31,7 @@ type measured struct {
 
 func (a *app) container(c *call, at place) (err error) {
 	v := containerView{place: at}
-	if v.trend, err = a.Service.Trend(c.ctx, at.datastore.ID, at.container.ID, trendDays); err != nil {
+	if v.trend, err = a.Workspace.Overview.Trend(c.ctx, at.datastore.ID, at.container.ID, trendDays); err != nil {
 		return err
 	}
 	if v.volume, err = a.bestMeasured(c, at.container.ID, "volumetric"); err != nil {
@@ -38,10 +40,10 @@ func (a *app) container(c *call, at place) (err error) {
 	if v.freshness, err = a.bestMeasured(c, at.container.ID, freshnessRule); err != nil {
 		return err
 	}
-	if v.profile, _, err = a.Service.LatestProfile(c.ctx, at.container.ID); err != nil {
+	if v.profile, _, err = a.Workspace.Containers.LatestProfile(c.ctx, at.container.ID); err != nil {
 		return err
 	}
-	if v.tags, err = a.Service.Tags(c.ctx); err != nil {
+	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
 	return c.show(containerPage(v))
@@ -50,7 +52,7 @@ func (a *app) container(c *call, at place) (err error) {
 // bestMeasured charts one of the container's checks of a rule type: the one that has most often had an upper
 // bound, as a band says more than a bare minimum does.
 func (a *app) bestMeasured(c *call, containerID int64, ruleName string) (best measured, err error) {
-	checks, err := a.Service.Checks(c.ctx, store.CheckFilter{ContainerID: containerID, Rule: ruleName}, store.Page{Limit: pageSize})
+	checks, err := a.Workspace.Checks.List(c.ctx, store.CheckFilter{ContainerID: containerID, Rule: ruleName}, store.Page{Limit: pageSize})
 	if err != nil {
 		return measured{}, err
 	}
@@ -79,7 +81,7 @@ func boundedPoints(series chart.Series) (n int) {
 const freshnessRule = "freshness"
 
 func (a *app) measurements(c *call, check store.Check) (chart.Series, error) {
-	measurements, err := a.Service.Measurements(c.ctx, check.ID)
+	measurements, err := a.Workspace.Checks.Measurements(c.ctx, check.ID)
 	series := chart.Series{Name: check.Name, Format: brief}
 	var highest float64
 	for _, m := range measurements {
@@ -110,11 +112,11 @@ func timeUnit(seconds float64) float64 {
 }
 
 func (a *app) containerHistory(c *call, at place) error {
-	changes, err := a.Service.SchemaHistory(c.ctx, at.container.ID, c.page())
+	changes, err := a.Workspace.Containers.SchemaHistory(c.ctx, at.container.ID, c.page())
 	if err != nil {
 		return err
 	}
-	profiles, err := a.Service.Profiles(c.ctx, at.container.ID, store.Page{Limit: pageSize})
+	profiles, err := a.Workspace.Containers.Profiles(c.ctx, at.container.ID, store.Page{Limit: pageSize})
 	if err != nil {
 		return err
 	}
@@ -124,20 +126,20 @@ func (a *app) containerHistory(c *call, at place) error {
 // profileContainer profiles a container, or the one field that the form names.
 func (a *app) profileContainer(c *call, at place) error {
 	settings := operation.Settings{Type: operation.Profile, Tables: []string{at.container.Name}, Fields: c.r.Form["field"]}
-	return c.follow(a.Service.Enqueue(c.ctx, at.datastore.ID, settings))
+	return c.follow(a.Workspace.Operations.Enqueue(c.ctx, at.datastore.ID, settings))
 }
 
 func (a *app) containerSettings(c *call, at place) error { return c.show(containerSettingsPage(at)) }
 
 func (a *app) saveContainer(c *call, at place) error {
-	change := service.ContainerChange{
+	change := containers.ContainerChange{
 		Description: new(c.text("description")), Key: new(c.r.Form["key"]), Lookback: new(c.text("lookback")),
 	}
 	// Sync's proposal becomes a person's choice only when the person changes it.
 	if identifier := c.exact("identifier"); identifier != at.container.Identifier {
 		change.Identifier = &identifier
 	}
-	if _, err := a.Service.UpdateContainer(c.ctx, at.container.ID, change); err != nil {
+	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, change); err != nil {
 		return err
 	}
 	return c.doneHere("Settings saved.")
@@ -163,14 +165,14 @@ func (a *app) saveFileSettings(c *call, at place) error {
 			*setting = new(c.text(input) == "true")
 		}
 	}
-	if _, err := a.Service.UpdateContainer(c.ctx, at.container.ID, service.ContainerChange{FileSettings: &settings}); err != nil {
+	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, containers.ContainerChange{FileSettings: &settings}); err != nil {
 		return err
 	}
 	return c.doneHere("File settings saved. They hold from the next Sync or scan.")
 }
 
 func (a *app) removeContainer(c *call, at place) error {
-	if err := a.Service.RemoveContainer(c.ctx, at.container.ID); err != nil {
+	if err := a.Workspace.Containers.Remove(c.ctx, at.container.ID); err != nil {
 		return err
 	}
 	return c.done(datastoreURL(at.datastore.ID), "Container removed.")
@@ -178,23 +180,23 @@ func (a *app) removeContainer(c *call, at place) error {
 
 type fieldView struct {
 	place
-	service.Field
+	labels.Field
 	// profiles are the container's, the newest first.
 	profiles []store.Profile
-	checks   []service.Check
+	checks   []checks.Check
 }
 
 func (a *app) field(c *call, at place) error {
 	name := c.exact("name")
-	i := slices.IndexFunc(at.container.Fields, func(field service.Field) bool { return field.Name == name })
+	i := slices.IndexFunc(at.container.Fields, func(field labels.Field) bool { return field.Name == name })
 	if i < 0 {
 		return problem.New(problem.NotFound, "%q has no field %q", at.container.Name, name)
 	}
-	profiles, err := a.Service.Profiles(c.ctx, at.container.ID, store.Page{Limit: pageSize})
+	profiles, err := a.Workspace.Containers.Profiles(c.ctx, at.container.ID, store.Page{Limit: pageSize})
 	if err != nil {
 		return err
 	}
-	checks, err := a.Service.Checks(c.ctx, store.CheckFilter{ContainerID: at.container.ID, Field: name}, store.Page{})
+	checks, err := a.Workspace.Checks.List(c.ctx, store.CheckFilter{ContainerID: at.container.ID, Field: name}, store.Page{})
 	if err != nil {
 		return err
 	}
@@ -202,14 +204,14 @@ func (a *app) field(c *call, at place) error {
 }
 
 func (a *app) saveField(c *call) error {
-	var change service.FieldChange
+	var change containers.FieldChange
 	if c.r.Form.Has("description") {
 		change.Description = new(c.text("description"))
 	}
 	if c.r.Form.Has("masked") {
 		change.Masked = new(c.text("masked") == "true")
 	}
-	if _, err := a.Service.UpdateField(c.ctx, service.FieldRef{ContainerID: c.id(), Field: c.exact("name")}, change); err != nil {
+	if _, err := a.Workspace.Containers.UpdateField(c.ctx, labels.FieldRef{ContainerID: c.id(), Field: c.exact("name")}, change); err != nil {
 		return err
 	}
 	return c.done(fieldURL(c.id(), c.exact("name")), "Field saved.")
@@ -227,7 +229,7 @@ func (a *app) newContainer(c *call, at place) error {
 }
 
 func (a *app) defineContainer(c *call, at place) error {
-	container, err := a.Service.DefineContainer(c.ctx, service.NewContainer{
+	container, err := a.Workspace.Containers.Define(c.ctx, containers.NewContainer{
 		DatastoreID: at.datastore.ID, Name: c.text("name"), Query: c.text("query"), FileSettings: schema.FileSettings{Glob: c.text("glob")},
 	})
 	if err != nil {

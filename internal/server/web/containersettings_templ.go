@@ -15,12 +15,12 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func fieldNames(container service.ContainerDetail) []string {
+func fieldNames(container containers.ContainerDetail) []string {
 	var names []string
 	for _, field := range container.Fields {
 		if !field.Missing {
@@ -30,7 +30,7 @@ func fieldNames(container service.ContainerDetail) []string {
 	return names
 }
 
-func identifierHint(container service.ContainerDetail) string {
+func identifierHint(container containers.ContainerDetail) string {
 	const what = "A modification time or a rising batch number."
 	if container.Identifier != "" && !container.IdentifierChosen {
 		return what + " Sync proposed this one."
@@ -257,7 +257,7 @@ func containerSettingsPage(at place) templ.Component {
 	})
 }
 
-func fileSettings(container service.ContainerDetail, set, used shownSettings) templ.Component {
+func fileSettings(container containers.ContainerDetail, set, used shownSettings) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -394,7 +394,7 @@ func fileSettings(container service.ContainerDetail, set, used shownSettings) te
 	})
 }
 
-func fileList(container service.ContainerDetail) templ.Component {
+func fileList(container containers.ContainerDetail) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -5,14 +5,16 @@ import (
 	"strconv"
 
 	"github.com/assay-dq/assay/internal/base/operation"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/kinds"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 func (a *app) datastores(c *call) error {
-	datastores, err := a.Service.Datastores(c.ctx, c.text("q"), c.page())
+	datastores, err := a.Workspace.Datastores.List(c.ctx, c.text("q"), c.page())
 	if err != nil {
 		return err
 	}
@@ -23,7 +25,7 @@ type datastoreView struct {
 	place
 	trend      []store.ScorePoint
 	latest     map[operation.Type]store.Operation
-	containers []service.Container
+	containers []containers.Container
 	list       position
 	tags       []store.Tag
 }
@@ -44,7 +46,7 @@ func (a *app) datastore(c *call, at place) error {
 		return err
 	}
 	// Read after the operations, so that a page which shows them as ended also shows what they found.
-	if v.datastore, err = a.Service.Datastore(c.ctx, at.datastore.ID); err != nil {
+	if v.datastore, err = a.Workspace.Datastores.Get(c.ctx, at.datastore.ID); err != nil {
 		return err
 	}
 	filter := store.ContainerFilter{DatastoreID: at.datastore.ID, Search: c.text("q"), TagID: c.optionalID("tag")}
@@ -53,15 +55,15 @@ func (a *app) datastore(c *call, at place) error {
 	} else if status != "" {
 		filter.Statuses = []store.ContainerStatus{store.ContainerStatus(status)}
 	}
-	containers, err := a.Service.Containers(c.ctx, filter, c.page())
+	containers, err := a.Workspace.Containers.List(c.ctx, filter, c.page())
 	if err != nil {
 		return err
 	}
 	v.containers, v.list = containers.Items, positionOf(containers, c.page())
-	if v.trend, err = a.Service.Trend(c.ctx, at.datastore.ID, 0, trendDays); err != nil {
+	if v.trend, err = a.Workspace.Overview.Trend(c.ctx, at.datastore.ID, 0, trendDays); err != nil {
 		return err
 	}
-	if v.tags, err = a.Service.Tags(c.ctx); err != nil {
+	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
 	return c.show(datastorePage(v))
@@ -70,8 +72,8 @@ func (a *app) datastore(c *call, at place) error {
 // latestOperations gives the newest operation of each type that the datastore has had.
 func (a *app) latestOperations(c *call, datastoreID int64) (map[operation.Type]store.Operation, error) {
 	latest := map[operation.Type]store.Operation{}
-	for _, kind := range operationTypes() {
-		newest, err := a.Service.Operations(c.ctx, store.OperationFilter{DatastoreID: datastoreID, Type: kind}, store.Page{Limit: 1})
+	for _, kind := range kinds.Types() {
+		newest, err := a.Workspace.Operations.List(c.ctx, store.OperationFilter{DatastoreID: datastoreID, Type: kind}, store.Page{Limit: 1})
 		if err != nil {
 			return nil, err
 		}
@@ -87,9 +89,9 @@ func (a *app) newDatastore(c *call) error {
 		return err
 	}
 	if c.text("connector") == "" {
-		return c.show(connectorsPage(a.Service.Sources()))
+		return c.show(connectorsPage(a.Workspace.Sources()))
 	}
-	connector, err := a.Service.Sources().Lookup(c.text("connector"))
+	connector, err := a.Workspace.Sources().Lookup(c.text("connector"))
 	if err != nil {
 		return err
 	}
@@ -113,7 +115,7 @@ func splitSettings(connector source.Connector) (usual, further []source.Setting)
 }
 
 func (a *app) connectionSettings(c *call, connectorName string) source.Settings {
-	connector, _ := a.Service.Sources().Lookup(connectorName) // the service refuses an unknown one
+	connector, _ := a.Workspace.Sources().Lookup(connectorName) // the service refuses an unknown one
 	settings := source.Settings{}
 	for _, setting := range connector.Settings {
 		if settings[setting.Name] = c.text(settingInput(setting)); setting.Secret {
@@ -124,19 +126,19 @@ func (a *app) connectionSettings(c *call, connectorName string) source.Settings 
 }
 
 func (a *app) addDatastore(c *call) error {
-	wanted := service.NewDatastore{
+	wanted := datastores.NewDatastore{
 		Name: c.text("name"), Connector: c.text("connector"),
 		Settings: source.Settings{}.With(a.connectionSettings(c, c.text("connector"))),
 		Options:  store.DatastoreOptions{Sensitive: c.ticked("sensitive")},
 	}
 	if c.ticked("test") {
-		return c.showReached(a.Service.TestConnection(c.ctx, wanted))
+		return c.showReached(a.Workspace.Datastores.TestConnection(c.ctx, wanted))
 	}
-	datastore, err := a.Service.AddDatastore(c.ctx, wanted)
+	datastore, err := a.Workspace.Datastores.Add(c.ctx, wanted)
 	if err != nil {
 		return err
 	}
-	if _, err := a.Service.Enqueue(c.ctx, datastore.ID, operation.Settings{Type: operation.Sync}); err != nil {
+	if _, err := a.Workspace.Operations.Enqueue(c.ctx, datastore.ID, operation.Settings{Type: operation.Sync}); err != nil {
 		return err
 	}
 	return c.done(datastoreURL(datastore.ID), "Datastore added.")
@@ -153,16 +155,16 @@ func (a *app) datastoreSettings(c *call, at place) error {
 	if err := auth.Require(c.ctx, auth.Admin, at.datastore.ID); err != nil {
 		return err
 	}
-	connector, _ := a.Service.Sources().Lookup(at.datastore.Connector) // one that this build lacks has no settings to show
+	connector, _ := a.Workspace.Sources().Lookup(at.datastore.Connector) // one that this build lacks has no settings to show
 	return c.show(datastoreSettingsPage(at, connector))
 }
 
 func (a *app) saveConnection(c *call, at place) error {
 	if c.ticked("test") {
-		return c.showReached(a.Service.TestDatastore(c.ctx, at.datastore.ID))
+		return c.showReached(a.Workspace.Datastores.Test(c.ctx, at.datastore.ID))
 	}
-	change := service.DatastoreChange{Settings: a.connectionSettings(c, at.datastore.Connector)}
-	if _, err := a.Service.UpdateDatastore(c.ctx, at.datastore.ID, change); err != nil {
+	change := datastores.DatastoreChange{Settings: a.connectionSettings(c, at.datastore.Connector)}
+	if _, err := a.Workspace.Datastores.Update(c.ctx, at.datastore.ID, change); err != nil {
 		return err
 	}
 	return c.doneHere("Connected, and saved.")
@@ -173,8 +175,8 @@ func (a *app) saveDatastore(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	change := service.DatastoreChange{Name: new(c.text("name")), Description: new(c.text("description")), Options: &options}
-	if _, err := a.Service.UpdateDatastore(c.ctx, at.datastore.ID, change); err != nil {
+	change := datastores.DatastoreChange{Name: new(c.text("name")), Description: new(c.text("description")), Options: &options}
+	if _, err := a.Workspace.Datastores.Update(c.ctx, at.datastore.ID, change); err != nil {
 		return err
 	}
 	return c.doneHere("Settings saved.")
@@ -206,7 +208,7 @@ func (c *call) seconds(name string) (float64, error) {
 }
 
 func (a *app) removeDatastore(c *call) error {
-	if err := a.Service.RemoveDatastore(c.ctx, c.id()); err != nil {
+	if err := a.Workspace.Datastores.Remove(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.done("/datastores", "Datastore removed. Its source was not touched.")

@@ -12,11 +12,11 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func chooseContainerPage(containers []service.Container, list position, datastores []option) templ.Component {
+func chooseContainerPage(containers []containers.Container, list position, datastores []option) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

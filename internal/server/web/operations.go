@@ -6,16 +6,13 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/results"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func operationTypes() []operation.Type {
-	return []operation.Type{operation.Sync, operation.Profile, operation.Scan}
-}
-
 func (a *app) operations(c *call, at place) error {
-	operations, err := a.Service.Operations(c.ctx, store.OperationFilter{
+	operations, err := a.Workspace.Operations.List(c.ctx, store.OperationFilter{
 		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, ScheduleID: c.optionalID("schedule"),
 		Type: operation.Type(c.text("type")), Status: operation.Status(c.text("status")),
 	}, c.page())
@@ -40,7 +37,7 @@ type operationView struct {
 // faultsOf words one container's faults as those of a whole operation are.
 func (v operationView) faultsOf(unit store.Unit) []string {
 	counts, damage := v.outcomes[unit.ContainerID], unit.Summary.Damage
-	return service.Faults(store.Operation{Tallies: store.Tallies{
+	return results.Faults(store.Operation{Tallies: store.Tallies{
 		Failed: counts.Failed, Errors: counts.Errors, Unresolved: counts.Unresolved, BrokenRows: damage.RowCount, BrokenFiles: int64(len(damage.Files)),
 	}})
 }
@@ -49,19 +46,19 @@ func (v operationView) faultsOf(unit store.Unit) []string {
 const shownLogLines = 200
 
 func (a *app) operation(c *call) error {
-	found, err := a.Service.Operation(c.ctx, c.id())
+	found, err := a.Workspace.Operations.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
-	units, err := a.Service.OperationUnits(c.ctx, found.ID, c.page())
+	units, err := a.Workspace.Operations.Units(c.ctx, found.ID, c.page())
 	if err != nil {
 		return err
 	}
-	outcomes, err := a.Service.OutcomeCounts(c.ctx, found.ID, units.Items)
+	outcomes, err := a.Workspace.Operations.OutcomeCounts(c.ctx, found.ID, units.Items)
 	if err != nil {
 		return err
 	}
-	log, err := a.Service.OperationLog(c.ctx, found.ID)
+	log, err := a.Workspace.Operations.LogEntries(c.ctx, found.ID)
 	if err != nil {
 		return err
 	}
@@ -69,7 +66,7 @@ func (a *app) operation(c *call) error {
 }
 
 func (a *app) operationResults(c *call) error {
-	found, err := a.Service.Operation(c.ctx, c.id())
+	found, err := a.Workspace.Operations.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
@@ -77,27 +74,31 @@ func (a *app) operationResults(c *call) error {
 	if err != nil {
 		return err
 	}
-	results, err := a.Service.ContainerResults(c.ctx, found.ID, at.container.ID)
+	results, err := a.Workspace.Operations.ContainerResults(c.ctx, found.ID, at.container.ID)
 	if err != nil {
 		return err
 	}
 	worstFirst := []scan.Outcome{scan.Error, scan.Fail, scan.Skipped, scan.Pass}
-	slices.SortStableFunc(results, func(a, b service.NamedResult) int {
+	slices.SortStableFunc(results, func(a, b runner.NamedResult) int {
 		return slices.Index(worstFirst, a.Outcome) - slices.Index(worstFirst, b.Outcome)
 	})
 	return c.show(resultsPage(found, at, results))
 }
 
 func (a *app) abort(c *call) error {
-	if err := a.Service.Abort(c.ctx, c.id()); err != nil {
+	if err := a.Workspace.Operations.Abort(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.done(operationURL(c.id()), "Aborted. What was finished is kept.")
 }
 
-func (a *app) resume(c *call) error { return c.follow(a.Service.EnqueueResume(c.ctx, c.id())) }
+func (a *app) resume(c *call) error {
+	return c.follow(a.Workspace.Operations.EnqueueResume(c.ctx, c.id()))
+}
 
-func (a *app) rerun(c *call) error { return c.follow(a.Service.EnqueueRerun(c.ctx, c.id())) }
+func (a *app) rerun(c *call) error {
+	return c.follow(a.Workspace.Operations.EnqueueRerun(c.ctx, c.id()))
+}
 
 // follow goes to the page of an operation that has just been queued.
 func (c *call) follow(queued store.Operation, err error) error {

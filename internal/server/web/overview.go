@@ -2,7 +2,7 @@ package web
 
 import (
 	"github.com/assay-dq/assay/internal/server/web/chart"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/overview"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -10,7 +10,7 @@ import (
 const trendDays = 90
 
 func (a *app) overview(c *call) error {
-	overview, err := a.Service.Overview(c.ctx)
+	overview, err := a.Workspace.Overview.Get(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (a *app) overview(c *call) error {
 }
 
 // weakest finds the datastore with the lowest score, among those that have a trend to draw.
-func weakest(datastores []service.DatastoreTrend) (lowest service.DatastoreTrend, found bool) {
+func weakest(datastores []overview.DatastoreTrend) (lowest overview.DatastoreTrend, found bool) {
 	for _, d := range datastores {
 		if d.Score != nil && len(d.Trend) > 1 && (!found || *d.Score < *lowest.Score) {
 			lowest, found = d, true

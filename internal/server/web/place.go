@@ -4,15 +4,16 @@ import (
 	"fmt"
 	"net/url"
 
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 )
 
 // place is the part of the workspace that a page is about: all of it, one datastore, or one container of one.
 // What it is not narrowed to has the id 0.
 type place struct {
-	datastore service.Datastore
-	container service.ContainerDetail
+	datastore datastores.Datastore
+	container containers.ContainerDetail
 }
 
 type placedHandler func(c *call, at place) error
@@ -23,7 +24,7 @@ func inWorkspace(handle placedHandler) handler {
 
 func (a *app) inDatastore(handle placedHandler) handler {
 	return func(c *call) error {
-		datastore, err := a.Service.Datastore(c.ctx, c.id())
+		datastore, err := a.Workspace.Datastores.Get(c.ctx, c.id())
 		if err != nil {
 			return err
 		}
@@ -42,8 +43,8 @@ func (a *app) inContainer(handle placedHandler) handler {
 }
 
 func (a *app) containerPlace(c *call, id int64) (at place, err error) {
-	if at.container, err = a.Service.Container(c.ctx, id); err == nil {
-		at.datastore, err = a.Service.Datastore(c.ctx, at.container.DatastoreID)
+	if at.container, err = a.Workspace.Containers.Get(c.ctx, id); err == nil {
+		at.datastore, err = a.Workspace.Datastores.Get(c.ctx, at.container.DatastoreID)
 	}
 	return at, err
 }
@@ -65,7 +66,7 @@ func (a *app) datastoreFilter(c *call, at place) ([]option, error) {
 }
 
 func (a *app) datastoreOptions(c *call) ([]option, error) {
-	datastores, err := a.Service.Datastores(c.ctx, "", store.Page{})
+	datastores, err := a.Workspace.Datastores.List(c.ctx, "", store.Page{})
 	options := make([]option, len(datastores.Items))
 	for i, datastore := range datastores.Items {
 		options[i] = option{itoa(datastore.ID), datastore.Name}

@@ -9,8 +9,9 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/schedules"
+	"github.com/assay-dq/assay/internal/service/selection"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -21,16 +22,16 @@ const pickPageSize = 10
 type scanView struct {
 	scanChoice
 	place
-	schedule service.Schedule
+	schedule schedules.Schedule
 	title    string
 	// noun is what the chosen containers are called: table, view or file.
 	noun string
 	// problem says why the step is not valid, and is empty when it is.
 	problem string
-	preview service.Preview
+	preview selection.Preview
 
 	containers []store.Container
-	checks     []service.PreviewCheck
+	checks     []selection.PreviewCheck
 	tags       []store.Tag
 	list       position
 }
@@ -126,10 +127,10 @@ func (a *app) scanView(c *call, at place, containerID, scheduleID int64) (v scan
 	owner := at.datastore.ID
 	switch {
 	case containerID != 0:
-		v.container, err = a.Service.Container(c.ctx, containerID)
+		v.container, err = a.Workspace.Containers.Get(c.ctx, containerID)
 		owner, v.title = v.container.DatastoreID, "Scan "+v.container.Name
 	case scheduleID != 0:
-		v.schedule, err = a.Service.Schedule(c.ctx, scheduleID)
+		v.schedule, err = a.Workspace.Schedules.Get(c.ctx, scheduleID)
 		owner, v.title = v.schedule.DatastoreID, "Change "+v.schedule.Name
 	}
 	if err == nil && (owner != at.datastore.ID || v.schedule.ID != 0 && v.schedule.Settings.Type != operation.Scan) {
@@ -186,7 +187,7 @@ func (a *app) fillStep(c *call, v *scanView) (err error) {
 	case v.Step == stepTables && v.Select == operation.Specific:
 		err = a.listContainers(c, v)
 	case v.Step == stepTables && v.Select == operation.Tag:
-		v.tags, err = a.Service.Tags(c.ctx)
+		v.tags, err = a.Workspace.Tags.List(c.ctx)
 	case v.Step == stepCategories:
 		err = a.matchChecks(c, v)
 		v.pageChecks()
@@ -199,7 +200,7 @@ func (a *app) fillStep(c *call, v *scanView) (err error) {
 	}
 	settings, err := v.settingsUpTo(v.Step, v.schedule.Settings)
 	if err == nil {
-		v.preview, err = a.Service.Preview(c.ctx, v.datastore.ID, settings)
+		v.preview, err = a.Workspace.Selection.Preview(c.ctx, v.datastore.ID, settings)
 	}
 	if problem.Is(err, problem.Invalid) || problem.Is(err, problem.NotFound) {
 		v.problem, err = sentence(err.Error()), nil
@@ -212,7 +213,7 @@ func (v scanView) listPage() store.Page {
 }
 
 func (a *app) listContainers(c *call, v *scanView) error {
-	containers, err := a.Service.Containers(c.ctx, store.ContainerFilter{DatastoreID: v.datastore.ID, Search: v.Search}, v.listPage())
+	containers, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: v.datastore.ID, Search: v.Search}, v.listPage())
 	v.list = positionOf(containers, v.listPage())
 	for _, container := range containers.Items {
 		v.containers = append(v.containers, container.Container)
@@ -231,7 +232,7 @@ func (a *app) matchChecks(c *call, v *scanView) error {
 		return nil
 	}
 	settings.Categories = v.categories()
-	selected, err := a.Service.SelectedChecks(c.ctx, v.datastore.ID, settings)
+	selected, err := a.Workspace.Selection.PreviewChecks(c.ctx, v.datastore.ID, settings)
 	if err != nil {
 		return err
 	}
@@ -251,7 +252,7 @@ func (a *app) matchChecks(c *call, v *scanView) error {
 
 func (v *scanView) pageChecks() {
 	search := strings.ToLower(v.Search)
-	found := slices.DeleteFunc(v.checks, func(check service.PreviewCheck) bool {
+	found := slices.DeleteFunc(v.checks, func(check selection.PreviewCheck) bool {
 		return !strings.Contains(strings.ToLower(check.Ref), search)
 	})
 	v.Page = uint16(min(int(v.Page), max(0, len(found)-1)/pickPageSize))
@@ -266,11 +267,11 @@ func (v *scanView) pageChecks() {
 // datastore mostly holds.
 func (a *app) containerNoun(c *call, datastoreID int64, chosen []string) (string, error) {
 	if len(chosen) == 1 {
-		if only, err := a.Service.FindContainer(c.ctx, datastoreID, chosen[0]); err == nil {
+		if only, err := a.Workspace.Containers.Find(c.ctx, datastoreID, chosen[0]); err == nil {
 			return kindNoun(only.Kind), nil
 		}
 	}
-	first, err := a.Service.Containers(c.ctx, store.ContainerFilter{DatastoreID: datastoreID}, store.Page{Limit: 1})
+	first, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: datastoreID}, store.Page{Limit: 1})
 	if len(first.Items) > 0 && first.Items[0].Kind == schema.FilePattern {
 		return kindNoun(schema.FilePattern), err
 	}

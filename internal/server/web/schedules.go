@@ -6,12 +6,12 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/schedules"
 )
 
 func (a *app) schedules(c *call, at place) error {
-	schedules, err := a.Service.Schedules(c.ctx, at.datastore.ID)
+	schedules, err := a.Workspace.Schedules.List(c.ctx, at.datastore.ID)
 	if err != nil {
 		return err
 	}
@@ -19,7 +19,7 @@ func (a *app) schedules(c *call, at place) error {
 }
 
 func (a *app) schedule(c *call) error {
-	schedule, err := a.Service.Schedule(c.ctx, c.id())
+	schedule, err := a.Workspace.Schedules.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
@@ -27,27 +27,27 @@ func (a *app) schedule(c *call) error {
 }
 
 func (a *app) retime(c *call) error {
-	schedule, err := a.Service.Schedule(c.ctx, c.id())
+	schedule, err := a.Workspace.Schedules.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
 	return a.saveSchedule(c, schedule, c.timing(), schedule.Settings)
 }
 
-func (a *app) saveSchedule(c *call, schedule service.Schedule, t timing, settings operation.Settings) error {
+func (a *app) saveSchedule(c *call, schedule schedules.Schedule, t timing, settings operation.Settings) error {
 	rule, err := t.rule()
 	if err != nil {
 		return err
 	}
-	input := service.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings, Paused: schedule.Paused}
-	if _, err := a.Service.UpdateSchedule(c.ctx, schedule.ID, input); err != nil {
+	input := schedules.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings, Paused: schedule.Paused}
+	if _, err := a.Workspace.Schedules.Update(c.ctx, schedule.ID, input); err != nil {
 		return err
 	}
 	return c.done("/schedules", "Schedule saved.")
 }
 
 func (a *app) pauseSchedule(c *call) error {
-	schedule, err := a.Service.PauseSchedule(c.ctx, c.id(), !c.ticked("resume"))
+	schedule, err := a.Workspace.Schedules.Pause(c.ctx, c.id(), !c.ticked("resume"))
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (a *app) pauseSchedule(c *call) error {
 }
 
 func (a *app) deleteSchedule(c *call) error {
-	if err := a.Service.DeleteSchedule(c.ctx, c.id()); err != nil {
+	if err := a.Workspace.Schedules.Delete(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.done("/schedules", "Schedule deleted.")
@@ -67,13 +67,13 @@ func (a *app) deleteSchedule(c *call) error {
 // start runs settings now, or schedules them.
 func (a *app) start(c *call, datastoreID int64, t timing, settings operation.Settings) error {
 	if !t.Scheduled {
-		return c.follow(a.Service.Enqueue(c.ctx, datastoreID, settings))
+		return c.follow(a.Workspace.Operations.Enqueue(c.ctx, datastoreID, settings))
 	}
 	rule, err := t.rule()
 	if err != nil {
 		return err
 	}
-	if _, err := a.Service.CreateSchedule(c.ctx, datastoreID, service.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings}); err != nil {
+	if _, err := a.Workspace.Schedules.Create(c.ctx, datastoreID, schedules.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings}); err != nil {
 		return err
 	}
 	return c.done(datastoreURL(datastoreID)+"/schedules", "Scheduled.")
@@ -88,7 +88,7 @@ func (a *app) runForm(c *call, at place) error {
 	if !slices.Contains([]operation.Type{operation.Sync, operation.Profile}, kind) {
 		return problem.New(problem.NotFound, "there is no page that runs %q", kind)
 	}
-	tags, err := a.Service.Tags(c.ctx)
+	tags, err := a.Workspace.Tags.List(c.ctx)
 	if err != nil {
 		return err
 	}

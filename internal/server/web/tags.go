@@ -1,9 +1,12 @@
 package web
 
-import "github.com/assay-dq/assay/internal/service"
+import (
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/tags"
+)
 
 func (a *app) tags(c *call) error {
-	tags, err := a.Service.Tags(c.ctx)
+	tags, err := a.Workspace.Tags.List(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -11,25 +14,25 @@ func (a *app) tags(c *call) error {
 }
 
 func (a *app) createTag(c *call) error {
-	tag := service.NewTag{Name: c.text("name"), Color: c.text("color"), Description: c.text("description"), Sensitive: c.ticked("sensitive")}
-	if _, err := a.Service.CreateTag(c.ctx, tag); err != nil {
+	tag := tags.NewTag{Name: c.text("name"), Color: c.text("color"), Description: c.text("description"), Sensitive: c.ticked("sensitive")}
+	if _, err := a.Workspace.Tags.Create(c.ctx, tag); err != nil {
 		return err
 	}
 	return c.done("/tags", "Tag created.")
 }
 
 func (a *app) updateTag(c *call) error {
-	change := service.TagChange{
+	change := tags.TagChange{
 		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")), Sensitive: new(c.ticked("sensitive")),
 	}
-	if _, err := a.Service.UpdateTag(c.ctx, c.id(), change); err != nil {
+	if _, err := a.Workspace.Tags.Update(c.ctx, c.id(), change); err != nil {
 		return err
 	}
 	return c.done("/tags", "Tag saved.")
 }
 
 func (a *app) deleteTag(c *call) error {
-	if err := a.Service.DeleteTag(c.ctx, c.id()); err != nil {
+	if err := a.Workspace.Tags.Delete(c.ctx, c.id()); err != nil {
 		return err
 	}
 	return c.done("/tags", "Tag deleted.")
@@ -37,9 +40,9 @@ func (a *app) deleteTag(c *call) error {
 
 // editTags puts one tag on, or takes it off, all the things that the form names.
 func (a *app) editTags(c *call) error {
-	edit := service.TagEdit{Datastores: c.ids("datastore"), Containers: c.ids("container"), Checks: c.ids("check")}
+	edit := tags.TagEdit{Datastores: c.ids("datastore"), Containers: c.ids("container"), Checks: c.ids("check")}
 	for _, name := range c.r.Form["field"] {
-		edit.Fields = append(edit.Fields, service.FieldRef{ContainerID: c.optionalID("of"), Field: name})
+		edit.Fields = append(edit.Fields, labels.FieldRef{ContainerID: c.optionalID("of"), Field: name})
 	}
 	confirmation := "Tag put on "
 	if tag := []string{c.text("tag")}; c.ticked("untag") {
@@ -47,7 +50,7 @@ func (a *app) editTags(c *call) error {
 	} else {
 		edit.Add = tag
 	}
-	changed, err := a.Service.EditTags(c.ctx, edit)
+	changed, err := a.Workspace.Tags.Edit(c.ctx, edit)
 	if err != nil {
 		return err
 	}
@@ -56,7 +59,7 @@ func (a *app) editTags(c *call) error {
 
 // suggestTags fills a tag box's list when it is first used, so that pages need not carry every tag.
 func (a *app) suggestTags(c *call) error {
-	tags, err := a.Service.Tags(c.ctx)
+	tags, err := a.Workspace.Tags.List(c.ctx)
 	if err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ import (
 
 // Config is what the web app is made from.
 type Config struct {
-	Service  *service.Service
-	Accounts *auth.Accounts
+	Workspace *service.Workspace
+	Accounts  *auth.Accounts
 	// OIDC is nil without single sign-on.
 	OIDC *auth.OIDC
 	// URL is the server's address as people use it, without a slash at its end.

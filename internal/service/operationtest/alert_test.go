@@ -17,6 +17,8 @@ import (
 	"github.com/assay-dq/assay/internal/output/alert"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/alerts"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -28,7 +30,7 @@ type receiver struct {
 	messages chan alert.Message
 }
 
-func (w *workspace) listen(wanted service.NewAlert) *receiver {
+func (w *workspace) listen(wanted alerts.NewAlert) *receiver {
 	r := &receiver{w: w, messages: make(chan alert.Message, 100)}
 	server := httptest.NewServer(http.HandlerFunc(func(answer http.ResponseWriter, request *http.Request) {
 		var message alert.Message
@@ -40,14 +42,14 @@ func (w *workspace) listen(wanted service.NewAlert) *receiver {
 	}))
 	w.t.Cleanup(server.Close)
 	wanted.Destination = alert.Destination{Channel: alert.Webhook, URL: server.URL + "/secret-path", Secret: "secret-for-signing"}
-	must(w.CreateAlert(w.ctx, wanted))(w.t)
+	must(w.Alerts.Create(w.ctx, wanted))(w.t)
 	return r
 }
 
 // hears delivers what is due, and holds the messages that came to "kind: event subject count, ...".
 func (r *receiver) hears(want ...string) {
 	r.w.t.Helper()
-	must(r.w.DeliverAlerts(r.w.ctx, 0))(r.w.t)
+	must(r.w.Alerts.Deliver(r.w.ctx, 0))(r.w.t)
 	var got []string
 	for len(r.messages) > 0 {
 		message := <-r.messages
@@ -66,7 +68,7 @@ const cityCheck = `orders: {checks: [{name: city, rule: not_null, field: city}]}
 
 func TestAnAlertTellsOnlyWhatIsNews(t *testing.T) {
 	w := onFiles(t, "orders.csv", ordersLacking(2)).apply(cityCheck)
-	r := w.listen(service.NewAlert{Name: "all"})
+	r := w.listen(alerts.NewAlert{Name: "all"})
 	for _, step := range []struct {
 		text string
 		want []string
@@ -99,7 +101,7 @@ func TestAnAlertTellsOnlyWhatIsNews(t *testing.T) {
 func TestAnIncrementalScanDoesNotCallAFaultMended(t *testing.T) {
 	w := onPostgres(t, `CREATE TABLE orders (id int PRIMARY KEY, city text); INSERT INTO orders VALUES (1, NULL)`).
 		apply(`orders: {incremental: id, checks: [{name: city, rule: not_null, field: city}]}`)
-	r := w.listen(service.NewAlert{Name: "all"})
+	r := w.listen(alerts.NewAlert{Name: "all"})
 	w.run(settings{Incremental: true})
 	w.exec(`INSERT INTO orders VALUES (2, 'Oslo')`)
 	w.run(settings{Incremental: true})
@@ -114,16 +116,16 @@ func TestAlertsAreRoutedByTagAndSeverity(t *testing.T) {
 	w := onFiles(t, "orders.csv", ordersLacking(2), "stock.csv", "id,n\n1,\n").apply(`
 		orders: {tags: [billing], checks: [{name: city, rule: not_null, field: city}, {name: id, rule: between, field: id, min: 0, max: 1, severity: warn}]},
 		stock: {checks: [{name: n, rule: not_null, field: n}]}`)
-	billing := w.listen(service.NewAlert{Name: "billing", Tags: []string{"billing"}})
-	grave := w.listen(service.NewAlert{Name: "grave", Severities: []rule.Severity{rule.Error}})
+	billing := w.listen(alerts.NewAlert{Name: "billing", Tags: []string{"billing"}})
+	grave := w.listen(alerts.NewAlert{Name: "grave", Severities: []rule.Severity{rule.Error}})
 	w.run(settings{})
 	billing.hears("digest: failed orders/city 2, failed orders/id 2")
 	grave.hears("digest: failed orders/city 2, failed stock/n 1")
 
-	ok(t, w.DeleteTag(w.ctx, must(w.FindTag(w.ctx, "billing"))(t).ID))
+	ok(t, w.Tags.Delete(w.ctx, must(w.Tags.Find(w.ctx, "billing"))(t).ID))
 	w.run(settings{})
 	billing.hears()
-	contains(t, must(w.Alerts(w.ctx))(t)[0].Problem, "deleted")
+	contains(t, must(w.Alerts.List(w.ctx))(t)[0].Problem, "deleted")
 }
 
 func TestTheQueueRetriesInOrderAndSendsOnce(t *testing.T) {
@@ -135,27 +137,27 @@ func TestTheQueueRetriesInOrderAndSendsOnce(t *testing.T) {
 			w := newWorkspace(t, stateURL(t))
 			w.folder = t.TempDir()
 			w.write("orders.csv", ordersLacking(1))
-			r := w.register(w.folder).apply(cityCheck).listen(service.NewAlert{Name: "all"})
+			r := w.register(w.folder).apply(cityCheck).listen(alerts.NewAlert{Name: "all"})
 			r.refusal.Store(http.StatusServiceUnavailable)
 			w.run(settings{})
 			w.write("orders.csv", ordersLacking(0))
 			w.run(settings{})
 			for _, wait := range []time.Duration{time.Second, 4 * time.Second, 16 * time.Second} {
 				w.pass(time.Minute)
-				left := must(w.DeliverAlerts(w.ctx, 0))(t)
+				left := must(w.Alerts.Deliver(w.ctx, 0))(t)
 				equal(t, len(left), 1)
 				equal(t, left[0].NextTry.Sub(w.pass(0)).Round(time.Second), wait)
 			}
 			r.refusal.Store(0)
 			r.hears()
-			equal(t, must(w.Alerts(w.ctx))(t)[0].Waiting, 2)
+			equal(t, must(w.Alerts.List(w.ctx))(t)[0].Waiting, 2)
 
 			w.pass(time.Minute)
 			var senders sync.WaitGroup
 			for range 4 {
 				other := w.reopen()
 				senders.Go(func() {
-					if _, err := other.DeliverAlerts(w.ctx, 0); err != nil {
+					if _, err := other.Alerts.Deliver(w.ctx, 0); err != nil {
 						t.Error(err)
 					}
 				})
@@ -168,10 +170,10 @@ func TestTheQueueRetriesInOrderAndSendsOnce(t *testing.T) {
 
 func TestNewsThatNeverArrivedComesInTheNextDigest(t *testing.T) {
 	w := onFiles(t, "orders.csv", ordersLacking(1)).apply(cityCheck)
-	r := w.listen(service.NewAlert{Name: "all"})
+	r := w.listen(alerts.NewAlert{Name: "all"})
 	r.refusal.Store(http.StatusNotFound)
 	w.run(settings{})
-	equal(t, must(w.DeliverAlerts(w.ctx, 0))(t)[0].Status, store.GivenUp)
+	equal(t, must(w.Alerts.Deliver(w.ctx, 0))(t)[0].Status, store.GivenUp)
 	r.refusal.Store(0)
 	w.run(settings{})
 	r.hears("digest: failed orders/city 1")
@@ -179,11 +181,11 @@ func TestNewsThatNeverArrivedComesInTheNextDigest(t *testing.T) {
 
 func TestAlertsAreSealedAndTravelWithTheStateButNotIntoADryRun(t *testing.T) {
 	w := onFiles(t, "orders.csv", ordersLacking(1)).apply(cityCheck)
-	r := w.listen(service.NewAlert{Name: "all"})
-	rehearsal := must(w.Rehearsal(w.ctx))(t)
+	r := w.listen(alerts.NewAlert{Name: "all"})
+	rehearsal := must(w.Sandbox(w.ctx))(t)
 	defer rehearsal.Close()
-	must(rehearsal.Run(w.ctx, w.id, service.RunRequest{Settings: settings{Profile: operation.ProfileOff}}))(t)
-	must(rehearsal.DeliverAlerts(w.ctx, 0))(t)
+	must(rehearsal.Operations.Run(w.ctx, w.id, runner.RunRequest{Settings: settings{Profile: operation.ProfileOff}}))(t)
+	must(rehearsal.Alerts.Deliver(w.ctx, 0))(t)
 	r.hears()
 
 	w.run(settings{})
@@ -195,7 +197,7 @@ func TestAlertsAreSealedAndTravelWithTheStateButNotIntoADryRun(t *testing.T) {
 	moved := testengine.Postgres(t).URL
 	ok(t, w.reopen().MoveState(w.ctx, moved))
 	w.config.StateURL = moved
-	w.Service = w.reopen()
+	w.Workspace = w.reopen()
 	w.run(settings{})
 	r.hears("digest: failed orders/city 1")
 }

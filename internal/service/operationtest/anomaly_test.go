@@ -13,7 +13,9 @@ import (
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -37,7 +39,7 @@ func TestFailuresPastTheLimitRollUpWithTheExactCount(t *testing.T) {
 
 	equal(t, w.run(settings{}).Containers[0].Checks[0].Examples, first.Examples)
 	w.expectAnomalies(want...)
-	after := must(w.Anomaly(w.ctx, before.ID))(t)
+	after := must(w.Anomalies.Get(w.ctx, before.ID))(t)
 	equal(t, after.LastSeen.After(before.LastSeen) && after.FirstSeen.Equal(before.FirstSeen), true)
 	equal(t, len(after.History), 1)
 	equal(t, w.db.Text(t, "SELECT count(*) FROM ("+after.Findings[0].SQL+") AS failing"), "13")
@@ -77,7 +79,7 @@ func TestWhatReturnsIsReactivatedUnlessItIsInvalid(t *testing.T) {
 	}
 	w.expect(settings{}, 1, "v fail 20/4")
 	w.expectAnomalies("active record", "active record", "invalid record", "acknowledged record")
-	history := must(w.Anomaly(w.ctx, w.anomalies()[0].ID))(t).History
+	history := must(w.Anomalies.Get(w.ctx, w.anomalies()[0].ID))(t).History
 	equal(t, history[len(history)-1].Kind, store.EventReactivated)
 }
 
@@ -178,12 +180,12 @@ func TestReorderingAChecksFileKeepsHistoryAndAnomalies(t *testing.T) {
 	w.apply("t: {checks: [ # a comment\n{rule: not_null, field: id}, {rule: not_null, field: v}, {rule: unique, field: id}, {rule: positive, field: v}]}")
 	equal(t, len(w.run(settings{}).Containers[0].Checks), 4)
 	w.expectAnomalies("active record")
-	equal(t, must(w.CheckHistory(w.ctx, w.check("t", name).ID, store.Page{}))(t).Total, 2)
+	equal(t, must(w.Checks.History(w.ctx, w.check("t", name).ID, store.Page{}))(t).Total, 2)
 }
 
 func TestATrialStoresNothing(t *testing.T) {
 	w := faulty(t, 12)
-	verdict := must(w.TryCheck(w.ctx, w.container("t").ID, rule.Spec{Rule: "not_negative", Field: "v"}))(t)
+	verdict := must(w.Trial.Check(w.ctx, w.container("t").ID, rule.Spec{Rule: "not_negative", Field: "v"}))(t)
 	equal(t, []any{verdict.Outcome, *verdict.Failing, len(verdict.Examples)}, []any{scan.Fail, int64(12), 10})
 	w.expectAnomalies()
 }
@@ -196,7 +198,7 @@ func (w *workspace) everythingKept(results ...report.Result) []byte {
 		for _, format := range []report.Format{report.Text, report.JSON, report.JUnit, report.HTML} {
 			ok(w.t, result.Write(kept, report.Options{Format: format}))
 		}
-		ok(w.t, json.NewEncoder(kept).Encode(must(w.OperationLog(w.ctx, result.Operation.ID))(w.t)))
+		ok(w.t, json.NewEncoder(kept).Encode(must(w.Operations.LogEntries(w.ctx, result.Operation.ID))(w.t)))
 	}
 	ok(w.t, w.Close())
 	ok(w.t, filepath.WalkDir(w.config.Home, func(path string, entry fs.DirEntry, err error) error {
@@ -237,9 +239,9 @@ func TestNoPlantedSecretIsKeptOrShown(t *testing.T) {
 func TestAFieldMaskedDuringAScanIsNotStoredInTheClear(t *testing.T) {
 	const planted = "ZEBRAQUARTZ"
 	w := onPostgres(t, `CREATE TABLE t AS SELECT '`+planted+`' AS code, -1 AS v`).apply(`t: {checks: [{name: v, rule: positive, field: v}]}`)
-	code := service.FieldRef{ContainerID: w.container("t").ID, Field: "code"}
-	result := must(w.Run(w.ctx, w.id, service.RunRequest{Settings: settings{Profile: operation.ProfileOff}, Progress: atFirstRead(func(int64) {
-		must(w.UpdateField(w.ctx, code, service.FieldChange{Masked: new(true)}))(t)
+	code := labels.FieldRef{ContainerID: w.container("t").ID, Field: "code"}
+	result := must(w.Operations.Run(w.ctx, w.id, runner.RunRequest{Settings: settings{Profile: operation.ProfileOff}, Progress: atFirstRead(func(int64) {
+		must(w.Containers.UpdateField(w.ctx, code, containers.FieldChange{Masked: new(true)}))(t)
 	})}))(t)
 	equal(t, verdicts(result), []string{"v fail 1/1"})
 	equal(t, bytes.Contains(w.everythingKept(result), []byte(planted)), false)
@@ -248,8 +250,8 @@ func TestAFieldMaskedDuringAScanIsNotStoredInTheClear(t *testing.T) {
 func TestACheckArchivedDuringAScanOpensNoAnomaly(t *testing.T) {
 	w := faulty(t, 1)
 	id := w.check("t", "v").ID
-	result := must(w.Run(w.ctx, w.id, service.RunRequest{Settings: settings{Profile: operation.ProfileOff}, Progress: atFirstRead(func(int64) {
-		ok(t, w.SetCheckStatus(w.ctx, []int64{id}, store.CheckArchived, false))
+	result := must(w.Operations.Run(w.ctx, w.id, runner.RunRequest{Settings: settings{Profile: operation.ProfileOff}, Progress: atFirstRead(func(int64) {
+		ok(t, w.Checks.SetStatus(w.ctx, []int64{id}, store.CheckArchived, false))
 	})}))(t)
 	contains(t, result.Containers[0].Notes[0], "changed during the scan")
 	w.expectAnomalies()

@@ -78,7 +78,7 @@ func TestEachJudgesEverySnapshotOnItsOwn(t *testing.T) {
 	for range 2 {
 		equal(t, w.expect(settings{}, 0, "id pass 5/0", "size pass").Containers[0].Records, 5)
 	}
-	equal(t, len(must(w.Measurements(w.ctx, w.check("sales", "size").ID))(t)), 2)
+	equal(t, len(must(w.Checks.Measurements(w.ctx, w.check("sales", "size").ID))(t)), 2)
 	w.expect(incremental(), 0, "id skipped", "size skipped")
 
 	w.write(day3, "id,v\n1,1\n1,2\n")
@@ -92,7 +92,7 @@ func TestEachJudgesEverySnapshotOnItsOwn(t *testing.T) {
 func TestAnAcceptedSnapshotPassesWhenItIsReadAgain(t *testing.T) {
 	w := onFiles(t, day1, "id,v\n1,1\n2,1\n", day2, "id,v\n1,1\n").apply(snapshots)
 	w.expect(settings{}, 1, "id pass 3/0", "size fail")
-	must(w.AcceptNormal(w.ctx, w.anomalies()[0].ID))(t)
+	must(w.Accept.Anomaly(w.ctx, w.anomalies()[0].ID))(t)
 	w.write(day3, "id,v\n1,1\n")
 	w.expect(settings{}, 0, "id pass 4/0", "size pass")
 	w.expectAnomalies("resolved shape")
@@ -175,8 +175,8 @@ func TestTheSQLOfAFileRunsOutsideAssay(t *testing.T) {
 		sales: {null_values: ["-"], checks: [{name: total, rule: between, field: total, min: 0, max: 1234.5}, {name: day, rule: not_future, field: day},
 		{name: who, rule: exists_in, field: id, ref: {container: people, field: id}}]}`)
 	w.expect(settings{}, 1, "age fail 2/1", "total fail 4/2", "day fail 3/1", "who fail 5/2", "id fail 3/2")
-	for _, check := range must(w.Checks(w.ctx, store.CheckFilter{}, store.Page{}))(t).Items {
-		verdict, rows := must(w.CheckHistory(w.ctx, check.ID, store.Page{}))(t).Items[0].Verdict, int64(0)
+	for _, check := range must(w.Checks.List(w.ctx, store.CheckFilter{}, store.Page{}))(t).Items {
+		verdict, rows := must(w.Checks.History(w.ctx, check.ID, store.Page{}))(t).Items[0].Verdict, int64(0)
 		ok(t, conn.Rows(w.ctx, verdict.SQL, func([]schema.Value) error { rows++; return nil }))
 		equal(t, []any{verdict.SQL, rows}, []any{verdict.SQL, *verdict.Failing})
 	}

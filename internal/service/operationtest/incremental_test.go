@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -58,13 +59,13 @@ func TestTheLookbackCoversRowsCommittedLate(t *testing.T) {
 	w.event(4, "2026-05-01 09:45", -1)
 	w.event(5, "2026-05-01 09:44", -1)
 	w.expect(incremental(), 1, "v fail 2/1")
-	must(w.UpdateContainer(w.ctx, w.container("events").ID, service.ContainerChange{Lookback: new("20m")}))(t)
+	must(w.Containers.Update(w.ctx, w.container("events").ID, containers.ContainerChange{Lookback: new("20m")}))(t)
 	w.expect(incremental(), 1, "v fail 3/2")
 }
 
 func TestTheLookbackSpansTheHourThatAClockRepeats(t *testing.T) {
 	w := events(t)
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &store.DatastoreOptions{Zone: "Europe/Paris"}}))(t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{Zone: "Europe/Paris"}}))(t)
 	w.setClock(time.Date(2026, time.October, 25, 0, 58, 0, 0, time.UTC))
 	w.event(4, "2026-10-25 02:57", 1)
 	w.run(settings{})
@@ -150,9 +151,9 @@ func TestARollUpCountsRowsThatComeLate(t *testing.T) {
 	w.exec(`INSERT INTO events VALUES (5, '2026-05-01 09:59', -1, 1), (6, NULL, -1, 1), (7, '2026-05-01 10:02', -1, 1)`)
 	w.expectRollUp("6 failing rows")
 
-	options := must(w.Datastore(w.ctx, w.id))(t).Options
+	options := must(w.Datastores.Get(w.ctx, w.id))(t).Options
 	options.EstimateAbove = 2
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &options}))(t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &options}))(t)
 	w.exec(`ANALYZE events; INSERT INTO events VALUES (8, '2026-05-01 10:00', -1, 1)`)
 	w.expectRollUp("at least 6 failing rows")
 	w.exec(`UPDATE events SET seen = '2026-05-01 07:00' WHERE id <> 1; INSERT INTO events VALUES (9, '2026-05-02', -1, 1)`)
@@ -307,7 +308,7 @@ func TestIncrementalScansTogetherSeeEveryBadRow(t *testing.T) {
 			}
 			seen := map[string][]string{}
 			for _, anomaly := range m.anomalies() {
-				for _, finding := range must(m.Anomaly(m.ctx, anomaly.ID))(t).Findings {
+				for _, finding := range must(m.Anomalies.Get(m.ctx, anomaly.ID))(t).Findings {
 					id, _ := finding.Examples[0].Row.Get("id")
 					seen[finding.Check] = append(seen[finding.Check], id.Text)
 				}

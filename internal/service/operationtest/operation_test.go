@@ -12,6 +12,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -31,12 +33,12 @@ func (w *workspace) runWith(s settings, progress func(operation.Event)) report.R
 	if s.Profile == "" {
 		s.Profile = operation.ProfileOff
 	}
-	return must(w.Run(w.ctx, w.id, service.RunRequest{Settings: s, Progress: progress}))(w.t)
+	return must(w.Operations.Run(w.ctx, w.id, runner.RunRequest{Settings: s, Progress: progress}))(w.t)
 }
 
 func (w *workspace) abortAtFirstRead(s settings) report.Result {
 	w.t.Helper()
-	return w.runWith(s, atFirstRead(func(id int64) { ok(w.t, w.Abort(w.ctx, id)) }))
+	return w.runWith(s, atFirstRead(func(id int64) { ok(w.t, w.Operations.Abort(w.ctx, id)) }))
 }
 
 // gated makes views a, b ... with one bad row each. Reading one waits while hold holds it.
@@ -62,9 +64,9 @@ func gatedViews(t *testing.T, stateURL string, views ...string) *workspace {
 // hold makes queries of the views wait, with no lock timeout to cut that short, until release is called.
 func (w *workspace) hold(views ...string) (release func()) {
 	w.t.Helper()
-	options := must(w.Datastore(w.ctx, w.id))(w.t).Options
+	options := must(w.Datastores.Get(w.ctx, w.id))(w.t).Options
 	options.LockTimeoutSeconds = 600
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &options}))(w.t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &options}))(w.t)
 	tx := must(w.db.DB.BeginTx(w.ctx, nil))(w.t)
 	for _, view := range views {
 		must(tx.ExecContext(w.ctx, `SELECT pg_advisory_xact_lock(hashtext($1))`, view))(w.t)
@@ -80,12 +82,12 @@ func (w *workspace) awaitHeldQueries(count int) {
 }
 
 // start runs a scan beside the test, and gives a function that waits for its result.
-func (w *workspace) start(ctx context.Context, on *service.Service) func() report.Result {
+func (w *workspace) start(ctx context.Context, on *service.Workspace) func() report.Result {
 	var result report.Result
 	var err error
 	var running sync.WaitGroup
 	running.Go(func() {
-		result, err = on.Run(ctx, w.id, service.RunRequest{Settings: settings{Profile: operation.ProfileOff}})
+		result, err = on.Operations.Run(ctx, w.id, runner.RunRequest{Settings: settings{Profile: operation.ProfileOff}})
 	})
 	return func() report.Result {
 		w.t.Helper()
@@ -96,7 +98,7 @@ func (w *workspace) start(ctx context.Context, on *service.Service) func() repor
 
 func (w *workspace) lastOperation() store.Operation {
 	w.t.Helper()
-	list := must(w.Operations(w.ctx, store.OperationFilter{}, store.Page{Limit: 1}))(w.t).Items
+	list := must(w.Operations.List(w.ctx, store.OperationFilter{}, store.Page{Limit: 1}))(w.t).Items
 	if len(list) == 0 {
 		return store.Operation{}
 	}
@@ -105,7 +107,7 @@ func (w *workspace) lastOperation() store.Operation {
 
 func (w *workspace) unitStatuses(id int64) (statuses []operation.Status) {
 	w.t.Helper()
-	for _, unit := range must(w.OperationUnits(w.ctx, id, store.Page{}))(w.t).Items {
+	for _, unit := range must(w.Operations.Units(w.ctx, id, store.Page{}))(w.t).Items {
 		statuses = append(statuses, unit.Status)
 	}
 	return statuses
@@ -127,18 +129,18 @@ func TestAbortCancelsTheQueryAndResumeDoesOnlyTheRest(t *testing.T) {
 		w.awaitHeldQueries(2)
 		op := w.lastOperation()
 		equal(t, w.unitStatuses(op.ID), []operation.Status{operation.Success, operation.Running, operation.Running, operation.Queued})
-		_, err := w.Resume(w.ctx, op.ID, nil)
+		_, err := w.Operations.Resume(w.ctx, op.ID, nil)
 		refused(t, err, problem.Conflict, "still running")
 
-		ok(t, w.Abort(w.ctx, op.ID))
+		ok(t, w.Operations.Abort(w.ctx, op.ID))
 		result := wait()
 		w.awaitHeldQueries(0)
 		equal(t, []any{result.Operation.Status, names(result), result.ExitCode(false)}, []any{"aborted", []string{"a"}, report.ExitError})
-		refused(t, w.Abort(w.ctx, op.ID), problem.Conflict, "already ended")
+		refused(t, w.Operations.Abort(w.ctx, op.ID), problem.Conflict, "already ended")
 
 		release()
 		var read []string
-		result = must(w.Resume(w.ctx, op.ID, func(event operation.Event) {
+		result = must(w.Operations.Resume(w.ctx, op.ID, func(event operation.Event) {
 			if event.Finished {
 				read = append(read, event.Container)
 			}
@@ -146,7 +148,7 @@ func TestAbortCancelsTheQueryAndResumeDoesOnlyTheRest(t *testing.T) {
 		equal(t, slices.Sorted(slices.Values(read)), []string{"b", "c", "d"})
 		equal(t, verdicts(result), []string{"a fail 5/1", "b fail 5/1", "c fail 5/1", "d fail 5/1"})
 		equal(t, w.lastOperation().Tallies, store.Tallies{Finished: 4, Records: 20, Failed: 4})
-		_, err = w.Resume(w.ctx, op.ID, nil)
+		_, err = w.Operations.Resume(w.ctx, op.ID, nil)
 		refused(t, err, problem.Conflict, "nothing left")
 	})
 }
@@ -155,7 +157,7 @@ func TestCancellingTheCallerAbortsTheOperation(t *testing.T) {
 	w := gatedViews(t, "", "a")
 	release := w.hold("a")
 	ctx, cancel := context.WithCancel(w.ctx)
-	wait := w.start(ctx, w.Service)
+	wait := w.start(ctx, w.Workspace)
 	w.awaitHeldQueries(1)
 	cancel()
 	equal(t, wait().Operation.Status, "aborted")
@@ -181,21 +183,21 @@ func TestTwoRunsOfOneScanShareTheLimitAndDoubleNothing(t *testing.T) {
 func TestALockedTableTimesOutAloneAndCanBeResumed(t *testing.T) {
 	w := shop(t)
 	w.run(settings{})
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &store.DatastoreOptions{LockTimeoutSeconds: 0.1}}))(t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{LockTimeoutSeconds: 0.1}}))(t)
 	tx := must(w.db.DB.BeginTx(w.ctx, nil))(t)
 	must(tx.ExecContext(w.ctx, `LOCK items`))(t)
 	result := w.expect(settings{}, 2, "named fail 2/1", "priced error", "item_id error", "paid pass 3/0", "order_id pass 3/0", "size pass")
 	equal(t, result.Operation.Status, "failure")
 	equal(t, w.check("items", "priced").Outcome, "error")
 	ok(t, tx.Rollback())
-	result = must(w.Resume(w.ctx, result.Operation.ID, nil))(t)
+	result = must(w.Operations.Resume(w.ctx, result.Operation.ID, nil))(t)
 	equal(t, verdicts(result)[1:4], []string{"priced pass 1/0", "item_id pass 1/0", "paid pass 3/0"})
 	equal(t, result.ExitCode(false), report.ExitFailed)
 }
 
 func (w *workspace) logOf(result report.Result) string {
 	w.t.Helper()
-	return fmt.Sprint(must(w.OperationLog(w.ctx, result.Operation.ID))(w.t))
+	return fmt.Sprint(must(w.Operations.LogEntries(w.ctx, result.Operation.ID))(w.t))
 }
 
 func TestADroppedConnectionIsRetried(t *testing.T) {
@@ -268,7 +270,7 @@ func TestAContainerRemovedDuringTheScanLeavesTheOthersToFinish(t *testing.T) {
 	var once sync.Once
 	result := w.runWith(settings{}, func(event operation.Event) {
 		if event.Container != "" {
-			once.Do(func() { ok(t, w.RemoveContainer(w.ctx, gone)) })
+			once.Do(func() { ok(t, w.Containers.Remove(w.ctx, gone)) })
 		}
 	})
 	equal(t, []any{result.Operation.Status, names(result)}, []any{"success", []string{"items", "orders"}})
@@ -276,7 +278,7 @@ func TestAContainerRemovedDuringTheScanLeavesTheOthersToFinish(t *testing.T) {
 
 func TestContainersThatReferToOthersNeedNoConnectionBeyondTheLimit(t *testing.T) {
 	w := shop(t)
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &store.DatastoreOptions{Connections: 1}}))(t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{Connections: 1}}))(t)
 	w.apply(`big: {query: "SELECT id FROM orders WHERE amount > 10"},
 		customers: {checks: [{name: known, rule: exists_in, field: id, ref: {container: big, field: id}}]}`)
 	w.expect(settings{Tables: []string{"customers"}}, 1, "known fail 2/1")

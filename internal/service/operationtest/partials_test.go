@@ -17,7 +17,8 @@ import (
 
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/sql/local"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
@@ -146,7 +147,7 @@ func TestKeptExamplesAreMaskedAsTheFieldIsNow(t *testing.T) {
 
 func (w *workspace) mask(field string, masked bool) {
 	w.t.Helper()
-	must(w.UpdateField(w.ctx, service.FieldRef{ContainerID: w.container("sales").ID, Field: field}, service.FieldChange{Masked: &masked}))(w.t)
+	must(w.Containers.UpdateField(w.ctx, labels.FieldRef{ContainerID: w.container("sales").ID, Field: field}, containers.FieldChange{Masked: &masked}))(w.t)
 }
 
 // drift changes a folder and its checks at random.

@@ -18,6 +18,9 @@ import (
 	"github.com/assay-dq/assay/internal/server/jobs"
 	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
+	"github.com/assay-dq/assay/internal/service/schedules"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -54,14 +57,14 @@ func (e errand) run(ctx context.Context) error {
 		return err
 	}
 	if e.Serve {
-		return jobs.Runner{Service: svc, Workers: 1}.Run(ctx)
+		return jobs.Runner{Workspace: svc, Workers: 1}.Run(ctx)
 	}
 	self, err := os.FindProcess(os.Getpid())
 	if err != nil {
 		return err
 	}
 	steps := 0
-	_, err = svc.Run(ctx, e.Datastore, service.RunRequest{Settings: e.Settings, Progress: func(operation.Event) {
+	_, err = svc.Operations.Run(ctx, e.Datastore, runner.RunRequest{Settings: e.Settings, Progress: func(operation.Event) {
 		if steps++; steps == e.DieAt {
 			time.AfterFunc(e.Delay, func() { _ = self.Kill() })
 		}
@@ -109,9 +112,9 @@ func TestKillingAScanAtAnyMomentLosesAndDoublesNothing(t *testing.T) {
 		if op.Resumable() {
 			interrupted++
 			contains(t, op.Error, "resume")
-			must(w.Resume(w.ctx, op.ID, nil))(t)
+			must(w.Operations.Resume(w.ctx, op.ID, nil))(t)
 		}
-		equal(t, verdicts(must(w.OperationResult(w.ctx, op.ID))(t)),
+		equal(t, verdicts(must(w.Operations.Result(w.ctx, op.ID))(t)),
 			slices.Repeat([]string{fmt.Sprintf("v fail %d/%[1]d", min(round, 2)), "size pass"}, tables))
 	}
 	equal(t, interrupted > rounds/4, true)
@@ -122,7 +125,7 @@ func TestKillingAScanAtAnyMomentLosesAndDoublesNothing(t *testing.T) {
 		}
 	}
 	equal(t, counts, map[string]int64{"record": tables * rounds / 2, "shape": tables, "rolled up": tables * rounds / 2})
-	equal(t, len(must(w.Measurements(w.ctx, w.check("t3", "size").ID))(t)), rounds)
+	equal(t, len(must(w.Checks.Measurements(w.ctx, w.check("t3", "size").ID))(t)), rounds)
 }
 
 func TestTwoProcessesStartingTheSameFirstScanProfileAndInferOnce(t *testing.T) {
@@ -130,18 +133,18 @@ func TestTwoProcessesStartingTheSameFirstScanProfileAndInferOnce(t *testing.T) {
 	for _, process := range []*exec.Cmd{w.spawn(errand{}), w.spawn(errand{})} {
 		ok(t, process.Wait())
 	}
-	ops := must(w.Operations(w.ctx, store.OperationFilter{Status: operation.Success}, store.Page{}))(t).Items
+	ops := must(w.Operations.List(w.ctx, store.OperationFilter{Status: operation.Success}, store.Page{}))(t).Items
 	equal(t, []int64{int64(len(ops)), ops[0].Profiled + ops[1].Profiled, ops[0].Passed}, []int64{2, 2, ops[1].Passed})
 	w.expectAnomalies("active record")
 }
 
 func TestAWorkerWhoseLeaseRanOutCannotCommit(t *testing.T) {
 	w := gatedViews(t, testengine.Postgres(t).URL, "a")
-	op := must(w.Enqueue(w.ctx, w.id, settings{Profile: operation.ProfileOff}))(t)
+	op := must(w.Operations.Enqueue(w.ctx, w.id, settings{Profile: operation.ProfileOff}))(t)
 	release := w.hold("a")
 	var workers sync.WaitGroup
 	work := func() {
-		if err := w.Work(w.ctx, op.ID); err != nil {
+		if err := w.Operations.Work(w.ctx, op.ID); err != nil {
 			t.Error(err)
 		}
 	}
@@ -154,15 +157,15 @@ func TestAWorkerWhoseLeaseRanOutCannotCommit(t *testing.T) {
 	release()
 	workers.Wait()
 	equal(t, w.lastOperation().Tallies, store.Tallies{Finished: 1, Records: 5, Failed: 1})
-	equal(t, verdicts(must(w.OperationResult(w.ctx, op.ID))(t)), []string{"a fail 5/1"})
+	equal(t, verdicts(must(w.Operations.Result(w.ctx, op.ID))(t)), []string{"a fail 5/1"})
 }
 
 func TestThreeServersFinishEachContainerOnceThoughOneIsKilled(t *testing.T) {
 	views := []string{"a", "b", "c", "d", "e", "f"}
 	w := gatedViews(t, testengine.Postgres(t).URL, views...)
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &store.DatastoreOptions{Connections: 3}}))(t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{Connections: 3}}))(t)
 	release := w.hold(views...)
-	must(w.CreateSchedule(w.ctx, w.id, service.ScheduleInput{Name: "hourly", Rule: recur.Rule{Every: recur.Hourly}, Settings: settings{Profile: operation.ProfileOff}}))(t)
+	must(w.Schedules.Create(w.ctx, w.id, schedules.ScheduleInput{Name: "hourly", Rule: recur.Rule{Every: recur.Hourly}, Settings: settings{Profile: operation.ProfileOff}}))(t)
 	w.pass(time.Hour)
 	victim := w.spawn(errand{Serve: true})
 	w.awaitHeldQueries(1)
@@ -178,14 +181,14 @@ func TestThreeServersFinishEachContainerOnceThoughOneIsKilled(t *testing.T) {
 	eventually(t, "the scan to end", func() bool { return w.lastOperation().Status.Ended() })
 	op := w.lastOperation()
 	equal(t, []any{op.ID, op.Status, op.Tallies}, []any{int64(1), operation.Success, store.Tallies{Finished: 6, Records: 30, Failed: 6}})
-	equal(t, len(verdicts(must(w.OperationResult(w.ctx, op.ID))(t))), 6)
+	equal(t, len(verdicts(must(w.Operations.Result(w.ctx, op.ID))(t))), 6)
 	w.expectAnomalies(slices.Repeat([]string{"active record"}, 6)...)
 }
 
 // serve runs a server in this process until stop is called.
 func (w *workspace) serve() (stop func()) {
 	ctx, cancel := context.WithCancel(w.ctx)
-	runner := jobs.Runner{Service: w.reopen()}
+	runner := jobs.Runner{Workspace: w.reopen()}
 	var serving sync.WaitGroup
 	serving.Go(func() {
 		if err := runner.Run(ctx); err != nil {
@@ -200,7 +203,7 @@ func (w *workspace) serve() (stop func()) {
 func TestAServerThatStopsOrDiesLeavesItsOperationForTheNext(t *testing.T) {
 	w := gatedViews(t, "", "a", "b", "c")
 	release := w.hold("b", "c")
-	op := must(w.Enqueue(w.ctx, w.id, settings{Profile: operation.ProfileOff}))(t)
+	op := must(w.Operations.Enqueue(w.ctx, w.id, settings{Profile: operation.ProfileOff}))(t)
 	waiting := []operation.Status{operation.Success, operation.Queued, operation.Queued}
 
 	stop := w.serve()
@@ -218,6 +221,6 @@ func TestAServerThatStopsOrDiesLeavesItsOperationForTheNext(t *testing.T) {
 	release()
 	w.serve()
 	w.expect(settings{Tables: []string{"a"}}, 1, "a fail 5/1") // the command line works beside it
-	eventually(t, "the scan to end", func() bool { return must(w.Operation(w.ctx, op.ID))(t).Status == operation.Success })
+	eventually(t, "the scan to end", func() bool { return must(w.Operations.Get(w.ctx, op.ID))(t).Status == operation.Success })
 	w.expectAnomalies("active record", "active record", "active record")
 }

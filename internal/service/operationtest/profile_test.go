@@ -11,7 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/store"
 	"github.com/assay-dq/assay/internal/testengine"
 )
@@ -61,7 +61,7 @@ func TestSmartProfilesTenTablesThenNoneThenOne(t *testing.T) {
 	third, queried := profiled()
 	equal(t, reasons(third)[7], "true schema changed")
 	equal(t, queried, []string{"story7"})
-	equal(t, must(w.Operation(w.ctx, third.Operation.ID))(t).Profiled, 1)
+	equal(t, must(w.Operations.Get(w.ctx, third.Operation.ID))(t).Profiled, 1)
 }
 
 func numbers(rows int, more string) string {
@@ -83,7 +83,7 @@ func TestChangedRowsMarkAProfileStaleAndRefreshItOnlyOnRequest(t *testing.T) {
 	equal(t, reasons(w.run(settings{Type: operation.Profile, RefreshStale: true})), []string{"true data changed", "false schema unchanged"})
 	equal(t, w.run(smartScan()).Containers[0].Stale, false)
 	equal(t, reasons(w.run(settings{Type: operation.Profile, Tables: []string{"a"}})), []string{"true a full profile was asked for"})
-	equal(t, must(w.Profiles(w.ctx, w.container("a").ID, store.Page{}))(t).Total, 3)
+	equal(t, must(w.Containers.Profiles(w.ctx, w.container("a").ID, store.Page{}))(t).Total, 3)
 }
 
 func TestAMissingSignalIsUnknownAndNeverUnchanged(t *testing.T) {
@@ -136,12 +136,12 @@ func TestProfilingAgainLoosensNothingUntilAPersonAccepts(t *testing.T) {
 	w.write("t.csv", numbers(300, more))
 	equal(t, failedRules(w.run(settings{Profile: operation.ProfileFull})), []string{"expected_values"})
 
-	accepted := must(w.AcceptNormal(w.ctx, w.anomalies()[0].ID))(t)[0]
+	accepted := must(w.Accept.Anomaly(w.ctx, w.anomalies()[0].ID))(t)[0]
 	equal(t, accepted.Origin, store.Inferred)
 	equal(t, len(w.anomalies()), 0)
 	equal(t, failedRules(w.run(smartScan())), nil)
 
-	ok(t, w.SetCheckStatus(w.ctx, []int64{accepted.ID}, store.CheckArchived, true))
+	ok(t, w.Checks.SetStatus(w.ctx, []int64{accepted.ID}, store.CheckArchived, true))
 	for _, check := range w.run(settings{Profile: operation.ProfileFull}).Containers[0].Checks {
 		equal(t, check.Rule == "expected_values", false)
 	}
@@ -150,13 +150,13 @@ func TestProfilingAgainLoosensNothingUntilAPersonAccepts(t *testing.T) {
 func TestACheckOfAFileIsNotRetunedBehindItsBack(t *testing.T) {
 	w := faulty(t, 1)
 	w.run(settings{})
-	_, err := w.AcceptNormal(w.ctx, w.anomalies()[0].ID)
+	_, err := w.Accept.Anomaly(w.ctx, w.anomalies()[0].ID)
 	refused(t, err, problem.Conflict, "checks.yaml:2")
 }
 
 func TestInferredChecksCanArriveAsDrafts(t *testing.T) {
 	w := onFiles(t, "t.csv", numbers(60, ""))
-	must(w.UpdateDatastore(w.ctx, w.id, service.DatastoreChange{Options: &store.DatastoreOptions{InferredAs: store.ArriveDraft}}))(t)
+	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{InferredAs: store.ArriveDraft}}))(t)
 	equal(t, w.expect(smartScan(), 0).Containers[0].Inferred > 0, true)
 }
 
@@ -182,7 +182,7 @@ func TestAnOldSpikeDoesNotWidenALearnedBand(t *testing.T) {
 	w.expect(settings{}, 1, "size fail")
 	w.resize(101)
 	w.expect(settings{}, 0, "size pass")
-	history := must(w.Measurements(w.ctx, w.check("t", "size").ID))(t)
+	history := must(w.Checks.Measurements(w.ctx, w.check("t", "size").ID))(t)
 	equal(t, []any{len(history), history[30].Rejected, history[31].Band != nil}, []any{32, true, true})
 }
 
@@ -194,7 +194,7 @@ func TestAFigureThatFailedIsNoBaselineUntilItIsAccepted(t *testing.T) {
 	w.resize(200)
 	w.expect(settings{}, 1, "size fail")
 	w.apply(fmt.Sprintf(checks, 20)).expect(settings{}, 1, "size fail")
-	must(w.AcceptNormal(w.ctx, w.anomalies()[0].ID))(t)
+	must(w.Accept.Anomaly(w.ctx, w.anomalies()[0].ID))(t)
 	w.expect(settings{}, 0, "size pass")
 }
 

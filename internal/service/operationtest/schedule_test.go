@@ -7,24 +7,25 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/recur"
-	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/schedules"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func (w *workspace) schedule(rule recur.Rule, s settings) service.Schedule {
+func (w *workspace) schedule(rule recur.Rule, s settings) schedules.Schedule {
 	w.t.Helper()
 	if s.Type == "" {
 		s.Profile = operation.ProfileOff
 	}
-	return must(w.CreateSchedule(w.ctx, w.id, service.ScheduleInput{Name: "usual", Rule: rule, Settings: s}))(w.t)
+	return must(w.Schedules.Create(w.ctx, w.id, schedules.ScheduleInput{Name: "usual", Rule: rule, Settings: s}))(w.t)
 }
 
 // round does what a server does in one turn, and counts the operations that it worked on.
 func (w *workspace) round() int {
 	w.t.Helper()
-	demands := must(w.Dispatch(w.ctx))(w.t)
+	demands := must(w.Operations.Dispatch(w.ctx))(w.t)
 	for _, demand := range demands {
-		ok(w.t, w.Work(w.ctx, demand.OperationID))
+		ok(w.t, w.Operations.Work(w.ctx, demand.OperationID))
 	}
 	return len(demands)
 }
@@ -33,7 +34,7 @@ func (w *workspace) verdictsAfter(wait time.Duration) []string {
 	w.t.Helper()
 	w.pass(wait)
 	equal(w.t, w.round(), 1)
-	return verdicts(must(w.OperationResult(w.ctx, w.lastOperation().ID))(w.t))
+	return verdicts(must(w.Operations.Result(w.ctx, w.lastOperation().ID))(w.t))
 }
 
 func TestADailyScheduleRunsOnceOnTheDaysThatTheClockChanges(t *testing.T) {
@@ -49,7 +50,7 @@ func TestADailyScheduleRunsOnceOnTheDaysThatTheClockChanges(t *testing.T) {
 			var got []string
 			for step := range 3 * 47 {
 				if step%20 == 0 {
-					w.Service = w.reopen()
+					w.Workspace = w.reopen()
 				}
 				now := w.pass(30 * time.Minute).Truncate(time.Minute)
 				if w.setClock(now); w.round() > 0 {
@@ -67,12 +68,12 @@ func TestMissedRunsBecomeOneAndAScheduleNeverOverlapsItself(t *testing.T) {
 	equal(t, schedule.NextRuns[1].Format(time.TimeOnly), "13:15:00")
 	equal(t, w.round(), 0)
 	runs := func() int64 {
-		return must(w.Operations(w.ctx, store.OperationFilter{ScheduleID: schedule.ID}, store.Page{}))(t).Total
+		return must(w.Operations.List(w.ctx, store.OperationFilter{ScheduleID: schedule.ID}, store.Page{}))(t).Total
 	}
 
 	for range 3 { // the first run is queued, and nobody takes it up
 		w.pass(30 * time.Hour)
-		must(w.Dispatch(w.ctx))(t)
+		must(w.Operations.Dispatch(w.ctx))(t)
 		equal(t, runs(), 1)
 	}
 	equal(t, []int{w.round(), w.round(), w.round()}, []int{1, 1, 0})
@@ -83,21 +84,21 @@ func TestMissedRunsBecomeOneAndAScheduleNeverOverlapsItself(t *testing.T) {
 func TestAScheduleCanBeEditedPausedAndDeleted(t *testing.T) {
 	w := onFiles(t, "t.csv", "id\n1\n")
 	id := w.schedule(recur.Rule{Every: recur.Hourly}, settings{}).ID
-	equal(t, must(w.PauseSchedule(w.ctx, id, true))(t).NextRuns, nil)
+	equal(t, must(w.Schedules.Pause(w.ctx, id, true))(t).NextRuns, nil)
 	w.pass(5 * time.Hour)
 	equal(t, w.round(), 0)
-	must(w.PauseSchedule(w.ctx, id, false))(t)
+	must(w.Schedules.Pause(w.ctx, id, false))(t)
 	equal(t, w.round(), 0)
 
-	input := service.ScheduleInput{Name: "weekly", Rule: recur.Rule{Every: recur.Weekly, Weekday: "fri"}, Settings: settings{Incremental: true}}
-	edited := must(w.UpdateSchedule(w.ctx, id, input))(t)
+	input := schedules.ScheduleInput{Name: "weekly", Rule: recur.Rule{Every: recur.Weekly, Weekday: "fri"}, Settings: settings{Incremental: true}}
+	edited := must(w.Schedules.Update(w.ctx, id, input))(t)
 	equal(t, edited.NextRun.Format(time.DateTime), "2026-06-05 00:00:00")
 	contains(t, edited.CommandLine, "--incremental")
-	_, err := w.CreateSchedule(w.ctx, w.id, input)
+	_, err := w.Schedules.Create(w.ctx, w.id, input)
 	refused(t, err, problem.Conflict, `"weekly"`)
 
 	w.verdictsAfter(4 * 24 * time.Hour)
-	ok(t, w.DeleteSchedule(w.ctx, id))
+	ok(t, w.Schedules.Delete(w.ctx, id))
 	w.pass(30 * 24 * time.Hour)
 	equal(t, w.round(), 0)
 	equal(t, w.lastOperation().Actor, "schedule weekly")
@@ -109,7 +110,7 @@ func TestAScheduleOfAllKeepsNoListAndOneOfSpecificKeepsItsOwn(t *testing.T) {
 	w.write("b.csv", "id\n1\n")
 	w.verdictsAfter(time.Hour)
 	equal(t, w.lastOperation().Containers, 2)
-	must(w.UpdateSchedule(w.ctx, all.ID, service.ScheduleInput{Name: all.Name, Rule: all.Rule, Settings: settings{Tables: []string{"b"}}}))(t)
+	must(w.Schedules.Update(w.ctx, all.ID, schedules.ScheduleInput{Name: all.Name, Rule: all.Rule, Settings: settings{Tables: []string{"b"}}}))(t)
 	w.write("c.csv", "id\n1\n")
 	w.verdictsAfter(time.Hour)
 	equal(t, w.lastOperation().Containers, 1)
@@ -117,16 +118,16 @@ func TestAScheduleOfAllKeepsNoListAndOneOfSpecificKeepsItsOwn(t *testing.T) {
 
 func TestAScheduleOfSpecificChecksRunsThoseThatStillMatch(t *testing.T) {
 	w := shop(t)
-	tag := func(edit service.TagEdit, name string) {
+	tag := func(edit tags.TagEdit, name string) {
 		edit.Checks = []int64{w.check("orders", name).ID}
-		must(w.EditTags(w.ctx, edit))(t)
+		must(w.Tags.Edit(w.ctx, edit))(t)
 	}
 	w.schedule(recur.Rule{Every: recur.Hourly}, settings{Tags: []string{"money", "keys"}, Checks: []string{"paid", "order_id"}})
-	tag(service.TagEdit{Add: []string{"keys"}}, "size")
+	tag(tags.TagEdit{Add: []string{"keys"}}, "size")
 	equal(t, w.verdictsAfter(time.Hour), []string{"paid pass 3/0", "order_id pass 3/0"})
-	tag(service.TagEdit{Remove: []string{"keys"}}, "order_id")
+	tag(tags.TagEdit{Remove: []string{"keys"}}, "order_id")
 	equal(t, w.verdictsAfter(time.Hour), []string{"paid pass 3/0"})
-	ok(t, w.SetCheckStatus(w.ctx, []int64{w.check("orders", "paid").ID}, store.CheckArchived, false))
+	ok(t, w.Checks.SetStatus(w.ctx, []int64{w.check("orders", "paid").ID}, store.CheckArchived, false))
 	equal(t, w.verdictsAfter(time.Hour), nil)
 	equal(t, w.lastOperation().Status, operation.Success)
 }

@@ -6,8 +6,12 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
-	"github.com/assay-dq/assay/internal/service"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/runner"
+	"github.com/assay-dq/assay/internal/service/schedules"
+	"github.com/assay-dq/assay/internal/service/selection"
+	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -30,7 +34,7 @@ func TestAllIncludesTablesThatArriveLater(t *testing.T) {
 	result := w.run(settings{})
 	equal(t, names(result), []string{"customers", "items", "orders", "refunds"})
 	equal(t, result.Containers[3].Changes, []string{"new"})
-	equal(t, must(w.Datastore(w.ctx, w.id))(t).ContainerCount, 4)
+	equal(t, must(w.Datastores.Get(w.ctx, w.id))(t).ContainerCount, 4)
 	equal(t, result.ExitCode(true), report.ExitError)
 }
 
@@ -52,15 +56,15 @@ func TestTagsSelectTheUnionAndAreResolvedAtEachRun(t *testing.T) {
 	equal(t, result.Containers[0].ActiveChecks, 3)
 	equal(t, w.check("orders", "size").ScannedAt.IsZero(), true)
 
-	name := service.FieldRef{ContainerID: w.container("customers").ID, Field: "name"}
-	must(w.EditTags(w.ctx, service.TagEdit{Add: []string{"money"}, Fields: []service.FieldRef{name}}))(t)
-	again := must(w.Rerun(w.ctx, result.Operation.ID, nil))(t)
+	name := labels.FieldRef{ContainerID: w.container("customers").ID, Field: "name"}
+	must(w.Tags.Edit(w.ctx, tags.TagEdit{Add: []string{"money"}, Fields: []labels.FieldRef{name}}))(t)
+	again := must(w.Operations.Rerun(w.ctx, result.Operation.ID, nil))(t)
 	equal(t, verdicts(again), []string{"named fail 2/1", "paid pass 3/0", "order_id pass 3/0"})
 }
 
 func TestTagsThatMatchNothingSucceedAndSaySo(t *testing.T) {
 	w := shop(t)
-	must(w.CreateTag(w.ctx, service.NewTag{Name: "unused"}))(t)
+	must(w.Tags.Create(w.ctx, tags.NewTag{Name: "unused"}))(t)
 	result := w.expect(settings{Tags: []string{"unused"}}, 0)
 	equal(t, result.Operation.Status, "success")
 	equal(t, names(result), nil)
@@ -75,7 +79,7 @@ func TestANameThatDoesNotExistIsAnError(t *testing.T) {
 		result, err := w.try(s)
 		refused(t, err, problem.NotFound, "did you mean "+nearest)
 		equal(t, result.Operation.Status, "failure")
-		_, err = w.Enqueue(w.ctx, w.id, s)
+		_, err = w.Operations.Enqueue(w.ctx, w.id, s)
 		refused(t, err, problem.NotFound, "did you mean "+nearest)
 	}
 	_, err := w.try(settings{Include: []string{"zz*"}})
@@ -100,15 +104,15 @@ func TestCategoriesAndPicksNarrowTheChecks(t *testing.T) {
 
 func TestOnlyActiveChecksAreScanned(t *testing.T) {
 	w := shop(t)
-	ok(t, w.SetCheckStatus(w.ctx, []int64{w.check("orders", "paid").ID}, store.CheckDraft, false))
-	ok(t, w.SetCheckStatus(w.ctx, []int64{w.check("orders", "size").ID}, store.CheckArchived, false))
+	ok(t, w.Checks.SetStatus(w.ctx, []int64{w.check("orders", "paid").ID}, store.CheckDraft, false))
+	ok(t, w.Checks.SetStatus(w.ctx, []int64{w.check("orders", "size").ID}, store.CheckArchived, false))
 	w.expect(settings{Tables: []string{"orders"}}, 0, "order_id pass 3/0")
 }
 
 func TestAChecksFileWithNothingToScanSaysSo(t *testing.T) {
 	w := onFiles(t, "orders.csv", "id\n1\n")
 	for want, tables := range map[string][]string{"no checks for any container": nil, `say nothing of "orders"`: {"orders"}} {
-		_, err := w.Run(w.ctx, w.id, service.RunRequest{Files: w.checksFile(""), Settings: settings{Tables: tables}})
+		_, err := w.Operations.Run(w.ctx, w.id, runner.RunRequest{Files: w.checksFile(""), Settings: settings{Tables: tables}})
 		sourcetest.WantProblem(t, err, problem.NotFound, want)
 	}
 }
@@ -123,13 +127,13 @@ func TestAChecksFileKeepsTheScanToItself(t *testing.T) {
 	w := shop(t)
 	file := w.checksFile(`orders: {checks: [{name: small, rule: max_value, field: amount, value: 25}]}, ordres: {checks: [{rule: unique, field: id}]}`)
 	file[0].ID = "other"
-	result := must(w.Run(w.ctx, w.id, service.RunRequest{Files: file}))(t)
+	result := must(w.Operations.Run(w.ctx, w.id, runner.RunRequest{Files: file}))(t)
 	equal(t, names(result), []string{"ordres", "orders"})
 	contains(t, string(result.Containers[0].Error), "checks.yaml:2")
 	equal(t, verdicts(result), []string{"small fail 3/1"})
 	equal(t, result.Containers[1].Profiled, false)
 	equal(t, result.ExitCode(false), report.ExitError)
-	again := must(w.Rerun(w.ctx, result.Operation.ID, nil))(t)
+	again := must(w.Operations.Rerun(w.ctx, result.Operation.ID, nil))(t)
 	equal(t, verdicts(again), verdicts(result))
 	equal(t, again.ExitCode(false), report.ExitError)
 }
@@ -161,7 +165,7 @@ func TestAnUnloadableContainerCostsOnlyItself(t *testing.T) {
 		contains(t, string(result.Containers[0].Error), "bad.parquet")
 	}
 	w.expect(settings{Type: operation.Sync}, 2)
-	_, err := w.Enqueue(w.ctx, w.id, settings{Tables: []string{"bad"}})
+	_, err := w.Operations.Enqueue(w.ctx, w.id, settings{Tables: []string{"bad"}})
 	refused(t, err, problem.Invalid, "cannot be picked")
 }
 
@@ -180,25 +184,25 @@ func TestPreviewResolvesAChoiceWithoutTheSource(t *testing.T) {
 	w := shop(t)
 	w.run(settings{})
 	w.exec(`DROP TABLE orders`)
-	preview := func(s settings) service.Preview { return must(w.Preview(w.ctx, w.id, s))(t) }
-	name := must(w.Datastore(w.ctx, w.id))(t).Name
-	equal(t, preview(settings{}), service.Preview{Containers: 3, Checks: 6, Records: 6, CommandLine: "assay scan " + name})
+	preview := func(s settings) selection.Preview { return must(w.Selection.Preview(w.ctx, w.id, s))(t) }
+	name := must(w.Datastores.Get(w.ctx, w.id))(t).Name
+	equal(t, preview(settings{}), selection.Preview{Containers: 3, Checks: 6, Records: 6, CommandLine: "assay scan " + name})
 	equal(t, preview(settings{Tags: []string{"money"}, Limit: 2}),
-		service.Preview{Containers: 1, Checks: 1, Records: 2, CommandLine: "assay scan " + name + " --tag money --limit 2"})
+		selection.Preview{Containers: 1, Checks: 1, Records: 2, CommandLine: "assay scan " + name + " --tag money --limit 2"})
 	equal(t, preview(settings{Categories: []operation.Category{operation.Metadata}}).Checks, 1)
 	equal(t, preview(settings{Categories: []operation.Category{operation.DataIntegrity}}).Checks, 5)
-	equal(t, must(w.SelectedChecks(w.ctx, w.id, settings{Tags: []string{"keys"}}))(t)[0].Ref, "orders:order_id")
+	equal(t, must(w.Selection.PreviewChecks(w.ctx, w.id, settings{Tags: []string{"keys"}}))(t)[0].Ref, "orders:order_id")
 }
 
 func TestADryRunShowsTheSQLAndStoresNothing(t *testing.T) {
 	w := shop(t)
 	w.exec(`CREATE TABLE refunds (id int)`)
 	file := w.checksFile(`refunds: {checks: [{name: id, rule: not_null, field: id}, {name: typo, rule: not_null, field: idd}]}`)
-	result := must(w.DryRun(w.ctx, w.id, service.RunRequest{Files: file}))(t)
+	result := must(w.Operations.DryRun(w.ctx, w.id, runner.RunRequest{Files: file}))(t)
 	equal(t, verdicts(result), []string{"id skipped", "typo error"})
 	contains(t, result.Containers[0].SQL[0], `"refunds"`)
-	equal(t, must(w.Operations(w.ctx, store.OperationFilter{}, store.Page{}))(t).Total, 0)
-	equal(t, must(w.Datastore(w.ctx, w.id))(t).ContainerCount, 3)
+	equal(t, must(w.Operations.List(w.ctx, store.OperationFilter{}, store.Page{}))(t).Total, 0)
+	equal(t, must(w.Datastores.Get(w.ctx, w.id))(t).ContainerCount, 3)
 	equal(t, w.check("orders", "paid").Status, store.CheckActive)
 }
 
@@ -207,15 +211,15 @@ func TestAViewerCanLookButNotRun(t *testing.T) {
 	id := w.run(settings{}).Operation.ID
 	viewer := auth.WithPrincipal(t.Context(), auth.Principal{Name: "vi", Grants: map[int64]auth.Role{w.id: auth.Viewer}})
 	stranger := auth.WithPrincipal(t.Context(), auth.Principal{Name: "st", Grants: map[int64]auth.Role{w.id + 1: auth.Admin}})
-	must(w.OperationResult(viewer, id))(t)
-	equal(t, must(w.Operations(stranger, store.OperationFilter{}, store.Page{}))(t).Total, 0)
+	must(w.Operations.Result(viewer, id))(t)
+	equal(t, must(w.Operations.List(stranger, store.OperationFilter{}, store.Page{}))(t).Total, 0)
 	second := func(_ any, err error) error { return err }
 	for _, err := range []error{
-		second(w.OperationResult(stranger, id)), second(w.OperationLog(stranger, id)), second(w.Preview(stranger, w.id, settings{})),
-		second(w.Run(viewer, w.id, service.RunRequest{})), second(w.DryRun(viewer, w.id, service.RunRequest{})),
-		second(w.Enqueue(viewer, w.id, settings{})), second(w.Rerun(viewer, id, nil)), second(w.EnqueueResume(viewer, id)), w.Abort(viewer, id),
-		second(w.CreateSchedule(viewer, w.id, service.ScheduleInput{})), second(w.AcceptNormal(viewer, w.anomalies()[0].ID)),
-		second(w.Dispatch(viewer)), w.Work(viewer, id),
+		second(w.Operations.Result(stranger, id)), second(w.Operations.LogEntries(stranger, id)), second(w.Selection.Preview(stranger, w.id, settings{})),
+		second(w.Operations.Run(viewer, w.id, runner.RunRequest{})), second(w.Operations.DryRun(viewer, w.id, runner.RunRequest{})),
+		second(w.Operations.Enqueue(viewer, w.id, settings{})), second(w.Operations.Rerun(viewer, id, nil)), second(w.Operations.EnqueueResume(viewer, id)), w.Operations.Abort(viewer, id),
+		second(w.Schedules.Create(viewer, w.id, schedules.ScheduleInput{})), second(w.Accept.Anomaly(viewer, w.anomalies()[0].ID)),
+		second(w.Operations.Dispatch(viewer)), w.Operations.Work(viewer, id),
 	} {
 		refused(t, err, problem.Forbidden, "role")
 	}

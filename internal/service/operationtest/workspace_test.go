@@ -22,7 +22,13 @@ import (
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/service"
+	"github.com/assay-dq/assay/internal/service/anomalies"
+	"github.com/assay-dq/assay/internal/service/apply"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/mysql"
@@ -41,7 +47,7 @@ func sources() source.Registry {
 
 // workspace is a state with one datastore, on a clock that the test moves.
 type workspace struct {
-	*service.Service
+	*service.Workspace
 	t      *testing.T
 	ctx    context.Context
 	config service.Config
@@ -62,12 +68,12 @@ func newWorkspace(t *testing.T, stateURL string) *workspace {
 		Home: t.TempDir(), StateURL: stateURL, Key: testKey, Sources: sources(), Log: slog.New(slog.NewTextHandler(w, nil)),
 		Now: func() time.Time { return w.pass(time.Millisecond) },
 	}
-	w.Service = w.reopen()
+	w.Workspace = w.reopen()
 	return w
 }
 
 // reopen gives another service on the same state, as a second process or a restart would.
-func (w *workspace) reopen() *service.Service {
+func (w *workspace) reopen() *service.Workspace {
 	w.t.Helper()
 	opened := must(service.Open(w.ctx, w.config))(w.t)
 	w.t.Cleanup(func() { _ = opened.Close() })
@@ -91,7 +97,7 @@ func (w *workspace) setClock(to time.Time) { w.pass(to.Sub(w.pass(0))) }
 
 func (w *workspace) register(target string) *workspace {
 	w.t.Helper()
-	w.id = must(w.ResolveTarget(w.ctx, service.Target{Text: target}))(w.t).ID
+	w.id = must(w.Datastores.Resolve(w.ctx, datastores.Target{Text: target}))(w.t).ID
 	return w
 }
 
@@ -145,7 +151,7 @@ func (w *workspace) checksFile(containers string) []checkfile.File {
 
 func (w *workspace) apply(containers string) *workspace {
 	w.t.Helper()
-	must(w.ApplyFiles(w.ctx, w.id, service.ApplyRequest{Files: w.checksFile(containers)}))(w.t)
+	must(w.Apply.Files(w.ctx, w.id, apply.ApplyRequest{Files: w.checksFile(containers)}))(w.t)
 	return w
 }
 
@@ -154,7 +160,7 @@ func (w *workspace) try(s settings) (report.Result, error) {
 	if s.Type == "" && s.Profile == "" {
 		s.Profile = operation.ProfileOff
 	}
-	return w.Run(w.ctx, w.id, service.RunRequest{Settings: s})
+	return w.Operations.Run(w.ctx, w.id, runner.RunRequest{Settings: s})
 }
 
 func (w *workspace) run(s settings) report.Result {
@@ -196,16 +202,16 @@ func names(result report.Result) (all []string) {
 }
 
 // anomalies lists those of some statuses, the open ones by default, oldest first.
-func (w *workspace) anomalies(statuses ...store.AnomalyStatus) []service.Anomaly {
+func (w *workspace) anomalies(statuses ...store.AnomalyStatus) []anomalies.Anomaly {
 	w.t.Helper()
-	list := must(w.Anomalies(w.ctx, store.AnomalyFilter{Statuses: statuses}, store.Page{}))(w.t).Items
-	slices.SortFunc(list, func(a, b service.Anomaly) int { return int(a.ID - b.ID) })
+	list := must(w.Anomalies.List(w.ctx, store.AnomalyFilter{Statuses: statuses}, store.Page{}))(w.t).Items
+	slices.SortFunc(list, func(a, b anomalies.Anomaly) int { return int(a.ID - b.ID) })
 	return list
 }
 
 func (w *workspace) score() float64 {
 	w.t.Helper()
-	return *must(w.Overview(w.ctx))(w.t).Score
+	return *must(w.Overview.Get(w.ctx))(w.t).Score
 }
 
 // expectAnomalies holds all anomalies, oldest first, to "status kind", with a shape's count of rows after it.
@@ -222,26 +228,26 @@ func (w *workspace) expectAnomalies(want ...string) {
 	equal(w.t, got, want)
 }
 
-func (w *workspace) triage(status store.AnomalyStatus, anomalies ...service.Anomaly) {
+func (w *workspace) triage(status store.AnomalyStatus, list ...anomalies.Anomaly) {
 	w.t.Helper()
-	for _, anomaly := range anomalies {
-		ok(w.t, w.TriageAnomalies(w.ctx, service.Triage{IDs: []int64{anomaly.ID}, Status: status}))
+	for _, anomaly := range list {
+		ok(w.t, w.Anomalies.Triage(w.ctx, anomalies.Triage{IDs: []int64{anomaly.ID}, Status: status}))
 	}
 }
 
-func (w *workspace) container(name string) service.ContainerDetail {
+func (w *workspace) container(name string) containers.ContainerDetail {
 	w.t.Helper()
-	return must(w.FindContainer(w.ctx, w.id, name))(w.t)
+	return must(w.Containers.Find(w.ctx, w.id, name))(w.t)
 }
 
-func (w *workspace) check(container, name string) service.Check {
+func (w *workspace) check(container, name string) checks.Check {
 	w.t.Helper()
 	checks := must(w.Store().ChecksOn(w.ctx, w.container(container).ID))(w.t)
 	i := slices.IndexFunc(checks, func(check store.Check) bool { return check.Name == name })
 	if i < 0 {
 		w.t.Fatalf("there is no check %q in %q", name, container)
 	}
-	return must(w.Check(w.ctx, checks[i].ID))(w.t)
+	return must(w.Checks.Get(w.ctx, checks[i].ID))(w.t)
 }
 
 func must[T any](value T, err error) func(*testing.T) T {

@@ -10,9 +10,9 @@ import (
 
 // Damage is the judgement on what could not be read, of files that were each read to their end.
 func Damage(damage source.Damage, entire []string) Judgement {
-	rows := Part{Entire: entire, Result: scan.CheckResult{Outcome: scan.Pass, Failing: &damage.RowCount}}
+	rows := Part{Entire: entire, Result: scan.CheckResult{Failing: &damage.RowCount}}
+	rows.Result.Outcome = scan.Evaluation{Completed: true, Failed: damage.RowCount > 0}.Outcome()
 	if damage.RowCount > 0 {
-		rows.Result.Outcome = scan.Fail
 		rows.Result.Message = console.Count(damage.RowCount, "row") + " cannot be read"
 	}
 	for _, row := range damage.Rows {
@@ -23,7 +23,8 @@ func Damage(damage source.Damage, entire []string) Judgement {
 	judgement := Judgement{Parts: []Part{rows}}
 	for _, file := range damage.Files {
 		judgement.Parts = append(judgement.Parts, Part{File: file.Path, Result: scan.CheckResult{
-			Outcome: scan.Fail, Shape: true, Message: fmt.Sprintf("%s cannot be read: %s", file.Path, file.Cause),
+			Outcome: scan.Evaluation{Completed: true, Failed: true}.Outcome(), Shape: true,
+			Message: fmt.Sprintf("%s cannot be read: %s", file.Path, file.Cause),
 		}})
 	}
 	return judgement

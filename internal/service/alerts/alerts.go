@@ -1,0 +1,208 @@
+// Package alerts manages alerts, works out what each must be told after a scan, and delivers the messages.
+package alerts
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/validate"
+	"github.com/assay-dq/assay/internal/output/alert"
+	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/keyring"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// Service manages alerts and sends their messages.
+type Service struct {
+	Store *store.Store
+	Key   *keyring.Key
+	Now   func() time.Time
+}
+
+// NewAlert describes an alert to create.
+type NewAlert struct {
+	Name string `json:"name"`
+	alert.Destination
+	// Tags IsSet it to checks that have or inherit one of them, and Severities to checks of those severities.
+	Tags       []string        `json:"tags,omitempty"`
+	Severities []rule.Severity `json:"severities,omitempty"`
+}
+
+// Alert is an alert as it is shown, without its URL and secret.
+type Alert struct {
+	store.AlertRow
+	Tags []string `json:"tags,omitempty"`
+	// Waiting counts the messages that are still to be sent.
+	Waiting int64 `json:"waiting"`
+	// Problem says why messages do not arrive, if they don't.
+	Problem string `json:"problem,omitempty"`
+	// SentAt is when the last message that was tried arrived.
+	SentAt time.Time `json:"sent_at,omitzero"`
+}
+
+// List lists every alert, by name.
+func (s *Service) List(ctx context.Context) ([]Alert, error) {
+	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
+		return nil, err
+	}
+	rows, err := s.Store.Alerts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	alerts := make([]Alert, len(rows))
+	for i, row := range rows {
+		if alerts[i], err = s.view(ctx, row); err != nil {
+			return nil, err
+		}
+	}
+	return alerts, nil
+}
+
+func (s *Service) view(ctx context.Context, row store.AlertRow) (Alert, error) {
+	tags, err := s.Store.Tags(ctx)
+	if err != nil {
+		return Alert{}, err
+	}
+	last, err := s.Store.LastTriedDelivery(ctx, row.ID)
+	if err != nil {
+		return Alert{}, err
+	}
+	view := Alert{AlertRow: row, Tags: routeOf(row, tags).Tags, Problem: last.Error, SentAt: last.SentAt}
+	if len(view.Tags) > 0 && !slices.ContainsFunc(tags, func(tag store.Tag) bool { return slices.Contains(row.TagIDs, tag.ID) }) {
+		view.Problem = "its tags have been deleted, so nothing reaches it; remove it and add it again"
+	}
+	if _, err := s.destinationOf(row); err != nil {
+		view.Problem = err.Error()
+	}
+	view.Waiting, err = s.Store.CountWaiting(ctx, row.ID)
+	return view, err
+}
+
+func routeOf(row store.AlertRow, tags []store.Tag) alert.Route {
+	return alert.Route{Severities: row.Severities, Tags: lists.Map(row.TagIDs, func(id int64) string {
+		if i := slices.IndexFunc(tags, func(tag store.Tag) bool { return tag.ID == id }); i >= 0 {
+			return tags[i].Name
+		}
+		return fmt.Sprintf("(deleted tag %d)", id)
+	})}
+}
+
+func (s *Service) destinationOf(row store.AlertRow) (destination alert.Destination, err error) {
+	plain, err := s.Key.Box.Open(row.Sealed)
+	if err != nil {
+		return destination, problem.New(problem.Unavailable, "its URL cannot be read: %w", err).
+			WithCure("put the right key back, or remove the alert and add it again")
+	}
+	return destination, json.Unmarshal(plain, &destination)
+}
+
+// Create adds an alert. The next scan of each datastore sends it a digest of what is wrong there.
+func (s *Service) Create(ctx context.Context, wanted NewAlert) (Alert, error) {
+	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
+		return Alert{}, err
+	}
+	wanted.URL = strings.TrimSpace(wanted.URL)
+	err := cmp.Or(validate.Name("new alert", wanted.Name), wanted.Validate(), s.Key.Verify(ctx))
+	for _, severity := range wanted.Severities {
+		err = cmp.Or(err, validate.Choice("severity", severity, rule.Error, rule.Warn))
+	}
+	if err != nil {
+		return Alert{}, err
+	}
+	plain, err := json.Marshal(wanted.Destination)
+	if err != nil {
+		return Alert{}, err
+	}
+	row := store.AlertRow{
+		Name: wanted.Name, Channel: wanted.Channel, Recipients: wanted.To, Sealed: s.Key.Box.Seal(plain), Severities: wanted.Severities, CreatedAt: s.Now(),
+	}
+	if err := s.Store.Write(ctx, func(q *store.Queries) error { return addAlert(ctx, q, &row, wanted.Tags) }); err != nil {
+		return Alert{}, err
+	}
+	return s.view(ctx, row)
+}
+
+func addAlert(ctx context.Context, q *store.Queries, row *store.AlertRow, tagNames []string) error {
+	others, err := q.Alerts(ctx)
+	if err != nil {
+		return err
+	}
+	if i := schema.Match(row.Name, lists.Map(others, func(other store.AlertRow) string { return other.Name })); i >= 0 {
+		return problem.New(problem.Conflict, "there is already an alert named %q", others[i].Name).WithCure("remove that one, or choose another name")
+	}
+	tags, err := q.Tags(ctx)
+	if err != nil {
+		return err
+	}
+	for _, name := range tagNames {
+		tag, err := labels.FindTag(tags, name)
+		if err != nil {
+			return err
+		}
+		row.TagIDs = append(row.TagIDs, tag.ID)
+	}
+	if err := q.AddAlert(ctx, row); err != nil {
+		return err
+	}
+	return auth.Audit(ctx, q, "alert.create", row.Name, string(row.Channel))
+}
+
+// Delete removes an alert, and the messages that are waiting for it.
+func (s *Service) Delete(ctx context.Context, id int64) error {
+	return s.Store.Write(ctx, func(q *store.Queries) error {
+		row, err := alertFor(ctx, q, id)
+		if err != nil {
+			return err
+		}
+		if err := q.DeleteAlert(ctx, id); err != nil {
+			return err
+		}
+		return auth.Audit(ctx, q, "alert.delete", row.Name, "")
+	})
+}
+
+// Test sends a test message at once, outside the queue.
+func (s *Service) Test(ctx context.Context, id int64) error {
+	row, err := alertFor(ctx, s.Store.Queries, id)
+	if err != nil {
+		return err
+	}
+	if err := s.send(ctx, row, alert.Message{ID: rand.Text(), Kind: alert.Test, At: s.Now(), Alert: row.Name}); err != nil {
+		return problem.New(problem.Rejected, "the test of the alert %q did not arrive: %w", row.Name, err)
+	}
+	return nil
+}
+
+func (s *Service) send(ctx context.Context, row store.AlertRow, message alert.Message) error {
+	destination, err := s.destinationOf(row)
+	if err != nil {
+		return err
+	}
+	return destination.Send(ctx, message)
+}
+
+// Deliveries lists the alerts' messages, newest first.
+func (s *Service) Deliveries(ctx context.Context, page store.Page) (store.Listing[store.Delivery], error) {
+	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
+		return store.Listing[store.Delivery]{}, err
+	}
+	return s.Store.Deliveries(ctx, page)
+}
+
+func alertFor(ctx context.Context, q *store.Queries, id int64) (store.AlertRow, error) {
+	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
+		return store.AlertRow{}, err
+	}
+	return q.Alert(ctx, id)
+}

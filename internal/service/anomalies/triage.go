@@ -1,0 +1,120 @@
+package anomalies
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/validate"
+	"github.com/assay-dq/assay/internal/service/access"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/reconcile"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// Triage is what a person does to any number of anomalies at once. What is empty stays.
+type Triage struct {
+	IDs    []int64             `json:"ids"`
+	Status store.AnomalyStatus `json:"status,omitempty"`
+	// CheckID limits the status to that check's findings, so that the other checks' failures stay open.
+	CheckID int64 `json:"check_id,omitempty"`
+	// Assignee is anyone's name. An empty one takes the assignee off.
+	Assignee *string `json:"assignee,omitempty"`
+	Comment  string  `json:"comment,omitempty"`
+}
+
+// Triage changes all of the anomalies, or none.
+func (s *Service) Triage(ctx context.Context, triage Triage) error {
+	triage.Comment = strings.TrimSpace(triage.Comment)
+	if err := cmp.Or(auth.RequireAny(ctx, auth.Triager), triage.validate()); err != nil {
+		return err
+	}
+	ids := slices.Compact(slices.Sorted(slices.Values(triage.IDs)))
+	return s.Store.Write(ctx, func(q *store.Queries) error {
+		for _, id := range ids {
+			a, err := access.Anomaly(ctx, q, auth.Triager, id)
+			if err != nil {
+				return err
+			}
+			if err := s.triage(ctx, q, a, triage); err != nil {
+				return err
+			}
+		}
+		if err := q.SettleAnomaly(ctx, ids...); err != nil {
+			return err
+		}
+		return auth.Audit(ctx, q, "anomaly.triage", strings.Trim(fmt.Sprint(ids[:min(len(ids), 50)]), "[]"), string(triage.Status))
+	})
+}
+
+func (t Triage) validate() error {
+	switch {
+	case len(t.IDs) == 0:
+		return problem.New(problem.Invalid, "no anomaly is named").WithCure("pick at least one")
+	case t.Status == "" && t.Assignee == nil && t.Comment == "":
+		return problem.New(problem.Invalid, "there is nothing to change").WithCure("give a status, an assignee or a comment")
+	case t.Assignee != nil && *t.Assignee != "":
+		if err := validate.Name("person", *t.Assignee); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(validate.Choices("anomaly status", []store.AnomalyStatus{t.Status}, store.AnomalyStatuses()...), validate.Text("comment", t.Comment))
+}
+
+func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly, t Triage) error {
+	var events []store.AnomalyEvent
+	if t.Status != "" {
+		findings, err := viewFindings(ctx, q, a.ID)
+		if err != nil {
+			return err
+		}
+		if findings, err = t.affected(a, findings); err != nil {
+			return err
+		}
+		for _, f := range findings {
+			if err := reconcile.SetStatus(ctx, q, f.Finding, t.Status, s.Now()); err != nil {
+				return err
+			}
+		}
+		if len(findings) > 0 {
+			events = append(events, store.AnomalyEvent{Kind: store.EventStatus, Status: t.Status})
+			if t.CheckID != 0 {
+				events[0].Check = findings[0].Check
+			}
+		}
+	}
+	if t.Assignee != nil && *t.Assignee != a.Assignee {
+		if err := q.AssignAnomaly(ctx, a.ID, *t.Assignee); err != nil {
+			return err
+		}
+		events = append(events, store.AnomalyEvent{Kind: store.EventAssigned, Text: *t.Assignee})
+	}
+	if t.Comment != "" {
+		events = append(events, store.AnomalyEvent{Kind: store.EventComment, Text: t.Comment})
+	}
+	for _, event := range events {
+		event.AnomalyID, event.At, event.Actor = a.ID, s.Now(), auth.Actor(ctx)
+		if err := q.AddAnomalyEvent(ctx, event); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// affected picks the findings whose status changes: the named check's, or else those that give the anomaly its
+// status. What was closed for one check thus stays closed when the rest is acknowledged.
+func (t Triage) affected(a store.Anomaly, findings []Finding) ([]Finding, error) {
+	findings = slices.DeleteFunc(findings, func(f Finding) bool {
+		if t.CheckID != 0 {
+			return f.CheckID != t.CheckID
+		}
+		return f.Status != a.Status && !f.Status.IsOpen()
+	})
+	if len(findings) == 0 {
+		return nil, problem.New(problem.NotFound, "check %d has no part in anomaly %d", t.CheckID, a.ID).WithCure("name one of its checks: %s", strings.Join(a.Checks, ", "))
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Status == t.Status }), nil
+}

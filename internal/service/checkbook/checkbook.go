@@ -1,0 +1,134 @@
+// Package checkbook is the one way to change a stored check. It keeps a container's check names unique, raises
+// revisions, and closes the anomalies of a check that is archived.
+package checkbook
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/validate"
+	"github.com/assay-dq/assay/internal/service/access"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/reconcile"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// Book is all of one container's checks within a transaction.
+type Book struct {
+	Queries   *store.Queries
+	Container store.Container
+	// Checks holds every check, archived ones included. Save keeps it current.
+	Checks []store.Check
+	now    time.Time
+}
+
+// Open reads a container's checks. now is the time of the changes that updateFindings.
+func Open(ctx context.Context, q *store.Queries, c store.Container, now time.Time) (*Book, error) {
+	checks, err := q.ChecksOn(ctx, c.ID)
+	return &Book{Queries: q, Container: c, Checks: checks, now: now}, err
+}
+
+// OpenForEditor is Open for a container that the caller must be allowed to edit.
+func OpenForEditor(ctx context.Context, q *store.Queries, containerID int64, now time.Time) (*Book, error) {
+	c, err := access.Container(ctx, q, auth.Editor, containerID)
+	if err != nil {
+		return nil, err
+	}
+	return Open(ctx, q, c, now)
+}
+
+// IndexOfName finds the check, other than the one with this id, that has a name in any letter case.
+func (b *Book) IndexOfName(name string, except int64) int {
+	return slices.IndexFunc(b.Checks, func(c store.Check) bool { return c.ID != except && strings.EqualFold(c.Name, name) })
+}
+
+func (b *Book) uniqueName(name string, except int64) string {
+	return lists.UniqueName(name, "_", func(name string) bool { return b.IndexOfName(name, except) >= 0 })
+}
+
+// canBeRenamed reports whether a check may be renamed, so that a person can give its name to another check.
+func canBeRenamed(c store.Check) bool { return c.GivenName == "" || c.Status == store.CheckArchived }
+
+// SaveExact is Save for a name that a person has just typed. If it is taken, they are asked for another.
+func (b *Book) SaveExact(ctx context.Context, check *store.Check) error {
+	if i := b.IndexOfName(check.GivenName, check.ID); check.Name == "" && i >= 0 && b.Checks[i].Status != store.CheckArchived {
+		return problem.New(problem.Conflict, "%q already has a check named %q", b.Container.Name, b.Checks[i].Name).WithCure("choose another name")
+	}
+	return b.Save(ctx, check)
+}
+
+// Save adds or changes a check. One without a Name is given its GivenName, or else its rule's.
+func (b *Book) Save(ctx context.Context, check *store.Check) error {
+	if err := cmp.Or(validate.Text("description", check.Description), b.assignName(ctx, check)); err != nil {
+		return err
+	}
+	check.DatastoreID, check.ContainerID, check.UpdatedAt = b.Container.DatastoreID, b.Container.ID, b.now
+	check.Invalid = check.Invalid && check.Status == store.CheckArchived
+	i := slices.IndexFunc(b.Checks, func(c store.Check) bool { return c.ID == check.ID })
+	if i < 0 {
+		check.Revision, check.CreatedAt = 1, check.UpdatedAt
+		err := b.Queries.SaveCheck(ctx, check, b.Container.Name)
+		b.Checks = append(b.Checks, *check)
+		return err
+	}
+	before := b.Checks[i]
+	if !SameSpec(before.Spec, check.Spec) {
+		check.Revision++
+	}
+	if check.Revision != before.Revision || check.Status != before.Status {
+		check.Outcome, check.Message = "", ""
+	}
+	if err := b.Queries.SaveCheck(ctx, check, b.Container.Name); err != nil {
+		return err
+	}
+	b.Checks[i] = *check
+	return b.updateFindings(ctx, before, *check)
+}
+
+func (b *Book) assignName(ctx context.Context, check *store.Check) error {
+	if check.Name != "" {
+		return nil
+	}
+	if check.GivenName == "" {
+		check.Name = b.uniqueName(check.Spec.DefaultName(), check.ID)
+		return nil
+	}
+	if err := validate.Name("check", check.GivenName); err != nil {
+		return err
+	}
+	if i := b.IndexOfName(check.GivenName, check.ID); i >= 0 && canBeRenamed(b.Checks[i]) {
+		moved := b.Checks[i]
+		moved.Name = b.uniqueName(moved.Name, 0)
+		if err := b.Save(ctx, &moved); err != nil {
+			return err
+		}
+	}
+	check.Name = b.uniqueName(check.GivenName, check.ID)
+	return nil
+}
+
+// updateFindings brings a changed check's anomalies in line with it.
+func (b *Book) updateFindings(ctx context.Context, before, after store.Check) error {
+	switch {
+	case after.Invalid && !before.Invalid:
+		return reconcile.CloseFindings(ctx, b.Queries, after, store.Invalid, "the check was archived as invalid", b.now)
+	case after.Status == store.CheckArchived && before.Status != store.CheckArchived:
+		return reconcile.CloseFindings(ctx, b.Queries, after, store.Discarded, "the check was archived", b.now)
+	case after.Name != before.Name || after.Spec.Severity != before.Spec.Severity:
+		return b.Queries.RewriteFindings(ctx, after.ID, func(f store.Finding) store.Finding { return f })
+	}
+	return nil
+}
+
+// Finish rolls up the container's health, and audits the change.
+func (b *Book) Finish(ctx context.Context, action, check string) error {
+	if err := b.Queries.RollUp(ctx, b.Container.ID, b.now); err != nil {
+		return err
+	}
+	return auth.Audit(ctx, b.Queries, action, b.Container.Name+"."+check, "")
+}

@@ -1,0 +1,180 @@
+package kinds
+
+import (
+	"context"
+	"errors"
+
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/output/failedrows"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/service/catalog"
+	"github.com/assay-dq/assay/internal/service/checkbook"
+	"github.com/assay-dq/assay/internal/service/containerscan"
+	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/profiling"
+	"github.com/assay-dq/assay/internal/service/results"
+	"github.com/assay-dq/assay/internal/service/runner"
+	"github.com/assay-dq/assay/internal/service/scanstore"
+	"github.com/assay-dq/assay/internal/service/selection"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// scanKind judges the checks of each container, after profiling it if that is due.
+type scanKind struct{ deps Deps }
+
+func (scanKind) Type() operation.Type { return operation.Scan }
+
+func (scanKind) Plan(_ context.Context, run *runner.Run, selected []*catalog.Entry) ([]store.Unit, error) {
+	return run.Queue(selected), nil
+}
+
+func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, error) {
+	checks, err := k.selectChecks(ctx, task)
+	if err != nil {
+		return nil, err
+	}
+	if err := task.Open(ctx); err != nil {
+		return nil, err
+	}
+	latest, err := k.profileIfDue(ctx, task, len(checks) > 0)
+	if err == nil && task.Unit.Summary.Profiled { // it may have added checks
+		checks, err = k.selectChecks(ctx, task)
+	}
+	if err != nil {
+		return nil, err
+	}
+	task.Progress(operation.Scanning, "")
+	request := k.newRequest(task, checks, latest)
+	if request.Past, err = scanstore.LoadPast(ctx, k.deps.Store.Queries, request); err != nil {
+		return nil, err
+	}
+	request.Past.Damage = task.Unit.Summary.Damage
+	result, err := scanWithFailedRows(ctx, request, task.Run.Request.FailedRows)
+	if err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context, q *store.Queries, tallies *store.Tallies) error {
+		commit := scanstore.Commit{Request: request, Result: result, Unit: &task.Unit, Now: k.deps.Now()}
+		err := commit.Save(ctx, q, tallies)
+		if errors.Is(err, scanstore.ErrMaskChanged) {
+			return runner.ErrRedo
+		}
+		return err
+	}, nil
+}
+
+// selectChecks reads the checks that the operation asserts on the task's container, and counts them in its unit.
+func (k scanKind) selectChecks(ctx context.Context, task *runner.Task) ([]store.Check, error) {
+	all, err := k.deps.Store.ChecksOn(ctx, task.Unit.ContainerID)
+	active := checkbook.Active(all)
+	checks := selection.Checks(task.Run.Operation.Settings, task.Labels, task.Unit.Container, task.Session.Container, active)
+	task.Unit.Summary.Checks, task.Unit.Summary.ActiveChecks = len(checks), len(active)
+	return checks, err
+}
+
+// profileIfDue gives the container's latest profile, which it makes first if that is due. If the profile fails
+// and there are checks, the failure is only recorded in the unit, since the checks can still be judged.
+func (k scanKind) profileIfDue(ctx context.Context, task *runner.Task, hasChecks bool) (latest store.ProfileHead, err error) {
+	if task.Run.Operation.Settings.MetadataOnly() {
+		task.Unit.Summary.ProfileReason = "a Metadata scan does no profiling"
+		return latest, nil
+	}
+	if latest, err = k.deps.Profiler.Latest(ctx, task); err != nil {
+		return latest, err
+	}
+	if due, err := profiling.Decide(ctx, task, latest, true); err != nil || !due {
+		return latest, err
+	}
+	latest, err = k.deps.Profiler.Profile(ctx, task, latest)
+	if problem.IsPermanent(err) && hasChecks {
+		task.Unit.Error = "its profile failed: " + task.Masked(err)
+		return latest, nil
+	}
+	return latest, err
+}
+
+func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest store.ProfileHead) containerscan.Request {
+	op := task.Run.Operation
+	request := scanstore.NewRequest(task.Session, k.deps.Box, op.Settings, op.AsOf, latest.Basis.Key)
+	request.Checks = checks
+	request.Progress = func(step string) { task.Progress(operation.Scanning, step) }
+	return request
+}
+
+// scanWithFailedRows scans a container, and writes its failing rows to the folder unless that is nil.
+func scanWithFailedRows(ctx context.Context, request containerscan.Request, folder *failedrows.Folder) (*containerscan.Result, error) {
+	if folder == nil {
+		return containerscan.Run(ctx, request)
+	}
+	writer, err := folder.Begin(request.Target.Container, request.Local)
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	request.FailedRows = writer.Add
+	result, err := containerscan.Run(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return result, writer.Finish(ctx)
+}
+
+// Fail gives each selected check of the container the outcome error.
+func (k scanKind) Fail(ctx context.Context, q *store.Queries, op store.Operation, unit store.Unit, container store.Container) error {
+	all, err := q.ChecksOn(ctx, container.ID)
+	if err != nil {
+		return err
+	}
+	index, err := labels.Load(ctx, q, container.ID)
+	if err != nil {
+		return err
+	}
+	checks := selection.Checks(op.Settings, index, unit.Container, container, checkbook.Active(all))
+	return scanstore.SaveFailure(ctx, q, unit, checks, k.deps.Now())
+}
+
+func (k scanKind) Explain(ctx context.Context, task *runner.Task, container *report.Container) error {
+	latest, err := explainProfile(ctx, k.deps.Profiler, task, container)
+	if err != nil {
+		return err
+	}
+	checks, err := k.selectChecks(ctx, task)
+	if err != nil || len(checks) == 0 {
+		return err
+	}
+	if task.Run.Operation.Settings.Incremental {
+		container.Notes = append(container.Notes, "an incremental scan narrows these queries to the new rows")
+	}
+	request := k.newRequest(task, checks, latest)
+	request.DryRun = true
+	result, err := containerscan.Run(ctx, request)
+	if err != nil {
+		return err
+	}
+	container.SQL = result.SQL
+	for _, check := range result.Checks {
+		container.Checks = append(container.Checks, results.Check(check.Check, result.Verdict(check, false)))
+	}
+	return nil
+}
+
+// Report adds each container's verdicts.
+func (scanKind) Report(ctx context.Context, q *store.Queries, stored *results.Stored, byID map[int64]*report.Container) error {
+	checks, err := stored.Checks(ctx, q)
+	if err != nil {
+		return err
+	}
+	verdicts, err := stored.Verdicts(ctx, q)
+	for id, container := range byID {
+		for _, verdict := range verdicts[id] {
+			check := results.Check(checks[verdict.CheckID], verdict.Verdict)
+			check.Unresolved = verdict.Unresolved
+			if verdict.Revision != checks[verdict.CheckID].Revision {
+				check.Expects, check.Evidence = "", "" // the check has been edited, so they describe another rule
+			}
+			container.Checks = append(container.Checks, check)
+		}
+	}
+	return err
+}

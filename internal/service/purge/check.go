@@ -1,0 +1,145 @@
+package purge
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/checkbook"
+	"github.com/assay-dq/assay/internal/service/series"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// checkPurger masks what is stored of one check.
+type checkPurger struct {
+	check store.Check
+	gate  *mask.Gate
+	// seriesID identifies the measurements of the check's present rule.
+	seriesID string
+	// exposed means that the check reads a masked field, so that its messages and figures may reveal its values.
+	exposed bool
+	// identifierMasked means that the SQL of an incremental read, which says where it began, quotes a masked value.
+	identifierMasked bool
+}
+
+func (s *Purger) forCheck(check store.Check, gate *mask.Gate) checkPurger {
+	return checkPurger{check: check, gate: gate, seriesID: series.ID(s.Box, check.Spec, nil)}
+}
+
+func (p checkPurger) run(ctx context.Context, book *checkbook.Book) error {
+	if err := p.history(ctx, book); err != nil {
+		return err
+	}
+	check := p.check
+	switch {
+	case p.exposed && check.Message != "":
+		check.Message = purgedMessage(nil)
+	case check.Outcome == scan.Error:
+		check.Message = p.gate.Message(nil, check.Message)
+	}
+	if redacted, quotes := infer.Redact(check.Spec, p.gate); quotes && p.exposed && check.Origin == store.Inferred {
+		check.Spec, check.Status = redacted, store.CheckArchived
+	}
+	p.dropCopied(&check)
+	if check.Message == p.check.Message && check.Copied == p.check.Copied && checkbook.SameSpec(check.Spec, p.check.Spec) {
+		return nil
+	}
+	return book.Save(ctx, &check)
+}
+
+func (p checkPurger) history(ctx context.Context, book *checkbook.Book) error {
+	q, check := book.Queries, p.check
+	if q.Shred(); !check.ScannedAt.IsZero() {
+		q.Rebuild()
+	}
+	if err := q.RewriteVerdicts(ctx, check.ID, p.verdict); err != nil {
+		return err
+	}
+	if err := q.RewriteFindings(ctx, check.ID, p.finding); err != nil {
+		return err
+	}
+	switch {
+	case p.exposed && len(check.Spec.Judged()) > 0: // a count of rows reveals no value
+		return q.DeleteMeasurements(ctx, check.ID)
+	case check.Revision > 1 && p.gate.MasksAny():
+		return q.DeleteFormerMeasurements(ctx, check.ID, p.seriesID, check.UpdatedAt)
+	}
+	return nil
+}
+
+// dropCopied removes the masked values that inference or accepting copied into an authored check. The check goes
+// back to what its author wrote. If they only edited an inferred rule that needs those values, it is archived.
+func (p checkPurger) dropCopied(check *store.Check) {
+	if check.Copied == nil {
+		return
+	}
+	redacted, quotes := infer.Redact(check.Copied.Learned, p.gate)
+	if !quotes {
+		return
+	}
+	if written := checkbook.AsWritten(*check); written != nil {
+		check.Spec = *written
+	} else if !checkbook.SameSpec(infer.Unlearn(check.Spec, check.Copied.Learned, redacted), check.Spec) {
+		check.Spec, _ = infer.Redact(check.Spec, maskAll())
+		check.Status = store.CheckArchived
+	}
+	check.Copied = nil
+}
+
+// forRevision gives the purger for one stored result. Which fields an earlier rule of the check read is not known,
+// so its results count as exposed if any field is masked.
+func (p checkPurger) forRevision(earlierRule bool) checkPurger {
+	p.exposed = p.exposed || earlierRule && p.gate.MasksAny()
+	return p
+}
+
+func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
+	p, v := p.forRevision(result.Revision != p.check.Revision), result.Verdict
+	v.Examples = p.examples(v.Examples, v.Failing)
+	if p.identifierMasked {
+		v.SQL = ""
+	}
+	if p.exposed {
+		v.Message, v.Observed = purgedMessage(v.Failing), maskAll().Value("", v.Observed)
+		v.Measurement, v.Band, v.SQL = nil, nil, ""
+	} else if v.Outcome == scan.Error { // a source may quote a field that the check does not read, as a view does
+		v.Message = p.gate.Message(nil, v.Message)
+	}
+	return v
+}
+
+func (p checkPurger) finding(f store.Finding) store.Finding {
+	p = p.forRevision(p.check.Revision > 1 && f.LastSeen.Before(p.check.UpdatedAt))
+	f.Examples = p.examples(f.Examples, f.Failing)
+	if p.exposed {
+		f.Message, f.Observed = purgedMessage(f.Failing), maskAll().Value("", f.Observed)
+	}
+	if p.exposed || p.identifierMasked {
+		f.SQL = ""
+	}
+	return f
+}
+
+func (p checkPurger) examples(examples []scan.Example, failingRows *int64) []scan.Example {
+	gate := p.gate
+	if p.exposed && (failingRows == nil || !p.check.Spec.Scope().JudgesRows()) { // these cells are not named after their fields
+		gate = maskAll()
+	}
+	return lists.Map(examples, func(e scan.Example) scan.Example {
+		e.Row = gate.Row(e.Row)
+		return e
+	})
+}
+
+func maskAll() *mask.Gate { return mask.New(mask.Policy{All: true}) }
+
+func purgedMessage(failing *int64) string {
+	const purged = "the details were purged when a field was masked"
+	if failing == nil || *failing == 0 {
+		return purged
+	}
+	return fmt.Sprintf("%d failing; %s", *failing, purged)
+}

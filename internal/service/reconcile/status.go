@@ -1,0 +1,40 @@
+package reconcile
+
+import (
+	"context"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// SetStatus saves a status that a person gave a finding. The caller settles its anomaly.
+func SetStatus(ctx context.Context, q *store.Queries, finding store.Finding, status store.AnomalyStatus, now time.Time) error {
+	finding.Status, finding.StatusAt, finding.DismissedFailing = status, now, nil
+	if status == store.Invalid {
+		finding.DismissedFailing = finding.Failing
+	}
+	return q.SaveFinding(ctx, &finding)
+}
+
+// CloseFindings closes all of a check's open findings, and records the reason in their anomalies' histories.
+func CloseFindings(ctx context.Context, q *store.Queries, check store.Check, status store.AnomalyStatus, reason string, now time.Time) error {
+	findings, err := q.FindingsOfCheck(ctx, check.ID, store.OpenStatuses()...)
+	if err != nil {
+		return err
+	}
+	for _, finding := range findings {
+		if err := SetStatus(ctx, q, finding, status, now); err != nil {
+			return err
+		}
+		err := q.AddAnomalyEvent(ctx, store.AnomalyEvent{
+			AnomalyID: finding.AnomalyID, At: now, Actor: auth.Actor(ctx), Kind: store.EventStatus,
+			Check: check.Name, Status: status, Text: reason,
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return q.SettleAnomaly(ctx, lists.Map(findings, func(f store.Finding) int64 { return f.AnomalyID })...)
+}

@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/results"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// DryRun gives the checks that a scan would assert and the SQL that it would send. It runs none of that, and
+// stores nothing.
+func (r *Runner) DryRun(ctx context.Context, datastoreID int64, request RunRequest) (_ report.Result, err error) {
+	settings, err := r.settingsOf(ctx, datastoreID, request)
+	if err != nil {
+		return report.Result{}, err
+	}
+	sandbox, closeSandbox, err := r.Sandbox(ctx)
+	if err != nil {
+		return report.Result{}, err
+	}
+	defer func() { err = errors.Join(err, closeSandbox()) }()
+	run := &Run{runner: sandbox, Request: request, Operation: NewOperation(datastoreID, settings, auth.Actor(ctx), r.Now())}
+	run.Operation.AsOf = run.Operation.CreatedAt
+	if err := sandbox.Store.Write(ctx, func(q *store.Queries) error { return q.AddOperation(ctx, &run.Operation) }); err != nil {
+		return report.Result{}, err
+	}
+	return run.explain(ctx)
+}
+
+func (r *Run) explain(ctx context.Context) (report.Result, error) {
+	if err := r.load(ctx); err != nil {
+		return report.Result{}, err
+	}
+	if err := r.connect(ctx, r.syncCatalog); err != nil {
+		return report.Result{}, err
+	}
+	defer r.disconnect()
+	units, err := r.plan(ctx)
+	if err != nil {
+		return report.Result{}, err
+	}
+	op := r.Operation
+	result := report.Result{Notes: op.Notes, Containers: lists.Map(op.Refusals, results.Refusal), Operation: report.Operation{
+		Type: string(op.Type), Status: string(operation.Success), Datastore: r.conn.Datastore.Name, Started: op.AsOf, DryRun: true,
+	}}
+	for _, unit := range units {
+		container, err := (&Task{Run: r, Unit: unit}).explain(ctx)
+		if err != nil {
+			return report.Result{}, err
+		}
+		result.Containers = append(result.Containers, container)
+	}
+	return result, nil
+}
+
+// explain describes what the task would do. What is wrong with the container is part of the description.
+func (t *Task) explain(ctx context.Context) (report.Container, error) {
+	if err := t.attach(); err != nil {
+		return report.Container{}, err
+	}
+	if err := t.LoadLabels(ctx); err != nil {
+		return report.Container{}, err
+	}
+	defer t.Session.Close()
+	err := t.Open(ctx)
+	container := results.Container(t.Run.conn.Datastore, t.Labels, t.Session.Container, t.Session.Target.Container)
+	container.Name, container.ActiveChecks = t.Unit.Container, int(t.Session.Container.ActiveChecks)
+	if err == nil {
+		err = t.Run.kind.Explain(ctx, t, &container)
+	}
+	if problem.IsPermanent(err) {
+		container.Error, err = report.Nullable(t.Masked(err)), nil
+	}
+	return container, err
+}
