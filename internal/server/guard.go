@@ -38,11 +38,11 @@ func guard(address *url.URL, allowedHosts []string, next http.Handler) http.Hand
 		_, notAnAddress := netip.ParseAddr(name)
 		switch {
 		case notAnAddress != nil && !slices.Contains(names, name):
-			refuse(w, http.StatusMisdirectedRequest, fmt.Sprintf("this server does not answer to the name %q; start it with --public-url or --allow-host", name))
+			writeProblem(w, http.StatusMisdirectedRequest, fmt.Sprintf("this server does not answer to the name %q; start it with --public-url or --allow-host", name))
 		case origins.Check(r) != nil:
-			refuse(w, http.StatusForbidden, "a page of another site may not send this request")
+			writeProblem(w, http.StatusForbidden, "a page of another site may not send this request")
 		case r.ContentLength > maxBodyBytes:
-			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", maxBodyBytes>>20))
+			writeProblem(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", maxBodyBytes>>20))
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
 			next.ServeHTTP(w, r)
@@ -76,23 +76,23 @@ func requireToken(accounts *auth.Accounts, next http.Handler) http.Handler {
 		case problem.Is(err, problem.Unauthenticated):
 			challenge(w, err.Error())
 		case err != nil:
-			refuse(w, http.StatusServiceUnavailable, stateUnreadable)
+			writeProblem(w, http.StatusServiceUnavailable, stateUnreadable)
 		default:
 			next.ServeHTTP(w, r.WithContext(auth.WithPrincipal(r.Context(), p)))
 		}
 	})
 }
 
-// stateUnreadable is all that a stranger is told of the state's trouble.
+// stateUnreadable is all that an unauthenticated caller is told about a failure of the state.
 const stateUnreadable = "the state cannot be read"
 
 func challenge(w http.ResponseWriter, detail string) {
 	w.Header().Set("WWW-Authenticate", `Bearer realm="assay"`)
-	refuse(w, http.StatusUnauthorized, detail)
+	writeProblem(w, http.StatusUnauthorized, detail)
 }
 
-// refuse answers with an RFC 9457 problem, as the API does.
-func refuse(w http.ResponseWriter, status int, detail string) {
+// writeProblem answers with an RFC 9457 problem, as the API does.
+func writeProblem(w http.ResponseWriter, status int, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(struct { // fails only when the client has gone

@@ -10,26 +10,26 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// newHandler mounts the parts. Only the health probe, the API's description and the web app's ways in answer
+// newHandler mounts the parts. Only the health probe, the API's description and the sign-in pages answer
 // without credentials.
 func newHandler(options Options, parts Parts, address *url.URL) http.Handler {
-	watcher := newObserver(options.Log)
-	endpoints := noted(partAPI, api.New(parts.Workspace, parts.Accounts))
+	observed := newObserver(options.Log)
+	endpoints := withPart(partAPI, api.New(parts.Workspace, parts.Accounts))
 	pages := web.New(web.Config{Workspace: parts.Workspace, Accounts: parts.Accounts, OIDC: options.OIDC, URL: address.String(), Log: options.Log})
 
 	mux := http.NewServeMux()
-	mux.Handle("GET /healthz", noted(partProbes, health(parts.Workspace.Store())))
-	mux.Handle("GET /metrics", requireToken(parts.Accounts, noted(partProbes, metrics(parts.Workspace, watcher))))
+	mux.Handle("GET /healthz", withPart(partProbes, health(parts.Workspace.Store())))
+	mux.Handle("GET /metrics", requireToken(parts.Accounts, withPart(partProbes, metrics(parts.Workspace, observed))))
 	mux.Handle("GET /api/v1/openapi.json", endpoints)
 	mux.Handle("/api/", requireToken(parts.Accounts, endpoints))
-	mux.Handle("/", web.WithSession(parts.Accounts, noted(partWeb, pages)))
-	return watcher.watch(guard(address, options.AllowedHosts, mux))
+	mux.Handle("/", web.WithSession(parts.Accounts, withPart(partWeb, pages)))
+	return observed.middleware(guard(address, options.AllowedHosts, mux))
 }
 
 func health(state *store.Store) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if state.Ping(r.Context()) != nil {
-			refuse(w, http.StatusServiceUnavailable, stateUnreadable)
+			writeProblem(w, http.StatusServiceUnavailable, stateUnreadable)
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")

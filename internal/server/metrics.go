@@ -13,13 +13,13 @@ import (
 )
 
 // metrics reports on the process, and on the datastores that the caller may view.
-func metrics(svc *service.Workspace, watcher observer) http.Handler {
+func metrics(svc *service.Workspace, observed observer) http.Handler {
 	process := prometheus.NewRegistry()
-	process.MustRegister(watcher.durations, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	process.MustRegister(observed.durations, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		datastores, err := svc.Datastores.List(r.Context(), "", store.Page{})
 		if err != nil {
-			refuse(w, http.StatusServiceUnavailable, err.Error())
+			writeProblem(w, http.StatusServiceUnavailable, err.Error())
 			return
 		}
 		promhttp.HandlerFor(prometheus.Gatherers{process, qualityGauges(datastores.Items)}, promhttp.HandlerOpts{}).ServeHTTP(w, r)

@@ -32,42 +32,42 @@ func newObserver(log *slog.Logger) observer {
 	}, []string{"part", "code"})}
 }
 
-// exchange is what is learned of a request while it is answered.
-type exchange struct {
+// responseRecorder keeps what the log and the metrics need to know of a response.
+type responseRecorder struct {
 	http.ResponseWriter
 	status int
 	part   string
 	actor  string
 }
 
-func (e *exchange) WriteHeader(status int) {
+func (e *responseRecorder) WriteHeader(status int) {
 	e.status = status
 	e.ResponseWriter.WriteHeader(status)
 }
 
 // Unwrap lets http.ResponseController reach the connection.
-func (e *exchange) Unwrap() http.ResponseWriter { return e.ResponseWriter }
+func (e *responseRecorder) Unwrap() http.ResponseWriter { return e.ResponseWriter }
 
-type exchangeKey struct{}
+type recorderKey struct{}
 
-func (o observer) watch(next http.Handler) http.Handler {
+func (o observer) middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		e, began := &exchange{ResponseWriter: w, status: http.StatusOK, part: partWeb}, time.Now()
+		e, began := &responseRecorder{ResponseWriter: w, status: http.StatusOK, part: partWeb}, time.Now()
 		defer func() {
 			if cause := recover(); cause == http.ErrAbortHandler { //nolint:errorlint // net/http compares it so
 				panic(cause)
 			} else if cause != nil {
 				o.log.Error("request panicked", "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
-				refuse(e, http.StatusInternalServerError, "Assay met an error that it did not expect; the server's log has the cause")
+				writeProblem(e, http.StatusInternalServerError, "Assay met an error that it did not expect; the server's log has the cause")
 			}
 			o.record(r, e, time.Since(began))
 		}()
-		next.ServeHTTP(e, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, e)))
+		next.ServeHTTP(e, r.WithContext(context.WithValue(r.Context(), recorderKey{}, e)))
 	})
 }
 
 // record leaves the query out of the log, since that of a one-time link is a secret.
-func (o observer) record(r *http.Request, e *exchange, took time.Duration) {
+func (o observer) record(r *http.Request, e *responseRecorder, took time.Duration) {
 	o.durations.WithLabelValues(e.part, strconv.Itoa(e.status)).Observe(took.Seconds())
 	level := slog.LevelInfo
 	switch {
@@ -80,10 +80,10 @@ func (o observer) record(r *http.Request, e *exchange, took time.Duration) {
 		"ms", took.Milliseconds(), "actor", e.actor, "from", r.RemoteAddr)
 }
 
-// noted tells the observer which part answers a request, and for whom.
-func noted(part string, next http.Handler) http.Handler {
+// withPart tells the observer which part answers a request, and for whom.
+func withPart(part string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		e := r.Context().Value(exchangeKey{}).(*exchange)
+		e := r.Context().Value(recorderKey{}).(*responseRecorder)
 		e.part, e.actor = part, auth.Actor(r.Context())
 		next.ServeHTTP(w, r)
 	})

@@ -44,32 +44,32 @@ type IssuedToken struct {
 }
 
 func (r routes) access() {
-	answer(r, "GET /users", "List users", func(ctx context.Context, in *Paging) (store.Listing[auth.User], error) {
+	handle(r, "GET /users", "List users", func(ctx context.Context, in *Paging) (store.Listing[auth.User], error) {
 		users, err := r.accounts.Users(ctx)
-		return paged(users, *in, err)
+		return pageOf(users, *in, err)
 	})
-	answerWith(r, "POST /users", "Add a user", http.StatusCreated, func(ctx context.Context, in *withBody[auth.NewUser]) (auth.User, error) {
+	handleWithStatus(r, "POST /users", "Add a user", http.StatusCreated, func(ctx context.Context, in *withBody[auth.NewUser]) (auth.User, error) {
 		return r.accounts.AddUser(ctx, in.Body)
 	})
-	answer(r, "GET /users/{name}", "Get a user", func(ctx context.Context, in *ByName) (auth.User, error) { return r.accounts.User(ctx, in.Name) })
-	act(r, "PATCH /users/{name}", "Change a user", func(ctx context.Context, in *userChange) error {
+	handle(r, "GET /users/{name}", "Get a user", func(ctx context.Context, in *ByName) (auth.User, error) { return r.accounts.User(ctx, in.Name) })
+	handleNoContent(r, "PATCH /users/{name}", "Change a user", func(ctx context.Context, in *userChange) error {
 		return r.accounts.UpdateUser(ctx, in.Name, in.Body)
 	})
-	act(r, "DELETE /users/{name}", "Remove a user", func(ctx context.Context, in *ByName) error { return r.accounts.RemoveUser(ctx, in.Name) })
-	act(r, "PUT /users/{name}/grants/{datastore_id}", "Grant a role", func(ctx context.Context, in *grantChange) error {
+	handleNoContent(r, "DELETE /users/{name}", "Remove a user", func(ctx context.Context, in *ByName) error { return r.accounts.RemoveUser(ctx, in.Name) })
+	handleNoContent(r, "PUT /users/{name}/grants/{datastore_id}", "Grant a role", func(ctx context.Context, in *grantChange) error {
 		return r.accounts.Grant(ctx, in.Name, in.DatastoreID, in.Body.Role)
 	})
-	answer(r, "GET /tokens", "List tokens", func(ctx context.Context, in *Paging) (store.Listing[auth.Token], error) {
+	handle(r, "GET /tokens", "List tokens", func(ctx context.Context, in *Paging) (store.Listing[auth.Token], error) {
 		tokens, err := r.accounts.Tokens(ctx)
-		return paged(tokens, *in, err)
+		return pageOf(tokens, *in, err)
 	})
-	answerWith(r, "POST /tokens", "Create a token", http.StatusCreated, func(ctx context.Context, in *withBody[NewToken]) (IssuedToken, error) {
+	handleWithStatus(r, "POST /tokens", "Create a token", http.StatusCreated, func(ctx context.Context, in *withBody[NewToken]) (IssuedToken, error) {
 		t := in.Body
 		secret, err := r.accounts.CreateToken(ctx, auth.NewToken{Name: t.Name, Role: t.Role, DatastoreID: t.DatastoreID, Life: time.Duration(t.Days) * 24 * time.Hour})
 		return IssuedToken{secret}, err
 	})
-	act(r, "DELETE /tokens/{name}", "Revoke a token", func(ctx context.Context, in *ByName) error { return r.accounts.RevokeToken(ctx, in.Name) })
-	answer(r, "GET /audit", "List audit entries", func(ctx context.Context, in *searchAndPage) (store.Listing[store.AuditEntry], error) {
+	handleNoContent(r, "DELETE /tokens/{name}", "Revoke a token", func(ctx context.Context, in *ByName) error { return r.accounts.RevokeToken(ctx, in.Name) })
+	handle(r, "GET /audit", "List audit entries", func(ctx context.Context, in *searchAndPage) (store.Listing[store.AuditEntry], error) {
 		return r.accounts.AuditLog(ctx, in.Search, in.page())
 	})
 }

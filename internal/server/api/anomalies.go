@@ -33,21 +33,21 @@ type AnomalyChange struct {
 }
 
 func (r routes) anomalies() {
-	answer(r, "GET /anomalies", "List anomalies", func(ctx context.Context, in *anomalyQuery) (listing store.Listing[anomalies.Anomaly], err error) {
+	handle(r, "GET /anomalies", "List anomalies", func(ctx context.Context, in *anomalyQuery) (listing store.Listing[anomalies.Anomaly], err error) {
 		filter := store.AnomalyFilter{
-			ContainerID: in.ContainerID, CheckID: in.CheckID, Field: in.Field, Statuses: words[store.AnomalyStatus](in.Status),
+			ContainerID: in.ContainerID, CheckID: in.CheckID, Field: in.Field, Statuses: splitValues[store.AnomalyStatus](in.Status),
 			Kind: store.AnomalyKind(in.Kind), Severity: rule.Severity(in.Severity), Assignee: in.Assignee, Search: in.Search, BeforeID: in.Before,
 		}
-		if filter.DatastoreID, filter.TagID, err = r.narrowing(ctx, in.InDatastore, in.WithTag); err != nil {
+		if filter.DatastoreID, filter.TagID, err = r.filterIDs(ctx, in.InDatastore, in.WithTag); err != nil {
 			return listing, err
 		}
 		return r.svc.Anomalies.List(ctx, filter, in.page())
 	})
-	act(r, "POST /anomalies/triage", "Triage anomalies", func(ctx context.Context, in *withBody[anomalies.Triage]) error {
+	handleNoContent(r, "POST /anomalies/triage", "Triage anomalies", func(ctx context.Context, in *withBody[anomalies.Triage]) error {
 		return r.svc.Anomalies.Triage(ctx, in.Body)
 	})
-	answerByID(r, "GET /anomalies/{id}", "Get an anomaly", r.svc.Anomalies.Get)
-	answer(r, "PATCH /anomalies/{id}", "Change an anomaly", func(ctx context.Context, in *idAndBody[AnomalyChange]) (anomalies.AnomalyDetail, error) {
+	handleByID(r, "GET /anomalies/{id}", "Get an anomaly", r.svc.Anomalies.Get)
+	handle(r, "PATCH /anomalies/{id}", "Change an anomaly", func(ctx context.Context, in *idAndBody[AnomalyChange]) (anomalies.AnomalyDetail, error) {
 		change := in.Body
 		triage := anomalies.Triage{IDs: []int64{in.ID}, Status: change.Status, CheckID: change.CheckID, Assignee: change.Assignee, Comment: change.Comment}
 		if err := r.svc.Anomalies.Triage(ctx, triage); err != nil {
@@ -55,7 +55,7 @@ func (r routes) anomalies() {
 		}
 		return r.svc.Anomalies.Get(ctx, in.ID)
 	})
-	answerByID(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, id int64) (store.Listing[checks.Check], error) {
-		return whole(r.svc.Accept.Anomaly(ctx, id))
+	handleByID(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, id int64) (store.Listing[checks.Check], error) {
+		return listingOf(r.svc.Accept.Anomaly(ctx, id))
 	})
 }

@@ -1,4 +1,4 @@
-// Package api is the HTTP API: a thin face over the service, described in OpenAPI. It reads the caller from the
+// Package api is the HTTP API: a thin layer over the service, described in OpenAPI. It reads the caller from the
 // request's context, and decides nothing itself.
 package api
 
@@ -66,13 +66,13 @@ type routes struct {
 }
 
 // endpoint registers a handler for a route written as "METHOD /path". Its summary also makes its id.
-func endpoint[I, O any](r routes, route, summary string, status int, handle func(context.Context, *I) (*O, error)) {
+func endpoint[I, O any](r routes, route, summary string, status int, handler func(context.Context, *I) (*O, error)) {
 	method, path, _ := strings.Cut(route, " ")
 	huma.Register(r.api, huma.Operation{
 		OperationID: operationID(summary), Method: method, Path: Prefix + path, Summary: summary, Tags: []string{r.tag},
 		DefaultStatus: status, MaxBodyBytes: maxBodyBytes,
 	}, func(ctx context.Context, in *I) (*O, error) {
-		out, err := handle(ctx, in)
+		out, err := handler(ctx, in)
 		if err != nil {
 			return nil, problemOf(ctx, err)
 		}
@@ -87,30 +87,30 @@ func operationID(summary string) string {
 
 type reply[T any] struct{ Body T }
 
-// answerWith registers a handler whose result is the response's JSON body.
-func answerWith[I, O any](r routes, route, summary string, status int, handle func(context.Context, *I) (O, error)) {
+// handleWithStatus registers a handler whose result is the response's JSON body.
+func handleWithStatus[I, O any](r routes, route, summary string, status int, handler func(context.Context, *I) (O, error)) {
 	endpoint(r, route, summary, status, func(ctx context.Context, in *I) (*reply[O], error) {
-		body, err := handle(ctx, in)
+		body, err := handler(ctx, in)
 		return &reply[O]{body}, err
 	})
 }
 
-func answer[I, O any](r routes, route, summary string, handle func(context.Context, *I) (O, error)) {
-	answerWith(r, route, summary, http.StatusOK, handle)
+func handle[I, O any](r routes, route, summary string, handler func(context.Context, *I) (O, error)) {
+	handleWithStatus(r, route, summary, http.StatusOK, handler)
 }
 
-// answerByID is answer for a handler that needs only the id in the path.
-func answerByID[O any](r routes, route, summary string, handle func(context.Context, int64) (O, error)) {
-	answer(r, route, summary, func(ctx context.Context, in *ByID) (O, error) { return handle(ctx, in.ID) })
+// handleByID is handle for a handler that needs only the id in the path.
+func handleByID[O any](r routes, route, summary string, handler func(context.Context, int64) (O, error)) {
+	handle(r, route, summary, func(ctx context.Context, in *ByID) (O, error) { return handler(ctx, in.ID) })
 }
 
-// act registers a handler that has nothing to say when it succeeds.
-func act[I any](r routes, route, summary string, handle func(context.Context, *I) error) {
-	endpoint(r, route, summary, http.StatusNoContent, func(ctx context.Context, in *I) (*struct{}, error) { return nil, handle(ctx, in) })
+// handleNoContent registers a handler whose response has no body.
+func handleNoContent[I any](r routes, route, summary string, handler func(context.Context, *I) error) {
+	endpoint(r, route, summary, http.StatusNoContent, func(ctx context.Context, in *I) (*struct{}, error) { return nil, handler(ctx, in) })
 }
 
-func actByID(r routes, route, summary string, handle func(context.Context, int64) error) {
-	act(r, route, summary, func(ctx context.Context, in *ByID) error { return handle(ctx, in.ID) })
+func handleNoContentByID(r routes, route, summary string, handler func(context.Context, int64) error) {
+	handleNoContent(r, route, summary, func(ctx context.Context, in *ByID) error { return handler(ctx, in.ID) })
 }
 
 // document is a response that is not JSON.

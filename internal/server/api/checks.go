@@ -69,35 +69,35 @@ type exportQuery struct {
 }
 
 func (r routes) checks() {
-	answer(r, "GET /checks", "List checks", r.listChecks)
-	answerWith(r, "POST /checks", "Create a check", http.StatusCreated, func(ctx context.Context, in *withBody[NewCheck]) (check checks.Check, err error) {
+	handle(r, "GET /checks", "List checks", r.listChecks)
+	handleWithStatus(r, "POST /checks", "Create a check", http.StatusCreated, func(ctx context.Context, in *withBody[NewCheck]) (check checks.Check, err error) {
 		if in.Body.NewCheck.Spec, err = in.Body.Spec.decode(); err != nil {
 			return check, err
 		}
 		return r.svc.Checks.Create(ctx, in.Body.NewCheck)
 	})
-	answer(r, "POST /checks/try", "Try a check", func(ctx context.Context, in *withBody[CheckTrial]) (scan.CheckResult, error) {
+	handle(r, "POST /checks/try", "Try a check", func(ctx context.Context, in *withBody[CheckTrial]) (scan.CheckResult, error) {
 		spec, err := in.Body.Spec.decode()
 		if err != nil {
 			return scan.CheckResult{}, err
 		}
 		return r.svc.Trial.Check(ctx, in.Body.ContainerID, spec)
 	})
-	act(r, "POST /checks/status", "Set the status of checks", func(ctx context.Context, in *withBody[CheckStatusChange]) error {
+	handleNoContent(r, "POST /checks/status", "Set the status of checks", func(ctx context.Context, in *withBody[CheckStatusChange]) error {
 		return r.svc.Checks.SetStatus(ctx, in.Body.IDs, in.Body.Status, in.Body.Invalid)
 	})
-	answerByID(r, "GET /checks/{id}", "Get a check", r.svc.Checks.Get)
-	answer(r, "PATCH /checks/{id}", "Change a check", r.changeCheck)
-	actByID(r, "DELETE /checks/{id}", "Archive a check", func(ctx context.Context, id int64) error {
+	handleByID(r, "GET /checks/{id}", "Get a check", r.svc.Checks.Get)
+	handle(r, "PATCH /checks/{id}", "Change a check", r.changeCheck)
+	handleNoContentByID(r, "DELETE /checks/{id}", "Archive a check", func(ctx context.Context, id int64) error {
 		return r.svc.Checks.SetStatus(ctx, []int64{id}, store.CheckArchived, false)
 	})
-	answer(r, "GET /checks/{id}/history", "List a check's verdicts", func(ctx context.Context, in *idAndPage) (store.Listing[store.CheckResult], error) {
+	handle(r, "GET /checks/{id}/history", "List a check's verdicts", func(ctx context.Context, in *idAndPage) (store.Listing[store.CheckResult], error) {
 		return r.svc.Checks.History(ctx, in.ID, in.page())
 	})
-	answerByID(r, "GET /checks/{id}/measurements", "List a check's measurements", func(ctx context.Context, id int64) (store.Listing[store.Measurement], error) {
-		return whole(r.svc.Checks.Measurements(ctx, id))
+	handleByID(r, "GET /checks/{id}/measurements", "List a check's measurements", func(ctx context.Context, id int64) (store.Listing[store.Measurement], error) {
+		return listingOf(r.svc.Checks.Measurements(ctx, id))
 	})
-	answer(r, "POST /datastores/{id}/checks/apply", "Apply checks files", r.applyFiles)
+	handle(r, "POST /datastores/{id}/checks/apply", "Apply checks files", r.applyFiles)
 	endpoint(r, "GET /datastores/{id}/checks/export", "Export checks", http.StatusOK, func(ctx context.Context, in *exportQuery) (*document, error) {
 		file, err := r.svc.Apply.Export(ctx, in.ID, in.Containers...)
 		if err != nil {
@@ -111,10 +111,10 @@ func (r routes) checks() {
 
 func (r routes) listChecks(ctx context.Context, in *checkQuery) (listing store.Listing[checks.Check], err error) {
 	filter := store.CheckFilter{
-		ContainerID: in.ContainerID, Field: in.Field, Statuses: words[store.CheckStatus](in.Status), Origin: store.Origin(in.Origin),
+		ContainerID: in.ContainerID, Field: in.Field, Statuses: splitValues[store.CheckStatus](in.Status), Origin: store.Origin(in.Origin),
 		Outcome: scan.Outcome(in.Outcome), Rule: in.Rule, Search: in.Search,
 	}
-	if filter.DatastoreID, filter.TagID, err = r.narrowing(ctx, in.InDatastore, in.WithTag); err != nil {
+	if filter.DatastoreID, filter.TagID, err = r.filterIDs(ctx, in.InDatastore, in.WithTag); err != nil {
 		return listing, err
 	}
 	return r.svc.Checks.List(ctx, filter, in.page())

@@ -26,18 +26,18 @@ type trendQuery struct {
 }
 
 func (r routes) datastores() {
-	answer(r, "GET /datastores", "List datastores", func(ctx context.Context, in *searchAndPage) (store.Listing[datastores.Datastore], error) {
+	handle(r, "GET /datastores", "List datastores", func(ctx context.Context, in *searchAndPage) (store.Listing[datastores.Datastore], error) {
 		return r.svc.Datastores.List(ctx, in.Search, in.page())
 	})
-	answerWith(r, "POST /datastores", "Add a datastore", http.StatusCreated, func(ctx context.Context, in *withBody[datastores.NewDatastore]) (datastores.Datastore, error) {
+	handleWithStatus(r, "POST /datastores", "Add a datastore", http.StatusCreated, func(ctx context.Context, in *withBody[datastores.NewDatastore]) (datastores.Datastore, error) {
 		return r.svc.Datastores.Add(ctx, in.Body)
 	})
-	answer(r, "POST /datastores/test", "Test a connection", func(ctx context.Context, in *withBody[datastores.NewDatastore]) (Reached, error) {
+	handle(r, "POST /datastores/test", "Test a connection", func(ctx context.Context, in *withBody[datastores.NewDatastore]) (Reached, error) {
 		containers, err := r.svc.Datastores.TestConnection(ctx, in.Body)
 		return Reached{containers}, err
 	})
-	answerByID(r, "GET /datastores/{id}", "Get a datastore", r.svc.Datastores.Get)
-	answer(r, "PATCH /datastores/{id}", "Change a datastore", func(ctx context.Context, in *patch[datastores.DatastoreChange]) (datastores.Datastore, error) {
+	handleByID(r, "GET /datastores/{id}", "Get a datastore", r.svc.Datastores.Get)
+	handle(r, "PATCH /datastores/{id}", "Change a datastore", func(ctx context.Context, in *patch[datastores.DatastoreChange]) (datastores.Datastore, error) {
 		if in.Body.Options != nil {
 			now, err := r.svc.Datastores.Get(ctx, in.ID)
 			in.Body.Options = &now.Options
@@ -47,12 +47,12 @@ func (r routes) datastores() {
 		}
 		return r.svc.Datastores.Update(ctx, in.ID, in.Body)
 	})
-	actByID(r, "DELETE /datastores/{id}", "Remove a datastore", r.svc.Datastores.Remove)
-	answerByID(r, "POST /datastores/{id}/test", "Test a datastore", func(ctx context.Context, id int64) (Reached, error) {
+	handleNoContentByID(r, "DELETE /datastores/{id}", "Remove a datastore", r.svc.Datastores.Remove)
+	handleByID(r, "POST /datastores/{id}/test", "Test a datastore", func(ctx context.Context, id int64) (Reached, error) {
 		containers, err := r.svc.Datastores.Test(ctx, id)
 		return Reached{containers}, err
 	})
-	answer(r, "GET /datastores/{id}/trend", "Get a datastore's trend", func(ctx context.Context, in *trendQuery) (store.Listing[store.ScorePoint], error) {
-		return whole(r.svc.Overview.Trend(ctx, in.ID, 0, in.Days))
+	handle(r, "GET /datastores/{id}/trend", "Get a datastore's trend", func(ctx context.Context, in *trendQuery) (store.Listing[store.ScorePoint], error) {
+		return listingOf(r.svc.Overview.Trend(ctx, in.ID, 0, in.Days))
 	})
 }

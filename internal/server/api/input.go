@@ -55,8 +55,8 @@ type (
 	}
 )
 
-// narrowing gives the ids that a listing is narrowed to, or 0.
-func (r routes) narrowing(ctx context.Context, in InDatastore, with WithTag) (datastoreID, tagID int64, err error) {
+// filterIDs gives the ids that a listing is narrowed to, or 0.
+func (r routes) filterIDs(ctx context.Context, in InDatastore, with WithTag) (datastoreID, tagID int64, err error) {
 	if datastoreID = in.DatastoreID; in.Datastore != "" {
 		d, err := r.svc.Datastores.Find(ctx, in.Datastore)
 		if err != nil {
@@ -71,8 +71,8 @@ func (r routes) narrowing(ctx context.Context, in InDatastore, with WithTag) (da
 	return datastoreID, tag.ID, err
 }
 
-// words reads a parameter that may be repeated, or hold several words with commas between them.
-func words[T ~string](values []string) (list []T) {
+// splitValues reads a parameter that may be repeated, or hold several words with commas between them.
+func splitValues[T ~string](values []string) (list []T) {
 	for _, value := range values {
 		for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return r == ',' }) {
 			list = append(list, T(word))
@@ -81,14 +81,14 @@ func words[T ~string](values []string) (list []T) {
 	return list
 }
 
-// whole makes a listing of a list that is never paged.
-func whole[T any](items []T, err error) (store.Listing[T], error) {
+// listingOf makes a listing of a list that is never paged.
+func listingOf[T any](items []T, err error) (store.Listing[T], error) {
 	return store.Listing[T]{Items: append([]T{}, items...), Total: int64(len(items))}, err
 }
 
-// paged cuts a page from a list that is short enough to be read whole.
-func paged[T any](items []T, p Paging, err error) (store.Listing[T], error) {
-	listing, _ := whole(items, nil)
+// pageOf cuts a page from a list that is short enough to be read whole.
+func pageOf[T any](items []T, p Paging, err error) (store.Listing[T], error) {
+	listing, _ := listingOf(items, nil)
 	listing.Items = listing.Items[min(p.Offset, len(items)):min(p.Offset+p.Limit, len(items))]
 	return listing, err
 }

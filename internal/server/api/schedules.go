@@ -20,26 +20,26 @@ type NewSchedule struct {
 }
 
 func (r routes) schedules() {
-	answer(r, "GET /schedules", "List schedules", func(ctx context.Context, in *scheduleQuery) (none store.Listing[schedules.Schedule], _ error) {
-		datastoreID, _, err := r.narrowing(ctx, in.InDatastore, WithTag{})
+	handle(r, "GET /schedules", "List schedules", func(ctx context.Context, in *scheduleQuery) (none store.Listing[schedules.Schedule], _ error) {
+		datastoreID, _, err := r.filterIDs(ctx, in.InDatastore, WithTag{})
 		if err != nil {
 			return none, err
 		}
 		schedules, err := r.svc.Schedules.List(ctx, datastoreID)
-		return paged(schedules, in.Paging, err)
+		return pageOf(schedules, in.Paging, err)
 	})
-	answerWith(r, "POST /schedules", "Create a schedule", http.StatusCreated, func(ctx context.Context, in *withBody[NewSchedule]) (schedules.Schedule, error) {
+	handleWithStatus(r, "POST /schedules", "Create a schedule", http.StatusCreated, func(ctx context.Context, in *withBody[NewSchedule]) (schedules.Schedule, error) {
 		return r.svc.Schedules.Create(ctx, in.Body.DatastoreID, in.Body.ScheduleInput)
 	})
-	answerByID(r, "GET /schedules/{id}", "Get a schedule", r.svc.Schedules.Get)
-	answer(r, "PUT /schedules/{id}", "Replace a schedule", func(ctx context.Context, in *idAndBody[schedules.ScheduleInput]) (schedules.Schedule, error) {
+	handleByID(r, "GET /schedules/{id}", "Get a schedule", r.svc.Schedules.Get)
+	handle(r, "PUT /schedules/{id}", "Replace a schedule", func(ctx context.Context, in *idAndBody[schedules.ScheduleInput]) (schedules.Schedule, error) {
 		return r.svc.Schedules.Update(ctx, in.ID, in.Body)
 	})
-	actByID(r, "DELETE /schedules/{id}", "Delete a schedule", r.svc.Schedules.Delete)
-	answerByID(r, "POST /schedules/{id}/pause", "Pause a schedule", func(ctx context.Context, id int64) (schedules.Schedule, error) {
+	handleNoContentByID(r, "DELETE /schedules/{id}", "Delete a schedule", r.svc.Schedules.Delete)
+	handleByID(r, "POST /schedules/{id}/pause", "Pause a schedule", func(ctx context.Context, id int64) (schedules.Schedule, error) {
 		return r.svc.Schedules.Pause(ctx, id, true)
 	})
-	answerByID(r, "POST /schedules/{id}/resume", "Resume a schedule", func(ctx context.Context, id int64) (schedules.Schedule, error) {
+	handleByID(r, "POST /schedules/{id}/resume", "Resume a schedule", func(ctx context.Context, id int64) (schedules.Schedule, error) {
 		return r.svc.Schedules.Pause(ctx, id, false)
 	})
 }

@@ -14,19 +14,19 @@ type Retagged struct {
 }
 
 func (r routes) tags() {
-	answer(r, "GET /tags", "List tags", func(ctx context.Context, in *Paging) (store.Listing[store.Tag], error) {
+	handle(r, "GET /tags", "List tags", func(ctx context.Context, in *Paging) (store.Listing[store.Tag], error) {
 		tags, err := r.svc.Tags.List(ctx)
-		return paged(tags, *in, err)
+		return pageOf(tags, *in, err)
 	})
-	answerWith(r, "POST /tags", "Create a tag", http.StatusCreated, func(ctx context.Context, in *withBody[tags.NewTag]) (store.Tag, error) {
+	handleWithStatus(r, "POST /tags", "Create a tag", http.StatusCreated, func(ctx context.Context, in *withBody[tags.NewTag]) (store.Tag, error) {
 		return r.svc.Tags.Create(ctx, in.Body)
 	})
-	answer(r, "POST /tags/edit", "Add and remove tags", func(ctx context.Context, in *withBody[tags.TagEdit]) (Retagged, error) {
+	handle(r, "POST /tags/edit", "Add and remove tags", func(ctx context.Context, in *withBody[tags.TagEdit]) (Retagged, error) {
 		changed, err := r.svc.Tags.Edit(ctx, in.Body)
 		return Retagged{changed}, err
 	})
-	answer(r, "PATCH /tags/{id}", "Change a tag", func(ctx context.Context, in *idAndBody[tags.TagChange]) (store.Tag, error) {
+	handle(r, "PATCH /tags/{id}", "Change a tag", func(ctx context.Context, in *idAndBody[tags.TagChange]) (store.Tag, error) {
 		return r.svc.Tags.Update(ctx, in.ID, in.Body)
 	})
-	actByID(r, "DELETE /tags/{id}", "Delete a tag", r.svc.Tags.Delete)
+	handleNoContentByID(r, "DELETE /tags/{id}", "Delete a tag", r.svc.Tags.Delete)
 }

@@ -27,27 +27,27 @@ type Retention struct {
 }
 
 func (r routes) workspace() {
-	answer(r, "GET /overview", "Get the overview", func(ctx context.Context, _ *nothing) (overview.Overview, error) {
+	handle(r, "GET /overview", "Get the overview", func(ctx context.Context, _ *nothing) (overview.Overview, error) {
 		return r.svc.Overview.Get(ctx)
 	})
-	answer(r, "GET /rules", "List rules", func(ctx context.Context, _ *nothing) (store.Listing[rule.Type], error) {
-		return whole(rule.Types(), auth.RequireAny(ctx, auth.Viewer))
+	handle(r, "GET /rules", "List rules", func(ctx context.Context, _ *nothing) (store.Listing[rule.Type], error) {
+		return listingOf(rule.Types(), auth.RequireAny(ctx, auth.Viewer))
 	})
-	answer(r, "GET /connectors", "List connectors", func(ctx context.Context, _ *nothing) (store.Listing[Connector], error) {
+	handle(r, "GET /connectors", "List connectors", func(ctx context.Context, _ *nothing) (store.Listing[Connector], error) {
 		var connectors []Connector
 		for _, c := range r.svc.Sources() {
 			connectors = append(connectors, Connector{c.Name, c.Title, append([]string{}, c.Schemes...), c.Example, c.TestedOn, c.Settings})
 		}
-		return whole(connectors, auth.RequireAny(ctx, auth.Viewer))
+		return listingOf(connectors, auth.RequireAny(ctx, auth.Viewer))
 	})
-	answer(r, "GET /retention", "Get the retention", func(ctx context.Context, _ *nothing) (Retention, error) {
+	handle(r, "GET /retention", "Get the retention", func(ctx context.Context, _ *nothing) (Retention, error) {
 		days, err := r.svc.Retention.Days(ctx)
 		return Retention{days}, err
 	})
-	answer(r, "PUT /retention", "Set the retention", func(ctx context.Context, in *withBody[Retention]) (Retention, error) {
+	handle(r, "PUT /retention", "Set the retention", func(ctx context.Context, in *withBody[Retention]) (Retention, error) {
 		return in.Body, r.svc.Retention.SetDays(ctx, in.Body.Days)
 	})
-	answer(r, "POST /retention/prune", "Prune history", func(ctx context.Context, _ *nothing) (retention.Pruned, error) {
+	handle(r, "POST /retention/prune", "Prune history", func(ctx context.Context, _ *nothing) (retention.Pruned, error) {
 		return r.svc.Retention.Prune(ctx)
 	})
 }

@@ -1,5 +1,5 @@
-// Package jobs runs a server's share of the queued operations and the schedules. River carries the calls for
-// workers between servers. What is due, who owns it and what is done stay in Assay's own tables, so a job that
+// Package jobs runs a server's share of the queued operations and the schedules. River hands worker jobs
+// to the servers. What is due, who owns it and what is done stay in Assay's own tables, so a job that
 // is lost or repeated does no harm.
 package jobs
 
@@ -27,11 +27,11 @@ import (
 const DefaultWorkers = 8
 
 const (
-	// tick is how often a server looks for due schedules, dead workers and waiting operations.
-	tick = 250 * time.Millisecond
-	// callAgain is how long a call for a worker stands in the way of the same call, should its server have died.
-	callAgain = 5 * time.Second
-	stopWait  = 20 * time.Second
+	// pollInterval is how often a server looks for due schedules, dead workers and waiting operations.
+	pollInterval = 250 * time.Millisecond
+	// uniquePeriod is how long a worker job blocks an equal one. After that it is inserted again, in case its server died.
+	uniquePeriod = 5 * time.Second
+	stopTimeout  = 20 * time.Second
 )
 
 // Runner is one server's part in running operations.
@@ -54,7 +54,7 @@ func (r Runner) Run(ctx context.Context) error {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
 	defer r.deliverAlerts(ctx)()
-	for ticks := time.Tick(tick); ctx.Err() == nil; {
+	for ticks := time.Tick(pollInterval); ctx.Err() == nil; {
 		if err := r.dispatch(ctx, client); err != nil && ctx.Err() == nil {
 			r.Log.ErrorContext(ctx, "operations cannot be dispatched", "error", err)
 		}
@@ -63,7 +63,7 @@ func (r Runner) Run(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
-	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopWait)
+	stopping, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
 	if err := client.StopAndCancel(stopping); err != nil {
 		return fmt.Errorf("stop the job queue: %w", err)
@@ -82,7 +82,7 @@ func (r Runner) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
 		return nil, err
 	}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workerCall]) error {
+	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[workerJob]) error {
 		return r.Workspace.Operations.Work(ctx, job.Args.OperationID)
 	}))
 	client, err := river.NewClient(driver, &river.Config{
@@ -91,7 +91,7 @@ func (r Runner) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
 		Logger:      log,
 		PollOnly:    true,
 		JobTimeout:  -1, // each query has the datastore's time limit
-		MaxAttempts: 1,  // work that is left over is called for anew
+		MaxAttempts: 1,  // the next dispatch inserts a job for work that is left over
 
 		CompletedJobRetentionPeriod: time.Minute,
 		DiscardedJobRetentionPeriod: time.Hour,
@@ -113,30 +113,30 @@ func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.
 		if _, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err == nil || try == tries || ctx.Err() != nil {
 			return err
 		}
-		time.Sleep(tick)
+		time.Sleep(pollInterval)
 	}
 }
 
-// workerCall asks some server to work on an operation, one container after another.
-type workerCall struct {
+// workerJob asks some server to work on an operation, one container after another.
+type workerJob struct {
 	OperationID int64 `json:"operation_id"`
-	// Seat tells apart the workers that one operation has room for.
-	Seat int `json:"seat"`
+	// Slot tells apart the workers that one operation has room for.
+	Slot int `json:"seat"`
 }
 
-func (workerCall) Kind() string { return "work_on_operation" }
+func (workerJob) Kind() string { return "work_on_operation" }
 
 func (r Runner) dispatch(ctx context.Context, client *river.Client[*sql.Tx]) error {
 	demands, err := r.Workspace.Operations.Dispatch(ctx)
 	if err != nil {
 		return err
 	}
-	once := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByPeriod: callAgain, ByState: []rivertype.JobState{
+	once := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByPeriod: uniquePeriod, ByState: []rivertype.JobState{
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
 	}}}
 	for _, demand := range demands {
-		for seat := range demand.Workers {
-			if _, err := client.Insert(ctx, workerCall{demand.OperationID, seat}, once); err != nil {
+		for slot := range demand.Workers {
+			if _, err := client.Insert(ctx, workerJob{demand.OperationID, slot}, once); err != nil {
 				return fmt.Errorf("call a worker for operation %d: %w", demand.OperationID, err)
 			}
 		}
@@ -144,7 +144,7 @@ func (r Runner) dispatch(ctx context.Context, client *river.Client[*sql.Tx]) err
 	return nil
 }
 
-// warningsOnly keeps River's account of its routine out of the server's log.
+// warningsOnly keeps River's routine messages out of the server's log.
 type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {

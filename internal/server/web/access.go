@@ -9,23 +9,23 @@ import (
 
 func userURL(name string) string { return "/user?name=" + url.QueryEscape(name) }
 
-func (a *app) users(c *call) error {
+func (a *app) listUsers(c *request) error {
 	users, err := a.Accounts.Users(c.ctx)
 	if err != nil {
 		return err
 	}
-	return c.show(usersPage(users))
+	return c.render(usersPage(users))
 }
 
-func (a *app) addUser(c *call) error {
-	user, err := a.Accounts.AddUser(c.ctx, auth.NewUser{Name: c.text("name"), Password: c.exact("password"), Role: auth.Role(c.text("role"))})
+func (a *app) addUser(c *request) error {
+	user, err := a.Accounts.AddUser(c.ctx, auth.NewUser{Name: c.text("name"), Password: c.raw("password"), Role: auth.Role(c.text("role"))})
 	if err != nil {
 		return err
 	}
-	return c.done(userURL(user.Name), "User added.")
+	return c.redirectWithFlash(userURL(user.Name), "User added.")
 }
 
-func (a *app) user(c *call) error {
+func (a *app) showUser(c *request) error {
 	if err := auth.Require(c.ctx, auth.Admin, auth.Workspace); err != nil {
 		return err
 	}
@@ -37,43 +37,43 @@ func (a *app) user(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(userPage(user, datastores))
+	return c.render(userPage(user, datastores))
 }
 
-func (a *app) updateUser(c *call) error {
-	change := auth.UserChange{Role: new(auth.Role(c.text("role"))), Disabled: new(c.ticked("disabled"))}
-	if c.exact("password") != "" {
-		change.Password = new(c.exact("password"))
+func (a *app) updateUser(c *request) error {
+	change := auth.UserChange{Role: new(auth.Role(c.text("role"))), Disabled: new(c.checked("disabled"))}
+	if c.raw("password") != "" {
+		change.Password = new(c.raw("password"))
 	}
 	if err := a.Accounts.UpdateUser(c.ctx, c.text("name"), change); err != nil {
 		return err
 	}
-	return c.doneHere("User saved.")
+	return c.reloadWithFlash("User saved.")
 }
 
-func (a *app) grant(c *call) error {
+func (a *app) grantRole(c *request) error {
 	if err := a.Accounts.Grant(c.ctx, c.text("name"), c.optionalID("datastore"), auth.Role(c.text("role"))); err != nil {
 		return err
 	}
-	return c.doneHere("Access changed.")
+	return c.reloadWithFlash("Access changed.")
 }
 
-func (a *app) makeSignInLink(c *call) error {
+func (a *app) makeSignInLink(c *request) error {
 	path, err := a.Accounts.SignInLink(c.ctx, c.text("name"))
 	if err != nil {
 		return err
 	}
-	return c.show(shownOnce("This link signs the user in once, within a day.", a.URL+path))
+	return c.render(shownOnce("This link signs the user in once, within a day.", a.URL+path))
 }
 
-func (a *app) removeUser(c *call) error {
+func (a *app) removeUser(c *request) error {
 	if err := a.Accounts.RemoveUser(c.ctx, c.text("name")); err != nil {
 		return err
 	}
-	return c.done("/users", "User removed.")
+	return c.redirectWithFlash("/users", "User removed.")
 }
 
-func (a *app) tokens(c *call) error {
+func (a *app) listTokens(c *request) error {
 	tokens, err := a.Accounts.Tokens(c.ctx)
 	if err != nil {
 		return err
@@ -82,10 +82,10 @@ func (a *app) tokens(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(tokensPage(tokens, datastores))
+	return c.render(tokensPage(tokens, datastores))
 }
 
-func (a *app) createToken(c *call) error {
+func (a *app) createToken(c *request) error {
 	const longestDays = 36500
 	days, err := c.number("days")
 	if err != nil {
@@ -102,20 +102,20 @@ func (a *app) createToken(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(tokenCreated(secret, tokens))
+	return c.render(tokenCreated(secret, tokens))
 }
 
-func (a *app) revokeToken(c *call) error {
+func (a *app) revokeToken(c *request) error {
 	if err := a.Accounts.RevokeToken(c.ctx, c.text("name")); err != nil {
 		return err
 	}
-	return c.done("/tokens", "Token revoked.")
+	return c.redirectWithFlash("/tokens", "Token revoked.")
 }
 
-func (a *app) auditLog(c *call) error {
+func (a *app) auditLog(c *request) error {
 	entries, err := a.Accounts.AuditLog(c.ctx, c.text("q"), c.page())
 	if err != nil {
 		return err
 	}
-	return c.show(auditPage(entries.Items, positionOf(entries, c.page())))
+	return c.render(auditPage(entries.Items, positionOf(entries, c.page())))
 }

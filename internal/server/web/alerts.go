@@ -6,7 +6,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/alerts"
 )
 
-func (a *app) alerts(c *call) error {
+func (a *app) listAlerts(c *request) error {
 	alerts, err := a.Workspace.Alerts.List(c.ctx)
 	if err != nil {
 		return err
@@ -19,12 +19,12 @@ func (a *app) alerts(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(alertsPage(alerts, deliveries.Items, positionOf(deliveries, c.page()), tags))
+	return c.render(alertsPage(alerts, deliveries.Items, positionOf(deliveries, c.page()), tags))
 }
 
-func (a *app) createAlert(c *call) error {
+func (a *app) createAlert(c *request) error {
 	wanted := alerts.NewAlert{Name: c.text("name"), Tags: c.r.Form["tag"], Destination: alert.Destination{
-		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.exact("secret"), From: c.text("from"), To: c.lines("to"),
+		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.raw("secret"), From: c.text("from"), To: c.lines("to"),
 	}}
 	if severity := c.text("severity"); severity != "" {
 		wanted.Severities = []rule.Severity{rule.Severity(severity)}
@@ -32,19 +32,19 @@ func (a *app) createAlert(c *call) error {
 	if _, err := a.Workspace.Alerts.Create(c.ctx, wanted); err != nil {
 		return err
 	}
-	return c.done("/alerts", "Alert added. Test it to see that messages arrive.")
+	return c.redirectWithFlash("/alerts", "Alert added. Test it to see that messages arrive.")
 }
 
-func (a *app) testAlert(c *call) error {
+func (a *app) testAlert(c *request) error {
 	if err := a.Workspace.Alerts.Test(c.ctx, c.id()); err != nil {
 		return err
 	}
-	return c.doneHere("Test message sent.")
+	return c.reloadWithFlash("Test message sent.")
 }
 
-func (a *app) deleteAlert(c *call) error {
+func (a *app) deleteAlert(c *request) error {
 	if err := a.Workspace.Alerts.Delete(c.ctx, c.id()); err != nil {
 		return err
 	}
-	return c.done("/alerts", "Alert deleted.")
+	return c.redirectWithFlash("/alerts", "Alert deleted.")
 }

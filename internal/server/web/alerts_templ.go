@@ -24,7 +24,7 @@ func channelName(channel alert.Channel) string {
 	if channel == alert.Email {
 		return "E-mail"
 	}
-	return humane(channel)
+	return humanize(channel)
 }
 
 func channelTabs() (links []link) {
@@ -34,8 +34,8 @@ func channelTabs() (links []link) {
 	return links
 }
 
-// askedChannel is the channel that the page's address names, or else the first.
-func askedChannel(name string) alert.Channel {
+// selectedChannel is the channel that the page's address names, or else the first.
+func selectedChannel(name string) alert.Channel {
 	channels := alert.Channels()
 	return channels[max(slices.Index(channels, alert.Channel(name)), 0)]
 }
@@ -44,7 +44,7 @@ func severityOptions() []option {
 	return []option{{"", "Any severity"}, {string(rule.Error), "Errors only"}, {string(rule.Warn), "Warnings only"}}
 }
 
-func severitiesHeard(severities []rule.Severity) string {
+func alertSeverities(severities []rule.Severity) string {
 	for _, o := range severityOptions() {
 		if len(severities) == 1 && o.value == string(severities[0]) {
 			return o.label
@@ -126,7 +126,7 @@ func alertsPage(alerts []alerts.Alert, deliveries []store.Delivery, at position,
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = alertForm(askedChannel(asked(ctx, "channel")), tags).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = alertForm(selectedChannel(queryParam(ctx, "channel")), tags).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -237,7 +237,7 @@ func alertTable(alerts []alerts.Alert) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var10 string
-					templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(severitiesHeard(a.Severities))
+					templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(alertSeverities(a.Severities))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 79, Col: 68}
 					}
@@ -259,9 +259,9 @@ func alertTable(alerts []alerts.Alert) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var11 string
-						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(sentence(a.Problem))
+						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(capitalize(a.Problem))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 84, Col: 59}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 84, Col: 61}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 						if templ_7745c5c3_Err != nil {
@@ -404,7 +404,7 @@ func deliveryTable(deliveries []store.Delivery) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = badge(map[store.DeliveryStatus]tone{store.Sent: good, store.Waiting: busy, store.GivenUp: bad}[d.Status], humane(d.Status)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = badge(map[store.DeliveryStatus]tone{store.Sent: good, store.Waiting: busy, store.GivenUp: bad}[d.Status], humanize(d.Status)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -468,7 +468,7 @@ func alertForm(channel alert.Channel, tags []store.Tag) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting("/alerts?channel="+string(channel)))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs("/alerts?channel="+string(channel)))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -9,40 +9,40 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// listedAnomaly is an anomaly as a row of a list shows it.
-type listedAnomaly struct {
+// anomalyRow is an anomaly as a row of a list shows it.
+type anomalyRow struct {
 	anomalies.Anomaly
 	glimpse schema.Row
 }
 
-func (a *app) listed(c *call, anomalies []anomalies.Anomaly) ([]listedAnomaly, error) {
+func (a *app) anomalyRows(c *request, anomalies []anomalies.Anomaly) ([]anomalyRow, error) {
 	glimpses, err := a.Workspace.Anomalies.RowPreviews(c.ctx, anomalies)
-	rows := make([]listedAnomaly, len(anomalies))
+	rows := make([]anomalyRow, len(anomalies))
 	for i, anomaly := range anomalies {
-		rows[i] = listedAnomaly{anomaly, glimpses[anomaly.ID]}
+		rows[i] = anomalyRow{anomaly, glimpses[anomaly.ID]}
 	}
 	return rows, err
 }
 
 type inboxView struct {
-	place
-	anomalies  []listedAnomaly
+	scope
+	anomalies  []anomalyRow
 	list       position
 	datastores []option
 	tags       []store.Tag
 	people     []string
 }
 
-// everyStatus is the filter's value for open and closed anomalies together.
-const everyStatus = "all"
+// allStatuses is the filter's value for open and closed anomalies together.
+const allStatuses = "all"
 
-func (a *app) anomalies(c *call, at place) error {
+func (a *app) listAnomalies(c *request, at scope) error {
 	filter := store.AnomalyFilter{
-		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, CheckID: c.optionalID("check"), Field: c.exact("field"),
+		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, CheckID: c.optionalID("check"), Field: c.raw("field"),
 		Kind: store.AnomalyKind(c.text("kind")), Severity: rule.Severity(c.text("severity")),
 		Assignee: c.text("assignee"), TagID: c.optionalID("tag"), Search: c.text("q"),
 	}
-	if status := c.text("status"); status == everyStatus {
+	if status := c.text("status"); status == allStatuses {
 		filter.Statuses = store.AnomalyStatuses()
 	} else if status != "" {
 		filter.Statuses = []store.AnomalyStatus{store.AnomalyStatus(status)}
@@ -51,8 +51,8 @@ func (a *app) anomalies(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	v := inboxView{place: at, list: positionOf(anomalies, c.page())}
-	if v.anomalies, err = a.listed(c, anomalies.Items); err != nil {
+	v := inboxView{scope: at, list: positionOf(anomalies, c.page())}
+	if v.anomalies, err = a.anomalyRows(c, anomalies.Items); err != nil {
 		return err
 	}
 	if v.datastores, err = a.datastoreFilter(c, at); err != nil {
@@ -64,18 +64,18 @@ func (a *app) anomalies(c *call, at place) error {
 	if v.people, err = a.assignees(c); err != nil {
 		return err
 	}
-	return c.show(inboxPage(v))
+	return c.render(inboxPage(v))
 }
 
 // assignees are the names to offer. Someone who may assign nothing is offered none.
-func (a *app) assignees(c *call) ([]string, error) {
+func (a *app) assignees(c *request) ([]string, error) {
 	if auth.RequireAny(c.ctx, auth.Triager) != nil {
 		return nil, nil
 	}
 	return a.Accounts.UserNames(c.ctx)
 }
 
-func (a *app) anomaly(c *call) error {
+func (a *app) showAnomaly(c *request) error {
 	anomaly, err := a.Workspace.Anomalies.Get(c.ctx, c.id())
 	if err != nil {
 		return err
@@ -97,26 +97,26 @@ func (a *app) anomaly(c *call) error {
 			return err
 		}
 	}
-	return c.show(anomalyPage(anomaly, measured, people))
+	return c.render(anomalyPage(anomaly, measured, people))
 }
 
 // triage changes the status, the assignee or the comments of the anomalies that the form names.
-func (a *app) triage(c *call) error {
+func (a *app) triage(c *request) error {
 	triage := anomalies.Triage{
 		IDs: c.ids("anomaly"), Status: store.AnomalyStatus(c.text("status")), CheckID: c.optionalID("check"), Comment: c.text("comment"),
 	}
-	if c.ticked("assign") {
+	if c.checked("assign") {
 		triage.Assignee = new(c.text("assignee"))
 	}
 	if err := a.Workspace.Anomalies.Triage(c.ctx, triage); err != nil {
 		return err
 	}
-	return c.doneHere(counted(len(triage.IDs), "anomaly") + " updated.")
+	return c.reloadWithFlash(countOf(len(triage.IDs), "anomaly") + " updated.")
 }
 
-func (a *app) acceptNormal(c *call) error {
+func (a *app) acceptNormal(c *request) error {
 	if _, err := a.Workspace.Accept.Anomaly(c.ctx, c.id()); err != nil {
 		return err
 	}
-	return c.done(anomalyURL(c.id()), "Accepted as the new normal.")
+	return c.redirectWithFlash(anomalyURL(c.id()), "Accepted as the new normal.")
 }

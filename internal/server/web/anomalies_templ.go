@@ -35,7 +35,7 @@ func statusActions() []statusAction {
 }
 
 func statusFilter() []option {
-	return append(orNone("Open", optionsOf(store.AnomalyStatuses()...)), option{everyStatus, "Any status"})
+	return append(orNone("Open", optionsOf(store.AnomalyStatuses()...)), option{allStatuses, "Any status"})
 }
 
 func assigneeFilter(ctx context.Context, people []string) []option {
@@ -110,7 +110,7 @@ func inboxPage(v inboxView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = keptFilters("check", "field").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = linkFilters("check", "field").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -128,7 +128,7 @@ func inboxPage(v inboxView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting("/anomalies/triage"))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs("/anomalies/triage"))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -165,7 +165,7 @@ func inboxPage(v inboxView) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = pickCell(editable, "anomaly", itoa(anomaly.ID), "anomaly "+itoa(anomaly.ID)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = checkboxCell(editable, "anomaly", itoa(anomaly.ID), "anomaly "+itoa(anomaly.ID)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -177,7 +177,7 @@ func inboxPage(v inboxView) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = whereabouts(v.place, anomaly.Datastore, anomaly.ContainerID, anomaly.Container).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = locationLink(v.scope, anomaly.Datastore, anomaly.ContainerID, anomaly.Container).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -186,9 +186,9 @@ func inboxPage(v inboxView) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var5 string
-						templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(humane(anomaly.Kind))
+						templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(humanize(anomaly.Kind))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `anomalies.templ`, Line: 62, Col: 31}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `anomalies.templ`, Line: 62, Col: 33}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 						if templ_7745c5c3_Err != nil {
@@ -204,7 +204,7 @@ func inboxPage(v inboxView) templ.Component {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var6 string
-							templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(counted(*anomaly.Failing, "row"))
+							templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(*anomaly.Failing, "row"))
 							if templ_7745c5c3_Err != nil {
 								return templ.Error{Err: templ_7745c5c3_Err, FileName: `anomalies.templ`, Line: 64, Col: 69}
 							}
@@ -253,7 +253,7 @@ func inboxPage(v inboxView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = table(pickable(editable, "Anomaly", "Container", "Kind", "Status", "Assignee", "Last seen")...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = table(withCheckboxColumn(editable, "Anomaly", "Container", "Kind", "Status", "Assignee", "Last seen")...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -345,7 +345,7 @@ func inboxPage(v inboxView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = placed(v.place, heading{section: "/anomalies", title: "Anomalies", about: words("What failed checks have left for a person to handle, newest first.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(v.scope, heading{section: "/anomalies", title: "Anomalies", about: words("What failed checks have left for a person to handle, newest first.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -378,7 +378,7 @@ func noAnomalies() templ.Component {
 	})
 }
 
-func anomalyCell(anomaly listedAnomaly, below string) templ.Component {
+func anomalyCell(anomaly anomalyRow, below string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -535,8 +535,8 @@ func anomalyCell(anomaly listedAnomaly, below string) templ.Component {
 	})
 }
 
-// anomalyDigest is a short list for another page.
-func anomalyDigest(anomalies []listedAnomaly) templ.Component {
+// anomalySummary is a short list for another page.
+func anomalySummary(anomalies []anomalyRow) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -21,8 +21,8 @@ import (
 
 func triageURL(anomalyID int64) string { return "/anomalies/triage?anomaly=" + itoa(anomalyID) }
 
-// offeredFrom says whether an action makes sense from a status: a closed anomaly can only be reopened.
-func (a statusAction) offeredFrom(status store.AnomalyStatus) bool {
+// isAvailableFrom says whether an action makes sense from a status: a closed anomaly can only be reopened.
+func (a statusAction) isAvailableFrom(status store.AnomalyStatus) bool {
 	return a.status != status && (status.IsOpen() || a.status == store.Active)
 }
 
@@ -119,7 +119,7 @@ func statusButtons(class, url string, status store.AnomalyStatus) templ.Componen
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		for _, action := range statusActions() {
-			if action.offeredFrom(status) {
+			if action.isAvailableFrom(status) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<span title=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -252,7 +252,7 @@ func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Serie
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(triageURL(anomaly.ID)))
+						templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(triageURL(anomaly.ID)))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -306,7 +306,7 @@ func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Serie
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(anomalyURL(anomaly.ID)+"/accept"))
+						templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(anomalyURL(anomaly.ID)+"/accept"))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -338,7 +338,7 @@ func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Serie
 			return nil
 		})
 		templ_7745c5c3_Err = page(heading{
-			section: "/anomalies", title: humane(anomaly.Kind) + " anomaly #" + itoa(anomaly.ID), about: aboutAnomaly(anomaly), actions: anomalyActions(anomaly),
+			section: "/anomalies", title: humanize(anomaly.Kind) + " anomaly #" + itoa(anomaly.ID), about: aboutAnomaly(anomaly), actions: anomalyActions(anomaly),
 			trail: []link{{"Anomalies", "/anomalies"}, {anomaly.Datastore, datastoreURL(anomaly.DatastoreID) + "/anomalies"}, {anomaly.Container, containerURL(anomaly.ContainerID) + "/anomalies"}},
 		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
@@ -545,7 +545,7 @@ func findingCard(anomaly anomalies.AnomalyDetail, finding anomalies.Finding, ser
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = badge(plain, humane(finding.Origin)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(plain, humanize(finding.Origin)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -807,7 +807,7 @@ func anomalyHistory(anomaly anomalies.AnomalyDetail, mayComment bool) templ.Comp
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(triageURL(anomaly.ID)))
+					templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(triageURL(anomaly.ID)))
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -12,14 +12,14 @@ import (
 )
 
 type checksView struct {
-	place
+	scope
 	checks     []checks.Check
 	list       position
 	datastores []option
 	tags       []store.Tag
 }
 
-func (a *app) checks(c *call, at place) error {
+func (a *app) listChecks(c *request, at scope) error {
 	filter := store.CheckFilter{
 		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, Origin: store.Origin(c.text("origin")),
 		Outcome: scan.Outcome(c.text("outcome")), Rule: c.text("rule"), TagID: c.optionalID("tag"), Search: c.text("q"),
@@ -31,26 +31,26 @@ func (a *app) checks(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	v := checksView{place: at, checks: checks.Items, list: positionOf(checks, c.page())}
+	v := checksView{scope: at, checks: checks.Items, list: positionOf(checks, c.page())}
 	if v.datastores, err = a.datastoreFilter(c, at); err != nil {
 		return err
 	}
 	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
-	return c.show(checksPage(v))
+	return c.render(checksPage(v))
 }
 
 // changeChecks gives the checks that the form names a status, or else edits their tags.
-func (a *app) changeChecks(c *call) error {
-	status, invalid := store.CheckStatus(c.text("status")), c.ticked("invalid")
+func (a *app) changeChecks(c *request) error {
+	status, invalid := store.CheckStatus(c.text("status")), c.checked("invalid")
 	if status == "" {
 		return a.editTags(c)
 	}
 	if err := a.Workspace.Checks.SetStatus(c.ctx, c.ids("check"), status, invalid); err != nil {
 		return err
 	}
-	return c.doneHere(counted(len(c.ids("check")), "check") + " updated.")
+	return c.reloadWithFlash(countOf(len(c.ids("check")), "check") + " updated.")
 }
 
 type checkView struct {
@@ -58,10 +58,10 @@ type checkView struct {
 	series    chart.Series
 	history   []store.CheckResult
 	list      position
-	anomalies []listedAnomaly
+	anomalies []anomalyRow
 }
 
-func (a *app) check(c *call) (err error) {
+func (a *app) showCheck(c *request) (err error) {
 	var v checkView
 	if v.Check, err = a.Workspace.Checks.Get(c.ctx, c.id()); err != nil {
 		return err
@@ -70,7 +70,7 @@ func (a *app) check(c *call) (err error) {
 		return err
 	}
 	const short = 10
-	page := pageNumbered(c.text("page"), short)
+	page := parsePage(c.text("page"), short)
 	history, err := a.Workspace.Checks.History(c.ctx, v.ID, page)
 	if err != nil {
 		return err
@@ -80,14 +80,14 @@ func (a *app) check(c *call) (err error) {
 	if err != nil {
 		return err
 	}
-	if v.anomalies, err = a.listed(c, open.Items); err != nil {
+	if v.anomalies, err = a.anomalyRows(c, open.Items); err != nil {
 		return err
 	}
-	return c.show(checkPage(v))
+	return c.render(checkPage(v))
 }
 
 // chooseContainer comes before the editor, for a new check that was not begun from a container.
-func (a *app) chooseContainer(c *call) error {
+func (a *app) chooseContainer(c *request) error {
 	if err := auth.RequireAny(c.ctx, auth.Editor); err != nil {
 		return err
 	}
@@ -99,18 +99,18 @@ func (a *app) chooseContainer(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(chooseContainerPage(containers.Items, positionOf(containers, c.page()), datastores))
+	return c.render(chooseContainerPage(containers.Items, positionOf(containers, c.page()), datastores))
 }
 
 // editorView is the check editor. The check of a new one has the id 0.
 type editorView struct {
-	place
+	scope
 	check checks.Check
 	form  ruleForm
 }
 
 // newCheck is the editor for a new check, and the inputs of another rule type for any check.
-func (a *app) newCheck(c *call, at place) error {
+func (a *app) newCheck(c *request, at scope) error {
 	if err := auth.Require(c.ctx, auth.Editor, at.datastore.ID); err != nil {
 		return err
 	}
@@ -118,14 +118,14 @@ func (a *app) newCheck(c *call, at place) error {
 	if !known {
 		t = rule.Types()[0]
 	}
-	form := ruleForm{t, carriedOver(c.r.Form, t), fieldNames(at.container)}
+	form := ruleForm{t, keepCompatibleInputs(c.r.Form, t), fieldNames(at.container)}
 	if c.fromHTMX() {
-		return c.show(ruleInputs(form))
+		return c.render(ruleInputs(form))
 	}
-	return c.show(editorPage(editorView{place: at, form: form}))
+	return c.render(editorPage(editorView{scope: at, form: form}))
 }
 
-func (a *app) editCheck(c *call) error {
+func (a *app) editCheck(c *request) error {
 	check, err := a.Workspace.Checks.Get(c.ctx, c.id())
 	if err != nil {
 		return err
@@ -133,20 +133,20 @@ func (a *app) editCheck(c *call) error {
 	if err := auth.Require(c.ctx, auth.Editor, check.DatastoreID); err != nil {
 		return err
 	}
-	at, err := a.containerPlace(c, check.ContainerID)
+	at, err := a.containerScope(c, check.ContainerID)
 	if err != nil {
 		return err
 	}
 	t, _ := rule.Lookup(check.Rule) // a stored check's type is known
-	return c.show(editorPage(editorView{at, check, ruleForm{t, inputsOf(check.Spec), fieldNames(at.container)}}))
+	return c.render(editorPage(editorView{at, check, ruleForm{t, inputsOf(check.Spec), fieldNames(at.container)}}))
 }
 
-func (a *app) createCheck(c *call, at place) error {
+func (a *app) createCheck(c *request, at scope) error {
 	spec, err := specFrom(c.text("rule"), c.r.Form, rule.Spec{})
 	if err != nil {
 		return err
 	}
-	if c.ticked("trial") {
+	if c.checked("trial") {
 		return a.tryCheck(c, at.container.ID, spec)
 	}
 	check, err := a.Workspace.Checks.Create(c.ctx, checks.NewCheck{
@@ -156,10 +156,10 @@ func (a *app) createCheck(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	return c.done(checkURL(check.ID), "Check saved.")
+	return c.redirectWithFlash(checkURL(check.ID), "Check saved.")
 }
 
-func (a *app) updateCheck(c *call) error {
+func (a *app) updateCheck(c *request) error {
 	check, err := a.Workspace.Checks.Get(c.ctx, c.id())
 	if err != nil {
 		return err
@@ -168,7 +168,7 @@ func (a *app) updateCheck(c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.ticked("trial") {
+	if c.checked("trial") {
 		return a.tryCheck(c, check.ContainerID, spec)
 	}
 	change := checks.CheckChange{Description: new(c.text("description")), Spec: &spec}
@@ -181,13 +181,13 @@ func (a *app) updateCheck(c *call) error {
 	if _, err := a.Workspace.Checks.Update(c.ctx, check.ID, change); err != nil {
 		return err
 	}
-	return c.done(checkURL(check.ID), "Check saved.")
+	return c.redirectWithFlash(checkURL(check.ID), "Check saved.")
 }
 
-func (a *app) tryCheck(c *call, containerID int64, spec rule.Spec) error {
+func (a *app) tryCheck(c *request, containerID int64, spec rule.Spec) error {
 	result, err := a.Workspace.Trial.Check(c.ctx, containerID, spec)
 	if err != nil {
 		return err
 	}
-	return c.show(trialResult(spec, result))
+	return c.render(trialResult(spec, result))
 }

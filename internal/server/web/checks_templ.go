@@ -119,7 +119,7 @@ func checksPage(v checksView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting("/checks/change"))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs("/checks/change"))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -139,7 +139,7 @@ func checksPage(v checksView) templ.Component {
 			}
 			switch {
 			case len(v.checks) > 0:
-				templ_7745c5c3_Err = checkTable(v.place, v.checks, editable).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = checkTable(v.scope, v.checks, editable).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -229,7 +229,7 @@ func checksPage(v checksView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = placed(v.place, heading{section: "/checks", title: "Checks", about: words("What the data is held to. Only active checks are scanned."), actions: newCheckLink(editable)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(v.scope, heading{section: "/checks", title: "Checks", about: words("What the data is held to. Only active checks are scanned."), actions: newCheckLink(editable)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -264,14 +264,14 @@ func newCheckLink(editable bool) templ.Component {
 	})
 }
 
-func checkHeadings(at place) []string {
+func checkHeadings(at scope) []string {
 	if at.container.ID != 0 {
 		return []string{"Check", "Tags", "Origin", "Outcome", "Last scan"}
 	}
 	return []string{"Check", "Container", "Tags", "Origin", "Outcome", "Last scan"}
 }
 
-func checkTable(at place, checks []checks.Check, editable bool) templ.Component {
+func checkTable(at scope, checks []checks.Check, editable bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -305,7 +305,7 @@ func checkTable(at place, checks []checks.Check, editable bool) templ.Component 
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = pickCell(editable, "check", itoa(check.ID), check.Name).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = checkboxCell(editable, "check", itoa(check.ID), check.Name).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -370,7 +370,7 @@ func checkTable(at place, checks []checks.Check, editable bool) templ.Component 
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = whereabouts(at, check.Datastore, check.ContainerID, check.Container).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = locationLink(at, check.Datastore, check.ContainerID, check.Container).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -392,9 +392,9 @@ func checkTable(at place, checks []checks.Check, editable bool) templ.Component 
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var16 string
-				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(humane(check.Origin))
+				templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(humanize(check.Origin))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `checks.templ`, Line: 78, Col: 44}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `checks.templ`, Line: 78, Col: 46}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 				if templ_7745c5c3_Err != nil {
@@ -436,7 +436,7 @@ func checkTable(at place, checks []checks.Check, editable bool) templ.Component 
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = table(pickable(editable, checkHeadings(at)...)...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = table(withCheckboxColumn(editable, checkHeadings(at)...)...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -468,7 +468,7 @@ func checkState(check checks.Check) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = badge(plain, humane(check.Status)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(plain, humanize(check.Status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -636,7 +636,7 @@ func checkPage(v checkView) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = plotted(v.series).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = chartOf(v.series).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -660,7 +660,7 @@ func checkPage(v checkView) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = anomalyDigest(v.anomalies).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = anomalySummary(v.anomalies).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -691,7 +691,7 @@ func checkPage(v checkView) templ.Component {
 		})
 		templ_7745c5c3_Err = page(heading{
 			section: "/checks", title: v.Name, about: aboutCheck(v.Check), actions: checkActions(v.Check),
-			trail: trailTo(v.DatastoreID, v.Datastore, v.ContainerID, v.Container),
+			trail: breadcrumbsTo(v.DatastoreID, v.Datastore, v.ContainerID, v.Container),
 		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -965,7 +965,7 @@ func checkFacts(check checks.Check) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = textFact("Origin", humane(check.Origin)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = textFact("Origin", humanize(check.Origin)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

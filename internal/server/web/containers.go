@@ -16,7 +16,7 @@ import (
 )
 
 type containerView struct {
-	place
+	scope
 	trend             []store.ScorePoint
 	volume, freshness measured
 	profile           store.Profile
@@ -29,15 +29,15 @@ type measured struct {
 	chart.Series
 }
 
-func (a *app) container(c *call, at place) (err error) {
-	v := containerView{place: at}
+func (a *app) showContainer(c *request, at scope) (err error) {
+	v := containerView{scope: at}
 	if v.trend, err = a.Workspace.Overview.Trend(c.ctx, at.datastore.ID, at.container.ID, trendDays); err != nil {
 		return err
 	}
-	if v.volume, err = a.bestMeasured(c, at.container.ID, "volumetric"); err != nil {
+	if v.volume, err = a.bestChart(c, at.container.ID, "volumetric"); err != nil {
 		return err
 	}
-	if v.freshness, err = a.bestMeasured(c, at.container.ID, freshnessRule); err != nil {
+	if v.freshness, err = a.bestChart(c, at.container.ID, freshnessRule); err != nil {
 		return err
 	}
 	if v.profile, _, err = a.Workspace.Containers.LatestProfile(c.ctx, at.container.ID); err != nil {
@@ -46,12 +46,12 @@ func (a *app) container(c *call, at place) (err error) {
 	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
-	return c.show(containerPage(v))
+	return c.render(containerPage(v))
 }
 
-// bestMeasured charts one of the container's checks of a rule type: the one that has most often had an upper
+// bestChart charts one of the container's checks of a rule type: the one that has most often had an upper
 // bound, as a band says more than a bare minimum does.
-func (a *app) bestMeasured(c *call, containerID int64, ruleName string) (best measured, err error) {
+func (a *app) bestChart(c *request, containerID int64, ruleName string) (best measured, err error) {
 	checks, err := a.Workspace.Checks.List(c.ctx, store.CheckFilter{ContainerID: containerID, Rule: ruleName}, store.Page{Limit: pageSize})
 	if err != nil {
 		return measured{}, err
@@ -80,9 +80,9 @@ func boundedPoints(series chart.Series) (n int) {
 // freshnessRule is the rule type whose measurements are ages, in seconds.
 const freshnessRule = "freshness"
 
-func (a *app) measurements(c *call, check store.Check) (chart.Series, error) {
+func (a *app) measurements(c *request, check store.Check) (chart.Series, error) {
 	measurements, err := a.Workspace.Checks.Measurements(c.ctx, check.ID)
-	series := chart.Series{Name: check.Name, Format: brief}
+	series := chart.Series{Name: check.Name, Format: formatCompact}
 	var highest float64
 	for _, m := range measurements {
 		value, isNumber := m.Value.Float()
@@ -101,7 +101,7 @@ func (a *app) measurements(c *call, check store.Check) (chart.Series, error) {
 	return series, err
 }
 
-// timeUnit is the unit, in seconds, in which lasting writes so many seconds.
+// timeUnit is the unit, in seconds, in which formatDuration writes that many seconds.
 func timeUnit(seconds float64) float64 {
 	for _, unit := range []float64{24 * 3600, 3600, 60} {
 		if seconds >= 2*unit {
@@ -111,7 +111,7 @@ func timeUnit(seconds float64) float64 {
 	return 1
 }
 
-func (a *app) containerHistory(c *call, at place) error {
+func (a *app) containerHistory(c *request, at scope) error {
 	changes, err := a.Workspace.Containers.SchemaHistory(c.ctx, at.container.ID, c.page())
 	if err != nil {
 		return err
@@ -120,32 +120,34 @@ func (a *app) containerHistory(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	return c.show(historyPage(at, changes.Items, positionOf(changes, c.page()), profiles.Items))
+	return c.render(historyPage(at, changes.Items, positionOf(changes, c.page()), profiles.Items))
 }
 
 // profileContainer profiles a container, or the one field that the form names.
-func (a *app) profileContainer(c *call, at place) error {
+func (a *app) profileContainer(c *request, at scope) error {
 	settings := operation.Settings{Type: operation.Profile, Tables: []string{at.container.Name}, Fields: c.r.Form["field"]}
-	return c.follow(a.Workspace.Operations.Enqueue(c.ctx, at.datastore.ID, settings))
+	return c.redirectToOperation(a.Workspace.Operations.Enqueue(c.ctx, at.datastore.ID, settings))
 }
 
-func (a *app) containerSettings(c *call, at place) error { return c.show(containerSettingsPage(at)) }
+func (a *app) containerSettings(c *request, at scope) error {
+	return c.render(containerSettingsPage(at))
+}
 
-func (a *app) saveContainer(c *call, at place) error {
+func (a *app) saveContainer(c *request, at scope) error {
 	change := containers.ContainerChange{
 		Description: new(c.text("description")), Key: new(c.r.Form["key"]), Lookback: new(c.text("lookback")),
 	}
 	// Sync's proposal becomes a person's choice only when the person changes it.
-	if identifier := c.exact("identifier"); identifier != at.container.Identifier {
+	if identifier := c.raw("identifier"); identifier != at.container.Identifier {
 		change.Identifier = &identifier
 	}
 	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, change); err != nil {
 		return err
 	}
-	return c.doneHere("Settings saved.")
+	return c.reloadWithFlash("Settings saved.")
 }
 
-func (a *app) saveFileSettings(c *call, at place) error {
+func (a *app) saveFileSettings(c *request, at scope) error {
 	settings := schema.FileSettings{
 		Glob: at.container.FileSettings.Glob, Files: schema.FileMode(c.text("files")), Encoding: c.text("encoding"),
 		Separator: c.text("separator"), Records: c.text("records"), DateOrder: c.text("date_order"), DecimalMark: c.text("decimal_mark"),
@@ -168,26 +170,26 @@ func (a *app) saveFileSettings(c *call, at place) error {
 	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, containers.ContainerChange{FileSettings: &settings}); err != nil {
 		return err
 	}
-	return c.doneHere("File settings saved. They hold from the next Sync or scan.")
+	return c.reloadWithFlash("File settings saved. They hold from the next Sync or scan.")
 }
 
-func (a *app) removeContainer(c *call, at place) error {
+func (a *app) removeContainer(c *request, at scope) error {
 	if err := a.Workspace.Containers.Remove(c.ctx, at.container.ID); err != nil {
 		return err
 	}
-	return c.done(datastoreURL(at.datastore.ID), "Container removed.")
+	return c.redirectWithFlash(datastoreURL(at.datastore.ID), "Container removed.")
 }
 
 type fieldView struct {
-	place
+	scope
 	labels.Field
 	// profiles are the container's, the newest first.
 	profiles []store.Profile
 	checks   []checks.Check
 }
 
-func (a *app) field(c *call, at place) error {
-	name := c.exact("name")
+func (a *app) showField(c *request, at scope) error {
+	name := c.raw("name")
 	i := slices.IndexFunc(at.container.Fields, func(field labels.Field) bool { return field.Name == name })
 	if i < 0 {
 		return problem.New(problem.NotFound, "%q has no field %q", at.container.Name, name)
@@ -200,10 +202,10 @@ func (a *app) field(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	return c.show(fieldPage(fieldView{at, at.container.Fields[i], profiles.Items, checks.Items}))
+	return c.render(fieldPage(fieldView{at, at.container.Fields[i], profiles.Items, checks.Items}))
 }
 
-func (a *app) saveField(c *call) error {
+func (a *app) saveField(c *request) error {
 	var change containers.FieldChange
 	if c.r.Form.Has("description") {
 		change.Description = new(c.text("description"))
@@ -211,13 +213,13 @@ func (a *app) saveField(c *call) error {
 	if c.r.Form.Has("masked") {
 		change.Masked = new(c.text("masked") == "true")
 	}
-	if _, err := a.Workspace.Containers.UpdateField(c.ctx, labels.FieldRef{ContainerID: c.id(), Field: c.exact("name")}, change); err != nil {
+	if _, err := a.Workspace.Containers.UpdateField(c.ctx, labels.FieldRef{ContainerID: c.id(), Field: c.raw("name")}, change); err != nil {
 		return err
 	}
-	return c.done(fieldURL(c.id(), c.exact("name")), "Field saved.")
+	return c.redirectWithFlash(fieldURL(c.id(), c.raw("name")), "Field saved.")
 }
 
-func (a *app) newContainer(c *call, at place) error {
+func (a *app) newContainer(c *request, at scope) error {
 	if err := auth.Require(c.ctx, auth.Editor, at.datastore.ID); err != nil {
 		return err
 	}
@@ -225,15 +227,15 @@ func (a *app) newContainer(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	return c.show(newContainerPage(at, noun == kindNoun(schema.FilePattern)))
+	return c.render(newContainerPage(at, noun == kindNoun(schema.FilePattern)))
 }
 
-func (a *app) defineContainer(c *call, at place) error {
+func (a *app) defineContainer(c *request, at scope) error {
 	container, err := a.Workspace.Containers.Define(c.ctx, containers.NewContainer{
 		DatastoreID: at.datastore.ID, Name: c.text("name"), Query: c.text("query"), FileSettings: schema.FileSettings{Glob: c.text("glob")},
 	})
 	if err != nil {
 		return err
 	}
-	return c.done(containerURL(container.ID), "Container defined.")
+	return c.redirectWithFlash(containerURL(container.ID), "Container defined.")
 }

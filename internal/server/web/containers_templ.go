@@ -40,9 +40,9 @@ func aboutContainer(container containers.ContainerDetail) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var2 string
-		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(humane(container.Kind))
+		templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(humanize(container.Kind))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 13, Col: 31}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 13, Col: 33}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 		if templ_7745c5c3_Err != nil {
@@ -143,7 +143,7 @@ func containerPage(v containerView) templ.Component {
 			}
 			ctx = templ.InitializeContext(ctx)
 			if container.Cause != "" {
-				templ_7745c5c3_Err = notice(bad, sentence(container.Cause)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = notice(bad, capitalize(container.Cause)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -196,7 +196,7 @@ func containerPage(v containerView) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				var templ_7745c5c3_Var9 string
-				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(counted(container.FieldCount, "field"))
+				templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(container.FieldCount, "field"))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 39, Col: 44}
 				}
@@ -264,7 +264,7 @@ func containerPage(v containerView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = placed(v.place, heading{title: "Overview"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(v.scope, heading{title: "Overview"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -325,7 +325,7 @@ func measuredPanel(title string, m measured) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = plotted(m.Latest(14)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = chartOf(m.Latest(14)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -340,7 +340,7 @@ func measuredPanel(title string, m measured) templ.Component {
 	})
 }
 
-func plotted(series chart.Series) templ.Component {
+func chartOf(series chart.Series) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -399,7 +399,7 @@ func fieldList(v containerView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting("/tags/edit?of="+itoa(v.container.ID)))
+			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs("/tags/edit?of="+itoa(v.container.ID)))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -440,7 +440,7 @@ func fieldList(v containerView) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = pickCell(editable, "field", field.Name, field.Name).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = checkboxCell(editable, "field", field.Name, field.Name).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -547,7 +547,7 @@ func fieldList(v containerView) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = table(pickable(editable, "Field", "Type", "Tags", "#Null", "#Distinct", "Range", "Distribution")...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = table(withCheckboxColumn(editable, "Field", "Type", "Tags", "#Null", "#Distinct", "Range", "Distribution")...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -713,9 +713,9 @@ func figureCells(figures profile.Field, rows int64) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var29 string
-		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(estimated(figures, profile.Distinct, count(figures.Distinct)))
+		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(markApproximate(figures, profile.Distinct, count(figures.Distinct)))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 125, Col: 83}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 125, Col: 89}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 		if templ_7745c5c3_Err != nil {
@@ -763,7 +763,7 @@ func figureCells(figures profile.Field, rows int64) templ.Component {
 	})
 }
 
-func historyPage(at place, changes []store.SchemaChange, list position, profiles []store.Profile) templ.Component {
+func historyPage(at scope, changes []store.SchemaChange, list position, profiles []store.Profile) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -840,9 +840,9 @@ func historyPage(at place, changes []store.SchemaChange, list position, profiles
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var36 string
-							templ_7745c5c3_Var36, templ_7745c5c3_Err = templ.JoinStringErrs(humane(change.Kind))
+							templ_7745c5c3_Var36, templ_7745c5c3_Err = templ.JoinStringErrs(humanize(change.Kind))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 145, Col: 33}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `containers.templ`, Line: 145, Col: 35}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var36))
 							if templ_7745c5c3_Err != nil {
@@ -1031,7 +1031,7 @@ func historyPage(at place, changes []store.SchemaChange, list position, profiles
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = placed(at, heading{title: "History"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var33), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(at, heading{title: "History"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var33), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -38,14 +38,14 @@ func identifierHint(container containers.ContainerDetail) string {
 	return what
 }
 
-// shownSettings are file settings as their inputs hold them.
-type shownSettings struct {
+// fileSettingsForm is the file settings as their inputs hold them.
+type fileSettingsForm struct {
 	schema.FileSettings
 	headerRow, unitsRow, footerRows, trim string
 }
 
-func showSettings(s schema.FileSettings) shownSettings {
-	shown := shownSettings{FileSettings: s}
+func showSettings(s schema.FileSettings) fileSettingsForm {
+	shown := fileSettingsForm{FileSettings: s}
 	if s.HeaderRow != nil {
 		shown.headerRow = itoa(*s.HeaderRow)
 	}
@@ -58,24 +58,24 @@ func showSettings(s schema.FileSettings) shownSettings {
 	if s.Trim != nil {
 		shown.trim = strconv.FormatBool(*s.Trim)
 	}
-	shown.Separator = markName(s.Separator)
+	shown.Separator = separatorName(s.Separator)
 	return shown
 }
 
-// markName names a separator that is hard to see.
-func markName(mark string) string {
+// separatorName names a separator that is hard to see.
+func separatorName(mark string) string {
 	return cmp.Or(map[string]string{"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", "|": "pipe"}[mark], mark)
 }
 
-// inForce adds to a setting's help what the files were last read with.
-func inForce(value, help string) string {
+// withDetected adds to a setting's help what the files were last read with.
+func withDetected(value, help string) string {
 	if value == "" {
 		return help
 	}
 	return "In force: " + value + "\n" + help
 }
 
-func containerSettingsPage(at place) templ.Component {
+func containerSettingsPage(at scope) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -139,7 +139,7 @@ func containerSettingsPage(at place) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(containerURL(container.ID)+"/settings"))
+					templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(containerURL(container.ID)+"/settings"))
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -238,7 +238,7 @@ func containerSettingsPage(at place) templ.Component {
 				}
 			}
 			if auth.Can(ctx, auth.Admin, container.DatastoreID) && (container.Status == store.Inaccessible || container.Status == store.Excluded || container.Query != "" || container.FileSettings.Glob != "") {
-				templ_7745c5c3_Err = removal(containerURL(container.ID)+"/remove", "container").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = removeSection(containerURL(container.ID)+"/remove", "container").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -249,7 +249,7 @@ func containerSettingsPage(at place) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = placed(at, heading{title: "Settings"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(at, heading{title: "Settings"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -257,7 +257,7 @@ func containerSettingsPage(at place) templ.Component {
 	})
 }
 
-func fileSettings(container containers.ContainerDetail, set, used shownSettings) templ.Component {
+func fileSettings(container containers.ContainerDetail, set, used fileSettingsForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -294,7 +294,7 @@ func fileSettings(container containers.ContainerDetail, set, used shownSettings)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(containerURL(container.ID)+"/files"))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(containerURL(container.ID)+"/files"))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -328,39 +328,39 @@ func fileSettings(container containers.ContainerDetail, set, used shownSettings)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textField("encoding", "Encoding", set.Encoding, inForce(used.Encoding, "Such as windows-1252.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textField("encoding", "Encoding", set.Encoding, withDetected(used.Encoding, "Such as windows-1252.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textField("separator", "Separator", set.Separator, inForce(used.Separator, "One character, or tab.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textField("separator", "Separator", set.Separator, withDetected(used.Separator, "One character, or tab.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textField("header_row", "Header row", set.headerRow, inForce(used.headerRow, "From 1; 0 means none.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textField("header_row", "Header row", set.headerRow, withDetected(used.headerRow, "From 1; 0 means none.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = selectField("units_row", "Units below the header", set.unitsRow, inForce(used.unitsRow, ""), orNone("Work it out", []option{{"true", "Yes"}, {"false", "No"}})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = selectField("units_row", "Units below the header", set.unitsRow, withDetected(used.unitsRow, ""), orNone("Work it out", []option{{"true", "Yes"}, {"false", "No"}})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textField("footer_rows", "Footer rows", set.footerRows, inForce(used.footerRows, "Notes below the table.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textField("footer_rows", "Footer rows", set.footerRows, withDetected(used.footerRows, "Notes below the table.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textField("records", "Records member", set.Records, inForce(used.Records, "Of a JSON document.")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textField("records", "Records member", set.Records, withDetected(used.Records, "Of a JSON document.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = selectField("date_order", "Date order", set.DateOrder, inForce(used.DateOrder, ""), orNone("Work it out", []option{{"dmy", "Day, month, year"}, {"mdy", "Month, day, year"}, {"ymd", "Year, month, day"}})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = selectField("date_order", "Date order", set.DateOrder, withDetected(used.DateOrder, ""), orNone("Work it out", []option{{"dmy", "Day, month, year"}, {"mdy", "Month, day, year"}, {"ymd", "Year, month, day"}})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = selectField("decimal_mark", "Decimal mark", set.DecimalMark, inForce(map[string]string{".": "point", ",": "comma"}[used.DecimalMark], ""), orNone("Work it out", []option{{".", "Point: 1.5"}, {",", "Comma: 1,5"}})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = selectField("decimal_mark", "Decimal mark", set.DecimalMark, withDetected(map[string]string{".": "point", ",": "comma"}[used.DecimalMark], ""), orNone("Work it out", []option{{".", "Point: 1.5"}, {",", "Comma: 1,5"}})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = selectField("trim", "Trim spaces round cells", set.trim, inForce(used.trim, ""), orNone("Work it out", []option{{"true", "Yes"}, {"false", "No"}})).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = selectField("trim", "Trim spaces round cells", set.trim, withDetected(used.trim, ""), orNone("Work it out", []option{{"true", "Yes"}, {"false", "No"}})).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -503,7 +503,7 @@ func fileList(container containers.ContainerDetail) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = panel(counted(container.FileCount, "file")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = panel(countOf(container.FileCount, "file")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -512,7 +512,7 @@ func fileList(container containers.ContainerDetail) templ.Component {
 	})
 }
 
-func newContainerPage(at place, ofFiles bool) templ.Component {
+func newContainerPage(at scope, ofFiles bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -549,7 +549,7 @@ func newContainerPage(at place, ofFiles bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(datastoreURL(at.datastore.ID)+"/containers"))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(datastoreURL(at.datastore.ID)+"/containers"))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -609,7 +609,7 @@ func newContainerPage(at place, ofFiles bool) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = page(heading{section: "/datastores", title: "Define a container", trail: at.trail()}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(heading{section: "/datastores", title: "Define a container", trail: at.breadcrumbs()}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -13,16 +13,16 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func (a *app) datastores(c *call) error {
+func (a *app) listDatastores(c *request) error {
 	datastores, err := a.Workspace.Datastores.List(c.ctx, c.text("q"), c.page())
 	if err != nil {
 		return err
 	}
-	return c.show(datastoresPage(datastores.Items, positionOf(datastores, c.page())))
+	return c.render(datastoresPage(datastores.Items, positionOf(datastores, c.page())))
 }
 
 type datastoreView struct {
-	place
+	scope
 	trend      []store.ScorePoint
 	latest     map[operation.Type]store.Operation
 	containers []containers.Container
@@ -39,8 +39,8 @@ func (v datastoreView) isBusy() bool {
 	return false
 }
 
-func (a *app) datastore(c *call, at place) error {
-	v := datastoreView{place: at}
+func (a *app) showDatastore(c *request, at scope) error {
+	v := datastoreView{scope: at}
 	var err error
 	if v.latest, err = a.latestOperations(c, at.datastore.ID); err != nil {
 		return err
@@ -66,11 +66,11 @@ func (a *app) datastore(c *call, at place) error {
 	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
-	return c.show(datastorePage(v))
+	return c.render(datastorePage(v))
 }
 
 // latestOperations gives the newest operation of each type that the datastore has had.
-func (a *app) latestOperations(c *call, datastoreID int64) (map[operation.Type]store.Operation, error) {
+func (a *app) latestOperations(c *request, datastoreID int64) (map[operation.Type]store.Operation, error) {
 	latest := map[operation.Type]store.Operation{}
 	for _, kind := range kinds.Types() {
 		newest, err := a.Workspace.Operations.List(c.ctx, store.OperationFilter{DatastoreID: datastoreID, Type: kind}, store.Page{Limit: 1})
@@ -84,18 +84,18 @@ func (a *app) latestOperations(c *call, datastoreID int64) (map[operation.Type]s
 	return latest, nil
 }
 
-func (a *app) newDatastore(c *call) error {
+func (a *app) newDatastore(c *request) error {
 	if err := auth.Require(c.ctx, auth.Admin, auth.Workspace); err != nil {
 		return err
 	}
 	if c.text("connector") == "" {
-		return c.show(connectorsPage(a.Workspace.Sources()))
+		return c.render(connectorsPage(a.Workspace.Sources()))
 	}
 	connector, err := a.Workspace.Sources().Lookup(c.text("connector"))
 	if err != nil {
 		return err
 	}
-	return c.show(newDatastorePage(connector))
+	return c.render(newDatastorePage(connector))
 }
 
 // settingInput names the input of one of a connector's settings.
@@ -114,25 +114,25 @@ func splitSettings(connector source.Connector) (usual, further []source.Setting)
 	return usual, further
 }
 
-func (a *app) connectionSettings(c *call, connectorName string) source.Settings {
+func (a *app) connectionSettings(c *request, connectorName string) source.Settings {
 	connector, _ := a.Workspace.Sources().Lookup(connectorName) // the service refuses an unknown one
 	settings := source.Settings{}
 	for _, setting := range connector.Settings {
 		if settings[setting.Name] = c.text(settingInput(setting)); setting.Secret {
-			settings[setting.Name] = c.exact(settingInput(setting))
+			settings[setting.Name] = c.raw(settingInput(setting))
 		}
 	}
 	return settings
 }
 
-func (a *app) addDatastore(c *call) error {
+func (a *app) addDatastore(c *request) error {
 	wanted := datastores.NewDatastore{
 		Name: c.text("name"), Connector: c.text("connector"),
 		Settings: source.Settings{}.With(a.connectionSettings(c, c.text("connector"))),
-		Options:  store.DatastoreOptions{Sensitive: c.ticked("sensitive")},
+		Options:  store.DatastoreOptions{Sensitive: c.checked("sensitive")},
 	}
-	if c.ticked("test") {
-		return c.showReached(a.Workspace.Datastores.TestConnection(c.ctx, wanted))
+	if c.checked("test") {
+		return c.showConnected(a.Workspace.Datastores.TestConnection(c.ctx, wanted))
 	}
 	datastore, err := a.Workspace.Datastores.Add(c.ctx, wanted)
 	if err != nil {
@@ -141,36 +141,36 @@ func (a *app) addDatastore(c *call) error {
 	if _, err := a.Workspace.Operations.Enqueue(c.ctx, datastore.ID, operation.Settings{Type: operation.Sync}); err != nil {
 		return err
 	}
-	return c.done(datastoreURL(datastore.ID), "Datastore added.")
+	return c.redirectWithFlash(datastoreURL(datastore.ID), "Datastore added.")
 }
 
-func (c *call) showReached(containers int, err error) error {
+func (c *request) showConnected(containers int, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.show(notice(good, "Connected. It holds "+counted(containers, "container")+"."))
+	return c.render(notice(good, "Connected. It holds "+countOf(containers, "container")+"."))
 }
 
-func (a *app) datastoreSettings(c *call, at place) error {
+func (a *app) datastoreSettings(c *request, at scope) error {
 	if err := auth.Require(c.ctx, auth.Admin, at.datastore.ID); err != nil {
 		return err
 	}
 	connector, _ := a.Workspace.Sources().Lookup(at.datastore.Connector) // one that this build lacks has no settings to show
-	return c.show(datastoreSettingsPage(at, connector))
+	return c.render(datastoreSettingsPage(at, connector))
 }
 
-func (a *app) saveConnection(c *call, at place) error {
-	if c.ticked("test") {
-		return c.showReached(a.Workspace.Datastores.Test(c.ctx, at.datastore.ID))
+func (a *app) saveConnection(c *request, at scope) error {
+	if c.checked("test") {
+		return c.showConnected(a.Workspace.Datastores.Test(c.ctx, at.datastore.ID))
 	}
 	change := datastores.DatastoreChange{Settings: a.connectionSettings(c, at.datastore.Connector)}
 	if _, err := a.Workspace.Datastores.Update(c.ctx, at.datastore.ID, change); err != nil {
 		return err
 	}
-	return c.doneHere("Connected, and saved.")
+	return c.reloadWithFlash("Connected, and saved.")
 }
 
-func (a *app) saveDatastore(c *call, at place) error {
+func (a *app) saveDatastore(c *request, at scope) error {
 	options, err := c.datastoreOptions(at.datastore.Options)
 	if err != nil {
 		return err
@@ -179,11 +179,11 @@ func (a *app) saveDatastore(c *call, at place) error {
 	if _, err := a.Workspace.Datastores.Update(c.ctx, at.datastore.ID, change); err != nil {
 		return err
 	}
-	return c.doneHere("Settings saved.")
+	return c.reloadWithFlash("Settings saved.")
 }
 
-func (c *call) datastoreOptions(o store.DatastoreOptions) (store.DatastoreOptions, error) {
-	o.Zone, o.Sensitive, o.InferredAs = c.text("zone"), c.ticked("sensitive"), store.Arrival(c.text("inferred"))
+func (c *request) datastoreOptions(o store.DatastoreOptions) (store.DatastoreOptions, error) {
+	o.Zone, o.Sensitive, o.InferredAs = c.text("zone"), c.checked("sensitive"), store.Arrival(c.text("inferred"))
 	o.Schemas, o.Include, o.Exclude = c.lines("schemas"), c.lines("include"), c.lines("exclude")
 	errs := make([]error, 4)
 	var connections int64
@@ -195,7 +195,7 @@ func (c *call) datastoreOptions(o store.DatastoreOptions) (store.DatastoreOption
 	return o, cmp.Or(errs...)
 }
 
-func (c *call) seconds(name string) (float64, error) {
+func (c *request) seconds(name string) (float64, error) {
 	if c.text(name) == "" {
 		return 0, nil
 	}
@@ -207,9 +207,9 @@ func (c *call) seconds(name string) (float64, error) {
 	return seconds, nil
 }
 
-func (a *app) removeDatastore(c *call) error {
+func (a *app) removeDatastore(c *request) error {
 	if err := a.Workspace.Datastores.Remove(c.ctx, c.id()); err != nil {
 		return err
 	}
-	return c.done("/datastores", "Datastore removed. Its source was not touched.")
+	return c.redirectWithFlash("/datastores", "Datastore removed. Its source was not touched.")
 }

@@ -252,7 +252,7 @@ func fieldPage(v fieldView) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = checkTable(v.place, v.checks, false).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = checkTable(v.scope, v.checks, false).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -289,7 +289,7 @@ func fieldPage(v fieldView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = page(heading{section: "/datastores", title: v.Name, trail: v.trail(), about: aboutField(v), actions: fieldActions(v)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = page(heading{section: "/datastores", title: v.Name, trail: v.breadcrumbs(), about: aboutField(v), actions: fieldActions(v)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -297,7 +297,7 @@ func fieldPage(v fieldView) templ.Component {
 	})
 }
 
-func fieldCharts(f figuresAt) templ.Component {
+func fieldCharts(f fieldSnapshot) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -331,7 +331,7 @@ func fieldCharts(f figuresAt) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = chart.Histogram("Histogram of "+f.Name, bars, brief).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = chart.Histogram("Histogram of "+f.Name, bars, formatCompact).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -341,7 +341,7 @@ func fieldCharts(f figuresAt) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = panel(estimated(f.Field, profile.Histogram, "Histogram")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = panel(markApproximate(f.Field, profile.Histogram, "Histogram")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -351,11 +351,11 @@ func fieldCharts(f figuresAt) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = commonest(estimated(f.Field, profile.Common, "Commonest values"), f.Common, f.rows).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = commonValues(markApproximate(f.Field, profile.Common, "Commonest values"), f.Common, f.rows).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = commonest(estimated(f.Field, profile.Shapes, "Commonest shapes"), f.Shapes, f.rows).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = commonValues(markApproximate(f.Field, profile.Shapes, "Commonest shapes"), f.Shapes, f.rows).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -368,7 +368,7 @@ func fieldCharts(f figuresAt) templ.Component {
 	})
 }
 
-func commonest(title string, counts []profile.Count, rows int64) templ.Component {
+func commonValues(title string, counts []profile.Count, rows int64) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -493,7 +493,7 @@ func commonest(title string, counts []profile.Count, rows int64) templ.Component
 	})
 }
 
-func fieldFigures(f figuresAt) templ.Component {
+func fieldFigures(f fieldSnapshot) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -574,7 +574,7 @@ func fieldFigures(f figuresAt) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = textFact("Distinct", estimated(f.Field, profile.Distinct, count(f.Distinct))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Distinct", markApproximate(f.Field, profile.Distinct, count(f.Distinct))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -582,15 +582,15 @@ func fieldFigures(f figuresAt) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Lower quartile", estimated(f.Field, profile.Quartiles, rounded(f.Q1))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Lower quartile", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Q1))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Median", estimated(f.Field, profile.Quartiles, rounded(f.Median))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Median", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Median))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Upper quartile", estimated(f.Field, profile.Quartiles, rounded(f.Q3))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Upper quartile", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Q3))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -598,16 +598,16 @@ func fieldFigures(f figuresAt) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Mean", rounded(f.Mean)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Mean", formatRounded(f.Mean)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Deviation", rounded(f.Deviation)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Deviation", formatRounded(f.Deviation)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if f.Lengths != nil {
-				templ_7745c5c3_Err = textFact("Length", fmt.Sprintf("%d to %d, mean %s", f.Lengths.Min, f.Lengths.Max, brief(f.Lengths.Mean))).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textFact("Length", fmt.Sprintf("%d to %d, mean %s", f.Lengths.Min, f.Lengths.Max, formatCompact(f.Lengths.Mean))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -626,7 +626,7 @@ func fieldFigures(f figuresAt) templ.Component {
 	})
 }
 
-func fieldHistory(history []figuresAt) templ.Component {
+func fieldHistory(history []fieldSnapshot) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -764,7 +764,7 @@ func fieldDescription(v fieldView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(fieldURL(v.container.ID, v.Name)))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(fieldURL(v.container.ID, v.Name)))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -9,21 +9,21 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// estimated marks text when the figure that it writes is approximate.
-func estimated(figures profile.Field, figure profile.Figure, text string) string {
+// markApproximate marks text when the figure that it writes is approximate.
+func markApproximate(figures profile.Field, figure profile.Figure, text string) string {
 	if text != "" && figures.IsApproximate(figure) {
 		return "≈ " + text
 	}
 	return text
 }
 
-// rounded writes a derived figure, such as a mean or a bin's edge, without digits that nobody reads.
-func rounded(v schema.Value) string {
+// formatRounded writes a derived figure, such as a mean or a bin's edge, without digits that nobody reads.
+func formatRounded(v schema.Value) string {
 	if at, isTime := v.Time(time.UTC); isTime && v.Type != schema.Date {
 		return at.Format("2006-01-02 15:04")
 	}
 	if number, isNumber := v.Float(); isNumber && v.Type != schema.Integer {
-		return brief(number)
+		return formatCompact(number)
 	}
 	return v.Text
 }
@@ -38,7 +38,7 @@ func valueRange(figures profile.Field) string {
 func histogram(figures profile.Field) []chart.Bar {
 	var bars []chart.Bar
 	for _, bin := range figures.Histogram {
-		bars = append(bars, chart.Bar{From: rounded(bin.Low), To: rounded(bin.High), Count: bin.Rows})
+		bars = append(bars, chart.Bar{From: formatRounded(bin.Low), To: formatRounded(bin.High), Count: bin.Rows})
 	}
 	return bars
 }
@@ -54,19 +54,19 @@ func distribution(figures profile.Field) []chart.Bar {
 	return bars
 }
 
-// figuresAt are one field's figures in one profile.
-type figuresAt struct {
+// fieldSnapshot are one field's figures in one profile.
+type fieldSnapshot struct {
 	profile.Field
 	at   time.Time
 	rows int64
 }
 
 // figureHistory picks a field out of the profiles that measured it, and keeps their order.
-func figureHistory(profiles []store.Profile, name string) []figuresAt {
-	var history []figuresAt
+func figureHistory(profiles []store.Profile, name string) []fieldSnapshot {
+	var history []fieldSnapshot
 	for _, p := range profiles {
 		if figures, measured := p.Profile.Field(name); measured {
-			history = append(history, figuresAt{figures, p.At, p.Profile.Rows})
+			history = append(history, fieldSnapshot{figures, p.At, p.Profile.Rows})
 		}
 	}
 	return history

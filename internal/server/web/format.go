@@ -22,7 +22,7 @@ const (
 
 func count[N int | int64](n N) string { return console.Number(n) }
 
-func counted[N int | int64](n N, noun string) string { return console.Count(n, noun) }
+func countOf[N int | int64](n N, noun string) string { return console.Count(n, noun) }
 
 func optionalCount(n *int64) string {
 	if n == nil {
@@ -31,8 +31,8 @@ func optionalCount(n *int64) string {
 	return count(*n)
 }
 
-// brief writes a number in few characters, for an axis or a summary.
-func brief(f float64) string {
+// formatCompact writes a number in few characters, for an axis or a summary.
+func formatCompact(f float64) string {
 	for _, unit := range []struct {
 		from, size float64
 		suffix     string
@@ -47,8 +47,8 @@ func brief(f float64) string {
 	return strconv.FormatFloat(f, 'g', 4, 64)
 }
 
-// lasting writes a duration in its one most fitting unit.
-func lasting(d time.Duration) string {
+// formatDuration writes a duration in the one unit that suits it best.
+func formatDuration(d time.Duration) string {
 	in := func(unit time.Duration, name string) string {
 		return strings.TrimSuffix(fmt.Sprintf("%.1f", float64(d)/float64(unit)), ".0") + " " + name
 	}
@@ -67,8 +67,8 @@ func lasting(d time.Duration) string {
 	return in(day, "d")
 }
 
-// relative says how far at lies from now.
-func relative(at, now time.Time) string {
+// formatRelative says how far at lies from now.
+func formatRelative(at, now time.Time) string {
 	var text string
 	switch gap := now.Sub(at).Abs(); {
 	case gap < time.Minute && at.After(now):
@@ -90,8 +90,8 @@ func relative(at, now time.Time) string {
 	return text + " ago"
 }
 
-// sentence begins text with a capital letter, unless its first word looks like the name of a file or a field.
-func sentence[S ~string](text S) string {
+// capitalize begins text with a capital letter, unless its first word looks like the name of a file or a field.
+func capitalize[S ~string](text S) string {
 	first, size := utf8.DecodeRuneInString(string(text))
 	if word, _, _ := strings.Cut(string(text), " "); size == 0 || strings.ContainsAny(word, "._/") {
 		return string(text)
@@ -99,7 +99,7 @@ func sentence[S ~string](text S) string {
 	return string(unicode.ToUpper(first)) + string(text[size:])
 }
 
-// humane turns a key such as max_age into a label.
-func humane[S ~string](key S) string { return sentence(strings.ReplaceAll(string(key), "_", " ")) }
+// humanize turns a key such as max_age into a label.
+func humanize[S ~string](key S) string { return capitalize(strings.ReplaceAll(string(key), "_", " ")) }
 
 func itoa[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }

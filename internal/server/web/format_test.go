@@ -8,12 +8,12 @@ import (
 func TestFiguresAreWrittenBriefly(t *testing.T) {
 	now := time.Date(2026, time.June, 1, 12, 0, 0, 0, time.UTC)
 	for _, c := range [][2]string{
-		{brief(0.30000000000000004), "0.3"}, {brief(12345.6), "12,346"}, {brief(-2.5e6), "-2.5M"}, {brief(150000), "150k"},
-		{sentence("orders.csv is empty"), "orders.csv is empty"}, {sentence("it is empty"), "It is empty"},
+		{formatCompact(0.30000000000000004), "0.3"}, {formatCompact(12345.6), "12,346"}, {formatCompact(-2.5e6), "-2.5M"}, {formatCompact(150000), "150k"},
+		{capitalize("orders.csv is empty"), "orders.csv is empty"}, {capitalize("it is empty"), "It is empty"},
 		{scoreText(99.99), "99.9"}, {scoreText(100), "100"},
-		{lasting(200 * time.Microsecond), "1 ms"}, {lasting(90 * time.Minute), "1.5 h"}, {lasting(3 * day), "3 d"},
-		{relative(now.Add(-5*time.Minute), now), "5 min ago"}, {relative(now.Add(3*time.Hour), now), "in 3 h"},
-		{relative(now.AddDate(-1, 0, 0), now), "2025-06-01"},
+		{formatDuration(200 * time.Microsecond), "1 ms"}, {formatDuration(90 * time.Minute), "1.5 h"}, {formatDuration(3 * day), "3 d"},
+		{formatRelative(now.Add(-5*time.Minute), now), "5 min ago"}, {formatRelative(now.Add(3*time.Hour), now), "in 3 h"},
+		{formatRelative(now.AddDate(-1, 0, 0), now), "2025-06-01"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

@@ -18,7 +18,7 @@ type option struct{ value, label string }
 func optionsOf[S ~string](values ...S) []option {
 	options := make([]option, len(values))
 	for i, value := range values {
-		options[i] = option{string(value), humane(value)}
+		options[i] = option{string(value), humanize(value)}
 	}
 	return options
 }
@@ -37,8 +37,8 @@ func orNone(label string, options []option) []option {
 	return append([]option{{"", label}}, options...)
 }
 
-// keeping adds the chosen values that are not on offer, so that saving a form never drops one unseen.
-func keeping(options []option, chosen ...string) []option {
+// withSelected adds the chosen values that are not on offer, so that saving a form never drops one unseen.
+func withSelected(options []option, chosen ...string) []option {
 	for _, value := range chosen {
 		if value != "" && !slices.ContainsFunc(options, func(o option) bool { return o.value == value }) {
 			options = append(slices.Clip(options), option{value, value})
@@ -47,22 +47,22 @@ func keeping(options []option, chosen ...string) []option {
 	return options
 }
 
-// starred marks the label of an input that must be filled in.
-func starred(label string, required bool) string {
+// requiredLabel marks the label of an input that must be filled in.
+func requiredLabel(label string, required bool) string {
 	if required {
 		return label + " *"
 	}
 	return label
 }
 
-// posting makes a form send itself to url without leaving the page, so that a problem loses nothing typed.
+// postAttrs makes a form send itself to url without leaving the page, so that a problem loses nothing typed.
 // What comes back, other than a redirect, goes into the form's .result.
-func posting(url string) templ.Attributes {
+func postAttrs(url string) templ.Attributes {
 	return templ.Attributes{"method": "post", "action": url, "hx-post": url, "hx-target": "find .result", "hx-sync": "this:drop"}
 }
 
-// live makes an area send itself to url at each change, or half a second after typing, and become the answer.
-func live(url string) templ.Attributes {
+// liveAttrs makes an area send itself to url at each change, or half a second after typing, and become the answer.
+func liveAttrs(url string) templ.Attributes {
 	return templ.Attributes{
 		"data-live": true, "hx-post": url, "hx-trigger": "change, input target:.typed delay:500ms",
 		"hx-target": "this", "hx-swap": "morph", "hx-sync": "this:queue last",
@@ -550,7 +550,7 @@ func choices(chosen string, options []option) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		for _, o := range keeping(options, chosen) {
+		for _, o := range withSelected(options, chosen) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 28, "<option value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -769,9 +769,9 @@ func filters(placeholder string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var38 string
-		templ_7745c5c3_Var38, templ_7745c5c3_Err = templruntime.NewAttributeExpression(around(ctx).url.EscapedPath()).ResolveURL(ctx)
+		templ_7745c5c3_Var38, templ_7745c5c3_Err = templruntime.NewAttributeExpression(pageContextOf(ctx).url.EscapedPath()).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 145, Col: 40}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 145, Col: 47}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var38)
 		if templ_7745c5c3_Err != nil {
@@ -782,9 +782,9 @@ func filters(placeholder string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var39 string
-		templ_7745c5c3_Var39, templ_7745c5c3_Err = templruntime.NewAttributeExpression(around(ctx).url.EscapedPath()).Resolve(ctx)
+		templ_7745c5c3_Var39, templ_7745c5c3_Err = templruntime.NewAttributeExpression(pageContextOf(ctx).url.EscapedPath()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 146, Col: 40}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 146, Col: 47}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var39)
 		if templ_7745c5c3_Err != nil {
@@ -800,9 +800,9 @@ func filters(placeholder string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var40 string
-			templ_7745c5c3_Var40, templ_7745c5c3_Err = templruntime.NewAttributeExpression(asked(ctx, "q")).Resolve(ctx)
+			templ_7745c5c3_Var40, templ_7745c5c3_Err = templruntime.NewAttributeExpression(queryParam(ctx, "q")).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 154, Col: 56}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 154, Col: 61}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var40)
 			if templ_7745c5c3_Err != nil {
@@ -815,7 +815,7 @@ func filters(placeholder string) templ.Component {
 			var templ_7745c5c3_Var41 string
 			templ_7745c5c3_Var41, templ_7745c5c3_Err = templruntime.NewAttributeExpression(placeholder).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 154, Col: 84}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 154, Col: 89}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var41)
 			if templ_7745c5c3_Err != nil {
@@ -828,7 +828,7 @@ func filters(placeholder string) templ.Component {
 			var templ_7745c5c3_Var42 string
 			templ_7745c5c3_Var42, templ_7745c5c3_Err = templruntime.NewAttributeExpression(placeholder).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 154, Col: 111}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `forms.templ`, Line: 154, Col: 116}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var42)
 			if templ_7745c5c3_Err != nil {
@@ -898,7 +898,7 @@ func filter(name, label string, options []option) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = choices(asked(ctx, name), options).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = choices(queryParam(ctx, name), options).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -910,8 +910,8 @@ func filter(name, label string, options []option) templ.Component {
 	})
 }
 
-// keptFilters shows the filters that only a link can set, so that they can be taken off.
-func keptFilters(names ...string) templ.Component {
+// linkFilters shows the filters that only a link can set, so that they can be taken off.
+func linkFilters(names ...string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -929,7 +929,7 @@ func keptFilters(names ...string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		for _, name := range names {
-			if value := asked(ctx, name); value != "" {
+			if value := queryParam(ctx, name); value != "" {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 56, "<label class=\"badge busy\"><input type=\"checkbox\" name=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

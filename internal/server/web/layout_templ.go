@@ -19,7 +19,7 @@ import (
 const htmxConfig = `{"allowEval":false,"allowScriptTags":false,"includeIndicatorStyles":false,"attributesToSettle":[],` +
 	`"defaultSettleDelay":0,"historyCacheSize":0,"refreshOnHistoryMiss":true}`
 
-// link is a place to go to.
+// link is a labelled URL.
 type link struct{ label, url string }
 
 // heading says where a page belongs and what it is about.
@@ -60,7 +60,7 @@ func document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if theme := around(ctx).theme; theme == "light" || theme == "dark" {
+		if theme := pageContextOf(ctx).theme; theme == "light" || theme == "dark" {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, " data-theme=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -195,7 +195,7 @@ func document(title string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if flash := around(ctx).flash; flash != "" {
+		if flash := pageContextOf(ctx).flash; flash != "" {
 			templ_7745c5c3_Err = notice(good, flash).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -401,7 +401,7 @@ func page(h heading) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if dialog := around(ctx).dialog; dialog != nil {
+			if dialog := pageContextOf(ctx).dialog; dialog != nil {
 				templ_7745c5c3_Err = dialog.Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -614,8 +614,8 @@ func sideLink(section, url string, g glyph, label string) templ.Component {
 	})
 }
 
-// gate frames what a stranger sees.
-func gate(title string) templ.Component {
+// signedOutPage frames what someone who is not signed in sees.
+func signedOutPage(title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -688,7 +688,7 @@ func gate(title string) templ.Component {
 	})
 }
 
-func failurePage(f failure) templ.Component {
+func errorPage(f errorView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -757,7 +757,7 @@ func failurePage(f failure) templ.Component {
 	})
 }
 
-func strangerFailurePage(f failure) templ.Component {
+func signedOutErrorPage(f errorView) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -796,7 +796,7 @@ func strangerFailurePage(f failure) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = gate(f.title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var30), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = signedOutPage(f.title).Render(templ.WithChildren(ctx, templ_7745c5c3_Var30), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -135,13 +135,13 @@ func passing(health store.Health) string {
 	case health.ActiveChecks == 0:
 		return "No active checks"
 	case health.Score() == nil:
-		return counted(health.ActiveChecks, "check") + ", not judged yet"
+		return countOf(health.ActiveChecks, "check") + ", not judged yet"
 	}
 	return count(health.Passing) + " of " + count(health.ActiveChecks) + " pass"
 }
 
-// troubles counts the checks that do not pass, by what is wrong.
-func troubles(health store.Health) templ.Component {
+// failureCounts counts the checks that do not pass, by what is wrong.
+func failureCounts(health store.Health) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -169,7 +169,7 @@ func troubles(health store.Health) templ.Component {
 			}
 		}
 		if health.Erroring > 0 {
-			templ_7745c5c3_Err = badge(bad, counted(health.Erroring, "error")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(bad, countOf(health.Erroring, "error")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -181,7 +181,7 @@ func troubles(health store.Health) templ.Component {
 			}
 		}
 		if health.Warning > 0 {
-			templ_7745c5c3_Err = badge(warn, counted(health.Warning, "warning")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(warn, countOf(health.Warning, "warning")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -246,7 +246,7 @@ func outcome(o scan.Outcome, severity rule.Severity) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = badge(bad, humane(o)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(bad, humanize(o)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -280,7 +280,7 @@ func containerStatus(status store.ContainerStatus) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case store.Unloadable, store.Inaccessible:
-			templ_7745c5c3_Err = badge(bad, humane(status)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(bad, humanize(status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -333,7 +333,7 @@ func anomalyStatus(status store.AnomalyStatus, severity rule.Severity) templ.Com
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = badge(plain, humane(status)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(plain, humanize(status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -381,7 +381,7 @@ func operationStatus(status operation.Status) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = badge(plain, humane(status)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = badge(plain, humanize(status)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

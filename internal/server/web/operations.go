@@ -11,7 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func (a *app) operations(c *call, at place) error {
+func (a *app) listOperations(c *request, at scope) error {
 	operations, err := a.Workspace.Operations.List(c.ctx, store.OperationFilter{
 		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, ScheduleID: c.optionalID("schedule"),
 		Type: operation.Type(c.text("type")), Status: operation.Status(c.text("status")),
@@ -23,7 +23,7 @@ func (a *app) operations(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	return c.show(operationsPage(at, operations.Items, positionOf(operations, c.page()), datastores))
+	return c.render(operationsPage(at, operations.Items, positionOf(operations, c.page()), datastores))
 }
 
 type operationView struct {
@@ -45,7 +45,7 @@ func (v operationView) faultsOf(unit store.Unit) []string {
 // shownLogLines is how much of the end of an operation's log its page shows.
 const shownLogLines = 200
 
-func (a *app) operation(c *call) error {
+func (a *app) showOperation(c *request) error {
 	found, err := a.Workspace.Operations.Get(c.ctx, c.id())
 	if err != nil {
 		return err
@@ -62,15 +62,15 @@ func (a *app) operation(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.show(operationPage(operationView{found, units.Items, outcomes, positionOf(units, c.page()), log[max(0, len(log)-shownLogLines):]}))
+	return c.render(operationPage(operationView{found, units.Items, outcomes, positionOf(units, c.page()), log[max(0, len(log)-shownLogLines):]}))
 }
 
-func (a *app) operationResults(c *call) error {
+func (a *app) operationResults(c *request) error {
 	found, err := a.Workspace.Operations.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
-	at, err := a.containerPlace(c, c.optionalID("container"))
+	at, err := a.containerScope(c, c.optionalID("container"))
 	if err != nil {
 		return err
 	}
@@ -82,41 +82,43 @@ func (a *app) operationResults(c *call) error {
 	slices.SortStableFunc(results, func(a, b runner.NamedResult) int {
 		return slices.Index(worstFirst, a.Outcome) - slices.Index(worstFirst, b.Outcome)
 	})
-	return c.show(resultsPage(found, at, results))
+	return c.render(resultsPage(found, at, results))
 }
 
-func (a *app) abort(c *call) error {
+func (a *app) abortOperation(c *request) error {
 	if err := a.Workspace.Operations.Abort(c.ctx, c.id()); err != nil {
 		return err
 	}
-	return c.done(operationURL(c.id()), "Aborted. What was finished is kept.")
+	return c.redirectWithFlash(operationURL(c.id()), "Aborted. What was finished is kept.")
 }
 
-func (a *app) resume(c *call) error {
-	return c.follow(a.Workspace.Operations.EnqueueResume(c.ctx, c.id()))
+func (a *app) resumeOperation(c *request) error {
+	return c.redirectToOperation(a.Workspace.Operations.EnqueueResume(c.ctx, c.id()))
 }
 
-func (a *app) rerun(c *call) error {
-	return c.follow(a.Workspace.Operations.EnqueueRerun(c.ctx, c.id()))
+func (a *app) rerunOperation(c *request) error {
+	return c.redirectToOperation(a.Workspace.Operations.EnqueueRerun(c.ctx, c.id()))
 }
 
-// follow goes to the page of an operation that has just been queued.
-func (c *call) follow(queued store.Operation, err error) error {
+// redirectToOperation goes to the page of an operation that has just been queued.
+func (c *request) redirectToOperation(queued store.Operation, err error) error {
 	if err != nil {
 		return err
 	}
-	return c.goTo(operationURL(queued.ID))
+	return c.redirect(operationURL(queued.ID))
 }
 
-// took says how long something ran, or has been running.
-func took(started, ended time.Time) string {
+// elapsed says how long something ran, or has been running.
+func elapsed(started, ended time.Time) string {
 	switch {
 	case started.IsZero():
 		return nothing
 	case ended.IsZero():
-		return lasting(time.Since(started))
+		return formatDuration(time.Since(started))
 	}
-	return lasting(ended.Sub(started))
+	return formatDuration(ended.Sub(started))
 }
 
-func inSeconds(seconds float64) string { return lasting(time.Duration(seconds * float64(time.Second))) }
+func inSeconds(seconds float64) string {
+	return formatDuration(time.Duration(seconds * float64(time.Second)))
+}

@@ -22,16 +22,16 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func operationName(o store.Operation) string { return humane(o.Type) + " #" + itoa(o.ID) }
+func operationName(o store.Operation) string { return humanize(o.Type) + " #" + itoa(o.ID) }
 
-// extent says in a few words what settings cover.
-func extent(s operation.Settings) string {
+// describeSelection says in a few words what settings cover.
+func describeSelection(s operation.Settings) string {
 	parts := []string{"All"}
 	switch {
 	case len(s.Tags) > 0:
 		parts[0] = "Tag " + strings.Join(s.Tags, ", ")
 	case len(s.Tables) > 3:
-		parts[0] = counted(len(s.Tables), "container")
+		parts[0] = countOf(len(s.Tables), "container")
 	case len(s.Tables) > 0:
 		parts[0] = strings.Join(s.Tables, ", ")
 	}
@@ -39,7 +39,7 @@ func extent(s operation.Settings) string {
 		parts = append(parts, categoryName(s.Categories[0]))
 	}
 	if len(s.Checks) > 0 {
-		parts = append(parts, counted(len(s.Checks), "check"))
+		parts = append(parts, countOf(len(s.Checks), "check"))
 	}
 	if s.Incremental {
 		parts = append(parts, "incremental")
@@ -55,7 +55,7 @@ func logText(log []store.LogEntry) string {
 	return text.String()
 }
 
-func operationsPage(at place, operations []store.Operation, list position, datastores []option) templ.Component {
+func operationsPage(at scope, operations []store.Operation, list position, datastores []option) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -108,7 +108,7 @@ func operationsPage(at place, operations []store.Operation, list position, datas
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = keptFilters("schedule").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = linkFilters("schedule").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -155,7 +155,7 @@ func operationsPage(at place, operations []store.Operation, list position, datas
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = placed(at, heading{section: "/operations", title: "Operations", about: words("Every Sync, Profile and Scan, newest first.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(at, heading{section: "/operations", title: "Operations", about: words("Every Sync, Profile and Scan, newest first.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -224,9 +224,9 @@ func operationTable(operations []store.Operation) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var8 string
-				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(extent(o.Settings))
+				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(describeSelection(o.Settings))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 82, Col: 51}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 82, Col: 62}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
@@ -307,9 +307,9 @@ func operationTable(operations []store.Operation) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var12 string
-				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(took(o.StartedAt, o.EndedAt))
+				templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(elapsed(o.StartedAt, o.EndedAt))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 99, Col: 53}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 99, Col: 56}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 				if templ_7745c5c3_Err != nil {
@@ -457,7 +457,7 @@ func tallies(o store.Operation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var19 string
-			templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(counted(o.Containers, "container"))
+			templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(o.Containers, "container"))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 121, Col: 59}
 			}
@@ -717,7 +717,7 @@ func operationState(o store.Operation) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var27 string
-		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(counted(o.Containers, "container"))
+		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(o.Containers, "container"))
 		if templ_7745c5c3_Err != nil {
 			return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 179, Col: 70}
 		}
@@ -730,9 +730,9 @@ func operationState(o store.Operation) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var28 string
-		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(extent(o.Settings))
+		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(describeSelection(o.Settings))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 180, Col: 46}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 180, Col: 57}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 		if templ_7745c5c3_Err != nil {
@@ -745,7 +745,7 @@ func operationState(o store.Operation) templ.Component {
 		var templ_7745c5c3_Var29 string
 		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(o.Actor)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 180, Col: 64}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 180, Col: 75}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 		if templ_7745c5c3_Err != nil {
@@ -985,7 +985,7 @@ func operationStats(o store.Operation) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = stat("Took", words(took(o.StartedAt, o.EndedAt))).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = stat("Took", words(elapsed(o.StartedAt, o.EndedAt))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1189,7 +1189,7 @@ func unitTable(v operationView) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var50 string
-					templ_7745c5c3_Var50, templ_7745c5c3_Err = templ.JoinStringErrs(counted(s.ActiveChecks, "check"))
+					templ_7745c5c3_Var50, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(s.ActiveChecks, "check"))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 259, Col: 143}
 					}
@@ -1298,9 +1298,9 @@ func unitTable(v operationView) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var56 string
-				templ_7745c5c3_Var56, templ_7745c5c3_Err = templ.JoinStringErrs(took(unit.StartedAt, unit.EndedAt))
+				templ_7745c5c3_Var56, templ_7745c5c3_Err = templ.JoinStringErrs(elapsed(unit.StartedAt, unit.EndedAt))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 275, Col: 59}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `operations.templ`, Line: 275, Col: 62}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var56))
 				if templ_7745c5c3_Err != nil {
@@ -1321,7 +1321,7 @@ func unitTable(v operationView) templ.Component {
 	})
 }
 
-func resultsPage(o store.Operation, at place, results []runner.NamedResult) templ.Component {
+func resultsPage(o store.Operation, at scope, results []runner.NamedResult) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

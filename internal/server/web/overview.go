@@ -9,20 +9,20 @@ import (
 // trendDays is how far back a datastore's or a container's own page charts its score.
 const trendDays = 90
 
-func (a *app) overview(c *call) error {
+func (a *app) showOverview(c *request) error {
 	overview, err := a.Workspace.Overview.Get(c.ctx)
 	if err != nil {
 		return err
 	}
-	newest, err := a.listed(c, overview.Newest)
+	newest, err := a.anomalyRows(c, overview.Newest)
 	if err != nil {
 		return err
 	}
-	return c.show(overviewPage(overview, newest))
+	return c.render(overviewPage(overview, newest))
 }
 
-// weakest finds the datastore with the lowest score, among those that have a trend to draw.
-func weakest(datastores []overview.DatastoreTrend) (lowest overview.DatastoreTrend, found bool) {
+// lowestScoring finds the datastore with the lowest score, among those that have a trend to draw.
+func lowestScoring(datastores []overview.DatastoreTrend) (lowest overview.DatastoreTrend, found bool) {
 	for _, d := range datastores {
 		if d.Score != nil && len(d.Trend) > 1 && (!found || *d.Score < *lowest.Score) {
 			lowest, found = d, true

@@ -15,7 +15,7 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
+func overviewPage(o overview.Overview, newest []anomalyRow) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -114,7 +114,7 @@ func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					var templ_7745c5c3_Var6 string
-					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(counted(o.Warning, "warning"))
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(o.Warning, "warning"))
 					if templ_7745c5c3_Err != nil {
 						return templ.Error{Err: templ_7745c5c3_Err, FileName: `overview.templ`, Line: 22, Col: 36}
 					}
@@ -224,7 +224,7 @@ func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var12 string
-							templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(counted(d.ContainerCount, "container"))
+							templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(d.ContainerCount, "container"))
 							if templ_7745c5c3_Err != nil {
 								return templ.Error{Err: templ_7745c5c3_Err, FileName: `overview.templ`, Line: 37, Col: 74}
 							}
@@ -244,7 +244,7 @@ func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = troubles(d.Health).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = failureCounts(d.Health).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
@@ -307,7 +307,7 @@ func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if d, found := weakest(o.Datastores); found {
+				if d, found := lowestScoring(o.Datastores); found {
 					templ_7745c5c3_Var15 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -320,7 +320,7 @@ func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = plotted(scoreSeries(d.Trend)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = chartOf(scoreSeries(d.Trend)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -347,7 +347,7 @@ func overviewPage(o overview.Overview, newest []listedAnomaly) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = anomalyDigest(newest).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = anomalySummary(newest).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -699,7 +699,7 @@ func unevaluated(o overview.Overview) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var33 string
-				templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(counted(o.Unreadable.Total, "container"))
+				templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(o.Unreadable.Total, "container"))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `overview.templ`, Line: 118, Col: 81}
 				}
@@ -712,7 +712,7 @@ func unevaluated(o overview.Overview) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var34 string
-				templ_7745c5c3_Var34, templ_7745c5c3_Err = templ.JoinStringErrs(counted(o.Erroring, "check"))
+				templ_7745c5c3_Var34, templ_7745c5c3_Err = templ.JoinStringErrs(countOf(o.Erroring, "check"))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `overview.templ`, Line: 118, Col: 118}
 				}

@@ -25,7 +25,7 @@ type jsonObject = map[string]json.RawMessage
 func inputsOf(spec rule.Spec) url.Values {
 	inputs := url.Values{}
 	t, _ := rule.Lookup(spec.Rule) // an unknown type has no parameters
-	fillInputs(inputs, "", t.Params, decoded[jsonObject](encoded(spec)))
+	fillInputs(inputs, "", t.Params, decodeJSON[jsonObject](encodeJSON(spec)))
 	return inputs
 }
 
@@ -34,25 +34,25 @@ func fillInputs(inputs url.Values, prefix string, params []rule.Param, object js
 		name, value := paramInput(prefix+p.Name), object[p.Name]
 		switch p.Kind {
 		case rule.RefKind:
-			fillInputs(inputs, p.Name+".", p.Members, decoded[jsonObject](value))
+			fillInputs(inputs, p.Name+".", p.Members, decodeJSON[jsonObject](value))
 		case rule.MatchKind:
-			for _, entry := range decoded[[]jsonObject](value) {
+			for _, entry := range decodeJSON[[]jsonObject](value) {
 				fillInputs(inputs, p.Name+".", p.Members, entry)
 			}
 		case rule.FieldsKind, rule.ChoicesKind:
-			inputs[name] = decoded[[]string](value)
+			inputs[name] = decodeJSON[[]string](value)
 		case rule.ValuesKind:
 			var lines []string
-			for _, item := range decoded[[]json.RawMessage](value) {
+			for _, item := range decodeJSON[[]json.RawMessage](value) {
 				lines = append(lines, scalarText(item))
 			}
 			inputs.Add(name, strings.Join(lines, "\n"))
 		case rule.TypesKind:
-			inputs.Add(name, typesText(decoded[map[string]string](value)))
+			inputs.Add(name, typesText(decodeJSON[map[string]string](value)))
 		case rule.ValueKind, rule.NumberKind, rule.CountKind, rule.BooleanKind:
 			inputs.Add(name, scalarText(value))
 		default:
-			inputs.Add(name, decoded[string](value))
+			inputs.Add(name, decodeJSON[string](value))
 		}
 	}
 }
@@ -65,8 +65,8 @@ func specFrom(ruleName string, inputs url.Values, original rule.Spec) (rule.Spec
 	if ruleName == original.Rule && ruleName != "" && reflect.DeepEqual(object, readInputs(inputsOf(original), "", t.Params)) {
 		return original, nil
 	}
-	object["rule"] = encoded(ruleName)
-	return rule.Decode(encoded(object))
+	object["rule"] = encodeJSON(ruleName)
+	return rule.Decode(encodeJSON(object))
 }
 
 func readInputs(inputs url.Values, prefix string, params []rule.Param) jsonObject {
@@ -85,20 +85,20 @@ func readInput(inputs url.Values, prefix string, p rule.Param) json.RawMessage {
 	text := strings.ReplaceAll(inputs.Get(name), "\r\n", "\n")
 	switch p.Kind {
 	case rule.RefKind:
-		return encoded(readInputs(inputs, p.Name+".", p.Members))
+		return encodeJSON(readInputs(inputs, p.Name+".", p.Members))
 	case rule.MatchKind:
-		return encodedList(readEntries(inputs, p))
+		return encodeJSONList(readEntries(inputs, p))
 	case rule.FieldsKind, rule.ChoicesKind:
 		if prefix != "" { // another container's fields are typed, one on a line
-			return encodedList(splitLines(strings.Join(inputs[name], "\n")))
+			return encodeJSONList(splitLines(strings.Join(inputs[name], "\n")))
 		}
-		return encodedList(inputs[name])
+		return encodeJSONList(inputs[name])
 	case rule.ValuesKind:
 		var values []json.RawMessage
 		for _, line := range splitLines(text) {
 			values = append(values, scalarJSON(line))
 		}
-		return encodedList(values)
+		return encodeJSONList(values)
 	case rule.PatternKind, rule.FieldKind: // their spaces count
 	default:
 		text = strings.TrimSpace(text)
@@ -107,11 +107,11 @@ func readInput(inputs url.Values, prefix string, p rule.Param) json.RawMessage {
 	case text == "" || text == p.Default && !p.Required:
 		return nil
 	case p.Kind == rule.TypesKind:
-		return encoded(parseTypes[string](text))
+		return encodeJSON(parseTypes[string](text))
 	case slices.Contains([]rule.Kind{rule.ValueKind, rule.NumberKind, rule.CountKind, rule.BooleanKind}, p.Kind):
 		return scalarJSON(text)
 	}
-	return encoded(text)
+	return encodeJSON(text)
 }
 
 // entryRows splits the repeated inputs of a list of objects into one set of inputs for each entry.
@@ -144,13 +144,13 @@ func scalarJSON(text string) json.RawMessage {
 	if json.Valid([]byte(text)) && text[0] != '[' && text[0] != '{' {
 		return json.RawMessage(text)
 	}
-	return encoded(text)
+	return encodeJSON(text)
 }
 
 // scalarText undoes scalarJSON. It keeps the quotes only round text that needs them.
 func scalarText(value json.RawMessage) string {
-	text := decoded[string](value)
-	if lines := splitLines(text); len(lines) == 1 && lines[0] == text && bytes.Equal(scalarJSON(text), encoded(text)) {
+	text := decodeJSON[string](value)
+	if lines := splitLines(text); len(lines) == 1 && lines[0] == text && bytes.Equal(scalarJSON(text), encodeJSON(text)) {
 		return text
 	}
 	return string(value)
@@ -181,8 +181,8 @@ func parseTypes[T ~string](text string) map[string]T {
 	return types
 }
 
-// carriedOver keeps the inputs that still make sense once another rule type is chosen.
-func carriedOver(inputs url.Values, t rule.Type) url.Values {
+// keepCompatibleInputs keeps the inputs that still make sense once another rule type is chosen.
+func keepCompatibleInputs(inputs url.Values, t rule.Type) url.Values {
 	kept := url.Values{}
 	for _, p := range t.Params {
 		if name := paramInput(p.Name); p.Common || p.Kind == rule.FieldKind {
@@ -192,20 +192,20 @@ func carriedOver(inputs url.Values, t rule.Type) url.Values {
 	return kept
 }
 
-func encoded(value any) json.RawMessage {
+func encodeJSON(value any) json.RawMessage {
 	text, _ := json.Marshal(value) // specs, text and lists of them always marshal
 	return text
 }
 
-func encodedList[T any](items []T) json.RawMessage {
+func encodeJSONList[T any](items []T) json.RawMessage {
 	if len(items) == 0 {
 		return nil
 	}
-	return encoded(items)
+	return encodeJSON(items)
 }
 
-// decoded gives the zero value for what is absent or of another form.
-func decoded[T any](text json.RawMessage) (value T) {
+// decodeJSON gives the zero value for what is absent or of another form.
+func decodeJSON[T any](text json.RawMessage) (value T) {
 	_ = json.Unmarshal(text, &value)
 	return value
 }

@@ -83,7 +83,7 @@ func TestAnUntouchedFormKeepsTheRuleAsItWas(t *testing.T) {
 
 func TestAnotherRuleTypeKeepsTheFieldButNotADefault(t *testing.T) {
 	between, _ := rule.Lookup("between")
-	kept := carriedOver(url.Values{"p.field": {"n"}, "p.filter": {"a = 1"}, "p.inclusive": {"false"}}, between)
+	kept := keepCompatibleInputs(url.Values{"p.field": {"n"}, "p.filter": {"a = 1"}, "p.inclusive": {"false"}}, between)
 	if kept.Get("p.field") != "n" || kept.Get("p.filter") != "a = 1" || kept.Has("p.inclusive") {
 		t.Errorf("kept %v", kept)
 	}

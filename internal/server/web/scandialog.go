@@ -20,8 +20,8 @@ const pickPageSize = 10
 
 // scanView is one step of the scan dialog, ready to draw.
 type scanView struct {
-	scanChoice
-	place
+	scanForm
+	scope
 	schedule schedules.Schedule
 	title    string
 	// noun is what the chosen containers are called: table, view or file.
@@ -57,24 +57,24 @@ func (v scanView) awaitsPick() bool {
 	return false
 }
 
-// resolution says what the choice comes to now.
-func (v scanView) resolution() string {
+// summary says what the choice comes to now.
+func (v scanView) summary() string {
 	switch {
 	case v.awaitsPick():
 		return "Pick at least one to go on."
 	case v.problem != "":
 		return ""
 	}
-	records := "about " + counted(v.preview.Records, "record")
+	records := "about " + countOf(v.preview.Records, "record")
 	switch {
 	case v.metadataOnly() && v.Step > stepTables:
 		records = "no records"
 	case v.preview.Uncounted > 0 && v.preview.Uncounted == v.preview.Containers:
 		records = "records not counted yet"
 	case v.preview.Uncounted > 0:
-		records += ", and " + counted(v.preview.Uncounted, v.noun) + " not counted yet"
+		records += ", and " + countOf(v.preview.Uncounted, v.noun) + " not counted yet"
 	}
-	return fmt.Sprintf("%s · %s · %s", counted(v.preview.Containers, v.noun), counted(v.preview.Checks, "check"), records)
+	return fmt.Sprintf("%s · %s · %s", countOf(v.preview.Containers, v.noun), countOf(v.preview.Checks, "check"), records)
 }
 
 func (v scanView) checksChoice() string {
@@ -88,8 +88,8 @@ func canPick(container store.Container) bool {
 	return container.Status == store.Available || container.Status == store.Changed
 }
 
-// openScan starts the dialog: alone for a script, and over its page for a shared address.
-func (a *app) openScan(c *call, at place) error {
+// openScan starts the dialog: alone for htmx, and over its page for a shared address.
+func (a *app) openScan(c *request, at scope) error {
 	v, err := a.scanView(c, at, c.optionalID("container"), c.optionalID("schedule"))
 	if err != nil {
 		return err
@@ -98,9 +98,9 @@ func (a *app) openScan(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	v.scanChoice = choiceOf(settings)
+	v.scanForm = scanFormOf(settings)
 	if v.ScheduleID = v.schedule.ID; v.ScheduleID != 0 {
-		v.Timing = timingOf(v.schedule.Schedule)
+		v.Timing = scheduleFormOf(v.schedule.Schedule)
 	}
 	if v.ContainerID = v.container.ID; v.ContainerID != 0 {
 		v.Step, v.Select, v.Tables, v.Tags = stepCategories, operation.Specific, []string{v.container.Name}, nil
@@ -109,21 +109,21 @@ func (a *app) openScan(c *call, at place) error {
 		return err
 	}
 	if c.fromHTMX() {
-		return c.show(scanDialog(v))
+		return c.render(scanDialog(v))
 	}
 	c.dialog, c.r.URL.Path, c.r.URL.RawQuery = scanDialog(v), v.pageURL(), ""
 	if v.ContainerID != 0 {
-		return a.container(c, v.place)
+		return a.showContainer(c, v.scope)
 	}
-	return a.datastore(c, at)
+	return a.showDatastore(c, at)
 }
 
 // scanView loads what the dialog was opened from.
-func (a *app) scanView(c *call, at place, containerID, scheduleID int64) (v scanView, err error) {
+func (a *app) scanView(c *request, at scope, containerID, scheduleID int64) (v scanView, err error) {
 	if err := auth.Require(c.ctx, auth.Editor, at.datastore.ID); err != nil {
 		return v, err
 	}
-	v = scanView{place: at, title: "Scan " + at.datastore.Name}
+	v = scanView{scope: at, title: "Scan " + at.datastore.Name}
 	owner := at.datastore.ID
 	switch {
 	case containerID != 0:
@@ -140,18 +140,18 @@ func (a *app) scanView(c *call, at place, containerID, scheduleID int64) (v scan
 }
 
 // stepScan takes in a change or a press of a button, and draws the dialog again or starts the scan.
-func (a *app) stepScan(c *call, at place) error {
-	var choice scanChoice
-	unreadable := json.Unmarshal([]byte(c.exact("choice")), &choice)
+func (a *app) stepScan(c *request, at scope) error {
+	var choice scanForm
+	unreadable := json.Unmarshal([]byte(c.raw("choice")), &choice)
 	v, err := a.scanView(c, at, choice.ContainerID, choice.ScheduleID)
 	if err != nil {
 		return err
 	}
-	if v.scanChoice = choice; unreadable != nil || v.Step < stepTables || v.Step > stepSchedule {
+	if v.scanForm = choice; unreadable != nil || v.Step < stepTables || v.Step > stepSchedule {
 		return problem.New(problem.Invalid, "the dialog's choices cannot be read").WithCure("close it and open it again")
 	}
 	v.read(c)
-	if c.ticked("start") {
+	if c.checked("start") {
 		return a.startScan(c, v)
 	}
 	step := int(parseID(c.text("go")))
@@ -166,10 +166,10 @@ func (a *app) stepScan(c *call, at place) error {
 	if err := a.fillStep(c, &v); err != nil {
 		return err
 	}
-	return c.show(scanForm(v))
+	return c.render(scanDialogForm(v))
 }
 
-func (a *app) startScan(c *call, v scanView) error {
+func (a *app) startScan(c *request, v scanView) error {
 	settings, err := v.settingsUpTo(stepSchedule, v.schedule.Settings)
 	if err != nil {
 		return err
@@ -177,11 +177,11 @@ func (a *app) startScan(c *call, v scanView) error {
 	if v.ScheduleID != 0 {
 		return a.saveSchedule(c, v.schedule, v.Timing, settings)
 	}
-	return a.start(c, v.datastore.ID, v.Timing, settings)
+	return a.runOrSchedule(c, v.datastore.ID, v.Timing, settings)
 }
 
 // fillStep loads the step's list, and what the choices so far resolve to.
-func (a *app) fillStep(c *call, v *scanView) (err error) {
+func (a *app) fillStep(c *request, v *scanView) (err error) {
 	v.Shown = nil
 	switch {
 	case v.Step == stepTables && v.Select == operation.Specific:
@@ -203,7 +203,7 @@ func (a *app) fillStep(c *call, v *scanView) (err error) {
 		v.preview, err = a.Workspace.Selection.Preview(c.ctx, v.datastore.ID, settings)
 	}
 	if problem.Is(err, problem.Invalid) || problem.Is(err, problem.NotFound) {
-		v.problem, err = sentence(err.Error()), nil
+		v.problem, err = capitalize(err.Error()), nil
 	}
 	return err
 }
@@ -212,7 +212,7 @@ func (v scanView) listPage() store.Page {
 	return store.Page{Offset: int(v.Page) * pickPageSize, Limit: pickPageSize}
 }
 
-func (a *app) listContainers(c *call, v *scanView) error {
+func (a *app) listContainers(c *request, v *scanView) error {
 	containers, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: v.datastore.ID, Search: v.Search}, v.listPage())
 	v.list = positionOf(containers, v.listPage())
 	for _, container := range containers.Items {
@@ -226,7 +226,7 @@ func (a *app) listContainers(c *call, v *scanView) error {
 
 // matchChecks loads the checks that the tables or tags select, and drops the picks that are not among them.
 // After a choice of tags, Specific starts with all of them ticked.
-func (a *app) matchChecks(c *call, v *scanView) error {
+func (a *app) matchChecks(c *request, v *scanView) error {
 	settings, invalid := v.settingsUpTo(stepTables, v.schedule.Settings)
 	if !v.SpecificChecks || invalid != nil || len(v.categories()) == 0 {
 		return nil
@@ -265,7 +265,7 @@ func (v *scanView) pageChecks() {
 
 // containerNoun names what is being scanned: the kind of the one container that is chosen, else what the
 // datastore mostly holds.
-func (a *app) containerNoun(c *call, datastoreID int64, chosen []string) (string, error) {
+func (a *app) containerNoun(c *request, datastoreID int64, chosen []string) (string, error) {
 	if len(chosen) == 1 {
 		if only, err := a.Workspace.Containers.Find(c.ctx, datastoreID, chosen[0]); err == nil {
 			return kindNoun(only.Kind), nil

@@ -10,31 +10,31 @@ import (
 	"github.com/assay-dq/assay/internal/service/schedules"
 )
 
-func (a *app) schedules(c *call, at place) error {
+func (a *app) listSchedules(c *request, at scope) error {
 	schedules, err := a.Workspace.Schedules.List(c.ctx, at.datastore.ID)
 	if err != nil {
 		return err
 	}
-	return c.show(schedulesPage(at, schedules))
+	return c.render(schedulesPage(at, schedules))
 }
 
-func (a *app) schedule(c *call) error {
+func (a *app) showSchedule(c *request) error {
 	schedule, err := a.Workspace.Schedules.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
-	return c.show(schedulePage(schedule))
+	return c.render(schedulePage(schedule))
 }
 
-func (a *app) retime(c *call) error {
+func (a *app) updateScheduleTime(c *request) error {
 	schedule, err := a.Workspace.Schedules.Get(c.ctx, c.id())
 	if err != nil {
 		return err
 	}
-	return a.saveSchedule(c, schedule, c.timing(), schedule.Settings)
+	return a.saveSchedule(c, schedule, c.scheduleForm(), schedule.Settings)
 }
 
-func (a *app) saveSchedule(c *call, schedule schedules.Schedule, t timing, settings operation.Settings) error {
+func (a *app) saveSchedule(c *request, schedule schedules.Schedule, t scheduleForm, settings operation.Settings) error {
 	rule, err := t.rule()
 	if err != nil {
 		return err
@@ -43,31 +43,31 @@ func (a *app) saveSchedule(c *call, schedule schedules.Schedule, t timing, setti
 	if _, err := a.Workspace.Schedules.Update(c.ctx, schedule.ID, input); err != nil {
 		return err
 	}
-	return c.done("/schedules", "Schedule saved.")
+	return c.redirectWithFlash("/schedules", "Schedule saved.")
 }
 
-func (a *app) pauseSchedule(c *call) error {
-	schedule, err := a.Workspace.Schedules.Pause(c.ctx, c.id(), !c.ticked("resume"))
+func (a *app) pauseSchedule(c *request) error {
+	schedule, err := a.Workspace.Schedules.Pause(c.ctx, c.id(), !c.checked("resume"))
 	if err != nil {
 		return err
 	}
 	if schedule.Paused {
-		return c.doneHere("Schedule paused.")
+		return c.reloadWithFlash("Schedule paused.")
 	}
-	return c.doneHere("Schedule resumed.")
+	return c.reloadWithFlash("Schedule resumed.")
 }
 
-func (a *app) deleteSchedule(c *call) error {
+func (a *app) deleteSchedule(c *request) error {
 	if err := a.Workspace.Schedules.Delete(c.ctx, c.id()); err != nil {
 		return err
 	}
-	return c.done("/schedules", "Schedule deleted.")
+	return c.redirectWithFlash("/schedules", "Schedule deleted.")
 }
 
-// start runs settings now, or schedules them.
-func (a *app) start(c *call, datastoreID int64, t timing, settings operation.Settings) error {
+// runOrSchedule runs settings now, or schedules them.
+func (a *app) runOrSchedule(c *request, datastoreID int64, t scheduleForm, settings operation.Settings) error {
 	if !t.Scheduled {
-		return c.follow(a.Workspace.Operations.Enqueue(c.ctx, datastoreID, settings))
+		return c.redirectToOperation(a.Workspace.Operations.Enqueue(c.ctx, datastoreID, settings))
 	}
 	rule, err := t.rule()
 	if err != nil {
@@ -76,11 +76,11 @@ func (a *app) start(c *call, datastoreID int64, t timing, settings operation.Set
 	if _, err := a.Workspace.Schedules.Create(c.ctx, datastoreID, schedules.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings}); err != nil {
 		return err
 	}
-	return c.done(datastoreURL(datastoreID)+"/schedules", "Scheduled.")
+	return c.redirectWithFlash(datastoreURL(datastoreID)+"/schedules", "Scheduled.")
 }
 
 // runForm asks for the settings of a Sync or a Profile. A Scan has its dialog.
-func (a *app) runForm(c *call, at place) error {
+func (a *app) runForm(c *request, at scope) error {
 	if err := auth.Require(c.ctx, auth.Editor, at.datastore.ID); err != nil {
 		return err
 	}
@@ -92,16 +92,16 @@ func (a *app) runForm(c *call, at place) error {
 	if err != nil {
 		return err
 	}
-	return c.show(runPage(at, kind, tags, c.timing()))
+	return c.render(runPage(at, kind, tags, c.scheduleForm()))
 }
 
-func (a *app) run(c *call, at place) error {
+func (a *app) submitRunForm(c *request, at scope) error {
 	settings := operation.Settings{Type: cmp.Or(operation.Type(c.text("type")), operation.Sync)}
 	if settings.Type == operation.Profile {
 		settings.Tags, settings.Infer, settings.Profile = c.r.Form["tag"], c.text("infer"), operation.ProfileFull
-		if c.ticked("smart") {
-			settings.Profile, settings.RefreshStale = operation.ProfileSmart, c.ticked("stale")
+		if c.checked("smart") {
+			settings.Profile, settings.RefreshStale = operation.ProfileSmart, c.checked("stale")
 		}
 	}
-	return a.start(c, at.datastore.ID, c.timing(), settings)
+	return a.runOrSchedule(c, at.datastore.ID, c.scheduleForm(), settings)
 }

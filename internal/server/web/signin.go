@@ -17,70 +17,70 @@ type signInView struct {
 	oidc, needsSetup    bool
 }
 
-func (a *app) signInForm(c *call) error { return a.showSignIn(c, http.StatusOK, "") }
+func (a *app) signInForm(c *request) error { return a.showSignIn(c, http.StatusOK, "") }
 
-func (a *app) showSignIn(c *call, status int, problem string) error {
+func (a *app) showSignIn(c *request, status int, problem string) error {
 	needsSetup, err := a.Accounts.NeedsSetup(c.ctx)
 	if err != nil {
 		return err
 	}
-	return c.showAs(status, signInPage(signInView{
+	return c.renderStatus(status, signInPage(signInView{
 		name: c.text("name"), next: localAddress(c.text("next")), problem: problem, oidc: a.OIDC != nil, needsSetup: needsSetup,
 	}))
 }
 
-func (a *app) signIn(c *call) error {
-	session, err := a.Accounts.SignIn(c.ctx, c.text("name"), c.exact("password"), c.clientAddress())
+func (a *app) signIn(c *request) error {
+	session, err := a.Accounts.SignIn(c.ctx, c.text("name"), c.raw("password"), c.clientAddress())
 	switch {
 	case problem.Is(err, problem.Transient):
-		return a.showSignIn(c, http.StatusTooManyRequests, sentence(err.Error()))
+		return a.showSignIn(c, http.StatusTooManyRequests, capitalize(err.Error()))
 	case problem.Is(err, problem.Unauthenticated):
-		return a.showSignIn(c, http.StatusUnauthorized, sentence(err.Error()))
+		return a.showSignIn(c, http.StatusUnauthorized, capitalize(err.Error()))
 	case err != nil:
 		return err
 	}
-	return c.enter(session, c.text("next"))
+	return c.startSession(session, c.text("next"))
 }
 
-func (c *call) keepSession(session auth.Session) {
+func (c *request) setSessionCookie(session auth.Session) {
 	c.setCookie(sessionCookie, session.Secret, int(time.Until(session.ExpiresAt).Seconds()))
 }
 
-func (c *call) enter(session auth.Session, next string) error {
-	c.keepSession(session)
-	return c.goTo(localAddress(next))
+func (c *request) startSession(session auth.Session, next string) error {
+	c.setSessionCookie(session)
+	return c.redirect(localAddress(next))
 }
 
-func (a *app) signOut(c *call) error {
+func (a *app) signOut(c *request) error {
 	if err := a.Accounts.SignOut(c.ctx, c.cookie(sessionCookie)); err != nil {
 		return err
 	}
 	c.setCookie(sessionCookie, "", -1)
-	return c.goTo("/sign-in")
+	return c.redirect("/sign-in")
 }
 
-func (a *app) signInByLink(c *call) error {
+func (a *app) signInByLink(c *request) error {
 	if c.r.Method == http.MethodHead { // a link checker must not use it up
 		return nil
 	}
 	session, err := a.Accounts.SignInByLink(c.ctx, c.text("token"))
 	if _, signedIn := auth.From(c.ctx); err != nil && signedIn {
-		return c.goTo("/") // the link was opened a second time
+		return c.redirect("/") // the link was opened a second time
 	}
 	if err != nil {
 		return err
 	}
-	return c.enter(session, "/")
+	return c.startSession(session, "/")
 }
 
-func (a *app) setupForm(c *call) error {
+func (a *app) setupForm(c *request) error {
 	if err := a.Accounts.CheckSetupLink(c.ctx, c.text("token")); err != nil {
 		return err
 	}
-	return c.show(setupPage(c.text("token")))
+	return c.render(setupPage(c.text("token")))
 }
 
-func (a *app) setUp(c *call) error {
+func (a *app) setUp(c *request) error {
 	password, err := c.newPassword()
 	if err != nil {
 		return err
@@ -89,19 +89,19 @@ func (a *app) setUp(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.enter(session, "/")
+	return c.startSession(session, "/")
 }
 
-func (c *call) newPassword() (string, error) {
-	if c.exact("password") != c.exact("again") {
+func (c *request) newPassword() (string, error) {
+	if c.raw("password") != c.raw("again") {
 		return "", invalidInput("again", "the two passwords differ")
 	}
-	return c.exact("password"), nil
+	return c.raw("password"), nil
 }
 
 func errNoOIDC() error { return problem.New(problem.NotFound, "single sign-on is not set up") }
 
-func (a *app) beginOIDC(c *call) error {
+func (a *app) beginOIDC(c *request) error {
 	if a.OIDC == nil {
 		return errNoOIDC()
 	}
@@ -111,10 +111,10 @@ func (a *app) beginOIDC(c *call) error {
 	}
 	const tenMinutes = 600
 	c.setCookie(oidcCookie, url.Values{"secret": {secret}, "next": {c.text("next")}}.Encode(), tenMinutes)
-	return c.goTo(address)
+	return c.redirect(address)
 }
 
-func (a *app) finishOIDC(c *call) error {
+func (a *app) finishOIDC(c *request) error {
 	if a.OIDC == nil {
 		return errNoOIDC()
 	}
@@ -124,26 +124,26 @@ func (a *app) finishOIDC(c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.enter(session, begun.Get("next"))
+	return c.startSession(session, begun.Get("next"))
 }
 
-func (a *app) account(c *call) error {
+func (a *app) showAccount(c *request) error {
 	user, err := a.Accounts.User(c.ctx, auth.Actor(c.ctx))
 	if err != nil {
 		return err
 	}
-	return c.show(accountPage(user))
+	return c.render(accountPage(user))
 }
 
-func (a *app) changePassword(c *call) error {
+func (a *app) changePassword(c *request) error {
 	password, err := c.newPassword()
 	if err != nil {
 		return err
 	}
-	session, err := a.Accounts.ChangePassword(c.ctx, c.exact("current"), password, c.clientAddress())
+	session, err := a.Accounts.ChangePassword(c.ctx, c.raw("current"), password, c.clientAddress())
 	if err != nil {
 		return err
 	}
-	c.keepSession(session)
-	return c.done("/account", "Password changed. Your other sessions have ended.")
+	c.setSessionCookie(session)
+	return c.redirectWithFlash("/account", "Password changed. Your other sessions have ended.")
 }

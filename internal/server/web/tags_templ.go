@@ -134,7 +134,7 @@ func tagEditor(editable bool, target string, uses []labels.TagUse) templ.Compone
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting("/tags/edit?"+target))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs("/tags/edit?"+target))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -457,7 +457,7 @@ func tagsPage(all []store.Tag) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if tag := editedTag(all, parseID(asked(ctx, "edit"))); editable && tag.ID == 0 {
+			if tag := editedTag(all, parseID(queryParam(ctx, "edit"))); editable && tag.ID == 0 {
 				templ_7745c5c3_Err = tagForm("Create a tag", "/tags", tag).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -542,7 +542,7 @@ func tagForm(title, url string, tag store.Tag) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", posting(url))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", postAttrs(url))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

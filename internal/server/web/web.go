@@ -27,14 +27,14 @@ type Config struct {
 
 type app struct{ Config }
 
-type handler func(c *call) error
+type handler func(c *request) error
 
 // Pages gives each page's handler by its pattern. They expect the request's principal, if it has one, in its
 // context; see WithSession.
 func Pages(config Config) map[string]http.Handler {
 	a := &app{config}
 	pages := map[string]http.Handler{}
-	for pattern, handle := range a.openRoutes() {
+	for pattern, handle := range a.publicRoutes() {
 		pages[pattern] = a.serve(handle)
 	}
 	for pattern, handle := range a.routes() {
@@ -50,7 +50,7 @@ func New(config Config) http.Handler {
 	for pattern, page := range Pages(config) {
 		mux.Handle(pattern, page)
 	}
-	mux.Handle("/", (&app{config}).serve(signedIn(func(*call) error { return problem.New(problem.NotFound, "there is no such page") })))
+	mux.Handle("/", (&app{config}).serve(signedIn(func(*request) error { return problem.New(problem.NotFound, "there is no such page") })))
 	return mux
 }
 
@@ -69,7 +69,7 @@ func WithSession(accounts *auth.Accounts, next http.Handler) http.Handler {
 
 func (a *app) serve(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		c := &call{ctx: r.Context(), w: w, r: r, secure: strings.HasPrefix(a.URL, "https:")}
+		c := &request{ctx: r.Context(), w: w, r: r, secure: strings.HasPrefix(a.URL, "https:")}
 		err := c.parseForm()
 		if err == nil {
 			err = handle(c)
@@ -81,7 +81,7 @@ func (a *app) serve(handle handler) http.Handler {
 }
 
 func signedIn(handle handler) handler {
-	return func(c *call) error {
+	return func(c *request) error {
 		if _, known := auth.From(c.ctx); !known {
 			return c.askToSignIn()
 		}

@@ -9,32 +9,32 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// place is the part of the workspace that a page is about: all of it, one datastore, or one container of one.
+// scope is the part of the workspace that a page is about: all of it, one datastore, or one container of one.
 // What it is not narrowed to has the id 0.
-type place struct {
+type scope struct {
 	datastore datastores.Datastore
 	container containers.ContainerDetail
 }
 
-type placedHandler func(c *call, at place) error
+type scopedHandler func(c *request, at scope) error
 
-func inWorkspace(handle placedHandler) handler {
-	return func(c *call) error { return handle(c, place{}) }
+func inWorkspace(handle scopedHandler) handler {
+	return func(c *request) error { return handle(c, scope{}) }
 }
 
-func (a *app) inDatastore(handle placedHandler) handler {
-	return func(c *call) error {
+func (a *app) inDatastore(handle scopedHandler) handler {
+	return func(c *request) error {
 		datastore, err := a.Workspace.Datastores.Get(c.ctx, c.id())
 		if err != nil {
 			return err
 		}
-		return handle(c, place{datastore: datastore})
+		return handle(c, scope{datastore: datastore})
 	}
 }
 
-func (a *app) inContainer(handle placedHandler) handler {
-	return func(c *call) error {
-		at, err := a.containerPlace(c, c.id())
+func (a *app) inContainer(handle scopedHandler) handler {
+	return func(c *request) error {
+		at, err := a.containerScope(c, c.id())
 		if err != nil {
 			return err
 		}
@@ -42,15 +42,15 @@ func (a *app) inContainer(handle placedHandler) handler {
 	}
 }
 
-func (a *app) containerPlace(c *call, id int64) (at place, err error) {
+func (a *app) containerScope(c *request, id int64) (at scope, err error) {
 	if at.container, err = a.Workspace.Containers.Get(c.ctx, id); err == nil {
 		at.datastore, err = a.Workspace.Datastores.Get(c.ctx, at.container.DatastoreID)
 	}
 	return at, err
 }
 
-// datastoreID is the place's datastore, or else the one that the list is filtered by, or else 0.
-func (at place) datastoreID(c *call) int64 {
+// datastoreID is the scope's datastore, or else the one that the list is filtered by, or else 0.
+func (at scope) datastoreID(c *request) int64 {
 	if at.datastore.ID != 0 {
 		return at.datastore.ID
 	}
@@ -58,14 +58,14 @@ func (at place) datastoreID(c *call) int64 {
 }
 
 // datastoreFilter offers the datastores to a list of the whole workspace, and nothing to a narrower one.
-func (a *app) datastoreFilter(c *call, at place) ([]option, error) {
+func (a *app) datastoreFilter(c *request, at scope) ([]option, error) {
 	if at.datastore.ID != 0 {
 		return nil, nil
 	}
 	return a.datastoreOptions(c)
 }
 
-func (a *app) datastoreOptions(c *call) ([]option, error) {
+func (a *app) datastoreOptions(c *request) ([]option, error) {
 	datastores, err := a.Workspace.Datastores.List(c.ctx, "", store.Page{})
 	options := make([]option, len(datastores.Items))
 	for i, datastore := range datastores.Items {
@@ -86,8 +86,8 @@ func fieldURL(containerID int64, name string) string {
 	return containerURL(containerID) + "/field?name=" + url.QueryEscape(name)
 }
 
-// trailTo leads from the list of datastores down to a datastore, and on to a container if its id is not 0.
-func trailTo(datastoreID int64, datastore string, containerID int64, container string) []link {
+// breadcrumbsTo leads from the list of datastores down to a datastore, and on to a container if its id is not 0.
+func breadcrumbsTo(datastoreID int64, datastore string, containerID int64, container string) []link {
 	trail := []link{{"Datastores", "/datastores"}, {datastore, datastoreURL(datastoreID)}}
 	if containerID != 0 {
 		trail = append(trail, link{container, containerURL(containerID)})
@@ -95,6 +95,6 @@ func trailTo(datastoreID int64, datastore string, containerID int64, container s
 	return trail
 }
 
-func (at place) trail() []link {
-	return trailTo(at.datastore.ID, at.datastore.Name, at.container.ID, at.container.Name)
+func (at scope) breadcrumbs() []link {
+	return breadcrumbsTo(at.datastore.ID, at.datastore.Name, at.container.ID, at.container.Name)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/recur"
 )
 
-// liveTiming is timingFields for a form that is not live as a whole.
-func liveTiming(t timing) templ.Component {
+// liveScheduleFields is timingFields for a form that is not live as a whole.
+func liveScheduleFields(t scheduleForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -41,7 +41,7 @@ func liveTiming(t timing) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "div", live("/schedules/timing"))
+			templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "div", liveAttrs("/schedules/timing"))
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -59,7 +59,7 @@ func liveTiming(t timing) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = timingFields(t).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scheduleFields(t).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -71,7 +71,7 @@ func liveTiming(t timing) templ.Component {
 	})
 }
 
-func timingFields(t timing) templ.Component {
+func scheduleFields(t scheduleForm) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -162,7 +162,7 @@ func timingFields(t timing) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if runs, err := t.nextRuns(); err != nil {
-				templ_7745c5c3_Err = notice(bad, sentence(err.Error())).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = notice(bad, capitalize(err.Error())).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -24,9 +24,9 @@ func stepTitles() []string {
 	return []string{"Select Tables", "Select Check Categories", "Read Settings", "Scan Settings", "Schedule Options"}
 }
 
-// scanChoice is all that has been chosen in the scan dialog, as it was typed. It travels in the form as JSON, so
+// scanForm is all that has been chosen in the scan dialog, as it was typed. It travels in the form as JSON, so
 // the server keeps nothing between requests.
-type scanChoice struct {
+type scanForm struct {
 	Step int
 	// ContainerID is the container from whose page the dialog was opened; ScheduleID is the schedule being edited.
 	ContainerID, ScheduleID int64
@@ -49,7 +49,7 @@ type scanChoice struct {
 	// Vars has a name=value on each line.
 	Vars string
 
-	Timing timing
+	Timing scheduleForm
 
 	// Search and Page place the step's list, and Shown holds the values that can be ticked on that page.
 	Search string
@@ -57,9 +57,9 @@ type scanChoice struct {
 	Shown  []string
 }
 
-// choiceOf starts the dialog from resolved settings.
-func choiceOf(s operation.Settings) scanChoice {
-	ch := scanChoice{
+// scanFormOf starts the dialog from resolved settings.
+func scanFormOf(s operation.Settings) scanForm {
+	ch := scanForm{
 		Step: stepTables, Select: s.Select, Tables: s.Tables, Tags: s.Tags,
 		Metadata: s.Covers(operation.Metadata), DataIntegrity: s.Covers(operation.DataIntegrity),
 		SpecificChecks: s.Checks != nil, Checks: s.Checks, Incremental: s.Incremental, Since: s.Since,
@@ -77,17 +77,17 @@ func varsText(vars map[string]string) string {
 	return strings.Join(lists.Map(slices.Sorted(maps.Keys(vars)), func(name string) string { return name + "=" + vars[name] }), "\n")
 }
 
-func (ch scanChoice) firstStep() int {
+func (ch scanForm) firstStep() int {
 	if ch.ContainerID != 0 {
 		return stepCategories
 	}
 	return stepTables
 }
 
-func (ch scanChoice) metadataOnly() bool { return ch.Metadata && !ch.DataIntegrity }
+func (ch scanForm) metadataOnly() bool { return ch.Metadata && !ch.DataIntegrity }
 
 // read takes in the inputs of the step that was on show, and the button of its list that was pressed.
-func (ch *scanChoice) read(c *call) {
+func (ch *scanForm) read(c *request) {
 	if search := c.text("search"); search != ch.Search {
 		ch.Search, ch.Page = search, 0
 	}
@@ -107,7 +107,7 @@ func (ch *scanChoice) read(c *call) {
 	case stepSettings:
 		ch.readSettings(c)
 	case stepSchedule:
-		ch.Timing = c.timing()
+		ch.Timing = c.scheduleForm()
 	}
 	if ch.metadataOnly() {
 		ch.Incremental, ch.Limit = false, ""
@@ -117,12 +117,12 @@ func (ch *scanChoice) read(c *call) {
 	}
 }
 
-func (ch *scanChoice) readTables(c *call) {
+func (ch *scanForm) readTables(c *request) {
 	switch selection := operation.Selection(c.text("select")); {
 	case selection != ch.Select:
 		ch.Select, ch.Tables, ch.Tags, ch.Search, ch.Page = selection, nil, nil, "", 0
 	case selection == operation.Specific:
-		ch.Tables = ch.repicked(c, ch.Tables)
+		ch.Tables = ch.updatePicks(c, ch.Tables)
 	case selection == operation.Tag:
 		tags := slices.Sorted(slices.Values(c.r.Form["tag"]))
 		ch.Retick = ch.Retick || !slices.Equal(tags, slices.Sorted(slices.Values(ch.Tags)))
@@ -130,30 +130,30 @@ func (ch *scanChoice) readTables(c *call) {
 	}
 }
 
-func (ch *scanChoice) readCategories(c *call) {
-	ch.Metadata, ch.DataIntegrity = c.ticked("metadata"), c.ticked("integrity")
+func (ch *scanForm) readCategories(c *request) {
+	ch.Metadata, ch.DataIntegrity = c.checked("metadata"), c.checked("integrity")
 	if specific := c.text("checks") == "specific"; specific != ch.SpecificChecks {
 		ch.SpecificChecks, ch.Checks, ch.Retick, ch.Search, ch.Page = specific, nil, true, "", 0
 		return
 	}
-	ch.Checks = ch.repicked(c, ch.Checks)
+	ch.Checks = ch.updatePicks(c, ch.Checks)
 }
 
-func (ch *scanChoice) readSettings(c *call) {
-	ch.MaxAnomalies, ch.Examples, ch.AutoResolve = c.text("anomalies"), c.text("examples"), c.ticked("resolve")
+func (ch *scanForm) readSettings(c *request) {
+	ch.MaxAnomalies, ch.Examples, ch.AutoResolve = c.text("anomalies"), c.text("examples"), c.checked("resolve")
 	ch.Vars = c.text("vars")
 	if ch.metadataOnly() {
 		return
 	}
 	if ch.Profiling { // its options were on show
-		ch.Smart, ch.Infer = c.ticked("smart"), c.text("infer")
-		ch.RefreshStale = ch.Smart && c.ticked("stale")
+		ch.Smart, ch.Infer = c.checked("smart"), c.text("infer")
+		ch.RefreshStale = ch.Smart && c.checked("stale")
 	}
-	ch.Profiling = c.ticked("profiling")
+	ch.Profiling = c.checked("profiling")
 }
 
-// repicked changes only the picks of the page that was on show, unless all are cleared.
-func (ch scanChoice) repicked(c *call, picks []string) []string {
+// updatePicks changes only the picks of the page that was on show, unless all are cleared.
+func (ch scanForm) updatePicks(c *request, picks []string) []string {
 	ticked := c.r.Form["pick"]
 	switch c.text("list") {
 	case "clear":
@@ -168,7 +168,7 @@ func (ch scanChoice) repicked(c *call, picks []string) []string {
 }
 
 // settingsUpTo lays the choices of the steps up to last over base. Its error says why one of them is not valid.
-func (ch scanChoice) settingsUpTo(last int, base operation.Settings) (operation.Settings, error) {
+func (ch scanForm) settingsUpTo(last int, base operation.Settings) (operation.Settings, error) {
 	s := base
 	s.Categories, s.Checks = nil, nil
 	steps := []func(*operation.Settings) error{ch.setTables, ch.setCategories, ch.setReading, ch.setLimits}
@@ -180,12 +180,12 @@ func (ch scanChoice) settingsUpTo(last int, base operation.Settings) (operation.
 	return s.Resolve()
 }
 
-func (ch scanChoice) setTables(s *operation.Settings) error {
+func (ch scanForm) setTables(s *operation.Settings) error {
 	s.Select, s.Tables, s.Tags = ch.Select, ch.Tables, ch.Tags
 	return nil
 }
 
-func (ch scanChoice) categories() []operation.Category {
+func (ch scanForm) categories() []operation.Category {
 	categories := []operation.Category{}
 	if ch.Metadata {
 		categories = append(categories, operation.Metadata)
@@ -196,7 +196,7 @@ func (ch scanChoice) categories() []operation.Category {
 	return categories
 }
 
-func (ch scanChoice) setCategories(s *operation.Settings) error {
+func (ch scanForm) setCategories(s *operation.Settings) error {
 	if s.Categories = ch.categories(); len(s.Categories) == 0 {
 		return problem.New(problem.Invalid, "select at least one check category: with neither, the scan would assert nothing")
 	}
@@ -206,17 +206,17 @@ func (ch scanChoice) setCategories(s *operation.Settings) error {
 	return nil
 }
 
-func (ch scanChoice) setReading(s *operation.Settings) (err error) {
+func (ch scanForm) setReading(s *operation.Settings) (err error) {
 	s.Incremental, s.Since = ch.Incremental, ch.Since
-	if s.Limit, err = wholeNumber("limit", ch.Limit); err == nil && s.Limit == 0 && ch.Limit != "" {
+	if s.Limit, err = parseCount("limit", ch.Limit); err == nil && s.Limit == 0 && ch.Limit != "" {
 		return invalidInput("limit", "a record limit of 0 would read nothing; leave it empty to read all")
 	}
 	return err
 }
 
-func (ch scanChoice) setLimits(s *operation.Settings) error {
-	anomalies, badAnomalies := wholeNumber("anomalies", cmp.Or(ch.MaxAnomalies, itoa(operation.DefaultMaxAnomalies)))
-	examples, badExamples := wholeNumber("examples", cmp.Or(ch.Examples, itoa(operation.DefaultExamples)))
+func (ch scanForm) setLimits(s *operation.Settings) error {
+	anomalies, badAnomalies := parseCount("anomalies", cmp.Or(ch.MaxAnomalies, itoa(operation.DefaultMaxAnomalies)))
+	examples, badExamples := parseCount("examples", cmp.Or(ch.Examples, itoa(operation.DefaultExamples)))
 	s.MaxAnomalies, s.Examples, s.NoAutoResolve = new(int(anomalies)), new(int(examples)), !ch.AutoResolve
 	s.Infer, s.RefreshStale = ch.Infer, ch.Profiling && ch.RefreshStale
 	switch {
@@ -230,7 +230,7 @@ func (ch scanChoice) setLimits(s *operation.Settings) error {
 	return cmp.Or(badAnomalies, badExamples, ch.setVars(s))
 }
 
-func (ch scanChoice) setVars(s *operation.Settings) error {
+func (ch scanForm) setVars(s *operation.Settings) error {
 	lines := splitLines(ch.Vars)
 	if slices.Equal(lines, splitLines(varsText(s.Vars))) {
 		return nil // an untouched value keeps its outer spaces and line breaks
@@ -248,7 +248,7 @@ func (ch scanChoice) setVars(s *operation.Settings) error {
 }
 
 // goTo moves to a step. Going back is always allowed; going on stops at the first step that is not valid.
-func (ch *scanChoice) goTo(step int, base operation.Settings) {
+func (ch *scanForm) goTo(step int, base operation.Settings) {
 	step = min(max(step, ch.firstStep()), stepSchedule)
 	for next := ch.Step; next < step; next++ {
 		if _, err := ch.settingsUpTo(next, base); err != nil {

@@ -8,8 +8,8 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// timing is the choice between running now and a schedule, as it was typed.
-type timing struct {
+// scheduleForm is the choice between running now and a schedule, as it was typed.
+type scheduleForm struct {
 	Scheduled bool
 	// Saved means that it is an existing schedule's, so that running now is no choice.
 	Saved                        bool
@@ -18,17 +18,17 @@ type timing struct {
 	At, Weekday, Day, Cron, Zone string
 }
 
-func timingOf(schedule store.Schedule) timing {
+func scheduleFormOf(schedule store.Schedule) scheduleForm {
 	r := schedule.Rule
-	t := timing{Scheduled: true, Saved: true, Name: schedule.Name, Every: cmp.Or(r.Every, recur.Cron), At: r.At, Weekday: r.Weekday, Cron: r.Cron, Zone: r.Zone}
+	t := scheduleForm{Scheduled: true, Saved: true, Name: schedule.Name, Every: cmp.Or(r.Every, recur.Cron), At: r.At, Weekday: r.Weekday, Cron: r.Cron, Zone: r.Zone}
 	if r.Day != 0 {
 		t.Day = itoa(r.Day)
 	}
 	return t
 }
 
-func (c *call) timing() timing {
-	return timing{
+func (c *request) scheduleForm() scheduleForm {
+	return scheduleForm{
 		Scheduled: c.text("when") != "now", Saved: c.text("when") == "saved",
 		Name: c.text("schedule"), Every: recur.Frequency(cmp.Or(c.text("every"), string(recur.Daily))),
 		At: c.text("at"), Weekday: c.text("weekday"), Day: c.text("day"), Cron: c.text("cron"), Zone: c.text("zone"),
@@ -36,13 +36,13 @@ func (c *call) timing() timing {
 }
 
 // rule takes only the parts that the chosen frequency has.
-func (t timing) rule() (recur.Rule, error) {
+func (t scheduleForm) rule() (recur.Rule, error) {
 	r := recur.Rule{Every: t.Every, At: t.At, Zone: t.Zone}
 	switch t.Every {
 	case recur.Weekly:
 		r.Weekday = t.Weekday
 	case recur.Monthly:
-		day, err := wholeNumber("day", t.Day)
+		day, err := parseCount("day", t.Day)
 		r.Day = int(day)
 		return r, err
 	case recur.Cron:
@@ -52,7 +52,7 @@ func (t timing) rule() (recur.Rule, error) {
 	return r, nil
 }
 
-func (t timing) nextRuns() ([]time.Time, error) {
+func (t scheduleForm) nextRuns() ([]time.Time, error) {
 	r, err := t.rule()
 	if err != nil {
 		return nil, err
@@ -72,7 +72,7 @@ func (t timing) nextRuns() ([]time.Time, error) {
 	return runs, nil
 }
 
-func (t timing) buttonLabel() string {
+func (t scheduleForm) buttonLabel() string {
 	switch {
 	case t.Saved:
 		return "Save schedule"
@@ -82,4 +82,6 @@ func (t timing) buttonLabel() string {
 	return "Run Now"
 }
 
-func (a *app) redrawTiming(c *call) error { return c.show(liveTiming(c.timing())) }
+func (a *app) redrawScheduleFields(c *request) error {
+	return c.render(liveScheduleFields(c.scheduleForm()))
+}

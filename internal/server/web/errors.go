@@ -11,14 +11,14 @@ import (
 	"github.com/assay-dq/assay/internal/service/auth"
 )
 
-// failure is an error as a person is shown it.
-type failure struct {
+// errorView is an error as a person is shown it.
+type errorView struct {
 	status      int
 	title, text string
 }
 
-func failureOf(err error) failure {
-	f := failure{status: api.StatusOf(problem.CodeOf(err)), text: sentence(err.Error())}
+func errorViewOf(err error) errorView {
+	f := errorView{status: api.StatusOf(problem.CodeOf(err)), text: capitalize(err.Error())}
 	switch f.status {
 	case http.StatusUnprocessableEntity:
 		f.title = "That cannot be done"
@@ -38,12 +38,12 @@ func failureOf(err error) failure {
 	return f
 }
 
-// fail answers a call whose handler returned err.
-func (a *app) fail(c *call, err error) {
+// fail answers a request whose handler returned err.
+func (a *app) fail(c *request, err error) {
 	if c.ctx.Err() != nil {
 		return
 	}
-	f := failureOf(err)
+	f := errorViewOf(err)
 	if f.status == http.StatusInternalServerError {
 		a.Log.ErrorContext(c.ctx, "page failed", "route", c.r.Pattern, "error", err)
 	}
@@ -52,9 +52,9 @@ func (a *app) fail(c *call, err error) {
 	case c.fromHTMX():
 		err = c.showProblem(f, err)
 	case signedIn:
-		err = c.showAs(f.status, failurePage(f))
+		err = c.renderStatus(f.status, errorPage(f))
 	default:
-		err = c.showAs(f.status, strangerFailurePage(f))
+		err = c.renderStatus(f.status, signedOutErrorPage(f))
 	}
 	if err != nil {
 		a.Log.ErrorContext(c.ctx, "error page failed", "error", err)
@@ -63,7 +63,7 @@ func (a *app) fail(c *call, err error) {
 
 // showProblem gives app.js a notice to put in the form. What the person can mend there is an ordinary answer,
 // so that the browser does not report it as a failed request.
-func (c *call) showProblem(f failure, err error) error {
+func (c *request) showProblem(f errorView, err error) error {
 	c.w.Header().Set("Assay-Problem", string(problem.CodeOf(err)))
 	if culprit, ok := errors.AsType[inputError](err); ok {
 		c.w.Header().Set("Assay-Input", culprit.input)
@@ -73,18 +73,18 @@ func (c *call) showProblem(f failure, err error) error {
 	if f.status != http.StatusForbidden && f.status != http.StatusInternalServerError {
 		f.status = http.StatusOK
 	}
-	return c.showAs(f.status, notice(bad, f.text))
+	return c.renderStatus(f.status, notice(bad, f.text))
 }
 
-// askToSignIn sends a stranger to the sign-in page, and from there back to the page that they wanted.
-func (c *call) askToSignIn() error {
+// askToSignIn sends someone who is not signed in to the sign-in page, and from there back to the page that they wanted.
+func (c *request) askToSignIn() error {
 	if c.fromHTMX() {
-		return c.goTo(signInURL(c.r.Header.Get("HX-Current-URL")))
+		return c.redirect(signInURL(c.r.Header.Get("HX-Current-URL")))
 	}
 	if c.r.Method == http.MethodPost {
 		return problem.New(problem.Unauthenticated, "you are not signed in")
 	}
-	return c.goTo(signInURL(c.r.URL.String()))
+	return c.redirect(signInURL(c.r.URL.String()))
 }
 
 func signInURL(wanted string) string {

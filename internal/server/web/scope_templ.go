@@ -19,12 +19,12 @@ import (
 func tabsUnder(base string, sections ...string) []link {
 	links := []link{{"Overview", base}}
 	for _, section := range sections {
-		links = append(links, link{sentence(section), base + "/" + section})
+		links = append(links, link{capitalize(section), base + "/" + section})
 	}
 	return links
 }
 
-func (at place) tabs(ctx context.Context) []link {
+func (at scope) tabs(ctx context.Context) []link {
 	if at.container.ID != 0 {
 		return tabsUnder(containerURL(at.container.ID), "anomalies", "checks", "operations", "history", "settings")
 	}
@@ -35,8 +35,8 @@ func (at place) tabs(ctx context.Context) []link {
 	return tabsUnder(datastoreURL(at.datastore.ID), sections...)
 }
 
-func (at place) heading() heading {
-	trail := at.trail()
+func (at scope) heading() heading {
+	trail := at.breadcrumbs()
 	h := heading{section: "/datastores", title: trail[len(trail)-1].label, trail: trail[:len(trail)-1], about: aboutDatastore(at.datastore)}
 	if at.container.ID != 0 {
 		h.about, h.actions = aboutContainer(at.container), containerActions(at.container)
@@ -44,8 +44,8 @@ func (at place) heading() heading {
 	return h
 }
 
-// placed frames one tab of a datastore or a container. For the whole workspace, the tab is a page of its own.
-func placed(at place, own heading) templ.Component {
+// scopedPage frames one tab of a datastore or a container. For the whole workspace, the tab is a page of its own.
+func scopedPage(at scope, own heading) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -135,7 +135,7 @@ func datastoreFilter(datastores []option) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if len(datastores) > 1 || asked(ctx, "datastore") != "" && datastores != nil {
+		if len(datastores) > 1 || queryParam(ctx, "datastore") != "" && datastores != nil {
 			templ_7745c5c3_Err = filter("datastore", "Datastore", orNone("All datastores", datastores)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -145,8 +145,8 @@ func datastoreFilter(datastores []option) templ.Component {
 	})
 }
 
-// whereabouts names a row's container, and its datastore where the list spans several.
-func whereabouts(at place, datastore string, containerID int64, container string) templ.Component {
+// locationLink names a row's container, and its datastore where the list spans several.
+func locationLink(at scope, datastore string, containerID int64, container string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -170,7 +170,7 @@ func whereabouts(at place, datastore string, containerID int64, container string
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(containerURL(containerID)).ResolveURL(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `place.templ`, Line: 60, Col: 36}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `scope.templ`, Line: 60, Col: 36}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -183,7 +183,7 @@ func whereabouts(at place, datastore string, containerID int64, container string
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(container)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `place.templ`, Line: 60, Col: 50}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `scope.templ`, Line: 60, Col: 50}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 		if templ_7745c5c3_Err != nil {
@@ -201,7 +201,7 @@ func whereabouts(at place, datastore string, containerID int64, container string
 			var templ_7745c5c3_Var8 string
 			templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(datastore)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `place.templ`, Line: 62, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `scope.templ`, Line: 62, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 			if templ_7745c5c3_Err != nil {
@@ -239,9 +239,9 @@ func polling(also string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var10 string
-		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(around(ctx).url.RequestURI()).Resolve(ctx)
+		templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(pageContextOf(ctx).url.RequestURI()).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `place.templ`, Line: 72, Col: 39}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `scope.templ`, Line: 72, Col: 46}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 		if templ_7745c5c3_Err != nil {
@@ -259,7 +259,7 @@ func polling(also string) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templruntime.NewAttributeExpression(also).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `place.templ`, Line: 78, Col: 23}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `scope.templ`, Line: 78, Col: 23}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var11)
 			if templ_7745c5c3_Err != nil {

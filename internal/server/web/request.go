@@ -29,8 +29,8 @@ const (
 // pageSize is the number of rows on a page of a list.
 const pageSize = 25
 
-// call is one request and its response. Its form has been parsed, the query included.
-type call struct {
+// request is one request and its response. Its form has been parsed, the query included.
+type request struct {
 	ctx    context.Context
 	w      http.ResponseWriter
 	r      *http.Request
@@ -40,15 +40,15 @@ type call struct {
 }
 
 // text returns an input without the spaces round it.
-func (c *call) text(name string) string { return strings.TrimSpace(c.r.Form.Get(name)) }
+func (c *request) text(name string) string { return strings.TrimSpace(c.r.Form.Get(name)) }
 
-// exact returns an input as it was sent, for a password or a name that the source gave.
-func (c *call) exact(name string) string { return c.r.Form.Get(name) }
+// raw returns an input as it was sent, for a password or a name that the source gave.
+func (c *request) raw(name string) string { return c.r.Form.Get(name) }
 
-func (c *call) ticked(name string) bool { return c.r.Form.Get(name) != "" }
+func (c *request) checked(name string) bool { return c.r.Form.Get(name) != "" }
 
 // lines returns the lines of a text area that are not blank.
-func (c *call) lines(name string) []string { return splitLines(c.r.Form.Get(name)) }
+func (c *request) lines(name string) []string { return splitLines(c.r.Form.Get(name)) }
 
 func splitLines(text string) []string {
 	var lines []string
@@ -72,10 +72,10 @@ func parseID(text string) int64 {
 }
 
 // id returns the id in the path.
-func (c *call) id() int64 { return parseID(c.r.PathValue("id")) }
+func (c *request) id() int64 { return parseID(c.r.PathValue("id")) }
 
 // optionalID returns the id in an input, or 0 when that is empty.
-func (c *call) optionalID(name string) int64 {
+func (c *request) optionalID(name string) int64 {
 	if c.text(name) == "" {
 		return 0
 	}
@@ -83,7 +83,7 @@ func (c *call) optionalID(name string) int64 {
 }
 
 // ids returns the ids in all inputs of that name.
-func (c *call) ids(name string) []int64 {
+func (c *request) ids(name string) []int64 {
 	var ids []int64
 	for _, text := range c.r.Form[name] {
 		ids = append(ids, parseID(text))
@@ -92,9 +92,9 @@ func (c *call) ids(name string) []int64 {
 }
 
 // number returns an input that holds a whole number, or 0 when it is empty.
-func (c *call) number(name string) (int64, error) { return wholeNumber(name, c.text(name)) }
+func (c *request) number(name string) (int64, error) { return parseCount(name, c.text(name)) }
 
-func wholeNumber(input, text string) (int64, error) {
+func parseCount(input, text string) (int64, error) {
 	if text == "" {
 		return 0, nil
 	}
@@ -106,22 +106,22 @@ func wholeNumber(input, text string) (int64, error) {
 }
 
 // page returns the part of a list that the input "page" asks for.
-func (c *call) page() store.Page { return pageNumbered(c.text("page"), pageSize) }
+func (c *request) page() store.Page { return parsePage(c.text("page"), pageSize) }
 
-func pageNumbered(number string, size int) store.Page {
+func parsePage(number string, size int) store.Page {
 	n, _ := strconv.ParseInt(number, 10, 32) // nonsense means the first page
 	return store.Page{Offset: (max(int(n), 1) - 1) * size, Limit: size}
 }
 
-// fromHTMX reports whether a script made the request, and so wants a fragment rather than a page.
-func (c *call) fromHTMX() bool { return c.r.Header.Get("HX-Request") != "" }
+// fromHTMX reports whether htmx made the request, and so wants a fragment rather than a page.
+func (c *request) fromHTMX() bool { return c.r.Header.Get("HX-Request") != "" }
 
-func (c *call) clientAddress() string {
+func (c *request) clientAddress() string {
 	host, _, _ := net.SplitHostPort(c.r.RemoteAddr) // the server always sets it
 	return host
 }
 
-func (c *call) cookie(name string) string {
+func (c *request) cookie(name string) string {
 	cookie, err := c.r.Cookie(name)
 	if err != nil {
 		return ""
@@ -130,24 +130,26 @@ func (c *call) cookie(name string) string {
 }
 
 // setCookie sets a cookie for so many seconds; less than 0 removes it.
-func (c *call) setCookie(name, value string, seconds int) {
+func (c *request) setCookie(name, value string, seconds int) {
 	http.SetCookie(c.w, &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteLaxMode,
 	})
 }
 
-// show answers with a page or a fragment.
-func (c *call) show(content templ.Component) error { return c.showAs(http.StatusOK, content) }
+// render answers with a page or a fragment.
+func (c *request) render(content templ.Component) error {
+	return c.renderStatus(http.StatusOK, content)
+}
 
-func (c *call) showAs(status int, content templ.Component) error {
-	s := surroundings{url: c.r.URL, theme: c.cookie(themeCookie), dialog: c.dialog}
+func (c *request) renderStatus(status int, content templ.Component) error {
+	s := pageContext{url: c.r.URL, theme: c.cookie(themeCookie), dialog: c.dialog}
 	if flash := c.cookie(flashCookie); flash != "" && !c.fromHTMX() {
 		text, _ := base64.RawURLEncoding.DecodeString(flash) // a damaged one is not shown
 		s.flash = string(text)
 		c.setCookie(flashCookie, "", -1)
 	}
 	var body bytes.Buffer
-	if err := content.Render(context.WithValue(c.ctx, surroundingsKey{}, s), &body); err != nil {
+	if err := content.Render(context.WithValue(c.ctx, pageContextKey{}, s), &body); err != nil {
 		return fmt.Errorf("render %s: %w", c.r.Pattern, err)
 	}
 	c.w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -156,8 +158,8 @@ func (c *call) showAs(status int, content templ.Component) error {
 	return nil
 }
 
-// goTo sends the browser to another page.
-func (c *call) goTo(address string) error {
+// redirect sends the browser to another page.
+func (c *request) redirect(address string) error {
 	if c.fromHTMX() {
 		c.w.Header().Set("HX-Redirect", address)
 	} else {
@@ -166,19 +168,19 @@ func (c *call) goTo(address string) error {
 	return nil
 }
 
-// done confirms a change on the page at address.
-func (c *call) done(address, confirmation string) error {
+// redirectWithFlash confirms a change on the page at address.
+func (c *request) redirectWithFlash(address, confirmation string) error {
 	c.setCookie(flashCookie, base64.RawURLEncoding.EncodeToString([]byte(confirmation)), 30)
-	return c.goTo(address)
+	return c.redirect(address)
 }
 
-// doneHere confirms a change on the page that asked for it.
-func (c *call) doneHere(confirmation string) error {
+// reloadWithFlash confirms a change on the page that asked for it.
+func (c *request) reloadWithFlash(confirmation string) error {
 	from, err := url.Parse(c.r.Referer())
 	if err != nil {
-		return c.done("/", confirmation)
+		return c.redirectWithFlash("/", confirmation)
 	}
-	return c.done(localAddress(from.RequestURI()), confirmation)
+	return c.redirectWithFlash(localAddress(from.RequestURI()), confirmation)
 }
 
 // localAddress returns address if it is a path of this server, and else the first page.
@@ -203,23 +205,25 @@ func invalidInput(input, format string, args ...any) error {
 	return inputError{input, problem.New(problem.Invalid, format, args...)}
 }
 
-// surroundings is what every template may know of the request.
-type surroundings struct {
+// pageContext is what every template may know of the request.
+type pageContext struct {
 	url          *url.URL
 	theme, flash string
 	dialog       templ.Component
 }
 
-type surroundingsKey struct{}
+type pageContextKey struct{}
 
-func around(ctx context.Context) surroundings { return ctx.Value(surroundingsKey{}).(surroundings) }
+func pageContextOf(ctx context.Context) pageContext { return ctx.Value(pageContextKey{}).(pageContext) }
 
-// asked returns a parameter of the page's address.
-func asked(ctx context.Context, name string) string { return around(ctx).url.Query().Get(name) }
+// queryParam returns a parameter of the page's address.
+func queryParam(ctx context.Context, name string) string {
+	return pageContextOf(ctx).url.Query().Get(name)
+}
 
 // isFiltered reports whether the page's address narrows its list.
 func isFiltered(ctx context.Context) bool {
-	for _, values := range around(ctx).url.Query() {
+	for _, values := range pageContextOf(ctx).url.Query() {
 		if values[0] != "" {
 			return true
 		}
@@ -227,15 +231,15 @@ func isFiltered(ctx context.Context) bool {
 	return false
 }
 
-// varied returns the page's address with one parameter changed.
-func varied(ctx context.Context, name, value string) string {
-	here := around(ctx).url
+// withQueryParam returns the page's address with one parameter changed.
+func withQueryParam(ctx context.Context, name, value string) string {
+	here := pageContextOf(ctx).url
 	query := here.Query()
 	query.Set(name, value)
 	return here.EscapedPath() + "?" + query.Encode()
 }
 
-func (c *call) parseForm() error {
+func (c *request) parseForm() error {
 	err := c.r.ParseForm()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return problem.New(problem.Invalid, "the form is too large")
