@@ -55,6 +55,8 @@ type Container struct {
 	// KeysEnforced means that the engine holds PrimaryKey and UniqueKeys true of every row that a query sees.
 	KeysEnforced bool        `json:"keys_enforced,omitempty"`
 	References   []Reference `json:"references,omitempty"`
+	// Lineage is what a view reads. It is nil for other kinds, and for a view that was listed without one.
+	Lineage *Lineage `json:"lineage,omitempty"`
 
 	// SchemaTime and DataSignal are opaque tokens, compared for inequality. Empty means unknown.
 	SchemaTime string `json:"schema_time,omitempty"`

@@ -18,6 +18,8 @@ const fieldsQuery = `
 SELECT table_schema, table_name, column_name, full_data_type, is_nullable
 FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position`
 
+const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
+
 // Databricks does not enforce these keys.
 const keysQuery = `
 SELECT k.table_schema, k.table_name, k.constraint_name, left(t.constraint_type, 1), k.column_name, p.table_schema, p.table_name, p.column_name
@@ -41,6 +43,9 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 		listing.AddField(sqlsource.NameOf(row), sparksql.Field(row[2], row[3], row[4] == "YES"))
 	})
 	if err != nil {
+		return err
+	}
+	if err := listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas)); err != nil {
 		return err
 	}
 	return sqlsource.Optional(q.Rows(ctx, fmt.Sprintf(keysQuery, schemas), listing.AddKeyRow))

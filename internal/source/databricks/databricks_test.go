@@ -27,6 +27,7 @@ func TestUnityCatalog(t *testing.T) {
 			shop|orders|at|timestamp_ntz|YES
 			shop|orders|address|struct<city:string,zip:decimal(5,0)>|YES
 			shop|totals|id|bigint|YES`},
+		{To: "view_definition", Rows: "shop|totals|SELECT cost AS id FROM main.shop.orders"},
 		{To: "key_column_usage", Rows: "shop|orders|orders_pk|P|id|||\nshop|totals|fk|F|id|shop|orders|id"},
 		{To: "DESCRIBE HISTORY `shop`.`orders`", Rows: "12|2026-01-02 03:04:05Z|100|ann|WRITE"},
 		{To: "DESCRIBE DETAIL `shop`.`orders`", Rows: "delta|d31f|main.shop.orders||s3://b/t|2026-01-01|2026-01-02|[]|[]|10|12345|{}|1|2"},
@@ -36,6 +37,7 @@ func TestUnityCatalog(t *testing.T) {
 		"orders": "table: id integer!, cost decimal(10,2), at timestamp(0,6), address json; key [id]",
 		"totals": "materialized_view: id integer; [id] -> orders[id]",
 	})
+	st.Equal(t, st.Origins(listed, "totals"), "id < orders.cost")
 	signal, err := sparksql.Signal(t.Context(), catalog, listed["orders"])
 	st.Must(t, err)
 	size, err := sparksql.Size(t.Context(), catalog, listed["orders"], source.SizeRequest{Bytes: true})

@@ -28,6 +28,8 @@ SELECT RTRIM(c.tabschema), c.tabname, c.colname, COALESCE(t.sourcename, c.typena
 FROM syscat.columns c LEFT JOIN syscat.datatypes t ON t.typeschema = c.typeschema AND t.typename = c.typename AND t.metatype = 'T'
 WHERE c.tabschema IN %s AND COALESCE(c.hidden, ' ') <> 'S' ORDER BY c.tabschema, c.tabname, c.colno`
 
+const viewsQuery = `SELECT RTRIM(viewschema), viewname, text FROM syscat.views WHERE viewschema IN %s`
+
 const keysQuery = `
 SELECT RTRIM(t.tabschema), t.tabname, t.constname, t.type, k.colname, RTRIM(p.tabschema), p.tabname, p.colname
 FROM syscat.tabconst t
@@ -64,6 +66,9 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6]), row[7] == "Y"))
 	})
 	if err != nil {
+		return err
+	}
+	if err := listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas)); err != nil {
 		return err
 	}
 	if err := q.Rows(ctx, fmt.Sprintf(keysQuery, schemas), listing.AddKeyRow); err != nil {

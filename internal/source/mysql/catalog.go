@@ -28,6 +28,9 @@ const fieldsQuery = `
 SELECT table_schema, table_name, column_name, column_type, is_nullable, privileges
 FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position`
 
+// The definition is empty for an account without SHOW VIEW.
+const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
+
 const uniqueKeysQuery = `
 SELECT table_schema, table_name, index_name, IF(index_name = 'PRIMARY', 'P', 'U'), column_name, NULL, NULL, NULL
 FROM information_schema.statistics WHERE table_schema IN %s AND non_unique = 0 ORDER BY index_name, seq_in_index`
@@ -56,6 +59,9 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 		return err
 	}
 	if err := c.readFields(ctx, q, listing); err != nil {
+		return err
+	}
+	if err := listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas)); err != nil {
 		return err
 	}
 	if err := q.Rows(ctx, fmt.Sprintf(uniqueKeysQuery, schemas), listing.AddKeyRow); err != nil {

@@ -44,6 +44,8 @@ func TestListingWithTheLeastGrant(t *testing.T) {
 			"notes":      "table: x integer, y integer, code text; unique [code]; [y x] -> Line Items[a b]",
 			"recent":     "view: x integer", "broken": "view: ",
 		})
+		st.Equal(t, st.Origins(st.List(t, open(t, db.URL)), "recent"), "x < notes.x")
+		st.Equal(t, st.Origins(listed, "recent"), "x < ?") // without SHOW VIEW
 		_, err := s.Inspect(t.Context(), listed["broken"])
 		st.WantProblem(t, err, problem.Unreadable, "view")
 		st.Equal(t, st.List(t, open(t, target+"?tinyint1=integer"))["Line Items"].Fields[3].Type, schema.Integer)

@@ -31,6 +31,15 @@ const fieldsQuery = `
 SELECT owner, table_name, column_name, data_type, data_precision, data_scale, char_length, nullable, collation
 FROM all_tab_columns WHERE owner IN %s ORDER BY owner, table_name, column_id`
 
+// text_vc holds only the start of a long definition.
+const viewsQuery = `SELECT owner, view_name, text_vc FROM all_views WHERE owner IN %s AND text_length < 4000`
+
+// inputsQuery serves materialized views, and the views that viewsQuery leaves out.
+const inputsQuery = `
+SELECT owner, name, referenced_owner, referenced_name FROM all_dependencies
+WHERE owner IN %s AND type IN ('VIEW', 'MATERIALIZED VIEW') AND referenced_owner <> 'SYS'
+  AND NOT (referenced_owner = owner AND referenced_name = name) ORDER BY 1, 2, 3, 4`
+
 const keysQuery = `
 SELECT k.owner, k.table_name, k.constraint_name, CASE k.constraint_type WHEN 'R' THEN 'F' ELSE k.constraint_type END,
   c.column_name, p.owner, p.table_name, p.column_name
@@ -78,6 +87,12 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6], row[8]), row[7] == "Y"))
 	})
 	if err != nil {
+		return err
+	}
+	if err := listing.ReadInputs(ctx, q, fmt.Sprintf(inputsQuery, schemas)); err != nil {
+		return err
+	}
+	if err := listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas)); err != nil {
 		return err
 	}
 	if err := q.Rows(ctx, fmt.Sprintf(keysQuery, schemas), listing.AddKeyRow); err != nil {

@@ -35,6 +35,8 @@ func TestCatalog(t *testing.T) {
 			SH|TOTALS|RATE|BINARY_DOUBLE|||0|Y|
 			HR|BIN$x==$0|ID|NUMBER|||0|Y|`},
 		{To: "all_constraints", Rows: "HR|STAFF|STAFF_PK|P|ID|||\nHR|LOADED|LOADED_PK|P|ID|||\nHR|STAFF|BOSS_FK|F|BOSS|HR|STAFF|ID"},
+		{To: "all_dependencies", Rows: "SH|TOTALS|HR|LOADED"},
+		{To: "all_views"},
 		{To: "UNUSABLE", Rows: "HR|LOADED"},
 		{To: "all_tab_modifications", Rows: "HR|STAFF|2026-01-05 22:00:00|3|0|1|NO|2026-01-06 09:00:00"},
 	}.List(t, readCatalog, "HR", "SH")
@@ -43,6 +45,7 @@ func TestCatalog(t *testing.T) {
 			"; key [ID]; [BOSS] -> STAFF[ID]",
 		"BROKEN": "view: ", "LOADED": "table: ID integer!; key [ID]", "SH.TOTALS": "materialized_view: AMOUNT decimal, RATE float",
 	})
+	st.Equal(t, st.Origins(listed, "SH.TOTALS"), "AMOUNT < LOADED.ID; RATE < LOADED.ID")
 	staff := listed["STAFF"]
 	code, err := dialect.Oracle.Expr(reader{unicode: true}.operand(staff.Fields[3]).Typed)
 	st.Must(t, err)

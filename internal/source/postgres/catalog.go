@@ -115,6 +115,9 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 	if err != nil {
 		return err
 	}
+	if err := readViews(ctx, q, listing, schemas); err != nil {
+		return err
+	}
 	return q.Rows(ctx, fmt.Sprintf(keysQuery, schemas), listing.AddKeyRow)
 }
 

@@ -156,3 +156,29 @@ func TestKeysAreTrustedOnlyWhereTheyCannotFail(t *testing.T) {
 		st.Equal(t, listed[name].KeysEnforced, want)
 	}
 }
+
+func TestListsWhatViewsRead(t *testing.T) {
+	db := testengine.Postgres(t)
+	db.Exec(t, partitioned+`
+		CREATE TABLE staff (id int, salary int, dept text);
+		CREATE FUNCTION pay_of(int) RETURNS int LANGUAGE sql AS 'SELECT salary FROM staff WHERE id = $1';
+		CREATE VIEW swapped (id, "net pay") AS SELECT salary, id FROM staff;
+		CREATE MATERIALIZED VIEW above AS SELECT id, id * 12 AS yearly FROM swapped;
+		CREATE VIEW stacked AS SELECT id FROM staff UNION SELECT salary FROM staff;
+		CREATE VIEW whole AS SELECT id, to_jsonb(s) AS doc FROM staff s;
+		CREATE VIEW called AS SELECT id, pay_of(id) AS pay FROM staff;
+		CREATE VIEW part AS SELECT day FROM events_a;
+		CREATE VIEW constant AS SELECT 1 AS n;`)
+	listed := st.List(t, open(t, db.URL))
+	for view, want := range map[string]string{
+		"swapped":  "id < staff.salary; net pay < staff.id",
+		"above":    "id < swapped.id; yearly < swapped.id",
+		"stacked":  "id < staff.id staff.salary",
+		"whole":    "id < staff.id; doc < staff.id staff.salary staff.dept",
+		"called":   "id < staff.id; pay < staff.id ?",
+		"part":     "day < events.day",
+		"constant": "n <",
+	} {
+		st.Equal(t, st.Origins(listed, view), want)
+	}
+}

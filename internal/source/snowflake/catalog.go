@@ -26,6 +26,9 @@ const fieldsQuery = `
 SELECT table_schema, table_name, column_name, data_type, numeric_precision, numeric_scale, datetime_precision, is_nullable
 FROM information_schema.columns WHERE table_schema IN %s%s ORDER BY ordinal_position`
 
+// The definition of a secure view is shown only to its owner.
+const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
+
 const bytesQuery = `SELECT bytes FROM information_schema.tables WHERE table_schema = %s AND table_name = %s`
 
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
@@ -38,6 +41,9 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 		return err
 	}
 	if err := readFields(ctx, q, listing, slices.Compact(names), ""); err != nil {
+		return err
+	}
+	if err := listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, listing.In(dialect.Snowflake))); err != nil {
 		return err
 	}
 	return readKeys(ctx, q, listing)

@@ -21,6 +21,7 @@ func TestCatalogSplitsAResultThatIsTooLarge(t *testing.T) {
 		{To: "information_schema.columns", Err: tooLarge},
 		{To: "PRIMARY KEYS", Rows: "2026|DB|PUBLIC|ORDERS|N|2|PK|false|\n2026|DB|PUBLIC|ORDERS|SHOP|1|PK|false|"},
 		{To: "UNIQUE KEYS"},
+		{To: "view_definition", Rows: "MART|TOTALS|create materialized view totals as select sum(n), max(doc) from public.items;"},
 		{To: "IMPORTED KEYS", Rows: `
 			2026|DB|PUBLIC|ORDERS|N|DB|PUBLIC|ITEMS|N|2|NO ACTION|NO ACTION|FK|PK|NOT DEFERRABLE|false|
 			2026|DB|PUBLIC|ORDERS|SHOP|DB|PUBLIC|ITEMS|SHOP|1|NO ACTION|NO ACTION|FK|PK|NOT DEFERRABLE|false|
@@ -33,6 +34,7 @@ func TestCatalogSplitsAResultThatIsTooLarge(t *testing.T) {
 		"ORDERS":      "table: N integer!, SHOP integer!, AT timestamptz(0,3); key [SHOP N]",
 		"MART.TOTALS": "materialized_view: SUM decimal(22,2), NOTE text",
 	})
+	st.Equal(t, st.Origins(listed, "MART.TOTALS"), "SUM < ITEMS.N; NOTE < ITEMS.DOC")
 	token, err := signal(t.Context(), catalog, listed["ORDERS"])
 	st.Must(t, err)
 	st.Equal(t, []string{listed["ORDERS"].SchemaTime, token}, []string{"1767323046000", "1661920053987000000"})

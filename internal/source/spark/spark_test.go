@@ -53,6 +53,7 @@ func TestListingAndValues(t *testing.T) {
 	listed := st.List(t, s)
 	st.Equal(t, st.Outline(listed["items"]), "table: unit: price decimal(10,2), code text, loose text, zone text")
 	st.Equal(t, st.Outline(listed["recent"]), "view: zone text")
+	st.Equal(t, st.Origins(listed, "recent"), "zone < items.zone")
 	st.ReadContainer(t, s, listed["t"]).WantFirstRow(t, s, map[string]string{
 		"big": "9000000000000000000", "wide": "100000000000000000000.01", "small": "-0.000000010", "single": "0.1", "nan": "NaN",
 		"low": "-Infinity", "yes": "true", "day": "2024-02-29", "at": "2024-01-02 03:04:00.25", "instant": "2024-01-01 21:34:00Z",

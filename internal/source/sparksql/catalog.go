@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/lineage"
 )
 
 // Schemas lists the schemas of the current catalog.
@@ -60,6 +61,9 @@ var (
 	fieldLine = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^ \|-- (.*): (.+?) \(nullable = (true|false)\)$`)
 	})
+	viewText = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)\nView Text: (.*?)\nView (?:Original Text|Schema Mode|Catalog and Namespace): `)
+	})
 	estimateLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^Statistics: .* (\d+) rows$`) })
 )
 
@@ -79,6 +83,9 @@ func containerOf(information string) schema.Container {
 		for _, match := range fieldLine().FindAllStringSubmatch(information[tree:], -1) {
 			c.Fields = append(c.Fields, Field(match[1], match[2], match[3] == "true"))
 		}
+	}
+	if match := viewText().FindStringSubmatch(information); match != nil {
+		c.Lineage = lineage.Parse(match[1], c.FieldNames())
 	}
 	return c
 }

@@ -31,6 +31,11 @@ SELECT s.name, o.name, c.name,
   JOIN sys.columns c ON c.object_id = o.object_id LEFT JOIN sys.types t ON t.user_type_id = c.user_type_id
 WHERE s.name IN %s AND o.type IN ('U', 'V', 'ET') ORDER BY c.object_id, c.column_id`
 
+// The definition is NULL for an account without VIEW DEFINITION.
+const viewsQuery = `
+SELECT s.name, o.name, m.definition` + objects + `JOIN sys.sql_modules m ON m.object_id = o.object_id
+WHERE s.name IN %s AND o.type = 'V'`
+
 // maySelect says whether the account sees a column's real values. Without UNMASK, whatever is computed from a
 // masked column is masked too, so a count of its failing rows would read 0.
 func maySelect() string {
@@ -136,6 +141,9 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 			listing.AddField(sqlsource.NameOf(row), field)
 		}
 	})
+	if err == nil {
+		err = listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas))
+	}
 	for _, query := range c.keys {
 		if err == nil {
 			err = sqlsource.Optional(q.Rows(ctx, fmt.Sprintf(query, schemas), listing.AddKeyRow))

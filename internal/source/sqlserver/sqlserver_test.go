@@ -15,6 +15,7 @@ import (
 
 func answers(first ...st.Answer) st.Catalog {
 	return append(first, st.Catalog{
+		{To: "sys.sql_modules"},
 		{To: "o.modify_date", Rows: `
 			dbo|Orders|U|2026-01-02T03:04:05.123
 			dbo|Secrets|U|2026-01-01T00:00:00

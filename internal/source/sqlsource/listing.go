@@ -147,6 +147,7 @@ func (l *Listing) Containers() []schema.Container {
 		default:
 			c.Unloadable = "it has no field that can be read; check that the account may select from it, and that what it reads still exists"
 		}
+		l.finishLineage(c)
 		c.KeysEnforced = c.KeysEnforced && hasSoundKeys(c)
 		containers = append(containers, *c)
 	}

@@ -28,6 +28,11 @@ const fieldsQuery = `
 SELECT table_schema, table_name, column_name, data_type, is_nullable
 FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position`
 
+const viewsQuery = `
+SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %[1]s
+UNION ALL
+SELECT schema_name, name, definition FROM system.metadata.materialized_views WHERE catalog_name = current_catalog AND schema_name IN %[1]s`
+
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
 	schemas := listing.In(dialect.Trino)
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, schemas), func(row []string) {
@@ -42,9 +47,13 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 	if sqlsource.Optional(err) != nil {
 		return err
 	}
-	return q.Rows(ctx, fmt.Sprintf(fieldsQuery, schemas), func(row []string) {
+	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, schemas), func(row []string) {
 		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], row[3], row[4] != "NO"))
 	})
+	if err != nil {
+		return err
+	}
+	return listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas))
 }
 
 // signalOf reads the current version of a table in the given format, and is nil for one that has no versions.

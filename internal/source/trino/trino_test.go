@@ -55,6 +55,7 @@ func TestListingAndValues(t *testing.T) {
 	listed := st.List(t, s)
 	st.Equal(t, st.Outline(listed["line items"]), "table: id integer, cost decimal(10,2), at timestamp(0,6)")
 	st.Equal(t, st.Outline(listed["recent"]), "view: id integer")
+	st.Equal(t, st.Origins(listed, "recent"), "id < line items.id")
 	r := st.ReadContainer(t, s, listed["t"])
 	r.WantFirstRow(t, s, map[string]string{
 		"big": "9000000000000000000", "wide": "100000000000000000000.01", "single": "0.1", "long_single": "1234567.5", "nan": "NaN",

@@ -1,0 +1,84 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/source/sqlsource"
+)
+
+// viewRules is the stored form of each view. Unlike pg_get_viewdef, reading it waits for no lock on a table.
+const viewRules = listed + `,
+rules AS (
+  SELECT l.oid AS view, l.nspname, l.relname, r.oid, r.ev_action::text AS tree
+  FROM listed l JOIN pg_rewrite r ON r.ev_class = l.oid AND r.rulename = '_RETURN')`
+
+// inputsQuery gives a row for each column that a view reads, and at least one for each view. A partition stands
+// for its root. A function that is no extension's may read any table, and a whole row is read as column 0.
+const inputsQuery = viewRules + `,
+facts AS MATERIALIZED (
+  SELECT r.view, r.nspname, r.relname, r.oid, strpos(r.tree, ':varattno 0 ') > 0 AS whole_rows,
+    EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_proc'::regclass
+      AND NOT EXISTS (SELECT FROM pg_depend e WHERE e.classid = d.refclassid AND e.objid = d.refobjid AND e.deptype = 'e')) AS calls
+  FROM rules r)
+SELECT f.nspname, f.relname, f.calls, n.nspname, c.relname, c.relkind, a.attname
+FROM facts f
+  LEFT JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = f.oid
+    AND d.refclassid = 'pg_class'::regclass AND d.refobjid <> f.view
+  LEFT JOIN pg_class c ON c.oid = coalesce(pg_partition_root(d.refobjid), d.refobjid)
+  LEFT JOIN pg_namespace n ON n.oid = c.relnamespace
+  LEFT JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid AND NOT f.whole_rows
+ORDER BY f.view, n.nspname, c.relname, a.attname`
+
+// copiesQuery gives the fields of views that are plain copies of one column. Subqueries have entries of the same
+// form, so all entries with a field's place and name must agree.
+const copiesQuery = viewRules + `,
+entries AS (
+  SELECT r.view, r.nspname, r.relname, m[1]::int2 AS place, m[2] AS name, min(m[3]::int8)::oid AS origin, min(m[4]::int2) AS origin_column
+  FROM rules r, unnest(string_to_array(r.tree, ' :resno ')) WITH ORDINALITY part (entry, n),
+    LATERAL (SELECT ARRAY[split_part(entry, ' ', 1), split_part(split_part(entry, ' :resname ', 2), ' :ressortgroupref ', 1),
+      split_part(split_part(entry, ' :resorigtbl ', 2), ' ', 1), split_part(split_part(entry, ' :resorigcol ', 2), ' ', 1)] AS m) parts
+  WHERE n > 1 GROUP BY 1, 2, 3, 4, 5 HAVING min(m[3]) = max(m[3]) AND min(m[4]) = max(m[4]))
+SELECT e.nspname, e.relname, v.attname, c.relname, a.attname
+FROM entries e JOIN pg_attribute v ON v.attrelid = e.view AND v.attnum = e.place AND v.attname = replace(e.name, E'\\', '')
+  JOIN pg_attribute a ON a.attrelid = e.origin AND a.attnum = e.origin_column AND a.attnum > 0
+  JOIN pg_class c ON c.oid = coalesce(pg_partition_root(e.origin), e.origin)`
+
+// readViews records what each view reads.
+func readViews(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, schemas string) error {
+	if !listing.HasViews() {
+		return nil
+	}
+	if err := listing.Annotate(ctx, q, fmt.Sprintf(inputsQuery, schemas), addInput); err != nil {
+		return err
+	}
+	return listing.Annotate(ctx, q, fmt.Sprintf(copiesQuery, schemas), func(view *schema.Container, row []string) {
+		if view.Lineage == nil {
+			return
+		}
+		if view.Lineage.Fields == nil {
+			view.Lineage.Fields = map[string][]schema.Column{}
+		}
+		view.Lineage.Fields[row[0]] = []schema.Column{{Table: row[1], Name: row[2]}}
+	})
+}
+
+// addInput takes the rest of a row of inputsQuery.
+func addInput(view *schema.Container, row []string) {
+	if view.Lineage == nil {
+		view.Lineage = &schema.Lineage{Partial: row[0] == "t"}
+	}
+	path, column, inputs := []string{row[1], row[2]}, row[4], view.Lineage.Inputs
+	if row[2] == "" {
+		return
+	}
+	if len(inputs) == 0 || !slices.Equal(inputs[len(inputs)-1].Path, path) {
+		inputs = append(inputs, schema.Input{Path: path, Kind: kindOf(row[3])})
+	}
+	if last := &inputs[len(inputs)-1]; column != "" {
+		last.Fields = append(last.Fields, column)
+	}
+	view.Lineage.Inputs = inputs
+}
