@@ -3,19 +3,24 @@ package importer
 import (
 	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
 	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // arguments are an original's settings. They remember which were read, so that none is dropped unseen.
 type arguments struct {
 	entries []yamldoc.Entry
 	read    map[string]bool
+	// passedOver marks the settings that do not bear on a verdict.
+	passedOver map[string]bool
 }
 
 func argumentsOf(nodes ...*yamldoc.Node) *arguments {
-	args := &arguments{read: map[string]bool{}}
+	args := &arguments{read: map[string]bool{}, passedOver: map[string]bool{}}
 	for _, node := range nodes {
 		args.include(node)
 	}
@@ -39,7 +44,12 @@ func (a *arguments) take(keys ...string) *yamldoc.Node {
 func (a *arguments) ignore(keys ...string) {
 	for _, key := range keys {
 		a.take(key)
+		a.passedOver[key] = true
 	}
+}
+
+func (a *arguments) has(key string) bool {
+	return slices.ContainsFunc(a.entries, func(entry yamldoc.Entry) bool { return entry.Key == key })
 }
 
 func (a *arguments) text(keys ...string) string { return strings.TrimSpace(a.take(keys...).String()) }
@@ -59,7 +69,7 @@ func (a *arguments) unused() []string {
 // templated reports whether a setting holds Jinja or a variable, which only the other tool can fill in.
 func (a *arguments) templated() bool {
 	return slices.ContainsFunc(a.entries, func(entry yamldoc.Entry) bool {
-		return entry.Key != "description" && slices.ContainsFunc(entry.Value.Strings(), isTemplate)
+		return entry.Key != "description" && !a.passedOver[entry.Key] && slices.ContainsFunc(entry.Value.Strings(), isTemplate)
 	})
 }
 
@@ -89,19 +99,27 @@ func scalars(list *yamldoc.Node) []rule.Scalar {
 	return values
 }
 
-func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
+// sqlName writes a field's name for an expression. It has quotes only where it must, since MySQL reads a name in
+// double quotes as text.
+func (o *original) sqlName(field string) string {
+	field, isQuoted := unquoteName(field)
+	isPlain := !strings.ContainsFunc(field, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if parsed, err := sqlexpr.Parse(field); isPlain && !isQuoted && err == nil && len(parsed.Fields()) == 1 {
+		return field
+	}
+	o.quotesName = true
+	return `"` + strings.ReplaceAll(field, `"`, `""`) + `"`
+}
 
 // notIn is the rule that a field holds none of the listed values.
-func notIn(field string, list *yamldoc.Node) rule.Spec {
-	var literals []string
-	for _, value := range scalars(list) {
+func (o *original) notIn(field string, values []rule.Scalar) rule.Spec {
+	literals := lists.Map(values, func(value rule.Scalar) string {
 		if value.Kind == rule.Bare {
-			literals = append(literals, value.Text)
-		} else {
-			literals = append(literals, "'"+strings.ReplaceAll(value.Text, "'", "''")+"'")
+			return value.Text
 		}
-	}
-	return rule.Spec{Rule: "satisfies_expression", Expression: quoteName(field) + " NOT IN (" + strings.Join(literals, ", ") + ")"}
+		return "'" + strings.ReplaceAll(value.Text, "'", "''") + "'"
+	})
+	return rule.Spec{Rule: "satisfies_expression", Expression: o.sqlName(field) + " NOT IN (" + strings.Join(literals, ", ") + ")"}
 }
 
 // on names one field by `field` and several by `fields`.

@@ -3,6 +3,7 @@ package importer
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -10,99 +11,119 @@ import (
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
-func isDBT(root *yamldoc.Node) bool {
-	return slices.ContainsFunc([]string{"models", "sources", "seeds", "snapshots", "unit_tests"}, func(key string) bool {
-		return root.Get(key) != nil && root.Get(key).Kind == yamldoc.List
-	})
-}
-
-func (t *translator) dbt(root *yamldoc.Node) {
-	for _, key := range []string{"models", "seeds", "snapshots"} {
-		for _, model := range root.Get(key).List() {
-			name, alias := model.Get("name").String(), model.Get("config").Get("alias")
-			if isTemplate(alias.String()) {
-				t.leave(alias.Line, "alias "+alias.String(), "the container is named for the model; rename it in the checks file")
-				alias = nil
-			}
-			t.relations[name] = cmp.Or(alias.String(), name)
-			t.dbtModel(t.relations[name], model)
-			if versions := model.Get("versions"); versions != nil {
-				t.leave(versions.Line, "versions of "+model.Get("name").String(), "only the tests that all versions share are imported")
-			}
+// translateDBT translates the tests of all the tables that the schema files describe.
+func (t *translator) translateDBT() {
+	t.qualifySharedNames()
+	for _, table := range t.dbtTables {
+		t.path = table.path
+		r := t.relations[table.key]
+		if r.absent != "" {
+			t.leave(table.node.Line, "the tests of "+r.container, r.absent)
+			continue
 		}
-	}
-	for _, source := range root.Get("sources").List() {
-		schemaName := cmp.Or(source.Get("schema").String(), source.Get("name").String())
-		if isTemplate(schemaName) {
-			schemaName = source.Get("name").String()
+		t.dbtTests(table, nil)
+		t.dbtConstraints(r.container, "", table.tested)
+		if table.tested != table.node {
+			t.dbtConstraints(r.container, "", table.node)
 		}
-		for _, table := range source.Get("tables").List() {
-			name := schemaName + "." + cmp.Or(table.Get("identifier").String(), table.Get("name").String())
-			t.relations[source.Get("name").String()+"."+table.Get("name").String()] = name
-			t.dbtModel(name, table)
-			t.dbtFreshness(name, table, source)
+		for _, column := range table.columns {
+			t.dbtTests(table, column)
+			t.dbtConstraints(r.container, column.Get("name").String(), column)
 		}
-	}
-	for _, test := range root.Get("unit_tests").List() {
-		t.leave(test.Line, "unit test "+test.Get("name").String(), "it tests a model's SQL, not its data")
+		if table.source != nil {
+			t.dbtFreshness(r.container, table.node, table.source)
+		}
 	}
 }
 
-func (t *translator) resolveDBTRefs() {
-	for _, ref := range t.dbtRefs {
-		ref.Container = cmp.Or(t.relations[ref.Container], ref.Container)
+// unquoteName takes off the quotes that an engine needs around a name, and reports whether there were any.
+func unquoteName(name string) (string, bool) {
+	for _, quotes := range []string{`""`, "``", "[]"} {
+		inner, opens := strings.CutPrefix(name, quotes[:1])
+		inner, closes := strings.CutSuffix(inner, quotes[1:])
+		if opens && closes && !strings.Contains(inner, quotes[1:]) {
+			return inner, true
+		}
 	}
+	return name, false
+}
+
+// fieldNamed gives the field for one of dbt's column names. Those are SQL, so one may be quoted or an expression.
+func fieldNamed(column string) (string, error) {
+	name, quoted := unquoteName(column)
+	isExpression := strings.ContainsAny(name, `(|"+*`) || strings.Contains(name, "::") || strings.Contains(name, " - ")
+	if isTemplate(name) || isExpression && !quoted {
+		return "", errors.New("its column is an expression")
+	}
+	return name, nil
+}
+
+// resolveNames turns dbt's names for the columns and the other relation of a spec into fields and a container.
+func (t *translator) resolveNames(spec *rule.Spec) (err error) {
+	names, lists := []*string{&spec.Field}, [][]string{spec.Fields, spec.GroupBy}
+	if ref := spec.Ref; ref != nil {
+		names, lists = append(names, &ref.Field), append(lists, ref.Fields)
+		ref.Container, err = t.containerOf(ref.Container)
+	}
+	for _, list := range lists {
+		for i := range list {
+			names = append(names, &list[i])
+		}
+	}
+	for _, name := range names {
+		if err == nil {
+			*name, err = fieldNamed(*name)
+		}
+	}
+	return err
 }
 
 func (t *translator) addDBT(container string, o *original, specs []rule.Spec, err error) {
-	for _, spec := range specs {
-		if spec.Ref != nil {
-			t.dbtRefs = append(t.dbtRefs, spec.Ref)
+	for i := range specs {
+		if err == nil {
+			specs[i].Fields = slices.Clone(specs[i].Fields) // specs may share them
+			err = t.resolveNames(&specs[i])
 		}
 	}
 	t.addTo(container, o, specs, err)
 }
 
-func (t *translator) dbtModel(container string, model *yamldoc.Node) {
-	if strings.EqualFold(model.Get("config").Get("enabled").String(), "false") {
-		t.leave(model.Line, "the tests of "+container, "it is disabled")
-		return
-	}
-	t.dbtTests(container, "", model)
-	for _, column := range model.Get("columns").List() {
-		t.dbtTests(container, column.Get("name").String(), column)
-	}
-}
-
-func (t *translator) dbtTests(container, field string, owner *yamldoc.Node) {
+// dbtTests translates the tests of a column or, where that is nil, of the whole table.
+func (t *translator) dbtTests(table *dbtTable, column *yamldoc.Node) {
+	container, owner := t.relations[table.key].container, cmp.Or(column, table.tested)
 	for _, test := range slices.Concat(owner.Get("tests").List(), owner.Get("data_tests").List()) {
-		name, o := dbtOriginal(test)
-		field := cmp.Or(o.args.text("column_name"), field)
+		name, o := dbtOriginal(test, table.testConfig)
+		written := cmp.Or(o.args.text("column_name"), column.Get("name").String())
+		if isTrue(column.Get("quote")) && !strings.HasPrefix(written, `"`) {
+			written = `"` + written + `"`
+		}
+		field, _ := unquoteName(written)
 		o.what = name + " on " + strings.TrimSuffix(container+"."+field, ".")
 		if o.args.isFalse("enabled") {
 			t.leave(o.line, o.what, "it is disabled")
 			continue
 		}
-		specs, err := dbtTest(name, field, o)
+		specs, err := dbtTest(name, written, o)
 		if err == nil && len(specs) == 0 {
 			err = errors.New("it has no bound")
 		}
-		if err == nil && strings.ContainsAny(field, "(|") {
-			err = errors.New("its column is an expression")
-		}
-		t.addDBT(container, o, specs, err)
+		_, notAField := fieldNamed(written)
+		t.addDBT(container, o, specs, cmp.Or(err, notAField))
 	}
+}
+
+func (t *translator) dbtConstraints(container, column string, owner *yamldoc.Node) {
 	for _, constraint := range owner.Get("constraints").List() {
 		o := &original{line: constraint.Line, args: argumentsOf(constraint)}
 		kind := o.args.text("type")
 		o.what, o.common.Name = "constraint "+kind+" on "+container, o.args.text("name")
-		specs, err := dbtConstraint(kind, field, o.args)
+		specs, err := dbtConstraint(kind, column, o.args)
 		t.addDBT(container, o, specs, err)
 	}
 }
 
 // dbtOriginal reads a test in any of its three spellings: a name, a name with settings, or settings with test_name.
-func dbtOriginal(test *yamldoc.Node) (string, *original) {
+func dbtOriginal(test *yamldoc.Node, inherited config) (string, *original) {
 	name, settings := test.String(), test
 	if len(test.Entries) == 1 && test.Get("test_name") == nil {
 		name, settings = test.Entries[0].Key, test.Entries[0].Value
@@ -110,12 +131,23 @@ func dbtOriginal(test *yamldoc.Node) (string, *original) {
 	args := argumentsOf(settings)
 	args.include(args.take("arguments"))
 	args.include(args.take("config"))
-	args.ignore("meta", "limit", "store_failures", "store_failures_as", "schema", "database", "alias", "quote", "quote_columns")
+	for _, key := range []string{"enabled", "severity", "where", "warn_if", "error_if", "fail_calc"} {
+		if value := inherited.get(key); value != nil && !args.has(key) {
+			args.entries = append(args.entries, yamldoc.Entry{Key: key, Value: value})
+		}
+	}
+	args.ignore("meta", "limit", "store_failures", "store_failures_as", "schema", "database", "alias", "quote_columns")
 	o := &original{line: test.Line, args: args}
 	o.common.Name, o.common.Description, o.common.Tags = args.text("name"), args.text("description"), args.take("tags").Strings()
 	o.common.Spec.Filter = both(args.text("where"), args.text("row_condition"))
 	if strings.EqualFold(args.text("severity"), "warn") {
 		o.common.Spec.Severity = rule.Warn
+	}
+	for _, key := range []string{"warn_if", "error_if"} {
+		limit := strings.Join(strings.Fields(args.text(key)), "")
+		if !slices.Contains([]string{"", "!=0", "<>0", ">0", ">=1"}, limit) {
+			o.differs(fmt.Sprintf("its %s %q is dropped, so one failing row is enough", key, limit))
+		}
 	}
 	return cmp.Or(args.text("test_name"), name), o
 }
@@ -138,22 +170,6 @@ func dbtConstraint(kind, field string, args *arguments) ([]rule.Spec, error) {
 		return []rule.Spec{reference("exists_in", fields, parent, args.take("to_columns").Strings())}, err
 	}
 	return nil, errNoMatch
-}
-
-// dbtRelation gives dbt's own name for ref('model') or source('source', 'table').
-func dbtRelation(call string) (string, error) {
-	function, list, _ := strings.Cut(strings.TrimSuffix(call, ")"), "(")
-	var names []string
-	for name := range strings.SplitSeq(list, ",") {
-		names = append(names, strings.Trim(name, ` '"`))
-	}
-	switch function = strings.TrimSpace(function); {
-	case function == "ref" && !strings.Contains(list, "="):
-		return names[len(names)-1], nil
-	case function == "source" && len(names) == 2:
-		return strings.Join(names, "."), nil
-	}
-	return "", errors.New("the other side is not a plain ref() or source()")
 }
 
 // dbtFreshness reads a source table's freshness, which it inherits from its source.
@@ -179,6 +195,6 @@ func (t *translator) dbtFreshness(container string, table, source *yamldoc.Node)
 		if strings.ContainsAny(field, "(:{") || setting("loaded_at_query") != nil {
 			err = errors.New("its time is an expression")
 		}
-		t.addTo(container, o, []rule.Spec{{Rule: "freshness", Field: field, MaxAge: maxAge, Filter: freshness.Get("filter").String()}}, err)
+		t.addDBT(container, o, []rule.Spec{{Rule: "freshness", Field: field, MaxAge: maxAge, Filter: freshness.Get("filter").String()}}, err)
 	}
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
@@ -20,22 +21,22 @@ func dbtTest(name, field string, o *original) ([]rule.Spec, error) {
 		o.differs("a row with a NULL in one of the fields is not asserted")
 		return one(on("unique", args.take("combination_of_columns", "column_list").Strings()...))
 	case "accepted_values", "expect_column_values_to_be_in_set":
-		args.ignore("quote_values")
-		return one(rule.Spec{Rule: "expected_values", Field: field, Values: scalars(args.take("values", "value_set"))})
+		values, err := dbtValues(args)
+		return []rule.Spec{{Rule: "expected_values", Field: field, Values: values}}, err
 	case "not_accepted_values", "expect_column_values_to_not_be_in_set":
-		args.ignore("quote_values")
-		return one(notIn(field, args.take("values", "value_set")))
+		values, err := dbtValues(args)
+		return []rule.Spec{o.notIn(field, values)}, err
 	case "relationships", "relationships_where":
 		parent, err := dbtRelation(args.text("to"))
 		spec := reference("exists_in", []string{field}, parent, []string{args.text("field")})
 		spec.Filter, spec.Ref.Filter = args.text("from_condition"), args.text("to_condition")
 		return []rule.Spec{spec}, err
 	case "accepted_range", "expect_column_values_to_be_between":
-		return dbtRange(field, args), nil
+		return dbtRange(field, o), nil
 	case "expression_is_true":
 		expression := args.text("expression")
 		if field != "" {
-			expression = quoteName(field) + " " + expression
+			expression = o.sqlName(field) + " " + expression
 		}
 		return one(rule.Spec{Rule: "satisfies_expression", Expression: expression, Filter: args.text("condition")})
 	case "not_empty_string":
@@ -56,6 +57,30 @@ func dbtTest(name, field string, o *original) ([]rule.Spec, error) {
 		return one(rule.Spec{Rule: "expected_schema", Fields: []string{field}, AllowOtherFields: true})
 	}
 	return dbtTableTest(name, field, o)
+}
+
+// dbtValues reads a list of values. With quote: false each is SQL, of which only constants are translated.
+func dbtValues(args *arguments) ([]rule.Scalar, error) {
+	values := scalars(args.take("values", "value_set"))
+	if !strings.EqualFold(args.text("quote", "quote_values"), "false") {
+		return values, nil
+	}
+	for i, value := range values {
+		sql := strings.TrimSpace(value.Text)
+		inner, opens := strings.CutPrefix(sql, "'")
+		inner, closes := strings.CutSuffix(inner, "'")
+		_, notNumber := bound{text: sql}.rat()
+		switch {
+		case value.Kind == rule.Bare:
+		case opens && closes && !strings.ContainsAny(strings.ReplaceAll(inner, "''", ""), `'\`):
+			values[i].Text = strings.ReplaceAll(inner, "''", "'")
+		case notNumber == nil && !strings.Contains(sql, "/") || strings.EqualFold(sql, "true") || strings.EqualFold(sql, "false"):
+			values[i] = *number(strings.ToLower(sql))
+		default:
+			return nil, fmt.Errorf("its value %s is SQL, and no plain constant", sql)
+		}
+	}
+	return values, nil
 }
 
 // dbtBounds reads the range of a test of dbt-expectations.
@@ -82,6 +107,7 @@ func dbtTableTest(name, field string, o *original) ([]rule.Spec, error) {
 	case "at_least_one":
 		return one(rule.Spec{Rule: "distinct_count", Field: field, Min: number("1"), GroupBy: groups})
 	case "not_constant":
+		o.differs("a field or a group with no values, or only NULLs, fails too")
 		return one(rule.Spec{Rule: "distinct_count", Field: field, Min: number("2"), GroupBy: groups})
 	case "recency":
 		maxAge, err := age(args.text("interval"), args.text("datepart"))
@@ -101,6 +127,7 @@ func dbtTableTest(name, field string, o *original) ([]rule.Spec, error) {
 		}
 		return []rule.Spec{spec}, err
 	case "equality":
+		o.differs("a row must be repeated as often on each side")
 		other, err := dbtRelation(args.text("compare_model"))
 		return []rule.Spec{{Rule: "is_replica_of", Ref: &rule.Ref{Container: other}, Fields: args.take("compare_columns").Strings()}}, err
 	}
@@ -112,7 +139,8 @@ func sameRowCount(other string) rule.Spec {
 }
 
 // dbtRange reads bounds that are numbers or, when they are text, SQL.
-func dbtRange(field string, args *arguments) []rule.Spec {
+func dbtRange(field string, o *original) []rule.Spec {
+	args := o.args
 	low, high := args.take("min_value"), args.take("max_value")
 	strict := args.isFalse("inclusive") || strings.EqualFold(args.text("strictly"), "true")
 	if low != nil && high != nil && low.Kind == yamldoc.Literal && high.Kind == yamldoc.Literal {
@@ -136,7 +164,7 @@ func dbtRange(field string, args *arguments) []rule.Spec {
 		case end.value.Kind == yamldoc.Literal:
 			specs = append(specs, rule.Spec{Rule: ruleName, Field: field, Value: scalar(end.value)})
 		default:
-			specs = append(specs, rule.Spec{Rule: "satisfies_expression", Expression: quoteName(field) + comparison + end.value.String()})
+			specs = append(specs, rule.Spec{Rule: "satisfies_expression", Expression: o.sqlName(field) + comparison + end.value.String()})
 		}
 	}
 	return specs

@@ -5,6 +5,7 @@ package importer
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -53,21 +54,22 @@ func Import(paths ...string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	t := &translator{places: map[string]int{}, relations: map[string]string{}}
+	t := &translator{places: map[string]int{}, relations: map[string]relation{}, projects: map[string]*dbtProject{}}
 	for _, path := range files {
 		t.path = path
-		if err := t.file(); err == nil {
-			t.Sources = append(t.Sources, path)
-		} else if slices.Contains(paths, path) {
+		if err := t.file(slices.Contains(paths, path)); err != nil && slices.Contains(paths, path) {
 			return Result{}, err
-		} else {
-			t.Left = append(t.Left, Remark{At: checkfile.Position{File: path}, What: "the whole file", Why: err.Error()})
+		} else if err != nil {
+			t.leave(0, "the whole file", err.Error())
 		}
 	}
 	if len(t.Sources) == 0 {
 		return Result{}, problem.New(problem.Invalid, "%s holds no file of dbt, Soda or ODCS", strings.Join(paths, ", ")).WithCure("check the path")
 	}
-	t.resolveDBTRefs()
+	t.translateDBT()
+	if err := t.listSingularTests(paths); err != nil {
+		return Result{}, err
+	}
 	return t.Result, nil
 }
 
@@ -75,33 +77,51 @@ type translator struct {
 	Result
 	path   string
 	places map[string]int // of containers in File
-	// relations gives the container of each dbt model and source table. Any file may define the one that a ref names.
-	relations map[string]string
-	dbtRefs   []*rule.Ref
+
+	// dbtTables wait until all files are read, since any file may define the relation that a ref names.
+	dbtTables []*dbtTable
+	relations map[string]relation
+	// projects gives the dbt project that each folder is in, or nil.
+	projects map[string]*dbtProject
 }
 
-func (t *translator) file() error {
-	data, err := yamldoc.Read(t.path)
+// file reads the file at t.path, which was either named or found in a folder.
+func (t *translator) file(named bool) error {
+	project, err := t.projectOf(filepath.Dir(t.path))
 	if err != nil {
 		return err
 	}
-	root, err := yamldoc.Parse(t.path, data)
+	if !named && project.holdsNoTests(t.path) {
+		return nil
+	}
+	root, err := parseFile(t.path)
 	switch {
 	case err != nil:
-		return err
 	case root.Get("kind").String() == "DataContract":
-		return t.odcs(root)
+		err = t.odcs(root)
 	case root.Get("dataset").IsScalar():
 		t.sodaContract(root)
 	case isSodaCL(root):
 		t.sodaCL(root)
+	case filepath.Base(t.path) == projectFile: // projectOf has read it
 	case isDBT(root):
-		t.dbt(root)
+		t.dbt(root, project)
 	default:
-		return problem.New(problem.Invalid, "%s is not a file of dbt, Soda or ODCS", t.path).
+		err = problem.New(problem.Invalid, "%s is not a file of dbt, Soda or ODCS", t.path).
 			WithCure("give one that has `models:`, `sources:`, `checks for TABLE:`, `dataset:` or `kind: DataContract`")
 	}
-	return nil
+	if err == nil {
+		t.Sources = append(t.Sources, t.path)
+	}
+	return err
+}
+
+func parseFile(path string) (*yamldoc.Node, error) {
+	data, err := yamldoc.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	return yamldoc.Parse(path, data)
 }
 
 func (t *translator) container(name string) *checkfile.Container {
@@ -116,6 +136,10 @@ func (t *translator) leave(line int, what, why string) {
 	t.Left = append(t.Left, Remark{At: checkfile.Position{File: t.path, Line: line}, What: what, Why: why})
 }
 
+func (t *translator) differ(line int, what, how string) {
+	t.Differences = append(t.Differences, Remark{At: checkfile.Position{File: t.path, Line: line}, What: what, Why: how})
+}
+
 // original is one check of another tool while it is being translated.
 type original struct {
 	line int
@@ -124,6 +148,8 @@ type original struct {
 	// common holds the name, tags, filter and severity of every check that comes of it.
 	common      checkfile.Check
 	differences []string
+	// quotesName means that the translation's SQL has a name in quotes, which not every engine reads as a name.
+	quotesName bool
 }
 
 func (o *original) differs(how string) { o.differences = append(o.differences, how) }
@@ -156,26 +182,9 @@ func (t *translator) finish(o *original, specs []rule.Spec, err error) []checkfi
 		return nil
 	}
 	for _, how := range slices.Compact(o.differences) {
-		t.Differences = append(t.Differences, Remark{At: checkfile.Position{File: t.path, Line: o.line}, What: o.what, Why: how})
+		t.differ(o.line, o.what, how)
 	}
 	return checks
-}
-
-// validate falls back on native SQL, which is how the other tools send every expression.
-func (o *original) validate(spec *rule.Spec) error {
-	if o.args.templated() {
-		return errors.New("it holds a template or a variable")
-	}
-	err := rule.Validate(*spec)
-	sql := strings.ToLower(spec.Filter + " " + spec.Expression)
-	if err == nil || strings.TrimSpace(sql) == "" || strings.Contains(sql, "select") {
-		return err
-	}
-	if spec.Native = true; rule.Validate(*spec) != nil {
-		return err
-	}
-	o.differs("its SQL is not portable, so it is sent as written (native: true)")
-	return nil
 }
 
 // appendNew adds the checks that the list lacks, each under a name of its own.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -17,9 +18,9 @@ import (
 var update = flag.Bool("update", false, "write the expected translations anew")
 
 func TestTranslations(t *testing.T) {
-	for _, name := range []string{"dbt", "sodacl", "soda-contract", "odcs"} {
+	for _, name := range []string{"dbt.yml", "project", "sodacl.yml", "soda-contract.yml", "odcs.yml"} {
 		t.Run(name, func(t *testing.T) {
-			result, err := Import(filepath.Join("testdata", name+".yml"))
+			result, err := Import(filepath.Join("testdata", name))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -36,7 +37,7 @@ func TestTranslations(t *testing.T) {
 			for _, remark := range result.Differences {
 				fmt.Fprintln(&got, "# differs:", remark)
 			}
-			path := filepath.Join("testdata", name+".want")
+			path := filepath.Join("testdata", strings.TrimSuffix(name, ".yml")+".want")
 			if *update {
 				if err := os.WriteFile(path, got.Bytes(), 0o600); err != nil {
 					t.Fatal(err)
@@ -63,5 +64,20 @@ func TestAForeignFileIsRefusedWhenNamedAndListedInAFolder(t *testing.T) {
 	}
 	if result, err := Import(folder); err != nil || result.Checks() != 1 || len(result.Left) != 1 || result.Left[0].At.File != foreign {
 		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestSingularTestsAreListedWithoutAProjectFile(t *testing.T) {
+	folder := t.TempDir()
+	files := fstest.MapFS{
+		"models/schema.yml":   {Data: []byte("models: [{name: a, columns: [{name: id, tests: [unique]}]}]")},
+		"models/a.sql":        {Data: []byte("select 1 as id")},
+		"tests/qty_small.sql": {Data: []byte("select 1")},
+	}
+	if err := os.CopyFS(folder, files); err != nil {
+		t.Fatal(err)
+	}
+	if result, err := Import(folder); err != nil || len(result.Left) != 1 || result.Left[0].What != "singular test qty_small" {
+		t.Errorf("got %+v, %v", result.Left, err)
 	}
 }

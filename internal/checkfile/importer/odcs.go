@@ -36,6 +36,10 @@ func physicalName(element *yamldoc.Node) string {
 	return cmp.Or(element.Get("physicalName").String(), element.Get("name").String())
 }
 
+func hasType(property *yamldoc.Node) bool {
+	return property.Get("logicalType") != nil || property.Get("physicalType") != nil
+}
+
 func isTrue(node *yamldoc.Node) bool { return strings.EqualFold(node.String(), "true") }
 
 // state adds a rule that an element's plain attribute implies.
@@ -54,7 +58,11 @@ func (c contract) object(object *yamldoc.Node) {
 	}
 	c.container(container).Tags, c.container(container).Key = object.Get("tags").Strings(), key
 	if len(fields) > 0 {
-		c.state(container, object, rule.Spec{Rule: "expected_schema", Fields: fields, AllowOtherFields: true})
+		o := &original{line: object.Line, what: "properties of " + container, args: argumentsOf()}
+		if slices.ContainsFunc(object.Get("properties").List(), hasType) {
+			o.differs("the fields must exist, but their types are not compared")
+		}
+		c.addTo(container, o, []rule.Spec{{Rule: "expected_schema", Fields: fields, AllowOtherFields: true}}, nil)
 	}
 	if len(key) > 0 {
 		c.state(container, object, on("not_null", key...), on("unique", key...))
@@ -139,7 +147,7 @@ func (c contract) quality(container, field string, quality *yamldoc.Node) {
 }
 
 func libraryMetric(o *original, metric, field string) ([]rule.Spec, error) {
-	limit, err := readThreshold(o.args, camelCase)
+	limit, err := readThreshold(o.args, camelCase, true)
 	if err != nil {
 		return nil, err
 	}

@@ -92,6 +92,8 @@ type sodaCheck struct {
 	text string
 	// alert says when the check warns or fails; nil when the line holds its own threshold.
 	alert *yamldoc.Node
+	// alertIsRead means that the translation has taken the alert into account.
+	alertIsRead bool
 }
 
 func sodaOriginals(node *yamldoc.Node, container string) []*sodaCheck {
@@ -119,6 +121,31 @@ func sodaOriginals(node *yamldoc.Node, container string) []*sodaCheck {
 }
 
 func (c *sodaCheck) translate() ([]rule.Spec, error) {
+	specs, err := c.rules()
+	if err == nil && c.alert != nil && !c.alertIsRead {
+		return nil, fmt.Errorf("nothing matches its threshold %q", c.alert.String())
+	}
+	return specs, err
+}
+
+// failedRows bounds the rows on which a condition holds.
+func (c *sodaCheck) failedRows(condition string) ([]rule.Spec, error) {
+	none := rule.Spec{Rule: "satisfies_expression", Expression: "NOT (" + condition + ")"}
+	if c.alert == nil {
+		return one(none)
+	}
+	limit, err := c.threshold("")
+	if err != nil {
+		return nil, err
+	}
+	limit.percent = strings.Contains(c.alert.String(), "%")
+	if specs, err := limit.tolerate(&c.original, none); err == nil || limit.percent {
+		return specs, err
+	}
+	return limit.counts(rule.Spec{Rule: "volumetric", Filter: condition})
+}
+
+func (c *sodaCheck) rules() ([]rule.Spec, error) {
 	if isTemplate(c.text) {
 		return nil, errors.New("it holds a variable")
 	}
@@ -130,7 +157,7 @@ func (c *sodaCheck) translate() ([]rule.Spec, error) {
 		return one(sameRowCount(unquote(other)))
 	}
 	if condition := c.args.text("fail_condition"); c.text == "failed rows" && condition != "" {
-		return one(rule.Spec{Rule: "satisfies_expression", Expression: "NOT (" + condition + ")"})
+		return c.failedRows(condition)
 	}
 	if c.text == "schema" {
 		return c.schema()
@@ -170,7 +197,7 @@ func (c *sodaCheck) rowsOverTime(kind, thresholdText string) ([]rule.Spec, error
 func (c *sodaCheck) threshold(text string) (threshold, error) {
 	var limit threshold
 	if c.alert != nil {
-		text = strings.TrimPrefix(c.alert.String(), "when ")
+		text, c.alertIsRead = strings.TrimPrefix(c.alert.String(), "when "), true
 		if strings.HasPrefix(text, "between") {
 			return limit, errThreshold
 		}
@@ -196,6 +223,7 @@ func (c *sodaCheck) threshold(text string) (threshold, error) {
 
 func (c *sodaCheck) schema() ([]rule.Spec, error) {
 	c.args.include(c.alert)
+	c.alertIsRead = true
 	spec := rule.Spec{Rule: "expected_schema", AllowOtherFields: true, Fields: c.args.take("when_required_column_missing").Strings()}
 	for _, column := range c.args.take("when_wrong_column_type").Pairs() {
 		c.differs("the fields must exist, but their types are not compared")

@@ -65,7 +65,7 @@ func bearsOn(kind, setting string) bool {
 }
 
 func sodaContractRule(o *original, kind string, fields []string, root *yamldoc.Node) ([]rule.Spec, error) {
-	limit, err := readThreshold(o.args, func(key string) string { return key })
+	limit, err := readThreshold(o.args, func(key string) string { return key }, false)
 	if err != nil {
 		return nil, err
 	}

@@ -29,17 +29,20 @@ func sodaMetric(o *original, metric string, fields []string, limit threshold) ([
 	}
 	switch field := fields[0]; metric {
 	case "freshness":
+		if limit.min.text != "" && limit.min != limit.max {
+			return nil, errors.New("it asks for a least age")
+		}
 		return one(rule.Spec{Rule: "freshness", Field: field, MaxAge: limit.max.text})
 	case "missing":
 		return limit.missing(o, field, o.args.take("missing_values"))
 	case "invalid":
-		specs, err := sodaValidity(field, o.args)
+		specs, err := sodaValidity(field, o)
 		if err != nil {
 			return nil, err
 		}
 		// To Soda a missing value is neither valid nor invalid.
 		if markers := o.args.take("missing_values"); len(scalars(markers)) > 0 {
-			o.common.Spec.Filter = both(o.common.Spec.Filter, notIn(field, markers).Expression)
+			o.common.Spec.Filter = both(o.common.Spec.Filter, o.notIn(field, scalars(markers)).Expression)
 		}
 		return limit.tolerate(o, specs...)
 	default:
@@ -47,7 +50,8 @@ func sodaMetric(o *original, metric string, fields []string, limit threshold) ([
 	}
 }
 
-func sodaValidity(field string, args *arguments) ([]rule.Spec, error) {
+func sodaValidity(field string, o *original) ([]rule.Spec, error) {
+	args := o.args
 	specs := args.valued(field,
 		[2]string{"valid_min", "min_value"}, [2]string{"valid_max", "max_value"},
 		[2]string{"valid_min_length", "min_length"}, [2]string{"valid_max_length", "max_length"},
@@ -56,7 +60,7 @@ func sodaValidity(field string, args *arguments) ([]rule.Spec, error) {
 		specs = append(specs, rule.Spec{Rule: "expected_values", Field: field, Values: scalars(values)})
 	}
 	if values := args.take("invalid_values"); values != nil {
-		specs = append(specs, notIn(field, values))
+		specs = append(specs, o.notIn(field, scalars(values)))
 	}
 	if pattern := args.take("valid_regex"); pattern != nil {
 		specs = append(specs, rule.Spec{Rule: "matches_pattern", Field: field, Pattern: pattern.String()})

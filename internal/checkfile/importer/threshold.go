@@ -44,7 +44,8 @@ func (t *threshold) compare(operator, operand string) error {
 }
 
 // readThreshold reads the mustBe family of settings, in the spelling that spell gives a snake-case key.
-func readThreshold(args *arguments, spell func(string) string) (threshold, error) {
+// With openPair, neither of a pair of ends passes.
+func readThreshold(args *arguments, spell func(string) string, openPair bool) (threshold, error) {
 	var t threshold
 	for _, form := range [][2]string{
 		{"must_be", "="}, {"must_not_be", "!="}, {"must_be_not_between", "!="}, {"must_not_be_between", "!="},
@@ -57,10 +58,10 @@ func readThreshold(args *arguments, spell func(string) string) (threshold, error
 			}
 		}
 	}
-	return t, t.between(args.take(spell("must_be_between")))
+	return t, t.between(args.take(spell("must_be_between")), openPair)
 }
 
-func (t *threshold) between(ends *yamldoc.Node) error {
+func (t *threshold) between(ends *yamldoc.Node, openPair bool) error {
 	operators := map[string]string{"greater_than": ">", "greater_than_or_equal": ">=", "less_than": "<", "less_than_or_equal": "<="}
 	for _, end := range ends.Pairs() {
 		if err := t.compare(operators[end.Key], end.Value.String()); err != nil {
@@ -72,7 +73,7 @@ func (t *threshold) between(ends *yamldoc.Node) error {
 		if len(pair) != 2 {
 			return errThreshold
 		}
-		t.min, t.max = bound{text: pair[0]}, bound{text: pair[1]}
+		t.min, t.max = bound{pair[0], openPair}, bound{pair[1], openPair}
 	}
 	return nil
 }
@@ -173,6 +174,11 @@ func (t threshold) tolerate(o *original, specs ...rule.Spec) ([]rule.Spec, error
 	if len(specs) > 1 {
 		o.differs("each of its conditions tolerates that share on its own")
 	}
+	if specs[0].Rule == "unique" {
+		o.differs("every row of a repeated key counts towards the share, the first too")
+	} else if specs[0].Rule != "not_null" {
+		o.differs("the share is taken of the rows that are not NULL")
+	}
 	if t.max.open {
 		o.differs("a share equal to the threshold passes")
 	}
@@ -186,7 +192,7 @@ func (t threshold) tolerate(o *original, specs ...rule.Spec) ([]rule.Spec, error
 // missing bounds the rows in which a field is NULL or one of the markers.
 func (t threshold) missing(o *original, field string, markers *yamldoc.Node) ([]rule.Spec, error) {
 	if len(scalars(markers)) > 0 {
-		return t.tolerate(o, on("not_null", field), notIn(field, markers))
+		return t.tolerate(o, on("not_null", field), o.notIn(field, scalars(markers)))
 	}
 	specs, err := t.tolerate(o, on("not_null", field))
 	if err != nil && !t.percent {

@@ -57,3 +57,6 @@ checks for visits:
   - change for row_count between -20 and +50
   - change percent for row_count <= 50%
   - change avg last 7 for row_count < 50
+  - failed rows: {fail condition: qty > 5, fail: when > 3, warn: when > 0}
+  - values in (shop) must exist in shops (id): {fail: when > 3}
+  - row_count > 0: {filter: minutes / 60 = 1}

@@ -1,0 +1,3 @@
+{# {{ config(enabled=false) }} #}
+{{ config(alias='shops') }}
+select 1 as id

@@ -1,0 +1,2 @@
+{{ config(tags=['a'], materialized='ephemeral') }}
+select 1 as id

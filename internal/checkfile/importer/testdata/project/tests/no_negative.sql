@@ -1,0 +1,1 @@
+select * from {{ ref('items') }} where qty < 0
