@@ -2,6 +2,7 @@ package band
 
 import (
 	"math"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/quality/stats"
 )
@@ -15,24 +16,45 @@ type model struct {
 	forecast func(past series, at float64) (float64, bool)
 	// builds means that it adds to the last value, so its error grows with the time since.
 	builds bool
+	// drifts means that it goes on in the direction of the latest points, and so may leave the values seen so far.
+	drifts bool
+	// period is that of its rhythm, and 0 where it has none.
+	period float64
 }
 
 // models lists the ways to foresee a series, simplest first.
 func models() []model {
-	return []model{
+	all := []model{
 		{forecast: level},
-		{forecast: growthPerSecond, builds: true},
-		{forecast: growthPerBeat, builds: true},
-		{forecast: growthPerMeasurement, builds: true},
-		{forecast: trend},
-		{forecast: rhythm(day, false)},
-		{forecast: rhythm(day, true)},
-		{forecast: rhythmicGrowth(day), builds: true},
-		{forecast: rhythm(week, false)},
-		{forecast: rhythm(week, true)},
-		{forecast: rhythmicGrowth(week), builds: true},
+		{forecast: growthPerSecond, builds: true, drifts: true},
+		{forecast: growthPerBeat, builds: true, drifts: true},
+		{forecast: growthPerMeasurement, builds: true, drifts: true},
+		{forecast: trend, drifts: true},
 	}
+	for _, period := range []float64{day, week} {
+		all = append(all,
+			model{forecast: rhythm(period, false), period: period},
+			model{forecast: rhythm(period, true), period: period, drifts: true},
+			model{forecast: rhythmicGrowth(period), period: period, drifts: true, builds: true})
+	}
+	return all
 }
+
+// modelsFor lists the models that suit a series. The first is always the level.
+func modelsFor(s series) []model {
+	isTotal, oscillates := s.isRunningTotal(), s.oscillates()
+	all := models()
+	return append(all[:1], slices.DeleteFunc(all[1:], func(m model) bool {
+		if oscillates {
+			// Within a cycle the latest points always lean one way, which says nothing of the next.
+			return !m.hasRhythm(s) || m.drifts && !s.driftsOver(m.period)
+		}
+		return isTotal && !m.builds
+	})...)
+}
+
+// hasRhythm reports whether the series is measured often enough to show the model's period.
+func (m model) hasRhythm(s series) bool { return m.period > 1.5*s.step() }
 
 func level(past series, _ float64) (float64, bool) {
 	return stats.Median(past.tail(recent).value), true
@@ -77,10 +99,10 @@ func growthPerSecond(past series, at float64) (float64, bool) {
 // rhythm foresees the value of the same moment in earlier periods, moved by the drift from period to period if asked.
 func rhythm(period float64, drifting bool) func(series, float64) (float64, bool) {
 	return func(past series, at float64) (float64, bool) {
-		reach := min(past.step()/2, period/14)
+		reach := past.reach(period)
 		drift := 0.0
 		if drifting {
-			drift = driftPerPeriod(past, period, reach)
+			drift = stats.Median(past.changesOver(period))
 		}
 		var earlier []float64
 		for back := 1.0; back <= 2*cycles && len(earlier) < cycles; back++ {
@@ -90,17 +112,6 @@ func rhythm(period float64, drifting bool) func(series, float64) (float64, bool)
 		}
 		return stats.Median(earlier), len(earlier) > 0 && !math.IsNaN(drift)
 	}
-}
-
-func driftPerPeriod(past series, period, reach float64) float64 {
-	var drifts []float64
-	latest := past.tail(3 * recent)
-	for i, at := range latest.at {
-		if before, ok := past.near(at-period, reach); ok {
-			drifts = append(drifts, latest.value[i]-before)
-		}
-	}
-	return stats.Median(drifts)
 }
 
 // rhythmicGrowth adds to the last value what the series gained over the same stretch of earlier periods.

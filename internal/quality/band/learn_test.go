@@ -3,6 +3,7 @@ package band_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -156,20 +157,121 @@ func TestLearnMaxAge(t *testing.T) {
 	}
 }
 
-func TestOneThinDayFailsOnce(t *testing.T) {
-	grown := func(lost func(i int) float64) []band.Point {
-		return measured(40, day, func(i int) float64 { return 1000*float64(i) + float64(i%3) - lost(i) })
+func TestAFaultInATotalFailsWhileItIsThere(t *testing.T) {
+	for name, offset := range map[string]func(days int) float64{
+		"a doubled day": func(int) float64 { return 1000 },
+		"a thin day":    func(int) float64 { return -700 },
+		"lost rows":     func(int) float64 { return -15_000 },
+		"a stall":       func(days int) float64 { return -1000 * float64(days) },
+	} {
+		random := rand.New(rand.NewPCG(7, 8))
+		total := 0.0
+		points := measured(90, day, func(i int) float64 {
+			if total += 1000 + 40*random.NormFloat64(); 30 <= i && i < 80 && (i < 35 || name != "a stall") {
+				return total + offset(i-29)
+			}
+			return total
+		})
+		want := 50
+		if name == "a stall" {
+			want = 5
+		}
+		if n := alarms(t, points, 20); n != want {
+			t.Errorf("%s raised %d alarms, want one on each of its %d days", name, n, want)
+		}
 	}
-	from := func(first int, rows float64) func(int) float64 {
-		return func(i int) float64 { return rows * float64(min(1, max(0, i-first+1))) }
+}
+
+func TestAnAcceptedDoubleLoadIsTheNewCourse(t *testing.T) {
+	points := measured(34, day, func(i int) float64 { return float64(1000*(i+min(1, i/30)) + i%3) })
+	if n := alarms(t, points, 20); n != 4 {
+		t.Fatalf("%d alarms", n)
 	}
-	if n := alarms(t, grown(from(30, 600)), 20); n != 1 {
-		t.Errorf("a thin day raised %d alarms", n)
+	points[33].Accepted = true
+	expect(t, points, monday.Add(34*day), 35_000, 34_000, 36_000)
+}
+
+// failingFiles judges the row counts of daily files in turn, and lists those that fail.
+func failingFiles(t *testing.T, first time.Time, files int, rows func(i int, at time.Time) int) []int {
+	t.Helper()
+	var history []band.Point
+	var failing []int
+	for i := range files {
+		at := first.AddDate(0, 0, i)
+		found := rows(i, at)
+		r, err := band.Figure{IsCount: true, IsPerLoad: true}.Learn(history, at)
+		if err == nil && *r.Low < 0 {
+			t.Errorf("the band of file %d starts at %v", i, *r.Low)
+		}
+		failed := err == nil && !r.Contains(float64(found))
+		if failed {
+			failing = append(failing, i)
+		}
+		history = append(history, band.Point{At: at, Value: schema.IntValue(int64(found)), Rejected: failed})
 	}
-	if n := alarms(t, grown(from(30, 15_000)), 20); n != 10 {
-		t.Errorf("lost rows raised %d alarms, want one each day", n)
+	return failing
+}
+
+func TestACycleIsNotTakenForATrend(t *testing.T) {
+	for period := 2; period <= 12; period++ {
+		for stride := 1; stride < period; stride++ {
+			failing := failingFiles(t, monday, 95, func(i int, _ time.Time) int { return 40 + i*stride%period })
+			// A cycle that is longer than the first history looks like a trend until it turns.
+			if len(failing) > 2 || len(failing) > 0 && period < band.MinHistory {
+				t.Errorf("period %d, stride %d: %v fail", period, stride, failing)
+			}
+		}
 	}
-	if n := alarms(t, grown(func(i int) float64 { return 1000 * float64(max(0, i-29)) }), 20); n != 10 {
-		t.Errorf("a stall raised %d alarms, want one each day", n)
+}
+
+func TestWeeklyRhythmInFiles(t *testing.T) {
+	for _, files := range []int{10, 59} {
+		failing := failingFiles(t, monday, files, func(i int, _ time.Time) int {
+			if i == files-1 {
+				return 0
+			}
+			return []int{100, 100, 100, 100, 100, 10, 10}[i%7]
+		})
+		if !slices.Equal(failing, []int{files - 1}) {
+			t.Errorf("of %d files, %v fail", files, failing)
+		}
+	}
+	failing := failingFiles(t, monday, 95, func(i int, _ time.Time) int { return []int{100, 101, 102, 100, 101, 102, 10}[i%7] })
+	if len(failing) > 0 && failing[len(failing)-1] > 21 {
+		t.Errorf("with quiet Sundays, %v fail", failing)
+	}
+}
+
+func TestAMonthlyPeakPassesOnceItHasRecurred(t *testing.T) {
+	newYear := time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
+	isWorking := func(at time.Time) bool { return at.Weekday() != time.Saturday && at.Weekday() != time.Sunday }
+	for name, c := range map[string]struct {
+		isPeak func(at time.Time) bool
+		want   []int
+	}{
+		"the first":  {func(at time.Time) bool { return at.Day() == 1 }, []int{31}},
+		"the last":   {func(at time.Time) bool { return at.AddDate(0, 0, 1).Day() == 1 }, []int{30, 58}},
+		"irregular":  {func(at time.Time) bool { return at.YearDay()%37 == 0 }, []int{36, 73, 110, 147}},
+		"for a time": {func(at time.Time) bool { return at.YearDay() > 50 && at.YearDay() <= 53 }, []int{50, 51, 52}},
+		"the first working day": {func(at time.Time) bool {
+			return isWorking(at) && (at.Day() == 1 || at.Day() <= 3 && at.Weekday() == time.Monday)
+		}, []int{32}},
+	} {
+		failing := failingFiles(t, newYear, 160, func(i int, at time.Time) int {
+			if c.isPeak(at) {
+				return 300
+			}
+			return 100 + i%5
+		})
+		if !slices.Equal(failing, c.want) {
+			t.Errorf("%s: %v fail, want %v", name, failing, c.want)
+		}
+	}
+}
+
+func TestALastingChangeIsNotLearnedAsAPeak(t *testing.T) {
+	failing := failingFiles(t, monday, 130, func(i int, _ time.Time) int { return 100*(1+min(1, i/30)) + i%5 })
+	if len(failing) != 100 {
+		t.Errorf("%d of the 100 doubled files fail", len(failing))
 	}
 }

@@ -17,6 +17,8 @@ type Point struct {
 	Accepted bool `json:"accepted,omitempty"`
 }
 
+func (p Point) isMiss() bool { return p.Rejected && !p.Accepted }
+
 // Range is an expected range. A nil end is open.
 type Range struct {
 	Low  *float64 `json:"low,omitempty"`

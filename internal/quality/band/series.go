@@ -21,15 +21,23 @@ type series struct{ at, value []float64 }
 
 func seconds(t time.Time) float64 { return float64(t.UnixMicro()) / 1e6 }
 
-// usable returns the points that may serve as a baseline, oldest first.
-func usable(history []Point) []Point {
+// finite returns the points that hold a finite number, oldest first.
+func finite(history []Point) []Point {
 	points := slices.DeleteFunc(slices.Clone(history), func(p Point) bool {
 		v, ok := p.Value.Float()
-		return !ok || math.IsNaN(v) || math.IsInf(v, 0) || p.Rejected && !p.Accepted
+		return !ok || math.IsNaN(v) || math.IsInf(v, 0)
 	})
 	slices.SortStableFunc(points, func(a, b Point) int { return a.At.Compare(b.At) })
 	return points
 }
+
+// measuredBy returns the finite points up to a time, oldest first.
+func measuredBy(history []Point, at time.Time) []Point {
+	return slices.DeleteFunc(finite(history), func(p Point) bool { return p.At.After(at) })
+}
+
+// usable returns the points that may serve as a baseline.
+func usable(points []Point) []Point { return slices.DeleteFunc(slices.Clone(points), Point.isMiss) }
 
 func (s series) len() int          { return len(s.at) }
 func (s series) head(n int) series { return series{s.at[:n], s.value[:n]} }
@@ -48,6 +56,55 @@ func (s series) step() float64 { return stats.Median(differences(s.tail(recent).
 func (s series) isRunningTotal() bool {
 	latest := s.tail(minTrials).value
 	return slices.IsSorted(latest) && latest[0] < latest[len(latest)-1]
+}
+
+// isRising reports whether the series has lately gained more than it has given back.
+func (s series) isRising() bool {
+	latest := s.tail(minTrials).value
+	return latest[len(latest)-1]-latest[0] > (slices.Max(latest)-slices.Min(latest))/2 && !s.oscillates()
+}
+
+// oscillates reports whether the series has lately swung back and forth between its highest and lowest values.
+func (s series) oscillates() bool {
+	const leastSwings = 3
+	latest := s.tail(minTrials).value
+	sorted := stats.Sorted(latest)
+	low, high := stats.Quantile(sorted, 0.25), stats.Quantile(sorted, 0.75)
+	swings, side := -1, 0
+	for _, v := range latest {
+		if v <= low && side >= 0 {
+			swings, side = swings+1, -1
+		} else if v >= high && v > low && side <= 0 {
+			swings, side = swings+1, 1
+		}
+	}
+	return swings >= leastSwings
+}
+
+// reach is how far a measurement may lie from a moment of a period and still stand for it.
+func (s series) reach(period float64) float64 { return min(s.step()/2, period/14) }
+
+// changesOver gives how the latest points differ from those a period earlier.
+func (s series) changesOver(period float64) []float64 {
+	var changes []float64
+	latest, reach := s.tail(3*recent), s.reach(period)
+	for i, at := range latest.at {
+		if before, ok := s.near(at-period, reach); ok {
+			changes = append(changes, latest.value[i]-before)
+		}
+	}
+	return changes
+}
+
+// driftsOver reports whether the changes from period to period go mostly one way, by their number and by their size.
+func (s series) driftsOver(period float64) bool {
+	const mostly = 0.6
+	var net, total, netSteps, steps float64
+	for _, change := range s.changesOver(period) {
+		net, total = net+change, total+math.Abs(change)
+		netSteps, steps = netSteps+float64(cmp.Compare(change, 0)), steps+1
+	}
+	return math.Abs(net) > mostly*total && math.Abs(netSteps) > mostly*steps
 }
 
 func differences(values []float64) []float64 {
