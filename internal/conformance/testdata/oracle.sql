@@ -237,18 +237,18 @@ SELECT count(CASE WHEN (no_such_function(1) = 1) THEN 1 END) FROM t;
 SELECT count(...) FROM t;
 SELECT min("id"), max("id") FROM t;
 
--- no rows: 10 statements, 1920acd4
+-- no rows: 10 statements, 5692e9fd
 SELECT "assay_item1", "assay_item2", "assay_times1", "assay_times2" FROM (SELECT "assay_item1", "assay_item2", "assay_times1", "assay_times2", count(*) OVER (PARTITION BY "assay_item1") AS "assay_versions" FROM (SELECT "assay_item1", "assay_item2", count(CASE WHEN "assay_item3" = 0 THEN 1 END) AS "assay_times1", count(CASE WHEN "assay_item3" = 1 THEN 1 END) AS "assay_times2" FROM (SELECT "n" AS "assay_item1", "a" AS "assay_item2", 0 AS "assay_item3" FROM t UNION ALL SELECT "n" AS "assay_item1", "a" AS "assay_item2", 1 AS "assay_item3" FROM ref) assay_3 GROUP BY "assay_item1", "assay_item2") assay_4) assay_5 WHERE "assay_times1" <> "assay_times2" OR "assay_times1" > 1 OR "assay_versions" > 1 OR "assay_item1" IS NULL;
 SELECT "assay_item1", "assay_item2", "assay_times1", "assay_times2" FROM (SELECT "assay_item1", "assay_item2", count(CASE WHEN "assay_item3" = 0 THEN 1 END) AS "assay_times1", count(CASE WHEN "assay_item3" = 1 THEN 1 END) AS "assay_times2" FROM (SELECT "a" AS "assay_item1", "n" AS "assay_item2", 0 AS "assay_item3" FROM t UNION ALL SELECT "a" AS "assay_item1", "n" AS "assay_item2", 1 AS "assay_item3" FROM ref) assay_3 GROUP BY "assay_item1", "assay_item2") assay_4 WHERE "assay_times1" <> "assay_times2";
 SELECT "assay_key1", "assay_key2", "assay_size", "assay_watched", "assay_rank", "assay_total" FROM (SELECT "assay_key1", "assay_key2", "assay_size", "assay_watched", row_number() OVER (ORDER BY "assay_key1" NULLS LAST, "assay_key2" NULLS LAST) AS "assay_rank", sum("assay_size") OVER () AS "assay_total" FROM (SELECT "a" AS "assay_key1", "n" AS "assay_key2", count(*) AS "assay_size", 0 AS "assay_watched" FROM t WHERE "a" IS NOT NULL AND "n" IS NOT NULL GROUP BY "a", "n" HAVING count(*) > 1) assay_2) assay_3 WHERE "assay_rank" <= 1 OR "assay_watched" > 0 ORDER BY "assay_rank" NULLS LAST;
 SELECT "assay_key1", "assay_key2", "assay_size", "assay_watched", "assay_rank", "assay_total" FROM (SELECT "assay_key1", "assay_key2", "assay_size", "assay_watched", row_number() OVER (ORDER BY "assay_key1" NULLS LAST, "assay_key2" NULLS LAST) AS "assay_rank", sum("assay_size") OVER () AS "assay_total" FROM (SELECT "assay_key1", "assay_key2", "assay_size", "assay_watched" FROM (SELECT "assay_key1", "assay_key2", "assay_size", "assay_watched", max("assay_size") OVER (PARTITION BY "assay_key1") AS "assay_most" FROM (SELECT "n" AS "assay_key1", "a" AS "assay_key2", count(*) AS "assay_size", 0 AS "assay_watched" FROM t WHERE "n" IS NOT NULL AND "a" IS NOT NULL GROUP BY "n", "a") assay_2) assay_3 WHERE "assay_size" < "assay_most") assay_4) assay_5 WHERE "assay_rank" <= 1 OR "assay_watched" > 0 ORDER BY "assay_rank" NULLS LAST;
 SELECT "n", "a", "id", "a", "n", "m", "at" FROM t;
-SELECT (...) - mod((...) - (-62135596800000000), 86400000000), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
 SELECT CASE WHEN "a" IS NOT NULL THEN 1 WHEN NOT ("a" IS NOT NULL) THEN 0 END AS "assay_part1", "a" AS "assay_part2", count(*) AS "assay_weight" FROM t WHERE "a" IS NOT NULL GROUP BY (...), "a";
 SELECT count(*) FROM ref;
 SELECT count(*) FROM t;
 SELECT count(*), count(CASE WHEN "a" IS NULL THEN 1 END), count(CASE WHEN NOT ("a" IS NOT NULL OR "n" IS NOT NULL) THEN 1 END), count(CASE WHEN "a" IS NOT NULL THEN 1 END), count(...), count(CASE WHEN "a" IS NOT NULL AND NOT ("a" IN ('x')) THEN 1 END), count(CASE WHEN "n" IS NOT NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" = 1) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" > 1) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" < 1) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" >= 1 AND "n" <= 2) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" >= 1) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" <= 1) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" > 0) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND NOT ("n" >= 0) THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "m" IS NOT NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "m" IS NOT NULL AND NOT ("n" = "m") THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "m" IS NOT NULL AND NOT ("n" > "m") THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "m" IS NOT NULL AND NOT ("n" < "m") THEN 1 END), count(CASE WHEN "id" IS NOT NULL AND "n" IS NOT NULL AND "m" IS NOT NULL THEN 1 END), count(CASE WHEN "id" IS NOT NULL AND "n" IS NOT NULL AND "m" IS NOT NULL AND NOT ("id" >= "n" AND "id" <= "m") THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT (length4(to_char("a")) >= 1) THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT (length4(to_char("a")) <= 1) THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT regexp_like("a", 'x', 'c') THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT regexp_like("a", '[%''+.0-9A-Z_a-zÀ-ɏ-]*[0-9A-Z_a-zÀ-ɏ]@[0-9A-Za-zÀ-ɏ][.0-9A-Za-zÀ-ɏ-]*[.][A-Za-z]{2,}', 'c') THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT regexp_like("a", '(^|[^0-9A-Za-z])([A-Za-z][+.0-9A-Za-z-]*://[^	-
-- ]|[Ww]{3}[.][0-9A-Za-z])', 'c') THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT regexp_like("a", '((^|[^0-9])(0(0[1-9]|[1-9][0-9])|[1-57-8][0-9]{2}|6([0-57-9][0-9]|6[0-57-9]))[ -](0[1-9]|[1-9][0-9])[ -](0(0(0[1-9]|[1-9][0-9])|[1-9][0-9]{2})|[1-9][0-9]{3})([^0-9]|\z)|^(0(0[1-9]|[1-9][0-9])|[1-57-8][0-9]{2}|6([0-57-9][0-9]|6[0-57-9]))(0[1-9]|[1-9][0-9])(0(0(0[1-9]|[1-9][0-9])|[1-9][0-9]{2})|[1-9][0-9]{3})\z)', 'c') THEN 1 END), count(CASE WHEN "at" IS NOT NULL THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" > TIMESTAMP '2020-01-01 00:00:00') THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" < TIMESTAMP '2020-01-01 00:00:00') THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" <= TIMESTAMP '2026-03-15 12:00:00') THEN 1 END), count(CASE WHEN CASE WHEN ("n" + "m") > 1 AND "at" < TIMESTAMP '2026-03-15 12:00:00' THEN 1 WHEN NOT (("n" + "m") > 1 AND "at" < TIMESTAMP '2026-03-15 12:00:00') THEN 0 END IS NOT NULL THEN 1 END), count(CASE WHEN (...) IS NOT NULL AND NOT (("n" + "m") > 1 AND "at" < TIMESTAMP '2026-03-15 12:00:00') THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND ("m" * 2) IS NOT NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND ("m" * 2) IS NOT NULL AND NOT ("n" >= (("m" * 2) - 1) AND "n" <= (("m" * 2) + 1)) THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND "assay_02b80f7c_1" IS NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "assay_6ffbebd8_1" IS NOT NULL THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND "n" IS NOT NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "a" IS NOT NULL THEN 1 END), count(CASE WHEN "a" IN ('x') THEN 1 END), count(DISTINCT "a"), sum("n"), coalesce(coalesce(sum("n"), 0), 0), max("n"), max(CASE WHEN "at" <= TIMESTAMP '2026-03-15 12:00:00' THEN "at" END), min("id"), max("id") FROM t LEFT JOIN (SELECT DISTINCT "a" AS "assay_02b80f7c_1" FROM ref WHERE "a" IS NOT NULL) assay_3 ON "a" = "assay_02b80f7c_1" LEFT JOIN (SELECT DISTINCT "n" AS "assay_6ffbebd8_1" FROM ref WHERE "n" IS NOT NULL) assay_5 ON "n" = "assay_6ffbebd8_1";
+- ]|[Ww]{3}[.][0-9A-Za-z])', 'c') THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND NOT regexp_like("a", '((^|[^0-9])(0(0[1-9]|[1-9][0-9])|[1-57-8][0-9]{2}|6([0-57-9][0-9]|6[0-57-9]))[ -](0[1-9]|[1-9][0-9])[ -](0(0(0[1-9]|[1-9][0-9])|[1-9][0-9]{2})|[1-9][0-9]{3})([^0-9]|\z)|^(0(0[1-9]|[1-9][0-9])|[1-57-8][0-9]{2}|6([0-57-9][0-9]|6[0-57-9]))(0[1-9]|[1-9][0-9])(0(0(0[1-9]|[1-9][0-9])|[1-9][0-9]{2})|[1-9][0-9]{3})\z)', 'c') THEN 1 END), count(CASE WHEN "at" IS NOT NULL THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" > TIMESTAMP '2020-01-01 00:00:00') THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" < TIMESTAMP '2020-01-01 00:00:00') THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" <= TIMESTAMP '2026-03-15 12:00:00') THEN 1 END), count(CASE WHEN CASE WHEN ("n" + "m") > 1 AND "at" < TIMESTAMP '2026-03-15 12:00:00' THEN 1 WHEN NOT (("n" + "m") > 1 AND "at" < TIMESTAMP '2026-03-15 12:00:00') THEN 0 END IS NOT NULL THEN 1 END), count(CASE WHEN (...) IS NOT NULL AND NOT (("n" + "m") > 1 AND "at" < TIMESTAMP '2026-03-15 12:00:00') THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND ("m" * 2) IS NOT NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND ("m" * 2) IS NOT NULL AND NOT ("n" >= (("m" * 2) - 1) AND "n" <= (("m" * 2) + 1)) THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND "assay_02b80f7c_1" IS NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "assay_6ffbebd8_1" IS NOT NULL THEN 1 END), count(CASE WHEN "a" IS NOT NULL AND "n" IS NOT NULL THEN 1 END), count(CASE WHEN "n" IS NOT NULL AND "a" IS NOT NULL THEN 1 END), count(CASE WHEN "a" IN ('x') THEN 1 END), count(DISTINCT "a"), sum("n"), coalesce(coalesce(sum("n"), 0), 0), max("n"), max("at"), max(CASE WHEN "at" <= TIMESTAMP '2026-03-15 12:00:00' THEN "at" END), min("id"), max("id") FROM t LEFT JOIN (SELECT DISTINCT "a" AS "assay_02b80f7c_1" FROM ref WHERE "a" IS NOT NULL) assay_3 ON "a" = "assay_02b80f7c_1" LEFT JOIN (SELECT DISTINCT "n" AS "assay_6ffbebd8_1" FROM ref WHERE "n" IS NOT NULL) assay_5 ON "n" = "assay_6ffbebd8_1";
+SELECT min("at") FROM t;
 
 -- nothing but NULL: 3 statements, 2f35d14a
 SELECT "assay_item1", "assay_item2", "assay_item3", "assay_item4", "assay_item5" FROM (SELECT "assay_item1", "assay_item2", "assay_item3", "assay_item4", "assay_item5", "assay_order1", "assay_order2", "assay_order3", "assay_order4", row_number() OVER (...) AS "assay_rank" FROM (SELECT CASE WHEN "n" IS NULL THEN '1' ELSE '0' END || CASE WHEN CASE WHEN coalesce("n", 0) > 1 THEN 1 WHEN NOT (coalesce("n", 0) > 1) THEN 0 END IS NOT NULL AND NOT (coalesce("n", 0) > 1) THEN '1' ELSE '0' END AS "assay_item1", "id" AS "assay_item2", "a" AS "assay_item3", "n" AS "assay_item4", "at" AS "assay_item5", "id" AS "assay_order1", "a" AS "assay_order2", "n" AS "assay_order3", "at" AS "assay_order4" FROM t WHERE "n" IS NULL OR ((...) IS NOT NULL AND NOT (coalesce("n", 0) > 1))) assay_2) assay_3 WHERE "assay_rank" <= 3 ORDER BY "assay_order1" NULLS LAST, "assay_order2" NULLS LAST, "assay_order3" NULLS LAST, "assay_order4" NULLS LAST;
@@ -322,23 +322,94 @@ SELECT count(CASE WHEN "day" IS NOT NULL THEN 1 END), count(CASE WHEN "day" IS N
 -- freshness: 1 statements, 0b1dc9e6
 SELECT max(CASE WHEN "yesterday" <= DATE '2026-03-15' THEN "yesterday" END), max(CASE WHEN "earlier" <= DATE '2026-03-15' THEN "earlier" END), max(...) FROM t;
 
--- times without a zone are in the datastore's: 7 statements, 1927e671
+-- times without a zone are in the datastore's: 8 statements, 86d85c70
 SELECT "at" AS "assay_part1", "id" AS "assay_part2" FROM t;
 SELECT ((trunc(CAST("instant" AT TIME ZONE 'Asia/Tokyo' AS TIMESTAMP(9))) - DATE '1970-01-01') * 86400000000 + to_number(to_char(CAST("instant" AT TIME ZONE 'Asia/Tokyo' AS TIMESTAMP(9)), 'SSSSSFF6'))) - mod((...) - (-62135596800000000), 86400000000), count(*) FROM t WHERE "instant" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
 SELECT CASE WHEN "at" > TIMESTAMP '2026-03-15 17:00:00' THEN 1 WHEN NOT ("at" > TIMESTAMP '2026-03-15 17:00:00') THEN 0 END AS "result" FROM t ORDER BY "id" NULLS LAST;
 SELECT CASE WHEN "at" IS NOT NULL THEN 1 WHEN NOT ("at" IS NOT NULL) THEN 0 END AS "assay_part1", CASE WHEN "instant" IS NOT NULL THEN 1 WHEN NOT ("instant" IS NOT NULL) THEN 0 END AS "assay_part2", "at" AS "assay_part3", "instant" AS "assay_part4", count(*) AS "assay_weight" FROM t WHERE "at" IS NOT NULL AND "instant" IS NOT NULL GROUP BY (...), (...), "at", "instant";
 SELECT CASE WHEN trunc(CAST("instant" AT TIME ZONE 'Asia/Tokyo' AS TIMESTAMP(9))) = DATE '2026-03-15' THEN 1 WHEN NOT (trunc(CAST("instant" AT TIME ZONE 'Asia/Tokyo' AS TIMESTAMP(9))) = DATE '2026-03-15') THEN 0 END AS "result" FROM t ORDER BY "id" NULLS LAST;
 SELECT extract(HOUR FROM CAST("instant" AT TIME ZONE 'Asia/Tokyo' AS TIMESTAMP(9))) AS "result" FROM t ORDER BY "id" NULLS LAST;
-SELECT max(CASE WHEN "at" <= TIMESTAMP '2026-03-15 21:00:00' THEN "at" END), count(CASE WHEN "at" IS NOT NULL THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" <= TIMESTAMP '2026-03-15 21:00:00') THEN 1 END), count(...), count(CASE WHEN "instant" IS NOT NULL THEN 1 END), count(CASE WHEN "instant" IS NOT NULL AND NOT ("instant" > from_tz(TIMESTAMP '2026-03-14 15:00:00', '+00:00')) THEN 1 END), count(*), min("id"), max("id") FROM t;
+SELECT max(CASE WHEN "at" <= TIMESTAMP '2026-03-15 21:00:00' THEN "at" END), count(CASE WHEN "at" IS NOT NULL THEN 1 END), count(CASE WHEN "at" IS NOT NULL AND NOT ("at" <= TIMESTAMP '2026-03-15 21:00:00') THEN 1 END), count(...), count(CASE WHEN "instant" IS NOT NULL THEN 1 END), count(CASE WHEN "instant" IS NOT NULL AND NOT ("instant" > from_tz(TIMESTAMP '2026-03-14 15:00:00', '+00:00')) THEN 1 END), max("instant"), count(*), min("id"), max("id") FROM t;
+SELECT min("instant") FROM t;
 
 -- a day of 23 hours: 2 statements, 464291e4
 SELECT CAST("instant" AT TIME ZONE 'America/New_York' AS TIMESTAMP(9)) + numtodsinterval(1, 'DAY') AS "assay_part1", "id" AS "assay_part2" FROM t;
 SELECT from_tz(CAST("instant" AT TIME ZONE 'UTC' AS TIMESTAMP(9)) + numtodsinterval(86400000000 / 1000000, 'SECOND'), '+00:00') AS "result" FROM t ORDER BY "id" NULLS LAST;
 
--- buckets of time: 4 statements, f9ac563d
+-- buckets of time: 5 statements, d1c31c09
 SELECT (...) - mod((...) - (-62135596800000000), 3600000000), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
-SELECT (...) - mod(...), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod((...) - (-62135596800000000), 86400000000), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
 SELECT (...) - mod(...), count(*) FROM t WHERE "id" < 4 AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
-SELECT count(*), min("id"), max("id") FROM t;
+SELECT max("at"), max(CASE WHEN "id" < 4 THEN "at" END), count(*), min("id"), max("id") FROM t;
+SELECT min("at"), min(CASE WHEN "id" < 4 THEN "at" END) FROM t;
+
+-- where a time line ends: 32 statements, 52898a0f
+SELECT "at" AS "assay_item1" FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' GROUP BY "at";
+SELECT "at" AS "assay_item1", count(CASE WHEN "at" > TIMESTAMP '2026-03-10 12:00:00' THEN 1 END) AS "assay_item2" FROM t WHERE "at" > TIMESTAMP '2026-03-10 12:00:00' GROUP BY "at";
+SELECT "at" AS "assay_item1", max("at") AS "assay_item2" FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' GROUP BY "at";
+SELECT "at" AS "assay_item1", min("at") AS "assay_item2" FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' GROUP BY "at";
+SELECT "at" AS "assay_key1" FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' GROUP BY "at" ORDER BY "at" NULLS LAST FETCH FIRST 10001 ROWS ONLY;
+SELECT "at" AS "assay_key1" FROM t WHERE "at" > TIMESTAMP '2026-03-10 12:00:00' GROUP BY "at" ORDER BY "at" NULLS LAST FETCH FIRST 10001 ROWS ONLY;
+SELECT "shop" AS "assay_item1" FROM t GROUP BY "shop";
+SELECT "shop" AS "assay_item1", count(CASE WHEN "at" > TIMESTAMP '2026-03-10 12:00:00' AND "shop" <> 'b' THEN 1 END) AS "assay_item2" FROM t WHERE "shop" <> 'b' GROUP BY "shop";
+SELECT "shop" AS "assay_item1", count(...) AS "assay_item2" FROM t GROUP BY "shop";
+SELECT "shop" AS "assay_item1", count(CASE WHEN "at" >= TIMESTAMP '2026-03-10 00:00:00' AND "id" > 0 THEN 1 END) AS "assay_item2" FROM t WHERE "id" > 0 GROUP BY "shop";
+SELECT "shop" AS "assay_item1", max(CASE WHEN "at" > TIMESTAMP '2026-03-10 12:00:00' AND "at" <= TIMESTAMP '2026-03-15 12:00:00' THEN "at" END) AS "assay_item2" FROM t GROUP BY "shop";
+SELECT "shop" AS "assay_item1", min("at") AS "assay_item2" FROM t GROUP BY "shop";
+SELECT "shop" AS "assay_item1", sum(CASE WHEN "at" > TIMESTAMP '2026-03-10 12:00:00' THEN "id" END) AS "assay_item2" FROM t GROUP BY "shop";
+SELECT "shop" AS "assay_item1", sum(...) AS "assay_item2" FROM t WHERE "at" > TIMESTAMP '2026-03-10 12:00:00' GROUP BY "shop";
+SELECT "shop" AS "assay_key1" FROM t GROUP BY "shop" ORDER BY "shop" NULLS LAST FETCH FIRST 10001 ROWS ONLY;
+SELECT "shop" AS "assay_key1" FROM t WHERE "at" > TIMESTAMP '2026-03-10 12:00:00' GROUP BY "shop" ORDER BY "shop" NULLS LAST FETCH FIRST 10001 ROWS ONLY;
+SELECT "shop" AS "assay_key1" FROM t WHERE "id" > 0 GROUP BY "shop" ORDER BY "shop" NULLS LAST FETCH FIRST 10001 ROWS ONLY;
+SELECT "shop" AS "assay_key1" FROM t WHERE "shop" <> 'b' GROUP BY "shop" ORDER BY "shop" NULLS LAST FETCH FIRST 10001 ROWS ONLY;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" < TIMESTAMP '2026-03-12 00:00:00' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' AND ("at" IN (TIMESTAMP '2026-03-09 08:00:00')) AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' AND ("at" IN (TIMESTAMP '2026-03-09 20:00:00')) AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' AND ("at" IN (TIMESTAMP '2026-03-10 08:00:00')) AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" < TIMESTAMP '2026-03-15 12:00:00' AND ("at" IN (TIMESTAMP '2026-03-11 08:00:00')) AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" > TIMESTAMP '2026-03-12 12:00:00' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" >= TIMESTAMP '2026-02-13 00:00:00' AND "at" < TIMESTAMP '2026-03-15 00:00:00' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE ("shop" IN ('a')) AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE ("shop" IN ('b')) AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE trunc("at") = DATE '2026-03-14' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT max("at"), count(*), min("id"), max("id") FROM t;
+SELECT min("at"), min(CASE WHEN "shop" = 'c' THEN "at" END) FROM t;
+
+-- buckets that are cut or not over: 6 statements, 7685c69c
+SELECT (...) - mod((...) - (-62135596800000000), 604800000000), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" >= TIMESTAMP '2026-03-13 00:00:00' AND "at" <= TIMESTAMP '2026-03-13 23:59:59' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" >= TIMESTAMP '2026-03-13 12:00:00' AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT max("at"), count(*), min("id"), max("id") FROM t;
+SELECT min("at") FROM t;
+
+-- days that the filter rules out: 6 statements, 901407a1
+SELECT (...) - mod(...), count(*) FROM t WHERE extract(HOUR FROM "at") = 10 AND "id" > 0 AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE (trunc("at") - trunc("at", 'IW') + 1) < 6 AND "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(((trunc("day") - DATE '1970-01-01') * 86400000000) - (-62135596800000000), 86400000000), count(*) FROM t WHERE "day" >= DATE '2026-03-06' AND "day" <= DATE '2026-03-07' AND "day" IS NOT NULL GROUP BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) ORDER BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) NULLS LAST;
+SELECT ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...), count(*) FROM t WHERE (trunc("day") - trunc("day", 'IW') + 1) < 6 AND "day" <> DATE '2026-03-10' AND "day" IS NOT NULL GROUP BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) ORDER BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) NULLS LAST;
+SELECT max("at"), max("day"), max(CASE WHEN "id" > 0 THEN "at" END), count(*), min("id"), max("id") FROM t;
+SELECT min("at"), min("day"), min(CASE WHEN "id" > 0 THEN "at" END) FROM t;
+
+-- calendar months: 4 statements, bcb2be07
+SELECT ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...), count(*) FROM t WHERE "day" IS NOT NULL GROUP BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) ORDER BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) NULLS LAST;
+SELECT ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...), count(*) FROM t WHERE extract(YEAR FROM "day") = 2025 AND "day" IS NOT NULL GROUP BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) ORDER BY ((trunc("day") - DATE '1970-01-01') * 86400000000) - mod(...) NULLS LAST;
+SELECT max("day"), count(*), min("id"), max("id") FROM t;
+SELECT min("day") FROM t;
+
+-- the hour that comes twice: 5 statements, cab2e7eb
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(((trunc(CAST("instant" AT TIME ZONE 'Europe/Paris' AS TIMESTAMP(9))) - DATE '1970-01-01') * 86400000000 + to_number(to_char(CAST("instant" AT TIME ZONE 'Europe/Paris' AS TIMESTAMP(9)), 'SSSSSFF6'))) - (-62135596800000000), 3600000000), count(*) FROM t WHERE "id" <> 3 AND "instant" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "instant" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT max("instant"), max(CASE WHEN "id" <> 3 THEN "instant" END), max("at"), count(*), min("id"), max("id") FROM t;
+SELECT min("instant"), min(CASE WHEN "id" <> 3 THEN "instant" END), min("at") FROM t;
+
+-- the hour that does not come: 4 statements, 6da74432
+SELECT (...) - mod(...), count(*) FROM t WHERE "at" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT (...) - mod(...), count(*) FROM t WHERE "instant" IS NOT NULL GROUP BY (...) - mod(...) ORDER BY (...) - mod(...) NULLS LAST;
+SELECT max("instant"), max("at"), count(*), min("id"), max("id") FROM t;
+SELECT min("instant"), min("at") FROM t;
 
 -- the zero date: 0 statements, e3b0c442

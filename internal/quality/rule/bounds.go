@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/big"
@@ -188,8 +189,11 @@ func (e *Env) unjudged(f figure, why string) Verdict {
 	return verdict
 }
 
+func (e *Env) measuredAt() time.Time { return cmp.Or(e.MeasuredAt, e.Now) }
+
 func (e *Env) judgeLearned(f figure) Verdict {
-	expected, err := band.Learn(e.History, e.Now)
+	kind := band.Figure{IsCount: len(f.reveals) == 0 && e.Spec.Aggregate != "null_percent", IsPerLoad: !e.MeasuredAt.IsZero()}
+	expected, err := kind.Learn(e.History, e.measuredAt())
 	if err != nil {
 		return e.unjudged(f, err.Error())
 	}
@@ -204,7 +208,7 @@ func (e *Env) judgeChange(f figure) (Verdict, error) {
 	age, _ := ParseDuration(e.Spec.Window)
 	var before *big.Rat
 	for _, point := range slices.Backward(e.History) {
-		if value, ok := point.Value.Rat(); ok && !point.Rejected && !point.At.After(e.Now.Add(-age)) {
+		if value, ok := point.Value.Rat(); ok && !point.Rejected && !point.At.After(e.measuredAt().Add(-age)) {
 			before = value
 			break
 		}

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,28 @@ func compareRows(e *Env) (Verdict, error) {
 	if err := d.eachSuspect(d.judge); err != nil {
 		return Verdict{}, err
 	}
+	if d.total() == 0 || !slices.ContainsFunc(d.paired[:cmp.Or(d.keySize, len(d.paired))], pairing.differsInPrecision) {
+		return d.verdict(), nil
+	}
+	// Rows are paired by times of which one side has fewer digits, and the copy may have rounded them.
+	rounded := &diff{env: e, sides: d.sides, scopes: d.scopes, paired: slices.Clone(d.paired), keySize: d.keySize, tally: map[string]int64{}}
+	for i := range rounded.paired {
+		rounded.paired[i].rounds = true
+	}
+	if err := rounded.eachSuspect(rounded.judge); err != nil {
+		return Verdict{}, err
+	}
+	if rounded.total() < d.total() {
+		return rounded.verdict(), nil
+	}
 	return d.verdict(), nil
+}
+
+func (d *diff) total() (rows int64) {
+	for _, n := range d.tally {
+		rows += n
+	}
+	return rows
 }
 
 // prepare pairs the fields. When all are to be compared, it returns those that only one side has.
@@ -180,8 +202,13 @@ func (d *diff) same(p pairing, mine, theirs schema.Value) bool {
 		return mine.IsNull() && theirs.IsNull()
 	}
 	tolerance := d.env.Spec.Tolerance
-	if p.normal(0, mine) == p.normal(1, theirs) || tolerance == nil {
-		return p.normal(0, mine) == p.normal(1, theirs)
+	equal := p.normal(0, mine) == p.normal(1, theirs)
+	if !equal && p.differsInPrecision() {
+		p.rounds = !p.rounds // a copy may round or cut
+		equal = p.normal(0, mine) == p.normal(1, theirs)
+	}
+	if equal || tolerance == nil {
+		return equal
 	}
 	if length, err := ParseDuration(tolerance.Text); err == nil {
 		a, okA := mine.Time(p.zones[0])
@@ -192,14 +219,14 @@ func (d *diff) same(p pairing, mine, theirs schema.Value) bool {
 }
 
 func (d *diff) verdict() Verdict {
-	var total int64
+	total := d.total()
 	var kinds []string
 	for _, kind := range []string{added, removed, changed, repeatedKey, nullKey} {
 		words := kind
 		if kind == repeatedKey || kind == nullKey {
 			words = "with a " + kind
 		}
-		if total += d.tally[kind]; d.tally[kind] > 0 {
+		if d.tally[kind] > 0 {
 			kinds = append(kinds, console.Number(d.tally[kind])+" "+words)
 		}
 	}

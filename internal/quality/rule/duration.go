@@ -14,7 +14,11 @@ const day = 24 * time.Hour
 func ParseDuration(text string) (time.Duration, error) {
 	const longest = 100 * 365 * day
 	wrong := fmt.Errorf("%q is not a duration; write a number and a unit (s, m, h, d or w), as in 90m or 2d", text)
-	rest := strings.ToLower(strings.Join(strings.Fields(text), ""))
+	rest := strings.Join(strings.Fields(text), "")
+	if strings.TrimLeft(rest, "0123456789.") == "M" {
+		return 0, fmt.Errorf("%q could be minutes or months; write m for minutes, or give the months in days", text)
+	}
+	rest = strings.ToLower(rest)
 	if rest == "" {
 		return 0, wrong
 	}
@@ -30,6 +34,29 @@ func ParseDuration(text string) (time.Duration, error) {
 		rest = afterUnit
 	}
 	return time.Duration(total), nil
+}
+
+// parseMonths reads a number of calendar months, such as 1mo, "3 months" or 1y. It is 0 for any other text.
+func parseMonths(text string) int {
+	const longest = 1200
+	text = strings.Join(strings.Fields(text), "")
+	unit := strings.TrimLeft(text, "0123456789")
+	amount, err := strconv.Atoi(strings.TrimSuffix(text, unit))
+	if err != nil || amount == 0 || amount > longest {
+		return 0
+	}
+	if unit == "M" && 12%amount == 0 { // 15M and 30M are more likely meant as minutes
+		return amount
+	}
+	switch strings.ToLower(unit) {
+	case "mo", "mon", "month", "months":
+		return amount
+	case "q", "quarter", "quarters":
+		return 3 * amount
+	case "y", "yr", "year", "years":
+		return 12 * amount
+	}
+	return 0
 }
 
 func durationUnit(name string) time.Duration {

@@ -30,6 +30,8 @@ type Env struct {
 	Watch sqlexpr.Expr
 
 	History []band.Point
+	// MeasuredAt is set where the rows are one load among several, such as a dated file, and is that load's time.
+	MeasuredAt time.Time
 	// Identifier and SignalMoved are what freshness falls back on when it names no field.
 	Identifier  string
 	SignalMoved *time.Time

@@ -14,16 +14,29 @@ import (
 // maxGroups bounds group_by, since each group's figures are held in memory.
 const maxGroups = 10_000
 
-// group is the one that a rule with group_by is being judged on.
-type group struct {
-	values []schema.Value
+// grouping is what the groups of one check share.
+type grouping struct {
+	// rows are those that the groups are listed from.
+	rows scope
 	// measured holds, for each grouped query of the check, the figures of every group by its values.
 	measured map[string]map[string][]schema.Value
+	// timeline is set by the first group that needs one.
+	timeline *timeline
+}
+
+// group is the one that a rule with group_by is being judged on.
+type group struct {
+	*grouping
+	values []schema.Value
 }
 
 // judgeGroups runs a container rule once for each group. All groups share the rule's queries.
 func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
-	all, fields, err := e.listGroups()
+	rows, err := e.groupedRows()
+	if err != nil {
+		return Verdict{}, err
+	}
+	all, fields, err := e.listGroups(rows)
 	if err != nil {
 		return Verdict{}, err
 	}
@@ -32,10 +45,10 @@ func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
 	}
 	var total Verdict
 	var failed, skipped int64
-	measured := map[string]map[string][]schema.Value{}
+	shared := &grouping{rows: rows, measured: map[string]map[string][]schema.Value{}}
 	for _, values := range all {
 		one := *e
-		one.group = &group{values: values, measured: measured}
+		one.group = &group{grouping: shared, values: values}
 		verdict, err := judge(&one)
 		switch {
 		case err != nil:
@@ -57,7 +70,33 @@ func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
 	if skipped > 0 {
 		total.Message += fmt.Sprintf(", and %s had no values to measure", console.Count(skipped, "group"))
 	}
+	if shared.timeline != nil {
+		total.Message += shared.timeline.extent
+	}
 	return total, nil
+}
+
+// groupedRows gives the rows that tell which groups there are. A check that asks for rows looks beyond its
+// filter's window of time, since a group that has fallen silent has none within it.
+func (e *Env) groupedRows() (scope, error) {
+	if !e.Spec.asksForRows() {
+		return e.scope()
+	}
+	isGrouped := func(f schema.Field) bool { return schema.Match(f.Name, e.Spec.GroupBy) >= 0 }
+	_, rest, err := e.splitFilter(func(c conjunct) bool { return c.isTimeWindow() && !slices.ContainsFunc(c.fields, isGrouped) })
+	return rest, err
+}
+
+// asksForRows reports whether a check sets a floor for each group. One that pins a figure, such as shares that add
+// up to 100 for each order, is about the groups that are there.
+func (s Spec) asksForRows() bool {
+	switch {
+	case s.Rule == "freshness" || s.Rule == "required_values":
+		return true
+	case s.Rule == "volumetric" || s.Rule == "time_distribution_size" || s.Aggregate == "count":
+		return s.Min != nil
+	}
+	return s.Min != nil && s.Max == nil
 }
 
 func (e *Env) groupExample(fields []sqlexpr.Operand, values []schema.Value, verdict Verdict) schema.Row {
@@ -79,12 +118,8 @@ func (e *Env) groupExample(fields []sqlexpr.Operand, values []schema.Value, verd
 	return append(e.Data.Mask.Row(row), schema.Cell{Field: "_observed", Value: verdict.Observed})
 }
 
-func (e *Env) listGroups() ([][]schema.Value, []sqlexpr.Operand, error) {
+func (e *Env) listGroups(in scope) ([][]schema.Value, []sqlexpr.Operand, error) {
 	fields, err := e.Data.operands("group_by", e.Spec.GroupBy)
-	if err != nil {
-		return nil, nil, err
-	}
-	in, err := e.scope()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -120,12 +155,8 @@ func (e *Env) groupAggregate(side *Side, exprs []sqlexpr.Expr) ([]schema.Value, 
 	if err != nil {
 		return nil, err
 	}
-	in, err := e.scopeOf(side, "filter", e.Spec.Filter)
-	if err != nil {
-		return nil, err
-	}
 	keys := identities(fields)
-	query := metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_item", slices.Concat(keys, exprs)), Where: in.rows, GroupBy: keys}}
+	query := metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_item", slices.Concat(keys, exprs)), Where: e.group.rows.rows, GroupBy: keys}}
 	id := metric.Identity(query)
 	if e.group.measured[id] == nil {
 		results, err := e.measure(side, query)

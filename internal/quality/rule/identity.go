@@ -17,6 +17,9 @@ func (s Spec) Scope() Scope {
 	return t.Scope
 }
 
+// FiltersByClock reports whether the filter may take other rows as time passes.
+func (s Spec) FiltersByClock() bool { return s.readsClock(s.Filter) }
+
 func (s Spec) readsClock(expression string) bool {
 	if expression == "" || s.Native {
 		return expression != "" // nothing says what native SQL reads

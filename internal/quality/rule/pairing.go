@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"encoding/json"
 	"strconv"
 	"strings"
 	"time"
@@ -19,6 +18,8 @@ type pairing struct {
 	asText bool
 	// coarse says that times are compared at the coarser of the two precisions, as copies of a row are.
 	coarse bool
+	// rounds says that the finer time is then rounded, and not cut.
+	rounds bool
 }
 
 func pair(sides [2]*Side, mine, theirs sqlexpr.Operand) pairing {
@@ -45,7 +46,26 @@ func pairs(sides [2]*Side, param string, mine, theirs []string) ([]pairing, erro
 	return paired, nil
 }
 
+func (p pairing) has(t schema.Type) bool {
+	return p.operands[0].Field.Type == t || p.operands[1].Field.Type == t
+}
+
+// isNested reports whether the values are compared as JSON documents.
+func (p pairing) isNested() bool {
+	bothJSON := p.operands[0].Field.Type == schema.JSON && p.operands[1].Field.Type == schema.JSON
+	return bothJSON || p.coarse && (p.has(schema.JSON) || p.has(schema.Array))
+}
+
+// differsInPrecision reports whether one side may hold the other's times rounded.
+func (p pairing) differsInPrecision() bool {
+	isTime := p.has(schema.Time) || p.has(schema.Timestamp) || p.has(schema.TimestampTZ)
+	return isTime && !p.asText && !p.has(schema.Date) && p.operands[0].Field.Scale != p.operands[1].Field.Scale
+}
+
 func (p pairing) expr(side int) sqlexpr.Expr {
+	if p.asText && p.has(schema.UUID) && p.has(schema.Text) {
+		return sqlexpr.Fn(sqlexpr.FnLower, schema.Text, p.operands[side].Written)
+	}
 	if p.asText {
 		return p.operands[side].Written
 	}
@@ -76,6 +96,10 @@ func (p pairing) direct() bool {
 // scale, times whatever their zone, JSON whatever its spacing.
 func (p pairing) normal(side int, v schema.Value) string {
 	switch {
+	case p.isNested():
+		return p.normalDocument(side, v.Text)
+	case p.asText && p.coarse:
+		return p.normalText(side, v.Text)
 	case p.asText:
 		return v.Text
 	case v.Type == schema.Boolean && v.Bool():
@@ -87,12 +111,54 @@ func (p pairing) normal(side int, v schema.Value) string {
 	case v.Type.IsTemporal():
 		return p.normalInstant(side, v)
 	case v.Type == schema.Time:
-		whole, fraction, _ := strings.Cut(v.Text, ".")
-		return whole + "." + strings.TrimRight(fraction[:min(len(fraction), p.scale())], "0")
-	case p.operands[0].Field.Type == schema.JSON && p.operands[1].Field.Type == schema.JSON:
-		return normalJSON(v.Text)
+		return p.normalTimeOfDay(v)
 	}
 	return v.Text
+}
+
+// normalText reads a copy that was kept as text, such as t for true, as the type that the other side has.
+// Whole numbers stay as they are written, since 007 is a code.
+func (p pairing) normalText(side int, text string) string {
+	typed := 0
+	if p.operands[0].Field.Type == schema.Text {
+		typed = 1
+	}
+	as := p.operands[typed].Field.Type
+	if !p.has(schema.Text) || as == schema.Integer || as.IsOpaque() {
+		return text
+	}
+	value, err := sqlexpr.Coerce(text, as, p.zones[side])
+	if err != nil {
+		return "?" + text
+	}
+	if as.IsNumeric() {
+		return normalNumber(value)
+	}
+	return value.Text
+}
+
+// reduced gives a time at the precision that counts.
+func (p pairing) reduced(at time.Time) time.Time {
+	unit := time.Second
+	for range p.scale() {
+		unit /= 10
+	}
+	if p.rounds {
+		return at.Round(unit)
+	}
+	return at.Truncate(unit)
+}
+
+func (p pairing) normalTimeOfDay(v schema.Value) string {
+	text := v.Text
+	if rest, isEndOfDay := strings.CutPrefix(text, "24:"); isEndOfDay && p.rounds {
+		text = "00:" + rest
+	}
+	at, err := time.Parse(schema.TimeLayout, text)
+	if err != nil {
+		return text
+	}
+	return p.reduced(at).Format(schema.TimeLayout)
 }
 
 // scale is the digits after the second that count.
@@ -133,24 +199,6 @@ func (p pairing) normalInstant(side int, v schema.Value) string {
 			return at.Format(time.DateOnly)
 		}
 	}
-	unit := time.Second
-	for range p.scale() {
-		unit /= 10
-	}
-	at = at.Truncate(unit)
+	at = p.reduced(at)
 	return strconv.FormatInt(at.Unix(), 10) + "." + strconv.Itoa(at.Nanosecond())
-}
-
-func normalJSON(text string) string {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	var document any
-	if decoder.Decode(&document) != nil || decoder.More() {
-		return text
-	}
-	normal, err := json.Marshal(document)
-	if err != nil {
-		return text
-	}
-	return string(normal)
 }

@@ -23,15 +23,19 @@ func (e *Env) scopeOf(side *Side, param, filter string) (scope, error) {
 		return scope{}, nil
 	}
 	bound, err := e.bind(side, param, filter, asCondition)
-	if err != nil || bound.Fits == nil {
-		return scope{rows: bound.Expr}, err
+	return scopeWhere(bound), err
+}
+
+func scopeWhere(bound sqlexpr.Bound) scope {
+	if bound.Fits == nil {
+		return scope{rows: bound.Expr}
 	}
 	undecided := sqlexpr.Not(bound.Fits)
 	if !absorbsNull(bound.Expr) {
 		// The other operands may settle it: false AND unknown is false.
 		undecided = sqlexpr.And(undecided, sqlexpr.IsNull(bound.Expr))
 	}
-	return scope{rows: sqlexpr.Or(bound.Expr, undecided), undecided: undecided}, nil
+	return scope{rows: sqlexpr.Or(bound.Expr, undecided), undecided: undecided}
 }
 
 // absorbsNull reports whether e can turn a NULL operand into a definite answer.
@@ -71,7 +75,7 @@ func (e *Env) bind(side *Side, param, text string, as use) (sqlexpr.Bound, error
 		}
 		bound.Expr, err = table.Dialect.NativeExpr(text, of)
 	} else {
-		bound, err = bindPortable(text, as, sqlexpr.Scope{Field: side.Operand, Now: e.Now, Zone: side.Zone, Vars: e.Vars})
+		bound, err = bindPortable(text, as, e.namesOf(side))
 	}
 	if problem.Is(err, problem.NotFound) {
 		return bound, &ParamError{Param: param, Err: err}
@@ -80,6 +84,10 @@ func (e *Env) bind(side *Side, param, text string, as use) (sqlexpr.Bound, error
 		return bound, refuse(param, "%w", err)
 	}
 	return bound, nil
+}
+
+func (e *Env) namesOf(side *Side) sqlexpr.Scope {
+	return sqlexpr.Scope{Field: side.Operand, Now: e.Now, Zone: side.Zone, Vars: e.Vars}
 }
 
 func bindPortable(text string, as use, in sqlexpr.Scope) (sqlexpr.Bound, error) {

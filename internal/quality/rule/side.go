@@ -44,8 +44,11 @@ func (s *Side) Operand(name string) (sqlexpr.Operand, error) {
 			return member, nil
 		}
 	}
-	return sqlexpr.Operand{}, problem.New(problem.NotFound, "%s has no field %q", s.Container.Name, name).
-		WithCure("%s", problem.Suggest(name, names))
+	cure := problem.Suggest(name, names)
+	if looksLikeExpression(name) {
+		cure = "name a field, or " + expressionCure
+	}
+	return sqlexpr.Operand{}, problem.New(problem.NotFound, "%s has no field %q", s.Container.Name, name).WithCure("%s", cure)
 }
 
 // need is the types that a rule can judge. The zero need takes any.

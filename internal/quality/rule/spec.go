@@ -34,6 +34,7 @@ type Spec struct {
 	Comparison string `json:"comparison,omitempty"`
 	Window     string `json:"window,omitempty"`
 	Interval   string `json:"interval,omitempty"`
+	Until      string `json:"until,omitempty"`
 	MaxAge     string `json:"max_age,omitempty"` // a duration, or "learned"
 	Estimate   bool   `json:"estimate,omitempty"`
 

@@ -67,6 +67,9 @@ type Param struct {
 	Common bool `json:"common,omitempty"`
 	// Members are the keys of a RefKind or MatchKind value.
 	Members []Param `json:"members,omitempty"`
+
+	// takesMonths marks a duration that may also be a number of calendar months.
+	takesMonths bool
 }
 
 // Type describes a rule type. Help, the JSON Schema, forms and the docs are all made from it.

@@ -109,6 +109,7 @@ func checkWord(word string, param Param, native bool) error {
 		return problem.New(problem.Invalid, "%q is not a number", word)
 	case kind == CountKind && (number == nil || !number.IsInt() || number.Sign() < 0 || !number.Num().IsInt64()):
 		return problem.New(problem.Invalid, "%q is not a whole number, 0 or more", word)
+	case kind == DurationKind && param.takesMonths && parseMonths(word) > 0:
 	case kind == DurationKind:
 		length, err := ParseDuration(word)
 		if err == nil && length <= 0 {

@@ -74,6 +74,10 @@ type Check struct {
 	Files []string
 	// History holds earlier measurements, oldest first, for changes and learned bands.
 	History []band.Point
+	// MeasuredAt is the time in History that the rows stand for, such as a file's date; zero means now.
+	MeasuredAt time.Time
+	// AsOf replaces Request.Now, to work out what the check would have measured earlier; zero leaves it.
+	AsOf time.Time
 	// Open are the records of the check's open findings, which are looked up again.
 	Open []Record
 	// Identities are the field lists by which the check's earlier findings, in any status, are known.

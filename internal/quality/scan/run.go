@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -163,7 +164,7 @@ func (r *run) windowed() bool {
 func (r *run) envOf(t *trial, measure measurer) (rule.Env, error) {
 	own := t.reads[0]
 	env := rule.Env{
-		Ctx: r.ctx, Spec: t.Spec, Data: own.side, Now: r.Now, Vars: r.Vars, Examples: r.Examples, ListAll: r.FailedRows != nil, History: t.History,
+		Ctx: r.ctx, Spec: t.Spec, Data: own.side, Vars: r.Vars, Examples: r.Examples, ListAll: r.FailedRows != nil, History: t.History,
 		Identifier: r.Identifier, SignalMoved: r.SignalMoved, EstimateAbove: r.EstimateAbove, Measure: measure, Local: r.Local,
 		Resolve: func(datastore, container string) (*rule.Side, error) {
 			ref, err := r.resolve(datastore, container)
@@ -174,6 +175,7 @@ func (r *run) envOf(t *trial, measure measurer) (rule.Env, error) {
 			return ref.side, nil
 		},
 	}
+	env.Now, env.MeasuredAt = cmp.Or(t.AsOf, r.Now), t.MeasuredAt
 	if !t.Spec.Scope().JudgesRows() {
 		return env, nil
 	}
