@@ -44,7 +44,7 @@ func Seed(ctx context.Context, request profile.Request, spec rule.Spec, now time
 		}
 		clocks = []schema.Field{field}
 	}
-	if len(clocks) == 0 || request.Target.Mask.Masked(clocks[0].Name) {
+	if len(clocks) == 0 || request.Target.Mask.Masked(clocks[0].Name) || followsRewrittenTime(spec, container) {
 		return nil, nil
 	}
 	past, err := readArrivals(ctx, request, clocks[0], now)
@@ -52,13 +52,22 @@ func Seed(ctx context.Context, request profile.Request, spec rule.Spec, now time
 		return nil, err
 	}
 	if spec.Rule == "freshness" {
-		return past.waits(0), nil
+		return past.waits(), nil
 	}
 	return past.replay(ctx, request, spec)
 }
 
 func isSeeded(spec rule.Spec) bool {
 	return Learns(spec) && !spec.Native && len(spec.GroupBy) == 0 && (spec.Measure == "" || spec.Measure == "rows")
+}
+
+// followsRewrittenTime reports whether a filter such as updated_at > now() - 1 day picks rows by a time that has
+// since been overwritten, so that its earlier figures are lost.
+func followsRewrittenTime(spec rule.Spec, container schema.Container) bool {
+	return spec.FiltersByClock() && slices.ContainsFunc(spec.Reads(), func(name string) bool {
+		field, _ := container.Field(name)
+		return field.Type.IsTemporal() && wordsOf(name).isRewritten()
+	})
 }
 
 // arrivalFields lists the fields that may tell when a row came and that stay as they are, the likeliest first.
@@ -135,8 +144,12 @@ func (a arrivals) valueAt(t time.Time) schema.Value {
 
 func (a arrivals) newest() time.Time { return a.hours[len(a.hours)-1][1] }
 
-// waits gives the age that the data had reached each time just before more came, plus an allowance.
-func (a arrivals) waits(allowance time.Duration) []band.Point {
+// lag is how far the rows are behind the clock, less half an hour for loads that come a little early.
+func (a arrivals) lag() time.Duration { return max(a.now.Sub(a.newest())-30*time.Minute, 0) }
+
+// waits gives the age that the data had reached each time just before more came. A row's own time does not tell
+// when it was loaded, so a day is added for a daily load.
+func (a arrivals) waits() []band.Point {
 	const kept = 200
 	var points []band.Point
 	for i := 1; i < len(a.hours); i++ {
@@ -147,7 +160,7 @@ func (a arrivals) waits(allowance time.Duration) []band.Point {
 		} else if a.hours[i][1].After(at) {
 			age = max(age, time.Hour) // shorter waits within the hour were not seen
 		}
-		points = append(points, band.Point{At: at, Value: schema.IntValue(int64((age + allowance).Seconds()))})
+		points = append(points, band.Point{At: at, Value: schema.IntValue(int64((age + oneDay).Seconds()))})
 	}
 	// The longest waits decide the band, so they are the ones to keep.
 	slices.SortStableFunc(points, func(p, q band.Point) int {
@@ -160,30 +173,98 @@ func (a arrivals) waits(allowance time.Duration) []band.Point {
 	return points
 }
 
-// replay measures a check as of each earlier day, all in one read. Rows are taken to have lagged behind the clock
-// then as they do now, by up to a day.
+// replay measures a check as of each earlier day. Rows are taken to have lagged behind the clock then as they do
+// now, by about a day at most.
 func (a arrivals) replay(ctx context.Context, request profile.Request, spec rule.Spec) ([]band.Point, error) {
-	lag := min(max(a.now.Sub(a.newest())-30*time.Minute, 0), oneDay)
-	var specs []rule.Spec
-	var times []time.Time
-	for back := seededDays; back >= 1; back-- {
+	if spec.FiltersByClock() {
+		points, err := a.replayWindow(ctx, request, spec)
+		return withoutRampUp(points), err
+	}
+	lag := a.lag()
+	if lag > oneDay*3/2 {
+		lag = oneDay
+	}
+	return a.measureDays(ctx, request, spec, 1, lag)
+}
+
+// replayWindow replays a check on the latest rows, such as those of the last day. The silence of a feed that has
+// stopped is neither taken for its lag nor measured, or it would become the baseline.
+func (a arrivals) replayWindow(ctx context.Context, request profile.Request, spec rule.Spec) ([]band.Point, error) {
+	newest, err := a.newestWithin(ctx, request, spec.Filter)
+	if err != nil {
+		return nil, err
+	}
+	age, lag := a.now.Sub(newest), a.lag()
+	if a.field.Type == schema.Date {
+		age -= oneDay // a date stands for the whole of its day
+	}
+	if age > oneDay {
+		if lag > oneDay { // the whole container has stopped
+			lag = 0
+		}
+		return a.measureDays(ctx, request, spec, int(age/oneDay)+1, lag)
+	}
+	points, err := a.measureDays(ctx, request, spec, 1, lag)
+	foundRows := slices.ContainsFunc(points, func(p band.Point) bool {
+		value, _ := p.Value.Float()
+		return value != 0
+	})
+	if err != nil || foundRows || lag == 0 {
+		return points, err
+	}
+	return a.measureDays(ctx, request, spec, 1, 0) // the lag is longer than the window
+}
+
+// withoutRampUp drops the first days of a young container, in which a window of several days was still filling.
+func withoutRampUp(points []band.Point) []band.Point {
+	for i := 0; i+band.MinHistory <= len(points); i++ {
+		value, _ := points[i].Value.Float()
+		if next, _ := points[i+1].Value.Float(); next <= value {
+			return points[i:]
+		}
+	}
+	return points
+}
+
+// newestWithin gives the time of the newest row that a filter took on any recent day, or else of the newest of all.
+// The two differ where the filter picks one feed of several.
+func (a arrivals) newestWithin(ctx context.Context, request profile.Request, filter string) (time.Time, error) {
+	spec := rule.Spec{Rule: "freshness", Field: a.field.Name, MaxAge: "1d", Filter: filter}
+	var checks []scan.Check
+	for back := range 2 * seededDays {
+		checks = append(checks, scan.Check{Spec: spec, AsOf: a.now.In(a.zone).AddDate(0, 0, -back)})
+	}
+	results, err := runChecks(ctx, Request{Profiled: profile.Result{Request: request}, Now: a.now}, checks)
+	for _, result := range results {
+		if newest, ok := result.Observed.Time(a.zone); ok {
+			return newest, nil
+		}
+	}
+	return a.newest(), err
+}
+
+// measureDays measures a check, in one read, as of each of the days that end so many days ago.
+func (a arrivals) measureDays(ctx context.Context, request profile.Request, spec rule.Spec, daysAgo int, lag time.Duration) ([]band.Point, error) {
+	var checks []scan.Check
+	name := quoteName(a.field.Name)
+	for back := daysAgo + seededDays - 1; back >= daysAgo; back-- {
 		at := a.now.In(a.zone).AddDate(0, 0, -back)
 		if at.Add(-lag).Before(a.hours[0][0]) {
 			continue
 		}
 		then := spec
 		// A row without a time was there for all that is known.
-		then.Filter = "(" + quoteName(a.field.Name) + " <= " + quoteText(a.valueAt(at.Add(-lag)).Text) + " OR " + quoteName(a.field.Name) + " IS NULL)"
+		then.Filter = "(" + name + " <= " + quoteText(a.valueAt(at.Add(-lag)).Text) + " OR " + name + " IS NULL)"
 		if spec.Filter != "" {
 			then.Filter += " AND (" + spec.Filter + "\n)"
 		}
-		specs, times = append(specs, then), append(times, at)
+		checks = append(checks, scan.Check{Spec: then, AsOf: at})
 	}
-	results, err := evaluate(ctx, Request{Profiled: profile.Result{Request: request}, Now: a.now}, specs)
+	results, err := runChecks(ctx, Request{Profiled: profile.Result{Request: request}, Now: a.now}, checks)
 	var points []band.Point
 	for i, result := range results {
 		if result.Outcome != scan.Error && result.Measurement != nil {
-			points = append(points, band.Point{At: times[i], Value: result.Measurement.Value})
+			points = append(points, band.Point{At: checks[i].AsOf, Value: result.Measurement.Value})
 		}
 	}
 	return points, err

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -33,10 +34,42 @@ func (t *table) keys() []*candidate {
 	if len(found) > 0 || len(t.columns) < len(t.container.Fields) {
 		return found
 	}
-	if key := t.compositeKey(); key != nil {
+	return t.combinedKeys()
+}
+
+// combinedKeys looks for fields that identify a row together. Rows that are loaded twice differ in their load
+// stamps, so a key does without those where it can. It cannot where each load is a snapshot of the same records.
+func (t *table) combinedKeys() []*candidate {
+	isContent := func(c *column) bool { return !c.isLoadStamp() }
+	if key := t.compositeKey(isContent); key != nil {
 		return []*candidate{key}
 	}
-	return present(t.wholeRow())
+	content := t.wholeRow(isContent)
+	if !slices.ContainsFunc(t.columns, (*column).isLoadStamp) {
+		return present(content)
+	}
+	if content != nil {
+		content.tolerance = max(content.tolerance, reloadedShare)
+	}
+	anyColumn := func(*column) bool { return true }
+	stamped := t.compositeKey(anyColumn)
+	if content != nil && t.validate(content) {
+		return present(stamped, content)
+	}
+	return present(cmp.Or(stamped, t.wholeRow(anyColumn)))
+}
+
+// reloadedShare is the most rows that are put down to a double load when they repeat but for their load stamps.
+const reloadedShare = 0.25
+
+// isLoadStamp reports whether a field tells of the load that brought a row, and not of the record itself.
+func (c *column) isLoadStamp() bool {
+	const loading = "load loaded ingest ingested ingestion insert inserted import imported etl elt batch " +
+		"sync synced extract extracted export exported dw dwh airbyte fivetran sdc dlt"
+	if slices.Contains([]string{"sourcefile", "sourcefilename", "srcfile", "runid", "dagrunid"}, c.words.joined()) {
+		return true
+	}
+	return c.words.has(loading) && (c.typ.IsTemporal() || c.words.isKey() || c.words.endsIn("batch at ts timestamp file"))
 }
 
 // namedKey takes a field that is called id, or is named after its container, at its word: it needs few rows, and
@@ -161,12 +194,27 @@ func (t *table) repeatsByChance(columns ...*column) float64 {
 	return pairs
 }
 
+// repeatsByMatchesSeen is repeatsByChance without its caution, which takes a field to have no more values than
+// the sample has rows.
+func (t *table) repeatsByMatchesSeen(columns []*column) float64 {
+	all := float64(t.rows) * float64(t.rows-1) / 2
+	pairs := all
+	for _, c := range columns {
+		matches := 1.0
+		for _, count := range c.counts {
+			matches += float64(count) * float64(count-1) / 2
+		}
+		pairs *= matches / all
+	}
+	return pairs
+}
+
 // compositeKey finds two or three labelling fields that repeat together far less than chance would have it.
-func (t *table) compositeKey() *candidate {
+func (t *table) compositeKey(eligible func(*column) bool) *candidate {
 	const maxParts = 7
 	parts := t.where(maxParts, func(c *column) bool {
 		labels := c.typ == schema.Text || c.typ == schema.UUID || c.typ.IsTemporal() || c.typ == schema.Integer && (c.words.isLabel() || c.words.has("line month week day hour"))
-		return labels && c.whole && c.present == t.rows && len(c.texts) > 1 && c.distinctShare() < 0.9
+		return labels && eligible(c) && c.whole && c.present == t.rows && len(c.texts) > 1 && c.distinctShare() < 0.9
 	})
 	for size := 2; size <= 3; size++ {
 		for _, key := range subsets(parts, size) {
@@ -181,11 +229,16 @@ func (t *table) compositeKey() *candidate {
 }
 
 // wholeRow finds repeated rows in a container without a key, where chance alone would not repeat one.
-func (t *table) wholeRow() *candidate {
+func (t *table) wholeRow(eligible func(*column) bool) *candidate {
 	const maxParts, growth = 16, 10.0
-	parts := t.where(maxParts, func(c *column) bool { return c.whole && !c.typ.IsOpaque() && c.present == t.rows && len(c.texts) > 1 })
-	scale := growth * share(t.total, int64(t.rows))
-	if len(parts) < 2 || t.repeatsByChance(parts...)*scale*scale > 0.05 {
+	parts := t.where(maxParts, func(c *column) bool {
+		return eligible(c) && c.whole && !c.typ.IsOpaque() && c.present == t.rows && len(c.texts) > 1
+	})
+	chance := t.repeatsByChance(parts...)
+	if len(parts) >= 3 && slices.ContainsFunc(t.columns, func(c *column) bool { return !eligible(c) }) {
+		chance = t.repeatsByMatchesSeen(parts)
+	}
+	if scale := growth * share(t.total, int64(t.rows)); len(parts) < 2 || chance*scale*scale > 0.05 {
 		return nil
 	}
 	found := t.unique(parts...)

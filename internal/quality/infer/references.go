@@ -87,6 +87,9 @@ func (t *table) reference(c *column, p parent) *candidate {
 func (in *inference) parentsOf(ctx context.Context, c *column) ([]parent, error) {
 	var parents []parent
 	for i, other := range in.others {
+		if isBuiltLater(other, in.container) {
+			continue
+		}
 		if len(other.Fields) == 0 && rankByContainer(c, other) != unrelated {
 			target, err := in.request.Resolve(ctx, "", other.Name)
 			if err != nil {
@@ -101,10 +104,15 @@ func (in *inference) parentsOf(ctx context.Context, c *column) ([]parent, error)
 			parents = append(parents, p)
 		}
 	}
-	slices.SortStableFunc(parents, func(a, b parent) int { return cmp.Compare(a.rank, b.rank) })
+	order := func(a, b parent) int {
+		own := layerOf(in.container)
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(own.distanceTo(layerOf(a.container)), own.distanceTo(layerOf(b.container))))
+	}
+	slices.SortStableFunc(parents, order)
 	if len(parents) > 0 && parents[0].rank <= endsInContainer {
 		// Small integers are found in any key, so a named parent that fails is not replaced by a likelier-looking one.
-		parents = slices.DeleteFunc(parents, func(p parent) bool { return p.rank > parents[0].rank })
+		best := parents[0]
+		parents = slices.DeleteFunc(parents, func(p parent) bool { return order(p, best) > 0 })
 	}
 	return parents[:min(maxParents, len(parents))], nil
 }
@@ -114,7 +122,7 @@ func compatible(a, b schema.Type) bool { return a == b || a.IsNumeric() && b.IsN
 // entityOf names what one row of a container is: sales.dim_customers gives customer.
 func entityOf(container schema.Container) string {
 	name := wordsOf(container.Name[strings.LastIndex(container.Name, ".")+1:])
-	if len(name) > 1 && name[:1].has("dim d tbl t stg raw src ref fact fct lkp lookup") {
+	if len(name) > 1 && (name[:1].has("d tbl t ref lkp lookup") || layerNamed(name[:1]) != noLayer) {
 		name = name[1:]
 	}
 	if len(name) > 1 && name.endsIn("dim table tbl master dataset data") {
@@ -134,10 +142,25 @@ func stemOf(name words) string {
 	return singular(glued)
 }
 
+// isMeasure reports whether a field counts or measures what it is named after, as orders and price do. Such small
+// numbers are found in any key.
+func (c *column) isMeasure() bool {
+	if !c.typ.IsNumeric() || len(c.words) == 0 {
+		return false
+	}
+	name := c.words
+	if len(name) > 1 && name.endsIn("num number no nr") {
+		name = name[:len(name)-1]
+	}
+	last := name[len(name)-1]
+	isPlural := singular(last) != last
+	return !name.isKey() && isPlural || !c.words.isKey() && (name.isQuantity() || name.has("rating score stock discount"))
+}
+
 func rankByContainer(c *column, other schema.Container) int {
 	stem, entity := stemOf(c.words), entityOf(other)
 	switch {
-	case stem == "" || entity == "":
+	case stem == "" || entity == "" || c.isMeasure():
 		return unrelated
 	case stem == entity:
 		return namesContainer

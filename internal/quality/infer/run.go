@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -150,12 +151,16 @@ func (in *inference) confirm(ctx context.Context, candidates []*candidate) ([]*c
 
 // evaluate scans the request's container with some rules, fetching no rows.
 func evaluate(ctx context.Context, request Request, specs []rule.Spec) ([]scan.CheckResult, error) {
-	if len(specs) == 0 {
+	return runChecks(ctx, request, lists.Map(specs, func(spec rule.Spec) scan.Check { return scan.Check{Spec: spec} }))
+}
+
+// runChecks is evaluate for checks that need more than a rule. It names them itself.
+func runChecks(ctx context.Context, request Request, checks []scan.Check) ([]scan.CheckResult, error) {
+	if len(checks) == 0 {
 		return nil, nil
 	}
-	checks := make([]scan.Check, len(specs))
-	for i, spec := range specs {
-		checks[i] = scan.Check{Name: strconv.Itoa(i), Spec: spec}
+	for i := range checks {
+		checks[i].Name = strconv.Itoa(i)
 	}
 	read := request.Profiled.Request
 	resolve := func(ctx context.Context, datastore, container string) (scan.Target, error) {

@@ -68,8 +68,7 @@ func (in *inference) rhythms(ctx context.Context) ([]*candidate, error) {
 	if err != nil || len(past.hours) == 0 {
 		return nil, err
 	}
-	// A row's own time does not tell when it was loaded, so a daily load is allowed for.
-	waits := past.waits(oneDay)
+	waits := past.waits()
 	if usual, err := band.LearnMaxAge(waits); err != nil || in.now.Sub(past.newest()) > usual {
 		return nil, nil // an extract of the past, which is not meant to be fresh
 	}
