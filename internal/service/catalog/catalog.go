@@ -124,6 +124,12 @@ func (c *Catalog) FindInFile(name string) (*Entry, error) {
 	if err == nil {
 		return e, nil
 	}
+	// A bare name is sought in each of the run's schemas in turn, as on a search path.
+	for _, in := range c.Filter.Schemas {
+		if e, unknown := c.Lookup(in + "." + name); unknown == nil {
+			return e, nil
+		}
+	}
 	if e, unknown := c.Lookup(name); unknown == nil && (c.Filter.MatchesSchema(e.Definition) || strings.Contains(name, ".")) {
 		return e, nil
 	}

@@ -102,6 +102,9 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 			Name: read.check.Name, Spec: read.check.Spec, Within: read.window.Within,
 			History: s.comparableHistory(read.check, p), Open: s.openRecords(read, p), Identities: s.Past.Identities,
 		}
+		if p.file != nil && s.Target.Container.Settings.Files == schema.EachFile {
+			check.MeasuredAt = p.file.At
+		}
 		if check.Spec.Scope() == rule.RowLocal && !read.window.Whole {
 			check.Files = read.window.Files
 		}
