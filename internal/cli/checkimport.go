@@ -64,6 +64,13 @@ func writeRemarks(w io.Writer, prefix string, result importer.Result) {
 func checkValidate() *cobra.Command {
 	return stateless("validate FILE...", "Look for mistakes in checks files, without a datastore", func(_ context.Context, c *call) error {
 		files, err := checkfile.Load(c.args...)
+		warnings := checkfile.Warnings(files)
+		for _, warning := range warnings {
+			c.hint("warning: %s", warning)
+		}
+		if len(warnings) > 0 {
+			return c.done(err, "%s in %s.", console.Count(len(warnings), "warning"), console.Count(len(files), "file"))
+		}
 		return c.done(err, "No mistakes in %s.", console.Count(len(files), "file"))
 	}, "assay check validate checks/")
 }
