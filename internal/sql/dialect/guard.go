@@ -1,8 +1,10 @@
 package dialect
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -105,6 +107,8 @@ func (g *guard) step() error {
 		return nil
 	case c == ';' || g.ended:
 		return g.refuse("holds a semicolon or a second statement").WithCure("write one %s", g.kind)
+	case startsWith("${") && variable().MatchString(g.rest):
+		return g.refuseVariable(g.rest)
 	case c == '\'' || c == '"':
 		return g.quoted(byte(c))
 	case c == rune(g.nameQuotes[0]):
@@ -113,6 +117,14 @@ func (g *guard) step() error {
 		return g.word()
 	}
 	return g.mark(c)
+}
+
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[\pL\pN_]+\}`) })
+
+// refuseVariable keeps a variable from being compared as text, which would match no row and so pass.
+func (g *guard) refuseVariable(text string) error {
+	return g.refuse("holds the variable %s, which is not filled in there", variable().FindString(text)).
+		WithCure("move that condition to the filter of a check without native: true; if the text itself is meant, join it from two strings")
 }
 
 func (g *guard) lineComment() error {
@@ -152,6 +164,8 @@ func (g *guard) quoted(closing byte) error {
 				WithCure("write a quote inside quotes twice, and a last backslash by its character code")
 		case i+1 < len(g.rest) && g.rest[i+1] == closing:
 			i++
+		case variable().MatchString(g.rest[:i]):
+			return g.refuseVariable(g.rest[:i])
 		default:
 			g.keep(i + 1)
 			return nil

@@ -134,3 +134,16 @@ func FuzzGuard(f *testing.F) {
 		}
 	})
 }
+
+func TestAVariableInNativeSQLIsRefusedByName(t *testing.T) {
+	for _, d := range all() {
+		for _, text := range []string{"SELECT 1 WHERE s = '${st}'", "SELECT 1 WHERE s = ${st}", `SELECT "a_${st}"`} {
+			if _, err := d.NativeSelect(text); !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "variable ${st}") {
+				t.Errorf("%s: %q gave %v", d.Name, text, err)
+			}
+		}
+		if _, err := d.NativeSelect("SELECT '$' || '{st}' -- ${st}"); err != nil {
+			t.Errorf("%s: %v", d.Name, err)
+		}
+	}
+}

@@ -65,7 +65,7 @@ func (e *Engine) canRead(path string) bool {
 	})
 }
 
-// TempDir returns the engine's private folder, which goes when the engine closes.
+// TempDir returns the engine's private folder, which goes when the engine closes or the process dies.
 func (e *Engine) TempDir() (string, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -81,6 +81,7 @@ func (e *Engine) tempDir() (string, error) {
 		if err != nil {
 			return "", err
 		}
+		made.RemoveAfterCrash()
 		e.scratch = made
 	}
 	return e.scratch.Dir, nil

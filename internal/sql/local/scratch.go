@@ -22,6 +22,8 @@ const (
 type Scratch struct {
 	Dir  string
 	lock *flock.Flock
+	// dismiss ends the process that would remove the folder after a crash. It is nil where there is none.
+	dismiss func()
 }
 
 // NewScratch makes one in parent, or in the system's place for them, and removes those of dead processes there.
@@ -58,7 +60,19 @@ func claim(parent string) (*Scratch, error) {
 
 // Remove removes the folder and all that it holds.
 func (s *Scratch) Remove() error {
-	return errors.Join(s.lock.Unlock(), os.RemoveAll(s.Dir))
+	err := errors.Join(s.lock.Unlock(), os.RemoveAll(s.Dir))
+	if s.dismiss != nil {
+		s.dismiss()
+	}
+	return err
+}
+
+// RemoveAfterCrash has the folder removed as soon as this process dies, however it does. It is for a folder that
+// holds copies of data. Where that cannot be arranged, the next start removes it.
+func (s *Scratch) RemoveAfterCrash() {
+	if s.dismiss == nil {
+		s.dismiss = startCleaner(s.Dir)
+	}
 }
 
 // sweep removes the folders of dead processes. What it cannot remove waits for the next start.

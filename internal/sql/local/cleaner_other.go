@@ -1,0 +1,5 @@
+//go:build !unix
+
+package local
+
+func startCleaner(string) (dismiss func()) { return nil }
