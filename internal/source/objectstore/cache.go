@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -19,14 +20,16 @@ import (
 
 const (
 	limitVariable = "ASSAY_CACHE_LIMIT"
+	keepVariable  = "ASSAY_CACHE_KEEP"
 	defaultLimit  = 10_000_000_000
 	contentName   = "content"
 	// entryBytes is what an entry takes on disk besides its content.
 	entryBytes = 4096
 )
 
-// cache keeps copies of objects from one operation to the next. An operation reads through hard links in a folder
-// of its own, so any process may drop any entry at any time. An entry is a folder whose time is its last use.
+// cache holds copies of objects, and if asked keeps them for the next operation. An operation reads through hard links
+// in a folder of its own, so any process may drop any entry at any time.
+// An entry is a folder whose time is its last use.
 type cache struct {
 	dir     string
 	keeps   bool
@@ -40,17 +43,23 @@ func openCache(dir string) (*cache, error) {
 	if text := os.Getenv(limitVariable); text != "" {
 		var ok bool
 		if limit, ok = local.ParseSize(text); !ok && text != "0" {
-			return nil, problem.New(problem.Invalid, "%s is %q, which is not a size", limitVariable, text).WithCure("write it as 10GB, or 0 to keep nothing")
+			return nil, problem.New(problem.Invalid, "%s is %q, which is not a size", limitVariable, text).WithCure("write it as 10GB")
 		}
 	}
-	c := &cache{keeps: dir != "" && limit > 0}
+	keeps, err := strconv.ParseBool(cmp.Or(os.Getenv(keepVariable), "false"))
+	if err != nil {
+		return nil, problem.New(problem.Invalid, "%s is %q", keepVariable, os.Getenv(keepVariable)).WithCure("set it to true or false")
+	}
+	c := &cache{keeps: keeps && dir != "" && limit > 0}
 	c.limit, c.holders = cmp.Or(limit, defaultLimit), semaphore.NewWeighted(allHolders)
 	if dir != "" {
 		c.dir = filepath.Join(dir, "objects")
 	}
-	var err error
-	c.inUse, err = local.NewScratch(dir)
-	return c, err
+	if c.inUse, err = local.NewScratch(dir); err != nil {
+		return nil, err
+	}
+	c.inUse.RemoveAfterCrash()
+	return c, nil
 }
 
 // filling writes an object's content, and says whether that is worth keeping.

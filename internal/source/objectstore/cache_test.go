@@ -106,3 +106,22 @@ func TestTheLimitHoldsDuringAnOperation(t *testing.T) {
 	sourcetest.WantProblem(t, sum(tooLarge), problem.Unreadable, limitVariable)
 	sourcetest.Equal(t, fetched.Load(), 0)
 }
+
+func TestNoCopyIsKeptUnlessAskedFor(t *testing.T) {
+	dir := t.TempDir()
+	for _, step := range []struct {
+		keep  string
+		bytes int64
+	}{{"", 0}, {"true", 5}, {"", 0}} {
+		t.Setenv(keepVariable, step.keep)
+		c, err := openCache(dir)
+		must(t, err)
+		_, err = c.get("v", func(into io.Writer) (bool, error) {
+			_, err := io.WriteString(into, "value")
+			return true, err
+		})
+		must(t, err)
+		must(t, c.close())
+		sourcetest.Equal(t, diskUse(dir), step.bytes)
+	}
+}

@@ -34,6 +34,7 @@ func TestMain(m *testing.M) {
 		}
 	}
 	for name, value := range map[string]string{
+		keepVariable:                "true", // most tests count what a second visit fetches
 		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
 		"GOOGLE_APPLICATION_CREDENTIALS": filepath.Join(os.DevNull, "none"),
 	} {
