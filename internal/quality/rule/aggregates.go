@@ -146,7 +146,7 @@ func distinctCount(field sqlexpr.Operand) measurement {
 		}
 		return schema.IntValue(total)
 	}}
-	for _, identity := range identities([]sqlexpr.Operand{field}) {
+	for _, identity := range identities([]sqlexpr.Operand{field.Finest()}) {
 		m.exprs = append(m.exprs, sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: identity, Distinct: true})
 	}
 	return m

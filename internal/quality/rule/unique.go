@@ -16,7 +16,9 @@ func unique(e *Env) (rowTest, error) {
 	}
 	test := rowTest{asserted: present(key...)}
 	if !provesUnique(e.Data.Container, key) {
-		test.others = func(rows sqlexpr.Expr, along []metric.Metric) (Failures, error) { return e.repeatsOf(key, rows, along) }
+		test.others = func(rows sqlexpr.Expr, along []metric.Metric) (Failures, error) {
+			return e.repeatsOf(lists.Map(key, sqlexpr.Operand.Finest), rows, along)
+		}
 	}
 	return test, nil
 }

@@ -110,7 +110,7 @@ func firstRows(relation source.Relation, limit int, key []string) *source.Relati
 	var exprs []sqlexpr.Expr
 	for _, operand := range relation.Operands {
 		if exprs = append(exprs, operand.Written); operand.Field.Doubt == "" {
-			exprs = append(exprs, operand.Typed, operand.Fits)
+			exprs = append(exprs, operand.Typed, operand.Fits, operand.Precise)
 		}
 	}
 	if place := relation.Place; place != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -130,7 +131,11 @@ func (s *session) computedQuery(ctx context.Context, c schema.Container) (string
 		if err := s.fetch(ctx, all[i]); err != nil {
 			return "", nil, err
 		}
-		definitions[i] = local.Name(input.Name) + " AS NOT MATERIALIZED (" + typedRows(all[i]) + ")"
+		rows, err := typedRows(all[i], c.Query)
+		if err != nil {
+			return "", nil, err
+		}
+		definitions[i] = local.Name(input.Name) + " AS NOT MATERIALIZED (" + rows + ")"
 	}
 	if len(inputs) > 0 {
 		query = "WITH " + strings.Join(definitions, ", ") + " " + query
@@ -138,26 +143,44 @@ func (s *session) computedQuery(ctx context.Context, c schema.Container) (string
 	return query, all, nil
 }
 
-// typedRows spells a pattern's fields as typed. A value that does not fit must not pass for NULL, so it is an error.
-func typedRows(o *opened) string {
+// typedRows spells a pattern's fields as typed, for a query to read. A value that does not fit must not pass for
+// NULL, so it is an error.
+func typedRows(o *opened, query string) (string, error) {
 	var items []string
+	names := engineNames{}
 	for _, operand := range o.naming.operands {
-		if operand.Field.Parent != "" {
+		field, name := operand.Field, names.claim(operand.Field.Name)
+		if field.Parent != "" {
 			continue
 		}
-		name := local.Name(operand.Typed.(sqlexpr.Column).Name)
-		item := name
-		if operand.Field.Type == schema.JSON || operand.Field.Type == schema.Array {
-			item = "CAST(" + name + " AS JSON)"
+		if name != field.Name && mentions(query, field.Name) && !strings.Contains(query, name) {
+			return "", problem.New(problem.Invalid, "%s has a field whose name differs from %s only in case, which a query cannot tell apart",
+				o.container.Name, field.Name).WithCure("write it as %s", local.Name(name))
 		}
-		if fitting, ok := operand.Fits.(sqlexpr.Column); ok {
+		item, err := dialect.DuckDB.Expr(operand.Typed)
+		if err != nil {
+			return "", err
+		}
+		if field.Type == schema.JSON || field.Type == schema.Array {
+			item = "CAST(" + item + " AS JSON)"
+		}
+		if operand.Fits != nil {
+			fits, err := dialect.DuckDB.Expr(operand.Fits)
+			if err != nil {
+				return "", err
+			}
 			cause := fmt.Sprintf("%q of %q holds a value that is not %s; mend it, name it in null_values, or set the field's type to text",
-				operand.Field.Name, o.container.Name, operand.Field.Type)
-			item = fmt.Sprintf("CASE WHEN %s THEN %s ELSE error(%s) END", local.Name(fitting.Name), item, local.Literal(cause))
+				field.Name, o.container.Name, field.Type)
+			item = fmt.Sprintf("CASE WHEN %s THEN %s ELSE error(%s) END", fits, item, local.Literal(cause))
 		}
-		items = append(items, item+" AS "+name)
+		items = append(items, item+" AS "+local.Name(name))
 	}
-	return "SELECT " + strings.Join(items, ", ") + " FROM " + o.rows
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + o.rows, nil
+}
+
+// mentions reports whether a query holds a name as a whole word, in that very case.
+func mentions(query, name string) bool {
+	return regexp.MustCompile(`(^|\W)` + regexp.QuoteMeta(name) + `($|\W)`).MatchString(query)
 }
 
 func (s *session) computedRelation(ctx context.Context, c schema.Container) (*source.Relation, error) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/files/pattern"
 )
 
 const pathSetting = "path"
@@ -48,17 +49,18 @@ func parsePath(target string) (source.Settings, error) {
 	if err != nil {
 		return nil, pathError(target, err)
 	}
-	return source.Settings{pathSetting: absolute}, nil
+	return source.Settings{pathSetting: pattern.Escape(absolute)}, nil
 }
 
 func pathError(path string, err error) error {
+	shown := pattern.Escape(path)
 	switch {
 	case errors.Is(err, fs.ErrPermission):
-		return problem.New(problem.Forbidden, "%s cannot be opened: permission denied", path).WithCure(readRight)
+		return problem.New(problem.Forbidden, "%s cannot be opened: permission denied", shown).WithCure(readRight)
 	case !errors.Is(err, fs.ErrNotExist):
-		return problem.New(problem.Unreadable, "%s cannot be opened: %w", path, bareError(err)).WithCure("check the path")
+		return problem.New(problem.Unreadable, "%s cannot be opened: %w", shown, bareError(err)).WithCure("check the path")
 	}
-	missing := problem.New(problem.NotFound, "there is no file or folder %s", path)
+	missing := problem.New(problem.NotFound, "there is no file or folder %s", shown)
 	if strings.ContainsAny(filepath.Base(path), "*?") {
 		return missing.WithCure("name the folder: files that differ only by dates or numbers are read together, and a container's glob setting takes other sets")
 	}

@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"time"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/record"
@@ -17,10 +18,10 @@ var errOutgrown = errors.New("a number has more digits than the sample of its fi
 type step struct {
 	field  int
 	format *value.Format
-	// places are those of the written, the typed, the fits and the present face among the query's vectors, or -1.
-	places [4]int
+	// places are those of the written, the typed, the fits, the present and the precise face among the query's vectors, or -1.
+	places [5]int
 	// Each thread has its own copy of a step, with the vectors at those places.
-	written, typed, fitting, present *local.Vector
+	written, typed, fitting, present, precise *local.Vector
 	// set reads a cell that is not blank, and sets it in the vector, if there is one, when it fits.
 	set    setter
 	common common
@@ -48,7 +49,7 @@ const (
 )
 
 func newStep(field int, format *value.Format) step {
-	s := step{field: field, format: format, places: [4]int{-1, -1, -1, -1}}
+	s := step{field: field, format: format, places: [5]int{-1, -1, -1, -1, -1}}
 	switch format.Type {
 	case schema.Text:
 		s.common = commonText
@@ -78,7 +79,7 @@ func newStep(field int, format *value.Format) step {
 
 // bind gives a thread's copy of a step its vectors.
 func (s *step) bind(vectors []local.Vector) {
-	for i, vector := range []**local.Vector{&s.written, &s.typed, &s.fitting, &s.present} {
+	for i, vector := range []**local.Vector{&s.written, &s.typed, &s.fitting, &s.present, &s.precise} {
 		if s.places[i] >= 0 {
 			*vector = &vectors[s.places[i]]
 		}
@@ -99,7 +100,7 @@ func (s *step) convertCommon(text []byte, row int) bool {
 	case commonClock:
 		n, ok = value.CommonClock(text)
 	}
-	if !ok {
+	if !ok || s.precise != nil {
 		return false
 	}
 	if s.written != nil {
@@ -141,6 +142,9 @@ func (t *thread) convert(s *step, cell record.Cell, row int) bool {
 		s.present.SetNull(row)
 	default:
 		s.present.SetBool(row, true)
+	}
+	if s.precise != nil {
+		t.setPrecise(s, trimmed, isNull, row)
 	}
 	if s.typed == nil && s.fitting == nil {
 		return true
@@ -226,6 +230,24 @@ func setInstant(t *thread, s *step, cell record.Cell, into *local.Vector, row in
 		into.SetInt(row, m.Instant(t.reader.zone))
 	}
 	return outcomeOf(ok)
+}
+
+func (t *thread) setPrecise(s *step, cell record.Cell, isNull bool, row int) {
+	read := s.format.Moment
+	if s.format.Type == schema.Time {
+		read = func(cell record.Cell) (value.Moment, bool) { return value.ParseTime(cell.Text) }
+	}
+	m, ok := read(cell)
+	if isNull || !ok {
+		s.precise.SetNull(row)
+		return
+	}
+	micros := m.In(t.reader.zone)
+	if s.format.Type == schema.TimestampTZ {
+		micros = m.Instant(t.reader.zone)
+	}
+	at := time.UnixMicro(micros).Add(time.Duration(m.Nanos)).UTC()
+	s.precise.SetText(row, []byte(schema.TimeValue(s.format.Type, at).Text))
 }
 
 func setClock(_ *thread, _ *step, cell record.Cell, into *local.Vector, row int) outcome {

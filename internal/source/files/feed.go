@@ -25,6 +25,7 @@ const (
 	typedFace
 	fitsFace
 	presentFace // true, or NULL where the written face is
+	preciseFace // the canonical text of a time, with its nanoseconds
 )
 
 // engineNames hands out names that the engine, which ignores letter case, tells apart.
@@ -74,6 +75,16 @@ func newNaming(d *description) *naming {
 		case field.Type == schema.Text:
 			operand.Typed = add(own[i], schema.Text, writtenFace, i)
 			operand.Written = operand.Typed
+			if declared := d.Declared[field.Name]; declared != "" {
+				operand = operand.As(declared)
+				operand.Field.Type, operand.Field.Native = declared, ""
+			}
+		case field.Native == "TIMESTAMPTZ_NS", field.Native == "TIME_NS":
+			// The engine can neither compare these types with others nor compute with them.
+			column := []sqlexpr.Expr{add(own[i], field.Type, typedFace, i)}
+			operand.Typed = sqlexpr.Native{SQL: "CAST($1 AS " + string(field.Type) + ")", Args: column, Of: field.Type}
+			operand.Precise = sqlexpr.Native{SQL: "replace(CAST($1 AS VARCHAR), '+00', 'Z')", Args: column, Of: schema.Text}
+			operand.Written = operand.Precise
 		case d.isParquet():
 			operand.Typed = add(own[i], field.Type, typedFace, i)
 			operand.Written = sqlexpr.AsText(operand.Typed)
@@ -82,6 +93,9 @@ func newNaming(d *description) *naming {
 			written := add(taken.claim(field.Name+" (as written)"), schema.Text, writtenFace, i)
 			operand.Written, n.present[written.Name] = written, add(taken.claim(field.Name+" (present)"), schema.Boolean, presentFace, i)
 			operand.Fits = add(taken.claim(field.Name+" (fits)"), schema.Boolean, fitsFace, i)
+			if d.Formats[i].Nanos {
+				operand.Precise = add(taken.claim(field.Name+" (precise)"), schema.Text, preciseFace, i)
+			}
 		}
 		n.operands = append(n.operands, operand)
 	}
@@ -146,7 +160,7 @@ func (f *feed) Open(ctx context.Context, wanted []int) (local.Pass, error) {
 			continue
 		}
 		format := &f.formats[column.field]
-		if format.Doubt != "" && (column.face == typedFace || column.face == fitsFace) {
+		if format.Doubt != "" && column.face != writtenFace && column.face != presentFace {
 			return nil, problem.New(problem.Rejected, "%s", format.Doubt)
 		}
 		if _, ok := steps[column.field]; !ok {

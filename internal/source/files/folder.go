@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -28,7 +30,9 @@ type folder struct {
 	roots []string
 }
 
+// openFolder takes a path as pattern.Escape writes it. The paths of the files that it lists are written so too.
 func openFolder(target string) (*folder, error) {
+	target = pattern.Unescape(target)
 	resolved, err := filepath.EvalSymlinks(target)
 	if err != nil {
 		return nil, pathError(target, err)
@@ -41,15 +45,19 @@ func openFolder(target string) (*folder, error) {
 	case err != nil:
 		return nil, pathError(target, err)
 	case info.IsDir():
-		return &folder{root: resolved, name: filepath.Base(target), roots: []string{resolved}}, nil
+		return &folder{root: resolved, name: escapedBase(target), roots: []string{resolved}}, nil
 	case !info.Mode().IsRegular():
 		return nil, problem.New(problem.Invalid, "%s is a pipe or a device, which cannot be read twice", target).WithCure("save it to a file first")
 	}
 	dir := filepath.Dir(target)
-	return &folder{root: dir, name: filepath.Base(dir), only: filepath.Base(target), roots: []string{resolved}}, nil
+	return &folder{root: dir, name: escapedBase(dir), only: escapedBase(target), roots: []string{resolved}}, nil
 }
 
-func (f *folder) local(file string) string { return filepath.Join(f.root, filepath.FromSlash(file)) }
+func escapedBase(path string) string { return pattern.Escape(filepath.Base(path)) }
+
+func (f *folder) local(file string) string {
+	return filepath.Join(f.root, filepath.FromSlash(pattern.Unescape(file)))
+}
 
 func fileOf(path string, info fs.FileInfo) schema.File {
 	return schema.File{Path: path, Size: info.Size(), Modified: info.ModTime().UTC()}
@@ -91,20 +99,35 @@ func (f *folder) walk(ctx context.Context, dir string, listing *Listing) error {
 		if pattern.IsIgnored(entry.Name()) || entry.Name() == "lost+found" || ctx.Err() != nil {
 			continue
 		}
-		name := path.Join(dir, entry.Name())
+		name := path.Join(dir, pattern.Escape(entry.Name()))
 		switch info, err := os.Stat(f.local(name)); {
 		case err != nil: // it is reported when it is opened
 			listing.Files = append(listing.Files, schema.File{Path: name})
 		case entry.Type()&fs.ModeSymlink != 0 && !f.follow(name, info):
 		case info.IsDir():
 			if err := f.walk(ctx, name, listing); err != nil {
-				listing.Closed[name] = pathError(name, err).Error()
+				listing.Closed[name] = pathError(pattern.Unescape(name), err).Error()
 			}
-		case info.Mode().IsRegular():
+		case info.Mode().IsRegular() && !isTestReport(f.local(name)):
 			listing.Files = append(listing.Files, fileWithInode(name, info))
 		}
 	}
 	return err
+}
+
+// isTestReport recognises JUnit XML, which a scan may have written beside the data.
+func isTestReport(path string) bool {
+	if !strings.EqualFold(filepath.Ext(path), ".xml") {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head := make([]byte, 256)
+	n, _ := file.Read(head) // what cannot be read is listed, and so reported
+	return bytes.Contains(head[:n], []byte("<testsuite"))
 }
 
 // follow notes the target of a link. A link to a folder that is walked anyway is not followed, since it would
@@ -174,7 +197,8 @@ func isAsListed(info fs.FileInfo, file schema.File) bool {
 func (f *folder) Roots() []string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return slices.Clone(f.roots)
+	// The engine cannot be told of a path that is not UTF-8. It reads copies of the files there.
+	return slices.DeleteFunc(slices.Clone(f.roots), func(root string) bool { return !utf8.ValidString(root) })
 }
 
 func (*folder) Close() error { return nil }

@@ -13,9 +13,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/source/files/jsontext"
 	"github.com/assay-dq/assay/internal/source/files/pattern"
-	"github.com/assay-dq/assay/internal/source/files/record"
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
@@ -46,7 +44,7 @@ func (in *inspection) readFooters(ctx context.Context, files []schema.File) erro
 	if len(files) == 0 {
 		return nil
 	}
-	all, err := fetchAll(ctx, files, in.storage.Footer)
+	all, err := fetchAll(ctx, files, in.forEngine(in.storage.Footer))
 	if err != nil {
 		return err
 	}
@@ -141,29 +139,11 @@ func (r footerReader) read(ctx context.Context, batch []fetched) error {
 			}
 			r.bySchema[digest] = r.addLayout(l)
 		}
-		r.Files[pathKey(file.File)] = fileMemo{Stamp: stampOf(file.File), Layout: r.bySchema[digest], Rows: rows[file.local], Recode: recode[file.local]}
+		known := fileMemo{Stamp: stampOf(file.File), Layout: r.bySchema[digest], Rows: rows[file.local]}
+		known.Recode = recode[file.local] || r.Layouts[known.Layout].WideDecimals
+		r.Files[file.Path] = known
 	}
 	return nil
-}
-
-func describeParquet(ctx context.Context, conn *local.Conn, file []fetched) (*layout, error) {
-	columns, err := conn.Describe(ctx, "FROM "+readParquet(file))
-	if len(columns) > record.MaxFields {
-		return nil, record.TooWide()
-	}
-	l := &layout{}
-	var add func(columns []local.Described, parent []string)
-	add = func(columns []local.Described, parent []string) {
-		for _, column := range columns {
-			path := append(slices.Clone(parent), column.Field.Name)
-			l.Members, l.Types = append(l.Members, path), append(l.Types, column.Field)
-			if len(path) < jsontext.MaxDepth {
-				add(column.Members, path)
-			}
-		}
-	}
-	add(columns, nil)
-	return l, err
 }
 
 // mergeTypes gives each field the type that holds its values in all files.
@@ -187,7 +167,7 @@ func (in *inspection) mergeTypes(ctx context.Context) error {
 	fromKeys := make([]schema.Field, len(in.Fields))
 	for _, file := range in.whole() {
 		keys := pattern.Keys(file.Path)
-		for i, field := range in.index.match(keyNames(keys)) {
+		for i, field := range in.index.matchKeys(in.layoutOf(file), keys) {
 			if field >= 0 && keys[i].Value != "" {
 				fromKeys[field] = mergeType(fromKeys[field], keyType(keys[i].Value))
 			}
@@ -201,7 +181,24 @@ func (in *inspection) mergeTypes(ctx context.Context) error {
 			}
 		}
 	}
+	in.declareTypes()
 	return nil
+}
+
+// declareTypes applies the types setting to Parquet files.
+func (in *inspection) declareTypes() {
+	in.Declared = map[string]schema.Type{}
+	for name, typ := range in.container.Settings.Types {
+		at := in.index.match([]string{name})[0]
+		if at < 0 || in.Fields[at].Type == typ {
+			continue
+		}
+		field := &in.Fields[at]
+		*field = schema.Field{Name: field.Name, Parent: field.Parent, Nullable: true, Type: textType.Type, Native: textType.Native}
+		if typ != schema.Text {
+			in.Declared[field.Name] = typ
+		}
+	}
 }
 
 var textType = schema.Field{Type: schema.Text, Native: "VARCHAR"}

@@ -2,7 +2,9 @@ package files
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -46,7 +48,7 @@ func (d *datastore) inspectPattern(ctx context.Context, c schema.Container) (*de
 		return d.remember(c, earlier), nil
 	}
 	in := &inspection{reader: reader{d, c}, earlier: earlier, layouts: map[string]int{}}
-	in.memo = &memo{Settings: readingSettings(c), Signal: signalOf(c.Files), Files: map[string]fileMemo{}}
+	in.memo = &memo{Version: memoVersion, Settings: readingSettings(c), Signal: signalOf(c.Files), Files: map[string]fileMemo{}}
 	if earlier.Settings != in.Settings {
 		in.earlier = &memo{}
 	}
@@ -72,8 +74,21 @@ func isParquet(file schema.File) bool {
 	return format == pattern.Parquet
 }
 
+// formatError says why a file's name alone shows that it cannot be read, or is nil.
+func formatError(file schema.File) error {
+	extension := pattern.Unsupported(file.Path)
+	if own := strings.ToLower(path.Ext(file.Path)); own == ".pdf" || own == ".yaml" || own == ".yml" {
+		extension = own // these are met only as the target, or by a glob
+	}
+	if extension == "" {
+		return nil
+	}
+	return problem.New(problem.Unreadable, "Assay does not read %s files", extension).
+		WithCure("save or unpack it as CSV, JSON, Parquet or xlsx; or leave it out, with --exclude or a container's glob")
+}
+
 func (in *inspection) run(ctx context.Context) error {
-	files := in.container.Files
+	files := slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return formatError(file) != nil })
 	parquet := slices.ContainsFunc(files, isParquet)
 	if parquet && slices.ContainsFunc(files, func(file schema.File) bool { return !isParquet(file) }) {
 		return problem.New(problem.Invalid, "the glob %q matches both Parquet and other files", in.container.Settings.Glob).
@@ -100,8 +115,12 @@ func (in *inspection) run(ctx context.Context) error {
 func (in *inspection) reuse() (changed []schema.File) {
 	carried := map[int]int{}
 	for _, file := range in.container.Files {
-		known := in.earlier.Files[pathKey(file)]
-		if known.Stamp != stampOf(file) || known.Broken != "" {
+		if err := formatError(file); err != nil {
+			in.Files[file.Path] = fileMemo{Stamp: stampOf(file), Broken: err.Error()}
+			continue
+		}
+		known := in.earlier.Files[file.Path]
+		if known.Stamp != stampOf(file) || known.Broken != "" || in.earlier.Version != memoVersion {
 			changed = append(changed, file)
 			continue
 		}
@@ -109,7 +128,7 @@ func (in *inspection) reuse() (changed []schema.File) {
 			carried[known.Layout] = in.addLayout(in.earlier.Layouts[known.Layout])
 		}
 		known.Layout = carried[known.Layout]
-		in.Files[pathKey(file)] = known
+		in.Files[file.Path] = known
 	}
 	return changed
 }
@@ -130,7 +149,7 @@ func (in *inspection) blame(ctx context.Context, file schema.File, err error) er
 	if !problem.Is(err, problem.Unreadable) {
 		return err
 	}
-	in.Files[pathKey(file)] = fileMemo{Stamp: stampOf(file), Broken: err.Error()}
+	in.Files[file.Path] = fileMemo{Stamp: stampOf(file), Broken: err.Error()}
 	return nil
 }
 
@@ -141,7 +160,7 @@ func (in *inspection) readLayouts(ctx context.Context, files []schema.File) erro
 	for _, file := range files {
 		l, err := in.detect(ctx, file, &in.buffer)
 		if err == nil {
-			in.Files[pathKey(file)] = fileMemo{Stamp: stampOf(file), Layout: in.addLayout(l)}
+			in.Files[file.Path] = fileMemo{Stamp: stampOf(file), Layout: in.addLayout(l)}
 		}
 		if err := in.blame(ctx, file, err); err != nil {
 			return err
@@ -152,7 +171,7 @@ func (in *inspection) readLayouts(ctx context.Context, files []schema.File) erro
 
 // whole gives the files that are not broken.
 func (in *inspection) whole() []schema.File {
-	return slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return in.Files[pathKey(file)].Broken != "" })
+	return slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return in.Files[file.Path].Broken != "" })
 }
 
 // gatherFields names the fields: the columns of all files, and then the keys of their folders.
@@ -180,7 +199,9 @@ func (in *inspection) gatherFields() error {
 		return in.checkReadable()
 	}
 	for _, file := range in.whole() {
-		add(keyNames(pattern.Keys(file.Path)), func(int) string { return "" })
+		if keys := pattern.Keys(file.Path); len(keys) > 0 {
+			add(append(slices.Clone(in.layoutOf(file).names()), keyNames(keys)...), func(int) string { return "" })
+		}
 	}
 	return nil
 }
@@ -197,7 +218,7 @@ func keyNames(keys []pattern.Key) []string {
 func (in *inspection) checkReadable() error {
 	var broken []source.BrokenFile
 	for _, file := range in.container.Files {
-		if cause := in.Files[pathKey(file)].Broken; cause != "" {
+		if cause := in.Files[file.Path].Broken; cause != "" {
 			broken = append(broken, source.BrokenFile{Path: file.Path, Cause: cause})
 		}
 	}

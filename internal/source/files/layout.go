@@ -6,11 +6,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/delimited"
 	"github.com/assay-dq/assay/internal/source/files/grid"
@@ -32,8 +29,10 @@ type layout struct {
 	// Members are the paths of the columns of JSON and of Parquet. Records is set for a JSON document.
 	Members [][]string `json:"members,omitempty"`
 	Records string     `json:"records,omitempty"`
-	// Types has a Parquet file's type for each member.
+	// Types has a Parquet file's type for each member, under the name that the engine gives it.
 	Types []schema.Field `json:"types,omitempty"`
+	// WideDecimals means that a Parquet file has decimals of more digits than the engine holds.
+	WideDecimals bool `json:"wide_decimals,omitempty"`
 }
 
 func (l *layout) syntax() record.Syntax {
@@ -145,9 +144,6 @@ func (r reader) open(ctx context.Context, file schema.File, l *layout) (*textFil
 func (r reader) detect(ctx context.Context, file schema.File, buffer *[]byte) (*layout, error) {
 	settings := r.container.Settings
 	_, format := pattern.Split(file.Path)
-	if extension := strings.ToLower(path.Ext(file.Path)); slices.Contains([]string{".xls", ".xlsb", ".ods", ".numbers", ".avro", ".orc", ".zip", ".xml", ".pdf", ".yaml", ".yml", ".db", ".sqlite"}, extension) {
-		return nil, problem.New(problem.Unreadable, "Assay does not read %s files", extension).WithCure("save it as CSV, JSON, Parquet or xlsx")
-	}
 	l := &layout{}
 	if format == pattern.Workbook {
 		l.Table = &grid.Table{}

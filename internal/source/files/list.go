@@ -76,7 +76,8 @@ func (d *datastore) find(ctx context.Context, listing Listing, known map[string]
 	}
 	var all []found
 	for _, p := range patterns {
-		whole := found{Candidate: pattern.Candidate{Folder: p.Folder, Stem: p.Stem, Format: p.Format}, path: []string{p.ID}, files: p.Files}
+		candidate := pattern.Candidate{Folder: p.Folder, Stem: p.Stem, Format: p.Format, Unsupported: p.Unsupported}
+		whole := found{Candidate: candidate, path: []string{p.ID}, files: p.Files}
 		switch {
 		case p.Managed != "":
 			whole.unloadable = fmt.Sprintf("this is a %s table, whose files also hold rows that were deleted; scan it through Trino, Spark or Databricks", p.Managed)

@@ -2,16 +2,24 @@ package files
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/files/pattern"
 	"github.com/assay-dq/assay/internal/source/files/value"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
+
+// memoVersion rises when files come to be read in another way, so that what was learned of them is learned again.
+const memoVersion = 1
 
 // memo is what was learned of a pattern's files. It is kept until they or the settings change.
 type memo struct {
+	Version  int    `json:"version,omitempty"`
 	Settings string `json:"settings"`
 	Signal   string `json:"signal"`
 	// Layouts are shared by the files that are laid out alike.
@@ -19,8 +27,10 @@ type memo struct {
 	Files   map[string]fileMemo `json:"files"`
 	Fields  []schema.Field      `json:"fields"`
 	// Formats has an entry for each field, unless the files are Parquet.
-	Formats []value.Format      `json:"formats,omitempty"`
-	Shown   schema.FileSettings `json:"shown"`
+	Formats []value.Format `json:"formats,omitempty"`
+	// Declared has the types that a person gave fields of Parquet files, by name. Such a field is read from its text.
+	Declared map[string]schema.Type `json:"declared,omitempty"`
+	Shown    schema.FileSettings    `json:"shown"`
 	// RowBytes is the usual size of a record in its file.
 	RowBytes int64 `json:"row_bytes,omitempty"`
 }
@@ -54,7 +64,7 @@ func readingSettings(c schema.Container) string {
 }
 
 func (m *memo) vouchesFor(c schema.Container) bool {
-	return len(m.Fields) > 0 && m.Settings == readingSettings(c) && m.Signal == signalOf(c.Files)
+	return len(m.Fields) > 0 && m.Version == memoVersion && m.Settings == readingSettings(c) && m.Signal == signalOf(c.Files)
 }
 
 // description is an inspected pattern, ready to be read.
@@ -67,13 +77,13 @@ type description struct {
 }
 
 func newDescription(c schema.Container, m *memo) *description {
-	c.Fields, c.Layout = m.Fields, m.Shown
+	c.Layout = m.Shown
 	c.Layout.Glob, c.Layout.Files = c.Settings.Glob, c.Settings.Files
 	d := &description{memo: m, container: c, byPath: make(map[string]schema.File, len(c.Files)), index: &fieldIndex{}}
 	var rows int64
 	for _, file := range c.Files {
 		d.byPath[file.Path] = file
-		rows += m.Files[pathKey(file)].Rows
+		rows += m.Files[file.Path].Rows
 	}
 	if d.isParquet() {
 		d.container.EstimatedRows = &rows
@@ -82,15 +92,13 @@ func newDescription(c schema.Container, m *memo) *description {
 		d.index.add(field.Name)
 	}
 	d.naming = newNaming(d)
+	d.container.Fields = lists.Map(d.naming.operands, func(o sqlexpr.Operand) schema.Field { return o.Field })
 	return d
 }
 
-// pathKey is a file's path as it comes back from JSON.
-func pathKey(file schema.File) string { return string([]rune(file.Path)) }
-
 func (m *memo) isParquet() bool { return m.Formats == nil }
 
-func (m *memo) layoutOf(file schema.File) *layout { return m.Layouts[m.Files[pathKey(file)].Layout] }
+func (m *memo) layoutOf(file schema.File) *layout { return m.Layouts[m.Files[file.Path].Layout] }
 
 // choose gives the files at the paths, or all for nil, apart from those that are known to be broken.
 func (d *description) choose(paths []string) (whole []schema.File, broken []source.BrokenFile, err error) {
@@ -105,7 +113,7 @@ func (d *description) choose(paths []string) (whole []schema.File, broken []sour
 		}
 	}
 	for _, file := range chosen {
-		if cause := d.Files[pathKey(file)].Broken; cause != "" {
+		if cause := d.Files[file.Path].Broken; cause != "" {
 			broken = append(broken, source.BrokenFile{Path: file.Path, Cause: cause})
 		} else {
 			whole = append(whole, file)
@@ -133,7 +141,10 @@ func (x *fieldIndex) add(name string) int {
 	if x.exact == nil {
 		x.exact, x.folded = map[string]int{}, map[string]int{}
 	}
-	x.exact[name], x.folded[strings.ToLower(name)] = x.count, x.count
+	x.exact[name] = x.count
+	if _, taken := x.folded[strings.ToLower(name)]; !taken {
+		x.folded[strings.ToLower(name)] = x.count
+	}
 	x.count++
 	return x.count - 1
 }
@@ -154,6 +165,15 @@ func (x *fieldIndex) match(names []string) []int {
 		}
 	}
 	return fields
+}
+
+// matchKeys gives the field of each of a file's folder keys, or -1 where a column of the file has that very name.
+func (x *fieldIndex) matchKeys(l *layout, keys []pattern.Key) []int {
+	if len(keys) == 0 {
+		return nil
+	}
+	columns := l.names()
+	return x.match(slices.Concat(columns, keyNames(keys)))[len(columns):]
 }
 
 // columnsOf gives the place among names of each field, or -1.

@@ -69,7 +69,7 @@ func (s *session) readAlike(d *description, files []fetched) (string, error) {
 	from, members := parquetColumns(l, files)
 	paths, places := make([]string, len(files)), make([][]place, len(files))
 	for i, file := range files {
-		if paths[i] = pathKey(file.File); i == 0 || strings.Contains(file.Path, "=") {
+		if paths[i] = file.Path; i == 0 || strings.Contains(file.Path, "=") {
 			places[i] = placesIn(file.File, l, d.index)
 		}
 	}
@@ -97,13 +97,18 @@ func parquetColumns(l *layout, files []fetched) (from string, members []string) 
 	// Columns get names of their own, so that none hides the engine's file_index or file_row_number.
 	var aliases []string
 	members = make([]string, len(l.Members))
+	var parents []string // of the member at hand, by depth
 	for i, path := range l.Members {
-		if len(path) == 1 {
+		depth := len(path) - 1
+		if depth == 0 {
 			aliases = append(aliases, fmt.Sprintf("c%d", i))
+			members[i] = "p." + aliases[len(aliases)-1]
+		} else {
+			members[i] = "struct_extract(" + parents[depth-1] + ", " + local.Literal(l.Types[i].Name) + ")"
 		}
-		members[i] = "p." + aliases[len(aliases)-1]
-		for _, name := range path[1:] {
-			members[i] = "struct_extract(" + members[i] + ", " + local.Literal(name) + ")"
+		parents = append(parents[:depth], members[i])
+		if l.Types[i].Native == int96 {
+			members[i] = "(" + members[i] + " AT TIME ZONE 'UTC')"
 		}
 	}
 	return readParquet(files) + " p(" + strings.Join(aliases, ", ") + ")", members
@@ -136,7 +141,7 @@ func storedType(field schema.Field) string {
 		return "VARCHAR"
 	case field.Type == schema.Float:
 		return "DOUBLE"
-	case field.Native == "", field.Native == "TIMESTAMP_S", field.Native == "TIMESTAMP_MS", field.Native == "TIME_NS":
+	case field.Native == "", field.Native == int96, field.Native == "TIMESTAMP_S", field.Native == "TIMESTAMP_MS":
 		return string(field.Type)
 	}
 	return field.Native

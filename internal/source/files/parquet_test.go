@@ -55,7 +55,10 @@ func TestACorruptParquetFileIsNamed(t *testing.T) {
 	f.equal(fmt.Sprint(err), "t_2.parquet cannot be read...")
 
 	f.write(tree{"t_2.parquet": sound[:4] + strings.Repeat("\xff", 200) + sound[204:]})
-	f.equal(f.dump(f.first()), "t_2.parquet cannot be read: it is not a sound Parquet file...")
+	session, relation = f.begin(f.first())
+	count, err = f.rows(session, selecting(relation.From, sqlexpr.CountWhere(sqlexpr.Matches(relation.Operands[0].Typed, "^[0-9a-f]+$"))))
+	f.must(err)
+	f.equal(strings.Join(append(count, f.damage(relation)...), "\n"), "1000\nt_2.parquet: it is not a sound Parquet file...")
 }
 
 func TestComputedContainers(t *testing.T) {

@@ -115,7 +115,7 @@ func (p *pass) openNext(file schema.File, buffer *[]byte) (*openFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	open := &openFile{textFile: text, path: []byte(pathKey(file)), syntax: l.syntax(), want: record.Want{Width: width}}
+	open := &openFile{textFile: text, path: []byte(file.Path), syntax: l.syntax(), want: record.Want{Width: width}}
 	all := placesIn(file, l, p.index)
 	for _, s := range p.steps {
 		open.places = append(open.places, all[s.field])

@@ -230,7 +230,7 @@ func (s *sampler) decide() {
 			columns[field].Fixed = typ
 		}
 	}
-	habits := value.Habits{Order: settings.DateOrder, Separator: s.Shown.Separator}
+	habits := value.Habits{Order: settings.DateOrder, Separator: s.Shown.Separator, MarksText: s.Shown.Separator == ""}
 	if settings.DecimalMark != "" {
 		habits.Mark = settings.DecimalMark[0]
 	}
@@ -265,7 +265,7 @@ func placesIn(file schema.File, l *layout, index *fieldIndex) []place {
 		places[field] = place{field: field, column: column}
 	}
 	keys := pattern.Keys(file.Path)
-	for i, field := range index.match(keyNames(keys)) {
+	for i, field := range index.matchKeys(l, keys) {
 		if field >= 0 {
 			places[field].constant = record.Cell{Text: []byte(keys[i].Value)}
 		}

@@ -118,7 +118,11 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 	if o.fetched {
 		return nil
 	}
-	all, err := fetchAll(ctx, o.files, s.storage.Fetch)
+	fetch := fetcher(s.storage.Fetch)
+	if o.feed == nil {
+		fetch = s.forEngine(fetch)
+	}
+	all, err := fetchAll(ctx, o.files, fetch)
 	if o.fetched = err == nil; err != nil || o.feed != nil {
 		return err
 	}
@@ -126,7 +130,7 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 		if file.err == nil && !s.storage.Unchanged(file.File) {
 			file.err = s.checkReplacement(ctx, o.layoutOf(file.File), file)
 		}
-		if file.err == nil && o.Files[pathKey(file.File)].Recode {
+		if file.err == nil && o.Files[file.Path].Recode {
 			file.local, file.err = s.recoded(ctx, file.local)
 		}
 		if file.err != nil {
@@ -135,8 +139,13 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 			o.parquet = append(o.parquet, file)
 		}
 	}
+	return s.defineRows(o)
+}
+
+// defineRows spells the rows of the Parquet files that can be read.
+func (s *session) defineRows(o *opened) error {
 	query, err := s.parquetQuery(o.description, o.parquet)
-	o.rows = "(" + query + ")"
+	o.rows, o.hasView = "("+query+")", false
 	return err
 }
 
@@ -178,48 +187,6 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	return relation, nil
 }
 
-func viewName(c schema.Container, files []schema.File, chosen []string) string {
-	if len(chosen) == 1 && len(c.Files) > 1 && len(files) == 1 {
-		return pathKey(files[0])
-	}
-	return c.Name
-}
-
-// viewsIn lists what some rows come from by the name of a view.
-func (s *session) viewsIn(from sqlexpr.From) (views []*opened) {
-	switch from := from.(type) {
-	case sqlexpr.Table:
-		if o := s.byView[from.Path[0]]; o != nil {
-			return []*opened{o}
-		}
-	case sqlexpr.Derived:
-		return s.viewsIn(from.Query.From)
-	case sqlexpr.Join:
-		return append(s.viewsIn(from.Left), s.viewsIn(from.Right)...)
-	case sqlexpr.Union:
-		for _, query := range from.Queries {
-			views = append(views, s.viewsIn(query.From)...)
-		}
-	}
-	return views
-}
-
-func (s *session) createViews(ctx context.Context, views []*opened) error {
-	for _, o := range views {
-		if o.hasView {
-			continue
-		}
-		if err := s.fetch(ctx, o); err != nil {
-			return err
-		}
-		if err := s.conn.Exec(ctx, "CREATE OR REPLACE TEMP VIEW "+local.Name(o.view)+" AS FROM "+o.rows); err != nil {
-			return err
-		}
-		o.hasView = true
-	}
-	return nil
-}
-
 func (o *opened) damage(context.Context) (source.Damage, error) {
 	var damage source.Damage
 	if o.feed != nil {
@@ -233,7 +200,9 @@ func (o *opened) damage(context.Context) (source.Damage, error) {
 func (s *session) Query(ctx context.Context, q *sqlexpr.Select, each func(row []schema.Value) error) error {
 	q, delivered := s.cheapened(q), 0
 	defer s.boundFeed(q)()
-	return s.retrying(ctx, s.viewsIn(q.From), func() error {
+	views := s.viewsIn(q.From)
+	q = s.bypassViews(q)
+	statement := func() error {
 		if delivered > 0 && !keepsOrder(q.From) {
 			return problem.New(problem.Rejected, "%s", errOutgrown.Error()).WithCure("set that field's type to float")
 		}
@@ -245,7 +214,29 @@ func (s *session) Query(ctx context.Context, q *sqlexpr.Select, each func(row []
 			delivered++
 			return each(row)
 		})
-	})
+	}
+	for {
+		err := s.retrying(ctx, views, statement)
+		if err == nil || delivered > 0 || !s.dropDamaged(views) {
+			return err
+		}
+	}
+}
+
+// dropDamaged leaves out the Parquet files whose pages proved damaged, if others are sound, and reports whether it did.
+func (s *session) dropDamaged(views []*opened) (dropped bool) {
+	for _, o := range views {
+		if len(o.damaged) == 0 || len(o.damaged) == len(o.parquet) {
+			continue
+		}
+		for _, file := range o.damaged {
+			o.unfetched[file.Path] = true
+		}
+		o.parquet = slices.DeleteFunc(o.parquet, func(file fetched) bool { return o.unfetched[file.Path] })
+		o.broken, o.damaged = append(o.broken, o.damaged...), nil
+		dropped = s.defineRows(o) == nil
+	}
+	return dropped
 }
 
 // keepsOrder reports whether rows that stream from a source come in the same order each time.

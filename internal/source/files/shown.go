@@ -14,7 +14,7 @@ func (in *inspection) show(files []schema.File, footerRows *int) {
 	in.Shown = in.container.Settings
 	for _, file := range slices.Backward(files) {
 		l := in.layoutOf(file)
-		if in.Files[pathKey(file)].Broken != "" || len(l.names()) == 0 {
+		if in.Files[file.Path].Broken != "" || len(l.names()) == 0 {
 			continue
 		}
 		in.Shown.Encoding = l.Encoding

@@ -31,7 +31,7 @@ func (s *session) Size(ctx context.Context, c schema.Container, want source.Size
 	for _, file := range files {
 		*size.Bytes += file.Size
 		if size.Rows != nil {
-			*size.Rows += d.Files[pathKey(file)].Rows
+			*size.Rows += d.Files[file.Path].Rows
 		}
 		if size.Modified == nil || file.Modified.After(*size.Modified) {
 			size.Modified = &file.Modified
@@ -62,7 +62,7 @@ func (s *session) partition(ctx context.Context, d *description, file schema.Fil
 		}
 	}
 	if d.isParquet() {
-		partition.Rows = new(d.Files[pathKey(file)].Rows)
+		partition.Rows = new(d.Files[file.Path].Rows)
 		return partition, nil
 	}
 	o, err := s.open(ctx, d.container, []string{file.Path})

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -44,6 +45,10 @@ func (s *session) stockRows(o *opened, query string) (string, bool) {
 		return "", false
 	}
 	files := lists.Map(o.files, func(file schema.File) fetched { return fetched{File: file, local: folder.local(file.Path)} })
+	isCopied := func(file fetched) bool { return !utf8.ValidString(file.local) || o.Files[file.Path].Recode }
+	if slices.ContainsFunc(files, isCopied) {
+		return "", false
+	}
 	if o.isParquet() {
 		rows, err := s.parquetQuery(o.description, files)
 		return rows, err == nil
@@ -71,6 +76,9 @@ func (s *session) stockRows(o *opened, query string) (string, bool) {
 // stockCells spells the cells of text files that are laid out alike, in a column for each field: f0, f1 and so on.
 func (o *opened) stockCells(files []fetched) (string, bool) {
 	l := o.layoutOf(files[0].File)
+	if slices.ContainsFunc(files, func(file fetched) bool { return isRarelyCompressed(file.Path) }) {
+		return "", false
+	}
 	from, cell := stockReader(l, pathList(files))
 	if from == "" || l.Encoding != "" && l.Encoding != "utf-8" || o.Shown.FooterRows != nil {
 		return "", false
@@ -91,6 +99,11 @@ func (o *opened) stockCells(files []fetched) (string, bool) {
 	return "SELECT " + strings.Join(items, ", ") + " FROM " + from, true
 }
 
+// isRarelyCompressed reports whether a file is compressed in a way that DuckDB's own readers lack.
+func isRarelyCompressed(path string) bool {
+	return strings.HasSuffix(path, ".bz2") || strings.HasSuffix(path, ".xz")
+}
+
 // stockReader gives no FROM item for sheets, JSON documents, and tables with margins or padding.
 func stockReader(l *layout, paths string) (from string, cell func(column int) string) {
 	switch t := l.Table; {
@@ -98,7 +111,7 @@ func stockReader(l *layout, paths string) (from string, cell func(column int) st
 		return "read_ndjson_objects(" + paths + ", ignore_errors = true) WHERE json IS NOT NULL", func(column int) string {
 			return "json_extract_string(json, " + local.Literal(pointerTo(l.Members[column])) + ")"
 		}
-	case l.Dialect == nil, l.Dialect.Backslash, t.Width != len(t.Columns), t.Padding != nil:
+	case l.Dialect == nil, l.Dialect.Backslash, l.Dialect.Aligned, t.Width != len(t.Columns), t.Padding != nil:
 		return "", nil
 	}
 	cell = func(column int) string { return fmt.Sprintf("c%d", column) }

@@ -67,8 +67,11 @@ type fetched struct {
 	err   error
 }
 
+// fetcher gives the local path of a listed file.
+type fetcher func(context.Context, schema.File) (string, error)
+
 // fetchAll fetches files side by side. It fails only on an error that does not concern one file alone.
-func fetchAll(ctx context.Context, files []schema.File, fetch func(context.Context, schema.File) (string, error)) ([]fetched, error) {
+func fetchAll(ctx context.Context, files []schema.File, fetch fetcher) ([]fetched, error) {
 	const fetchers = 8
 	all := make([]fetched, len(files))
 	group, ctx := errgroup.WithContext(ctx)

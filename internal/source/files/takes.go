@@ -42,7 +42,7 @@ func PathIn(target, path string) (string, bool) {
 		return "", false
 	}
 	inside, err := filepath.Rel(resolved(f.root), filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path)))
-	return filepath.ToSlash(inside), err == nil && filepath.IsLocal(inside)
+	return pattern.Escape(filepath.ToSlash(inside)), err == nil && filepath.IsLocal(inside)
 }
 
 // resolved gives a folder's absolute path without links, or nothing where there is no such folder.

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // copyKey names a part of one version of a file.
@@ -32,6 +34,25 @@ func (d *datastore) temporaryCopy(ctx context.Context, path, part string, write 
 		d.mu.Unlock()
 	}
 	return copied, nil
+}
+
+// forEngine makes a fetcher whose paths can stand in SQL. A file whose path is not UTF-8 is copied.
+func (d *datastore) forEngine(fetch fetcher) fetcher {
+	return func(ctx context.Context, file schema.File) (string, error) {
+		path, err := fetch(ctx, file)
+		if err != nil || utf8.ValidString(path) {
+			return path, err
+		}
+		return d.temporaryCopy(ctx, path, "", func(out io.Writer) error {
+			in, err := os.Open(path)
+			if err != nil {
+				return fileError(err)
+			}
+			defer in.Close()
+			_, err = io.Copy(out, in)
+			return err
+		})
+	}
 }
 
 func (d *datastore) writeTemporary(ctx context.Context, write func(io.Writer) error) (string, error) {

@@ -3,14 +3,13 @@ package files
 import (
 	"crypto/sha256"
 	"slices"
-	"unicode/utf8"
 )
 
 // version implements source.Relation's Version.
 func (s *session) version(o *opened, path string) string {
 	const length = 16
 	file, known := o.byPath[path], o.Files[path]
-	if !utf8.ValidString(path) || known.Broken != "" || o.isSpoiled(path) || !s.storage.Settled(file) {
+	if known.Broken != "" || o.isSpoiled(path) || !s.storage.Settled(file) {
 		return ""
 	}
 	if o.bases == nil {

@@ -16,6 +16,8 @@ type Operand struct {
 	// Fits is false where a value is present but is not of the field's type, and otherwise true, never NULL.
 	// It is nil where the source enforces the type.
 	Fits Expr
+	// Precise, if set, is the canonical text of a time whose digits past the microsecond Typed lacks.
+	Precise Expr
 	// Large marks a text that the source cannot sort, and whose typed face fails on a long value.
 	Large bool
 }
@@ -49,6 +51,14 @@ func (o Operand) Comparable() Expr {
 		return o.Written
 	}
 	return o.Typed
+}
+
+// Finest is the operand by which a field's values are told from each other.
+func (o Operand) Finest() Operand {
+	if o.Precise != nil {
+		o.Typed, o.Field.Type = o.Precise, schema.Text
+	}
+	return o
 }
 
 // Scope is what a portable expression may refer to.

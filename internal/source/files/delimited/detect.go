@@ -37,8 +37,15 @@ func Detect(head record.Chunk, setting string) Dialect {
 	if hint, ok := bytes.CutPrefix(bytes.Trim(first, `"`), []byte("sep=")); ok && setting == "" && len(hint) == 1 {
 		setting = string(hint)
 	}
+	head.Data = pastComments(head.Data)
 	if separator, ok := ParseSeparator(setting); ok && setting != "" {
-		return try(head.Data, separator).Dialect
+		chosen := try(head.Data, separator)
+		if separator == " " {
+			if aligned := tryAligned(head.Data); aligned.score() > chosen.score() || bytes.HasPrefix(head.Data, []byte(" ")) {
+				return aligned.Dialect
+			}
+		}
+		return chosen.Dialect
 	}
 	var best trial
 	// The comma comes last and loses ties, because it is the one that also occurs in numbers and prose.
@@ -50,11 +57,32 @@ func Detect(head record.Chunk, setting string) Dialect {
 			best = candidate
 		}
 	}
-	if best.score() == 0 || best.isOneColumn(head) {
+	oneColumn := best.score() == 0 || best.isOneColumn(head)
+	if oneColumn || best.firstWidth == 1 && best.agreeing*2 < best.records {
+		if aligned := tryAligned(head.Data); aligned.isTable() {
+			return aligned.Dialect
+		}
+	}
+	if oneColumn {
 		return try(head.Data, "").Dialect
 	}
 	return best.Dialect
 }
+
+// pastComments drops the comments that a text begins with, whose prose says nothing of the separator.
+func pastComments(data []byte) []byte {
+	for rest := data; len(rest) > 0; {
+		line, next := record.NextLine(rest, true)
+		if len(line) > 0 && !isComment(line) {
+			return rest
+		}
+		rest = next
+	}
+	return data
+}
+
+// PartsByWhiteSpace reports whether the separator is one that no number holds.
+func (d Dialect) PartsByWhiteSpace() bool { return d.Separator == " " || d.Separator == "\t" }
 
 // trial is how the start of a file reads under one dialect.
 type trial struct {
@@ -84,15 +112,20 @@ func read(data []byte, dialect Dialect) trial {
 		if data = data[length:]; row.Filled() == 0 {
 			continue
 		}
-		if t.records++; t.records == 1 {
-			t.firstWidth = row.Width
-		}
-		if widths[row.Width]++; row.Width > 1 && widths[row.Width] > t.agreeing {
-			t.width, t.agreeing = row.Width, widths[row.Width]
-		}
+		t.count(row.Width, widths)
 	}
 	t.oddities = p.oddities
 	return t
+}
+
+// count adds a record. widths counts those so far by their number of cells.
+func (t *trial) count(width int, widths map[int]int) {
+	if t.records++; t.records == 1 {
+		t.firstWidth = width
+	}
+	if widths[width]++; width > 1 && widths[width] > t.agreeing {
+		t.width, t.agreeing = width, widths[width]
+	}
 }
 
 // score rewards records of one width, above all when the first is among them, and punishes misplaced quotes.

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/assay-dq/assay/internal/source/files/record"
+	"github.com/assay-dq/assay/internal/source/files/value"
 )
 
 // Dialect is one way of writing cells. It is a record.Syntax that gives every line, blank ones included.
@@ -15,12 +16,19 @@ type Dialect struct {
 	Separator string `json:"separator,omitempty"`
 	// Backslash means that a quote within quotes is written \" as well as "".
 	Backslash bool `json:"backslash,omitempty"`
+	// Aligned means that any run of spaces parts two cells. A record is then one line.
+	Aligned bool `json:"aligned,omitempty"`
+	// Gaps are the places, counted in characters, at which all aligned lines have a space between two cells.
+	Gaps []int `json:"gaps,omitempty"`
 }
 
 const quote = '"'
 
 // Cut implements record.Syntax. Only lines that hold a quote have to be parsed.
 func (d Dialect) Cut(data []byte, limit int, final bool) int {
+	if d.Aligned {
+		return record.LastLineEnd(data, 0, limit)
+	}
 	p := parser{Dialect: d, final: final}
 	var scratch record.Record
 	for at := 0; ; {
@@ -38,6 +46,9 @@ func (d Dialect) Cut(data []byte, limit int, final bool) int {
 
 // Read implements record.Syntax.
 func (d Dialect) Read(chunk record.Chunk, want record.Want) record.Reader {
+	if d.Aligned {
+		return d.readAligned(chunk)
+	}
 	p := &parser{Dialect: d, final: true}
 	data, line := chunk.Data, chunk.Line
 	quoted, loneReturns := bytes.IndexByte(data, quote) >= 0, record.LoneReturns(data) > 0
@@ -102,6 +113,8 @@ type parser struct {
 	// oddities counts the quotes that were not where the dialect has them.
 	oddities  int
 	unescaped []byte
+	// sawLines means that a cell of the record at hand runs over several lines, and oneLine that none may.
+	sawLines, oneLine bool
 }
 
 // ending is how a quoted cell ends.
@@ -116,12 +129,55 @@ const (
 
 // parse reads the record at the start of data, and gives its length with its line end.
 func (p *parser) parse(data []byte, into *record.Record) (length int, complete bool) {
+	p.sawLines, p.oneLine = false, false
+	length, complete = p.parseCells(data, into)
+	if complete && p.sawLines && p.swallowsRecords(data[:length], into.Width) {
+		p.oneLine = true
+		return p.parseCells(data, into)
+	}
+	return length, complete
+}
+
+// swallowsRecords recognises two lone quotes, such as marks for inches, with whole records between them. The lines
+// at both ends then have a record's cells when quotes are ignored. A real cell may well hold commas, so with any
+// separator but the tab, those cells must also be alike from line to line.
+func (p *parser) swallowsRecords(text []byte, width int) bool {
+	if width < 2 {
+		return false
+	}
+	text = bytes.TrimRight(text, "\r\n")
+	firstLine, _ := record.NextLine(text, true)
+	lastLine, separator := text[bytes.LastIndexAny(text, "\r\n")+1:], []byte(p.Separator)
+	if bytes.Count(firstLine, separator)+1 != width || bytes.Count(lastLine, separator)+1 != width {
+		return false
+	}
+	if p.Separator == "\t" {
+		return true
+	}
+	last, values := bytes.Split(lastLine, separator), 0
+	for i, cell := range bytes.Split(firstLine, separator) {
+		look := value.LookOf(record.Cell{Text: cell})
+		if look != value.LookOf(record.Cell{Text: last[i]}) || bytes.HasPrefix(cell, []byte(" ")) {
+			return false
+		}
+		if look > value.LikeLabel {
+			values++
+		}
+	}
+	return values > 0
+}
+
+func (p *parser) parseCells(data []byte, into *record.Record) (length int, complete bool) {
 	into.Cells, into.Width, p.unescaped = into.Cells[:0], 0, p.unescaped[:0]
 	for at := 0; ; at += len(p.Separator) {
 		cell, end, how := record.Cell{}, 0, stray
 		if open := p.skipSpaces(data, at); open < len(data) && data[open] == quote {
 			if cell, end, how = p.quotedCell(data, open+1); how != closed {
 				p.oddities++
+			} else if bytes.IndexByte(cell.Text, '\n') >= 0 || bytes.IndexByte(cell.Text, '\r') >= 0 {
+				if p.sawLines = true; p.oneLine {
+					how = unclosed
+				}
 			}
 		}
 		switch {

@@ -22,14 +22,19 @@ func Detect(rows record.Syntax, head record.Chunk, settings schema.FileSettings,
 	if settings.HeaderRow != nil {
 		named = *settings.HeaderRow
 	}
-	start := newTop(record.Head(rows, head, named+headRows), ragged)
+	start := newTop(headOf(rows, head, named+headRows), ragged)
+	if settings.HeaderRow == nil {
+		start = start.withoutComments()
+	}
 	if len(start.rows) == 0 {
 		return &Table{}, nil
 	}
 	first, hasHeader := 0, named > 0
 	switch {
 	case settings.HeaderRow == nil:
-		first = start.first()
+		if first = start.first(); start.isUpperHeader(first) {
+			first++
+		}
 		hasHeader = start.isHeader(first)
 	case hasHeader:
 		if first = slices.IndexFunc(start.rows, func(r *row) bool { return r.Line == int64(named) }); first < 0 {
@@ -50,9 +55,17 @@ func Detect(rows record.Syntax, head record.Chunk, settings schema.FileSettings,
 			table.Headings = append(table.Headings, textsOf(header))
 		}
 	}
+	if hasHeader && settings.HeaderRow == nil && len(repeated(trimmedTexts(header.Cells))) > 0 {
+		header = header.withCells(start.qualifiedNames(first))
+	}
+	if hasHeader && !ragged && lacksRowNames(rows, header, body) {
+		header = header.withCells(slices.Concat([]record.Cell{{}}, header.Cells))
+	}
+	body = slices.DeleteFunc(slices.Clone(body), func(r *row) bool { return r.Cells[0].Kind == record.Comment })
 	right := table.span(header, body, ragged)
 	table.Columns = columnNames(header.Cells, table.Left, right)
-	table.Keyed = columnLook(body[:min(len(body), witnessRows)], table.Left) > value.LikeLabel
+	witnesses := slices.DeleteFunc(slices.Clone(body[:min(len(body), witnessRows)]), hasCommentMark)
+	table.Keyed = columnLook(witnesses, table.Left) > value.LikeLabel
 	table.Padding = padding(header, body, table.Left, right, settings.Trim)
 	if len(table.Columns) == 1 && !table.Keyed { // a lone word may well be both a name and a value
 		table.Headings = nil

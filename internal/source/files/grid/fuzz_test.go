@@ -88,7 +88,8 @@ func checkTable(t *testing.T, rows record.Syntax, whole record.Chunk, ragged boo
 				return strings.Trim(string(cell.Text), "\ufeff\"") == strings.Trim(text, "\ufeff\"")
 			})
 		})
-		if r.Line >= table.Start && r.Filled() > 0 && !given[r.Line] && !isHeading {
+		isComment := r.Cells[0].Kind == record.Comment || strings.HasPrefix(string(r.Cells[0].Text), "#")
+		if r.Line >= table.Start && r.Filled() > 0 && !given[r.Line] && !isHeading && !isComment {
 			if notes--; notes < 0 {
 				t.Errorf("line %d vanished", r.Line)
 			}

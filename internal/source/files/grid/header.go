@@ -23,6 +23,10 @@ type row struct {
 	looks      []value.Look
 }
 
+func (r *row) withCells(cells []record.Cell) *row {
+	return &row{Record: record.Record{Line: r.Line, LastLine: r.LastLine, Cells: cells, Width: len(cells)}}
+}
+
 func (r *row) look(column int) value.Look {
 	if r.looks == nil {
 		r.looks = make([]value.Look, len(r.Cells))
@@ -130,7 +134,7 @@ func (t top) convinces(i int) bool {
 
 // first finds the row at which the table begins.
 func (t top) first() int {
-	found := t.pastTitles()
+	found := max(t.pastTitles(), t.pastProse())
 	fullest := t.rows[found].filled
 	for i := found + 1; i < min(len(t.rows), titleRows); i++ {
 		if t.rows[i].filled >= fullest && t.supersedes(i, found) {
@@ -158,6 +162,17 @@ func (t top) pastTitles() int {
 		}
 	}
 	return 0
+}
+
+// pastProse finds a clear header below an empty line, where nothing above has the table's width. A title may have
+// more words than aligned columns have names.
+func (t top) pastProse() int {
+	width := commonest(t.rows, widthOf)
+	i := slices.IndexFunc(t.rows, func(r *row) bool { return r.Width == width })
+	if t.ragged || i < 0 || i >= titleRows || !t.rows[i].afterBlank || !t.convinces(i) {
+		return 0
+	}
+	return i
 }
 
 // isSparseHeader recognises a header that names only its first column: values follow it at once.

@@ -30,12 +30,15 @@ func isUnlikeRecords(header *row, body []*row) bool {
 	return false
 }
 
-// mayRepeatHeading is the cheap part of repeatsHeading, which looks at the first cell alone.
-func (t *Table) mayRepeatHeading(r *record.Record) bool {
+// mayBeSkipped is the cheap part of repeatsHeading and of isComment, which looks at the first cell alone.
+func (t *Table) mayBeSkipped(r *record.Record) bool {
 	if len(r.Cells) == 0 {
 		return false
 	}
 	first := r.Cells[0].Text
+	if len(first) > 0 && first[0] == '#' || r.Cells[0].Kind == record.Comment {
+		return true
+	}
 	for _, heading := range t.Headings {
 		if string(first) == heading[0] {
 			return true

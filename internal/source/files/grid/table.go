@@ -4,6 +4,7 @@ package grid
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/source/files/record"
 )
@@ -46,14 +47,14 @@ type Body struct {
 	Table *Table
 }
 
-// Read implements record.Syntax. It leaves out empty lines, repeated headings, and what lies above and below the table.
+// Read implements record.Syntax. It leaves out empty lines, comments, repeated headings, and what lies above and below the table.
 func (b Body) Read(chunk record.Chunk, want record.Want) record.Reader {
 	t := b.Table
 	end, _ := b.Footer(chunk)
 	if t.Width != len(t.Columns) || want.Width == 0 {
 		want = record.Want{}
 	} else {
-		want.Cells = max(want.Cells, 1) // for mayRepeatHeading
+		want.Cells = max(want.Cells, 1) // for mayBeSkipped
 	}
 	next := b.Syntax.Read(chunk, want)
 	return func(into *record.Record) bool {
@@ -61,11 +62,11 @@ func (b Body) Read(chunk record.Chunk, want record.Want) record.Reader {
 			if into.Line < t.Start {
 				continue
 			}
-			if t.mayRepeatHeading(into) {
+			if t.mayBeSkipped(into) {
 				if want.Width > 0 {
 					next, want = b.readAgain(chunk, into), record.Want{}
 				}
-				if t.repeatsHeading(into) {
+				if t.repeatsHeading(into) || t.isComment(into) {
 					continue
 				}
 			}
@@ -75,12 +76,28 @@ func (b Body) Read(chunk record.Chunk, want record.Want) record.Reader {
 				}
 				t.fit(into)
 			}
+			if t.Width == 0 {
+				spreadMerged(into)
+			}
 			if t.Padding != nil && into.Broken == "" {
 				t.trim(into.Cells)
 			}
 			return true
 		}
 		return false
+	}
+}
+
+// spreadMerged gives a merged cell's value to the columns that it spans. A caption alone in its row is not spread.
+func spreadMerged(row *record.Record) {
+	isSpanned := func(cell record.Cell) bool { return cell.Kind == record.Spanned }
+	if !slices.ContainsFunc(row.Cells, isSpanned) || row.Filled() < 2 {
+		return
+	}
+	for i := 1; i < len(row.Cells); i++ {
+		if isSpanned(row.Cells[i]) {
+			row.Cells[i] = row.Cells[i-1]
+		}
 	}
 }
 

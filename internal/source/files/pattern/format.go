@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Format is a kind of file, spelled as it is in a container's name.
@@ -16,48 +17,91 @@ const (
 	CSV       Format = "csv"
 	TSV       Format = "tsv"
 	Text      Format = "txt"
+	Data      Format = "dat" // delimited text whose name does not say so
 	JSON      Format = "json"
 	JSONLines Format = "jsonl"
 	Parquet   Format = "parquet"
 	Workbook  Format = "xlsx"
 )
 
-// Split parts a file's name into its stem and its format, which is empty where the name tells none.
-func Split(file string) (stem string, format Format) {
-	stem = path.Base(file)
-	packed := strings.EqualFold(path.Ext(stem), ".gz")
-	if packed {
-		stem = stem[:len(stem)-len(".gz")]
-	}
-	extension := path.Ext(stem)
-	switch strings.ToLower(extension) {
-	case ".csv":
-		format = CSV
-	case ".tsv", ".tab":
-		format = TSV
-	case ".txt", ".psv":
-		format = Text
-	case ".json":
-		format = JSON
-	case ".jsonl", ".ndjson":
-		format = JSONLines
-	case ".parquet", ".parq", ".pq":
-		format = Parquet
-	case ".xlsx", ".xlsm":
-		format = Workbook
-	}
-	if packed && (format == Parquet || format == Workbook) {
-		format = ""
-	}
-	return strings.TrimSuffix(stem, extension), format
+var formatByExtension = map[string]Format{
+	".csv": CSV, ".tsv": TSV, ".tab": TSV, ".txt": Text, ".psv": Text, ".dat": Data,
+	".json": JSON, ".geojson": JSON, ".jsonl": JSONLines, ".ndjson": JSONLines, ".jsonlines": JSONLines,
+	".parquet": Parquet, ".parq": Parquet, ".pq": Parquet, ".xlsx": Workbook, ".xlsm": Workbook,
 }
+
+// compressions are the extensions of the compressed files that are read.
+var compressions = []string{".gz", ".gzip", ".bz2", ".zst", ".zstd", ".xz"}
+
+// unsupported are the extensions of data files that Assay cannot read, and of archives that may hold some.
+var unsupported = strings.Fields(`
+	.orc .avro .arrow .arrows .feather .ipc .bson .msgpack .cbor .xml .pkl .pickle .npy .npz .h5 .hdf5 .nc .mat
+	.xls .xlsb .ods .fods .numbers .dbf .mdb .accdb .db .sqlite .sqlite3 .duckdb .gpkg
+	.sas7bdat .xpt .sav .zsav .dta .rds .rda .rdata .qvd .hyper
+	.zip .7z .rar .tar .tgz .tbz2 .txz .lz4 .lzma .lz .lzo .br .snappy .sz .deflate .z .gpg .pgp .age .enc`)
+
+// fileName is a file's name, taken apart.
+type fileName struct {
+	stem   string
+	format Format
+	// unread is the extension, or several, that keeps a data file from being read.
+	unread string
+}
+
+func parseName(file string) fileName {
+	name, wrappers := fileName{stem: path.Base(file)}, ""
+	for {
+		extension := strings.ToLower(path.Ext(name.stem))
+		if slices.Contains(unsupported, extension) {
+			name.unread = extension + wrappers
+		} else if !slices.Contains(compressions, extension) {
+			break
+		}
+		name.stem, wrappers = name.stem[:len(name.stem)-len(extension)], extension+wrappers
+	}
+	extension := path.Ext(name.stem)
+	name.format = formatByExtension[strings.ToLower(extension)]
+	isBare := strings.Trim(extension, ".0123456789") == ""
+	switch {
+	case name.format == "" && isBare && name.unread == "" && (wrappers != "" || isPart(name.stem) || isHivePart(name.stem)):
+		name.format = Data
+		return name
+	case name.format == "" && wrappers != "":
+		return name
+	case wrappers != "" && (name.format == Parquet || name.format == Workbook):
+		name.unread = strings.ToLower(extension) + wrappers
+	}
+	name.stem = strings.TrimSuffix(name.stem, extension)
+	return name
+}
+
+// isHivePart recognises the files that Hive writes, such as 000000_0.
+func isHivePart(name string) bool {
+	task, attempt, _ := strings.Cut(name, "_")
+	return len(task) == 6 && attempt != "" && strings.Trim(task+attempt[:1], "0123456789") == ""
+}
+
+// Split parts a file's name into its stem and its format, which is empty where the name tells none that is read.
+func Split(file string) (stem string, format Format) {
+	name := parseName(file)
+	if name.unread != "" {
+		return name.stem, ""
+	}
+	return name.stem, name.format
+}
+
+// Unsupported gives the extension of a data file that Assay cannot read, and "" for any other file.
+func Unsupported(file string) string { return parseName(file).unread }
 
 // deltaLog is the folder that says which of a Delta table's files are current.
 const deltaLog = "_delta_log"
 
+// stateFile is Assay's own database, which may lie below a datastore's folder.
+const stateFile = "assay.db"
+
 // IsIgnored reports whether a file or folder of this name is hidden, or a marker or a leftover of some tool.
 func IsIgnored(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") ||
+	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "Thumbs.db" || name == stateFile ||
 		strings.HasPrefix(name, "_") && !strings.Contains(name, "=") && name != deltaLog
 }
 
@@ -77,13 +121,13 @@ func Keys(file string) []Key {
 		if !ok || name == "" {
 			continue
 		}
-		if plain, err := url.PathUnescape(value); err == nil {
+		if plain, err := url.PathUnescape(value); err == nil && utf8.ValidString(plain) {
 			value = plain
 		}
 		if value == "__HIVE_DEFAULT_PARTITION__" {
 			value = ""
 		}
-		keys = append(keys, Key{strings.ToValidUTF8(name, "?"), strings.ToValidUTF8(value, "?")})
+		keys = append(keys, Key{name, value})
 	}
 	return keys
 }

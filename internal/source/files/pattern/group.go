@@ -22,6 +22,8 @@ type Pattern struct {
 	Files        []schema.File
 	// Managed names the table format that decides which of the files count, where there is one.
 	Managed string
+	// Unsupported means that none of its files is of a format that is read.
+	Unsupported bool
 }
 
 // Group sorts files into patterns, in the order of their ids. Root names the folder that holds them all.
@@ -42,7 +44,43 @@ func Group(files []schema.File, root string) []Pattern {
 		patterns = append(patterns, *p)
 	}
 	slices.SortFunc(patterns, func(a, b Pattern) int { return cmp.Compare(a.ID, b.ID) })
-	return patterns
+	return adoptUnsupported(patterns)
+}
+
+// adoptUnsupported moves files that cannot be read into the pattern whose series they continue, so that its checks
+// do not pass without them. A file that also exists in a readable format leaves no gap, and stays apart.
+func adoptUnsupported(patterns []Pattern) []Pattern {
+	if !slices.ContainsFunc(patterns, func(p Pattern) bool { return p.Unsupported }) {
+		return patterns
+	}
+	seriesOf := func(p Pattern) string { return strings.TrimSuffix(p.ID, string(p.Format)) }
+	stemOf := func(file schema.File) string { return path.Join(path.Dir(file.Path), parseName(file.Path).stem) }
+	hosts, readable := map[string]*Pattern{}, map[string]bool{}
+	for i, p := range patterns {
+		if p.Unsupported {
+			continue
+		}
+		hosts[seriesOf(p)] = &patterns[i]
+		for _, file := range p.Files {
+			readable[stemOf(file)] = true
+		}
+	}
+	for i, p := range patterns {
+		host := hosts[seriesOf(p)]
+		if !p.Unsupported || host == nil {
+			continue
+		}
+		patterns[i].Files = nil
+		for _, file := range p.Files {
+			if readable[stemOf(file)] {
+				patterns[i].Files = append(patterns[i].Files, file)
+			} else {
+				host.Files = append(host.Files, file)
+			}
+		}
+		slices.SortFunc(host.Files, func(a, b schema.File) int { return cmp.Compare(a.Path, b.Path) })
+	}
+	return slices.DeleteFunc(patterns, func(p Pattern) bool { return len(p.Files) == 0 })
 }
 
 // managedFolders finds Delta and Iceberg tables. Their folders also hold rows that were deleted.
@@ -61,16 +99,19 @@ func managedFolders(files []schema.File) map[string]string {
 }
 
 func identify(file, root string, managed map[string]string) (Pattern, bool) {
-	stem, format := Split(file)
-	if format == "" || isProse(stem, format) {
+	name := parseName(file)
+	stem, p := name.stem, Pattern{Format: name.format}
+	if name.unread != "" {
+		p.Format, p.Unsupported = Format(strings.ReplaceAll(name.unread[1:], ".", "_")), true
+	}
+	if p.Format == "" || isProse(stem, p.Format) {
 		return Pattern{}, false
 	}
-	p := Pattern{Format: format}
 	var folders []string
 	wholeFolder := isPart(stem)
 	if table, ok := tableOf(file, managed); ok {
 		file, wholeFolder = table+"/", true
-		p.Managed, p.Format = managed[table], Parquet
+		p.Managed, p.Format, p.Unsupported = managed[table], Parquet, false
 	}
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		if strings.Index(folder, "=") > 0 {

@@ -12,6 +12,8 @@ type Candidate struct {
 	Format       Format
 	// Sheet is set for a workbook that has several.
 	Sheet string
+	// Unsupported files are named with their format, and leave the plain name to those that are read.
+	Unsupported bool
 }
 
 // Names gives each candidate the shortest name that is its own and not taken: the stem, then with the format if
@@ -19,6 +21,9 @@ type Candidate struct {
 func Names(candidates []Candidate, taken map[string]bool) []string {
 	formats, folders := map[string]map[Format]bool{}, map[string]map[string]bool{}
 	for _, c := range candidates {
+		if c.Unsupported {
+			continue
+		}
 		note(formats, c.spell(true, false), c.Format)
 		note(folders, c.spell(false, false), c.Folder)
 	}
@@ -48,11 +53,11 @@ func (c Candidate) spell(withFolder, withFormat bool) string {
 	if withFolder {
 		name = path.Join(c.Folder, name)
 	}
-	if withFormat {
+	if withFormat || c.Unsupported {
 		name += "_" + string(c.Format)
 	}
 	if c.Sheet != "" {
 		name += "." + strings.TrimSpace(c.Sheet)
 	}
-	return strings.ToValidUTF8(name, "?")
+	return name
 }

@@ -15,12 +15,14 @@ type Kind uint8
 
 // The kinds of cell.
 const (
-	Plain  Kind = iota
-	Quoted      // between quotes in delimited text
-	String      // a JSON string, which is a value even when it is empty
-	Native      // a number, time or boolean that its file marks as one, in canonical spelling
-	Object      // JSON text
-	Array       // JSON text
+	Plain   Kind = iota
+	Quoted       // between quotes in delimited text
+	String       // a JSON string, which is a value even when it is empty
+	Native       // a number, time or boolean that its file marks as one, in canonical spelling
+	Object       // JSON text
+	Array        // JSON text
+	Spanned      // empty, because the cell to its left is merged over it
+	Comment      // a whole line that its syntax knows to be no record
 )
 
 // Cell is one value as its file holds it. The zero Cell is NULL.

@@ -3,7 +3,6 @@ package record
 import (
 	"bufio"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"slices"
@@ -61,7 +60,7 @@ func LookupEncoding(name string) (encoding.Encoding, error) {
 	return found, nil
 }
 
-// NewText unpacks a gzipped file and decodes it. A byte-order mark outranks the named encoding.
+// NewText unpacks a compressed file and decodes it. A byte-order mark outranks the named encoding.
 func NewText(file io.Reader, encodingName string) (*Text, error) {
 	named, err := LookupEncoding(encodingName)
 	if err != nil {
@@ -69,8 +68,8 @@ func NewText(file io.Reader, encodingName string) (*Text, error) {
 	}
 	text := &Text{Encoding: utf8Name, Direct: true, line: 1}
 	buffered := bufio.NewReaderSize(file, 16)
-	if startsWith(buffered, "\x1f\x8b") {
-		unpacked, err := gzip.NewReader(bufio.NewReader(buffered))
+	if decompress := decompressorFor(buffered); decompress != nil {
+		unpacked, err := decompress(bufio.NewReader(buffered))
 		if err != nil {
 			return nil, readError(err)
 		}
@@ -150,7 +149,11 @@ func (t *Text) Next(syntax Syntax, buffer *[]byte) (Chunk, error) {
 // Read gives the text as a stream, unchecked, for a syntax that is not made of lines.
 func (t *Text) Read(p []byte) (int, error) {
 	if len(t.ahead) == 0 {
-		return t.source.Read(p)
+		n, err := t.source.Read(p)
+		if err != nil && !errors.Is(err, io.EOF) {
+			err = readError(err)
+		}
+		return n, err
 	}
 	n := copy(p, t.ahead)
 	t.ahead = t.ahead[n:]

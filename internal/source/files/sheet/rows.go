@@ -15,11 +15,14 @@ import (
 
 // A sheet is unfolded to one line a row, with marks that XML cannot hold.
 const (
+	spannedMark  = '\x1b' // is a cell that the one to its left is merged over
 	nativeMark   = '\x1c' // begins a number, a time or a boolean
 	returnMark   = '\x1d'
 	lineFeedMark = '\x1e'
 	cellMark     = '\x1f'
 )
+
+var spannedCell = []byte{spannedMark}
 
 const maxRows = 1 << 20 // of a sheet, by its format
 
@@ -41,6 +44,8 @@ func (Rows) Read(chunk record.Chunk, _ record.Want) record.Reader {
 			cell := record.Cell{Text: text}
 			if len(text) > 0 && text[0] == nativeMark {
 				cell = record.Cell{Text: text[1:], Kind: record.Native}
+			} else if len(text) == 1 && text[0] == spannedMark {
+				cell = record.Cell{Kind: record.Spanned}
 			} else if bytes.IndexByte(text, lineFeedMark) >= 0 || bytes.IndexByte(text, returnMark) >= 0 {
 				cell.Text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte{lineFeedMark}, []byte{'\n'}), []byte{returnMark}, []byte{'\r'})
 			}
@@ -66,8 +71,9 @@ func (w *Workbook) Unfold(name string, out io.Writer) error {
 	}
 	texts, textsErr := w.sharedTexts()
 	styles, stylesErr := w.styles()
-	u := unfolding{out: out, texts: texts, styles: styles, since1904: w.since1904}
-	err := errors.Join(textsErr, stylesErr)
+	merges, mergesErr := w.merges(w.sheets[name])
+	u := unfolding{out: out, texts: texts, styles: styles, since1904: w.since1904, merges: merges}
+	err := errors.Join(textsErr, stylesErr, mergesErr)
 	if err == nil {
 		err = w.walk(w.sheets[name], u.take)
 	}
@@ -83,6 +89,8 @@ type unfolding struct {
 	texts     []string
 	styles    []style
 	since1904 bool
+	// merges begin below the row at hand, and reaching ones cover it.
+	merges, reaching []merge
 
 	row, column int // of the cell at hand, counted from 1
 	kind        string
@@ -105,8 +113,7 @@ func (u *unfolding) take(token xml.Token) error {
 	case xml.EndElement:
 		switch t.Name.Local {
 		case "row":
-			_, err := u.out.Write(append(u.line, '\n'))
-			return err
+			return u.endRow()
 		case "c":
 			return u.endCell()
 		}
@@ -127,11 +134,24 @@ func (u *unfolding) beginRow(element xml.StartElement) error {
 	return nil
 }
 
-func (u *unfolding) beginCell(element xml.StartElement) error {
-	column := 0
-	for _, letter := range strings.TrimRight(attribute(element, "r"), "0123456789") {
+func (u *unfolding) endRow() error {
+	if u.fillMerged(); u.written > MaxBytes {
+		return tooLarge("the sheet is", MaxBytes)
+	}
+	_, err := u.out.Write(append(u.line, '\n'))
+	return err
+}
+
+// columnNumber reads a column's letters. It gives 1 for A, and 0 for none.
+func columnNumber(letters string) (column int) {
+	for _, letter := range letters {
 		column = min(column*26+int(letter-'A')+1, record.MaxFields+1)
 	}
+	return column
+}
+
+func (u *unfolding) beginCell(element xml.StartElement) error {
+	column := columnNumber(strings.TrimRight(attribute(element, "r"), "0123456789"))
 	if column == 0 {
 		column = u.column + 1
 	}

@@ -23,6 +23,8 @@ type Habits struct {
 	Order string
 	// Separator is the one between cells, which says something of the decimal mark; empty where there is none.
 	Separator string
+	// MarksText means that the files tell text from numbers, as JSON and sheets do.
+	MarksText bool
 }
 
 // Decide gives each field the type that nearly all its values have. A field whose values read in two ways
@@ -132,7 +134,7 @@ func (c Column) decide(mark byte, order string, habits Habits) Format {
 		numeric = t.comma
 	}
 	dates, spellings := t.dates(order, habits.Order != "")
-	format := Format{Type: c.typeOf(numeric, dates), Fixed: c.Fixed != ""}
+	format := Format{Type: c.typeOf(numeric, dates, habits), Fixed: c.Fixed != ""}
 	format.Unseen = t.values == 0 && !format.Fixed && (c.Earlier.Type == "" || c.Earlier.Unseen)
 	format.Empty = format.Unseen && t.markers == 0
 	switch {
@@ -148,8 +150,11 @@ func (c Column) decide(mark byte, order string, habits Habits) Format {
 			format.Doubt = fmt.Sprintf("the numbers in %q can be read in two ways, since in 1.234 or 1,234 the mark may part thousands or begin a fraction; "+
 				`set decimal_mark to "." or ","`, c.Name)
 		}
+	case format.Type == schema.Time:
+		format.Nanos = t.clockNanos || c.Earlier.Nanos
 	case format.Type.IsTemporal():
 		format.Order, format.Spellings = order, spellings|c.Earlier.Spellings
+		format.Nanos = format.Type != schema.Date && (dates.nanos || c.Earlier.Nanos)
 		if format.Fixed {
 			format.Spellings |= Named | Compact
 			if t.nearlyAll(numeric.count) && numeric.whole == serialDigits {
@@ -189,10 +194,13 @@ func (t *Tally) dates(order string, chosen bool) (moments, Spelling) {
 	return all, spellings
 }
 
-func (c Column) typeOf(numeric numbers, dates moments) schema.Type {
+func (c Column) typeOf(numeric numbers, dates moments, habits Habits) schema.Type {
 	t := c.Tally
 	if c.Fixed != "" {
 		return c.Fixed
+	}
+	if t.versions.namedSo(c.Name) && t.nearlyAll(numeric.count) {
+		return schema.Text
 	}
 	amounts := numeric.count - numeric.coded
 	fitting := map[schema.Type]int{
@@ -201,12 +209,18 @@ func (c Column) typeOf(numeric numbers, dates moments) schema.Type {
 		schema.Boolean: t.bools, schema.UUID: t.uuids, schema.Time: t.clocks,
 		schema.Array: t.arrays, schema.JSON: t.objects + t.arrays, schema.Text: t.values,
 	}
+	if c.Earlier.Type.IsNumeric() {
+		fitting[c.Earlier.Type] -= numeric.oversized
+	}
 	if earlier := c.Earlier; earlier.Type != "" && !earlier.Unseen && earlier.Doubt == "" && fitting[earlier.Type]*2 >= t.values {
 		return earlier.Type
 	}
 	const rare = 100 // a fraction among whole numbers, or a time among dates, is a fault if it is this rare
 	switch {
-	case numeric.coded > 0, numeric.floats > 0 && numeric.pointed == 0 && numeric.whole > floatDigits:
+	case t.nearlyAll(amounts) && (numeric.oversized*rare > t.values || t.versions.spelledSo(habits.MarksText)):
+		return schema.Text
+	case numeric.coded > 0, numeric.oversized > 0 && numeric.whole > floatDigits,
+		numeric.floats > 0 && numeric.pointed == 0 && numeric.whole > floatDigits:
 		return schema.Text
 	case t.nearlyAll(fitting[schema.Float]) && (numeric.floats+t.infinities)*rare > t.values:
 		return schema.Float

@@ -33,6 +33,8 @@ type Format struct {
 	Order string `json:"order,omitempty"`
 	// Spellings are those that fit besides ISO.
 	Spellings Spelling `json:"spellings,omitempty"`
+	// Nanos means that some time has digits past the microsecond.
+	Nanos bool `json:"nanos,omitempty"`
 }
 
 // Number reads an integer or a decimal.
@@ -62,10 +64,10 @@ func (f *Format) CommonNumber(text []byte) (int64, bool) {
 	return unscaled, true
 }
 
-// Float reads a float.
+// Float reads a float. An exact number that is too long for a decimal is rounded only if a person chose the type.
 func (f *Format) Float(cell record.Cell) (float64, bool) {
 	if n, ok := f.Number(cell); ok {
-		return n.Float(), true
+		return n.Float(), f.Fixed || !n.Tight(0).isOversized() || !n.isOversized()
 	}
 	return parseNonFinite(cell.Text)
 }

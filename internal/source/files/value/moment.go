@@ -32,6 +32,7 @@ const (
 type Moment struct {
 	Days   int64 // since 1970
 	Micros int64 // since midnight
+	Nanos  int64 // past the microsecond
 	// Offset is in microseconds east of UTC.
 	Offset         int64
 	HasTime, Zoned bool
@@ -79,6 +80,7 @@ func ParseMoment(text []byte, order string) (Moment, bool) {
 	if m.Micros, ok = s.clock(m.Spelling == Compact); !ok {
 		return m, false
 	}
+	m.Nanos = s.nanos
 	if m.Spelling == Compact {
 		m.Spelling = ISO
 	}
@@ -91,9 +93,15 @@ func ParseMoment(text []byte, order string) (Moment, bool) {
 
 // ParseClock reads a time of day as microseconds since midnight.
 func ParseClock(text []byte) (int64, bool) {
+	m, ok := ParseTime(text)
+	return m.Micros, ok
+}
+
+// ParseTime reads a time of day as a moment of the first day of 1970.
+func ParseTime(text []byte) (Moment, bool) {
 	s := scanner{rest: text}
 	micros, ok := s.clock(false)
-	return micros, ok && len(s.rest) == 0
+	return Moment{Micros: micros, Nanos: s.nanos, HasTime: true}, ok && len(s.rest) == 0
 }
 
 // CommonClock is the short way for 2026-01-31 12:00:00, which it gives as microseconds since 1970.
@@ -141,7 +149,11 @@ func daysOf(year, month, day int) (int64, bool) {
 }
 
 // scanner eats a text from the left.
-type scanner struct{ rest []byte }
+type scanner struct {
+	rest []byte
+	// nanos are the digits past the microsecond of the time that was taken.
+	nanos int64
+}
 
 func (s *scanner) take(prefix string) bool {
 	found := len(s.rest) >= len(prefix) && string(s.rest[:len(prefix)]) == prefix
@@ -313,7 +325,7 @@ func (s *scanner) numericDate(first, firstDigits int, order string) (year, month
 	return 0, 0, 0
 }
 
-// clock takes a time of day. Digits past the microsecond are dropped.
+// clock takes a time of day. It gives microseconds.
 func (s *scanner) clock(compact bool) (int64, bool) {
 	hour, hourDigits := s.number(2)
 	if hourDigits == 0 || !s.take(":") && !compact {
@@ -330,7 +342,12 @@ func (s *scanner) clock(compact bool) (int64, bool) {
 			for range 6 - places {
 				micros *= 10
 			}
-			s.number(6)
+			nanos, places := s.number(3)
+			for range 3 - places {
+				nanos *= 10
+			}
+			s.nanos = int64(nanos)
+			s.number(3)
 		}
 	}
 	beforeHalf := s.rest

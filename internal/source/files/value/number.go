@@ -24,6 +24,8 @@ type Number struct {
 	Whole int
 	// Coded marks digits that read like a code rather than an amount: 007, or +4930123456.
 	Coded bool
+	// Scientific marks a number that is written with an exponent.
+	Scientific bool
 }
 
 // ParseNumber reads a number with the given decimal mark, and optionally the given currency sign.
@@ -84,13 +86,13 @@ func parseDecorated(text string, mark byte, currency string) (Number, bool) {
 			text, negative = cutSign(text)
 		}
 	}
-	exponent := 0
+	exponent, scientific := 0, false
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
 		var err error
 		if exponent, err = strconv.Atoi(text[i+1:]); err != nil || exponent > maxExponent || exponent < -maxExponent {
 			return Number{}, false
 		}
-		text = text[:i]
+		text, scientific = text[:i], true
 	}
 	grouped, fraction, pointed := strings.Cut(text, string(mark))
 	whole, ok := ungroup(grouped)
@@ -99,6 +101,7 @@ func parseDecorated(text string, mark byte, currency string) (Number, bool) {
 	}
 	const phoneDigits = 8
 	n := Number{Scale: len(fraction) - exponent, Coded: len(whole) > 1 && whole[0] == '0' || plus && !pointed && len(whole) >= phoneDigits}
+	n.Scientific = scientific
 	digits := strings.TrimLeft(whole+fraction, "0")
 	if n.Scale < 0 && digits != "" {
 		digits += strings.Repeat("0", -n.Scale)
@@ -199,6 +202,24 @@ func (n Number) Float() float64 {
 	}
 	f, _ := strconv.ParseFloat(n.digits()+"e-"+strconv.Itoa(n.Scale), 64) // too large a number is an infinity
 	return f
+}
+
+// isOversized reports whether a number has more digits than a decimal holds, and is not how a float was printed.
+func (n Number) isOversized() bool {
+	if n.Whole+n.Scale <= wideDigits {
+		return false
+	}
+	digits := strings.TrimLeft(n.digits(), "-0")
+	switch {
+	case n.Scientific:
+		return len(strings.TrimRight(digits, "0")) > wideDigits
+	case n.Scale == 0:
+		return true
+	case n.Whole == 0 && len(strings.TrimRight(digits, "0")) <= floatDigits:
+		return false
+	}
+	printed := strings.Replace(strconv.FormatFloat(n.Float(), 'f', n.Scale, 64), ".", "", 1)
+	return strings.TrimLeft(printed, "-0") != digits
 }
 
 func (n Number) digits() string {

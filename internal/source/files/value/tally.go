@@ -23,10 +23,13 @@ type Tally struct {
 
 	bools, uuids, clocks, objects, arrays, infinities int
 
+	clockNanos bool
+
 	point, comma numbers
 	marks
 	currency string
 	priced   int
+	versions versions
 
 	iso, named, dayFirst, monthFirst moments
 	// eitherOrder counts the dates that fit both orders with different meanings, and dotted those written with points.
@@ -45,7 +48,7 @@ type marks struct {
 type numbers struct {
 	count, only               int // only: fit under no other mark
 	pointed, fractions, coded int
-	floats                    int
+	floats, oversized         int
 	whole, scale              int
 }
 
@@ -57,10 +60,14 @@ func (s *numbers) add(n Number) {
 	if n.Scale > 0 {
 		s.pointed++
 	}
+	written := n
 	if n = n.Tight(shownScale); n.Tight(0).Scale > 0 {
 		s.fractions++
 	}
 	switch {
+	case n.Whole+n.Scale > wideDigits && written.isOversized():
+		s.oversized++
+		return
 	case n.Whole+n.Scale > wideDigits:
 		s.floats++
 		return
@@ -73,10 +80,14 @@ func (s *numbers) add(n Number) {
 }
 
 // moments describes the values that are dates in one spelling.
-type moments struct{ count, only, timed, zoned int }
+type moments struct {
+	count, only, timed, zoned int
+	nanos                     bool
+}
 
 func (s *moments) add(m Moment) {
 	s.count++
+	s.nanos = s.nanos || m.Nanos > 0
 	if m.HasTime {
 		s.timed++
 	}
@@ -86,7 +97,10 @@ func (s *moments) add(m Moment) {
 }
 
 func (s moments) plus(other moments) moments {
-	return moments{count: s.count + other.count, timed: s.timed + other.timed, zoned: s.zoned + other.zoned}
+	return moments{
+		count: s.count + other.count, timed: s.timed + other.timed, zoned: s.zoned + other.zoned,
+		nanos: s.nanos || other.nanos,
+	}
 }
 
 // Add counts one cell.
@@ -99,6 +113,7 @@ func (t *Tally) Add(cell record.Cell) {
 		return
 	}
 	t.values++
+	t.versions.add(cell)
 	_, isClock := CommonClock(cell.Text)
 	_, isDate := CommonDate(cell.Text)
 	switch {
@@ -197,8 +212,8 @@ func (t *Tally) addOther(cell record.Cell) {
 		t.bools++
 	} else if _, ok := ParseUUID(cell.Text); ok {
 		t.uuids++
-	} else if _, ok := ParseClock(cell.Text); ok {
-		t.clocks++
+	} else if m, ok := ParseTime(cell.Text); ok {
+		t.clocks, t.clockNanos = t.clocks+1, t.clockNanos || m.Nanos > 0
 	} else if f, ok := parseNonFinite(cell.Text); ok && math.IsInf(f, 0) {
 		t.infinities++
 	}

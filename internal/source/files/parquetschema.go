@@ -1,0 +1,86 @@
+package files
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/source/files/jsontext"
+	"github.com/assay-dq/assay/internal/source/files/record"
+	"github.com/assay-dq/assay/internal/sql/local"
+)
+
+// int96 is the physical type in which Spark and Hive write instants. The engine takes it for a clock time.
+const int96 = "INT96"
+
+// schemaNode is a column or a group as a Parquet footer declares it.
+type schemaNode struct {
+	name, physical string
+	precision      int64
+	children       []schemaNode
+}
+
+// hasWideDecimal reports whether the node holds a decimal that the engine would round to a float.
+func (n schemaNode) hasWideDecimal() bool {
+	return n.precision > local.WideDigits || slices.ContainsFunc(n.children, schemaNode.hasWideDecimal)
+}
+
+// readSchema gives the root of a file's schema, which the footer lists depth first.
+func readSchema(ctx context.Context, conn *local.Conn, file []fetched) (schemaNode, error) {
+	var rows [][]schema.Value
+	query := `SELECT name, type, "precision", num_children FROM parquet_schema(` + pathList(file) + ")"
+	err := conn.Rows(ctx, query, func(row []schema.Value) error {
+		rows = append(rows, slices.Clone(row))
+		return nil
+	})
+	if err != nil || len(rows) == 0 {
+		return schemaNode{}, err
+	}
+	var next func() schemaNode
+	next = func() schemaNode {
+		node := schemaNode{name: rows[0][0].Text, physical: rows[0][1].Text}
+		node.precision, _ = rows[0][2].Int()
+		children, _ := rows[0][3].Int()
+		for rows = rows[1:]; children > 0 && len(rows) > 0; children-- {
+			node.children = append(node.children, next())
+		}
+		return node
+	}
+	return next(), nil
+}
+
+// describeParquet gives a file's layout. The engine's description is corrected by the footer: it renames a column
+// whose name differs from another's only in case, and misreads some types.
+func describeParquet(ctx context.Context, conn *local.Conn, file []fetched) (*layout, error) {
+	columns, err := conn.Describe(ctx, "FROM "+readParquet(file))
+	if err != nil {
+		return nil, err
+	}
+	if len(columns) > record.MaxFields {
+		return nil, record.TooWide()
+	}
+	root, err := readSchema(ctx, conn, file)
+	l := &layout{WideDecimals: root.hasWideDecimal()}
+	l.addColumns(columns, root.children, nil)
+	return l, err
+}
+
+func (l *layout) addColumns(columns []local.Described, nodes []schemaNode, parent []string) {
+	for i, column := range columns {
+		node, field := schemaNode{name: column.Field.Name}, column.Field
+		if len(nodes) == len(columns) {
+			node = nodes[i]
+		}
+		switch {
+		case node.physical == int96 && field.Type == schema.Timestamp:
+			field.Type, field.Native = schema.TimestampTZ, int96
+		case node.precision > local.WideDigits && field.Type == schema.Float:
+			field.Type, field.Native = textType.Type, textType.Native
+		}
+		path := append(slices.Clone(parent), node.name)
+		l.Members, l.Types = append(l.Members, path), append(l.Types, field)
+		if len(path) < jsontext.MaxDepth {
+			l.addColumns(column.Members, node.children, path)
+		}
+	}
+}
