@@ -4,11 +4,31 @@ import (
 	"slices"
 
 	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // maxLookups bounds the joins of one query, well below any engine's limit and its planner's patience.
 const maxLookups = 16
+
+// maxDistinct bounds the distinct counts of one query. Each holds its values in memory, and DuckDB plans a join for
+// each, in a time that grows steeply and cannot be interrupted.
+const maxDistinct = 32
+
+// maxEmbeddedItems bounds the items of one query on files. Planning takes more than linear time, and each item takes a
+// vector of Assay's own memory in every thread.
+const maxEmbeddedItems = 1000
+
+// MaxItems is how many items should share a SELECT.
+func (t *Table) MaxItems() int {
+	switch {
+	case t.Dialect != dialect.DuckDB:
+		return t.Dialect.MaxItems
+	case len(t.Relation.Operands) > maxEmbeddedItems: // its sample and its checks take much memory too
+		return maxEmbeddedItems / 2
+	}
+	return maxEmbeddedItems
+}
 
 // batch is aggregates that share one SELECT.
 type batch []wanted[metric.Aggregate]
@@ -35,13 +55,16 @@ func (t *Table) fuse(aggregates []wanted[metric.Aggregate]) []batch {
 func (t *Table) split(all batch) []batch {
 	var batches []batch
 	var current batch
-	lookups := map[string]bool{}
+	lookups, distinct := map[string]bool{}, 0
 	for _, aggregate := range all {
-		if len(current) == t.Dialect.MaxItems || len(lookups) >= maxLookups {
-			batches, current = append(batches, current), nil
+		if len(current) == t.MaxItems() || len(lookups) >= maxLookups || distinct >= maxDistinct {
+			batches, current, distinct = append(batches, current), nil, 0
 			clear(lookups)
 		}
 		current = append(current, aggregate)
+		if count, ok := aggregate.metric.Expr.(sqlexpr.Aggregate); ok && count.Distinct {
+			distinct++
+		}
 		for _, lookup := range aggregate.metric.Lookups {
 			lookups[lookup.Keys.Items[0].As] = true
 		}

@@ -1,11 +1,16 @@
 package profile
 
 import (
+	"cmp"
 	"context"
+	"hash/maphash"
 	"math"
 	"slices"
 
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/quality/plan"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
@@ -14,13 +19,32 @@ const (
 	exactDistinctCells = 2_000_000
 	// distinctHeld is about how many values of a field the source holds in memory for an estimate.
 	distinctHeld = 30_000
+	// maxCountedFields bounds the fields whose distinct values the source counts, since every few take a read of their own.
+	maxCountedFields = 64
 )
 
-// countDistinct counts the distinct values of a container larger than its sample. On a large one it counts only
-// the values whose hash falls in a small share, and scales up: that is good to about 1% and works on any engine.
+// uncounted is a field whose distinct values the sample does not settle.
+type uncounted struct {
+	*Field
+	value sqlexpr.Expr
+	// present counts its values, and guess is the sample's estimate of the distinct ones.
+	present int64
+	guess   float64
+}
+
+func (u uncounted) setEstimate(distinct float64) {
+	u.Distinct = min(u.present, max(u.Distinct, int64(math.Round(distinct))))
+}
+
+func (u uncounted) setExact(distinct int64) {
+	u.setEstimate(float64(distinct))
+	u.Approximate = slices.DeleteFunc(u.Approximate, func(figure Figure) bool { return figure == Distinct })
+}
+
+// countDistinct counts the distinct values of a container larger than its sample.
 func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 	exact := p.profile.Rows*int64(len(sample.Columns)) <= exactDistinctCells
-	var q questions
+	var fields []uncounted
 	for _, column := range sample.Columns {
 		f, o := &p.profile.Fields[column.index], p.operands[column.index]
 		present := p.profile.Rows - f.Nulls
@@ -32,22 +56,70 @@ func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 		if f.Misfits > 0 {
 			value = o.Written
 		}
-		count, share := sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: value, Distinct: true}, 1.0
-		if !exact && guess > distinctHeld {
-			share = distinctHeld / guess
-			count.Filter = hashedInto(value, share)
+		fields = append(fields, uncounted{f, value, present, guess})
+	}
+	switch {
+	case len(fields) <= maxCountedFields:
+		return p.countInSource(ctx, fields, exact)
+	case exact:
+		return p.countStreamed(ctx, fields)
+	}
+	// The sample says least about the fields in which it met few repeats, and keys are among those.
+	slices.SortStableFunc(fields, func(a, b uncounted) int { return cmp.Compare(b.guess, a.guess) })
+	for _, f := range fields[maxCountedFields:] {
+		f.setEstimate(f.guess)
+	}
+	return p.countInSource(ctx, fields[:maxCountedFields], false)
+}
+
+// countInSource counts, unless it must be exact, only the values whose hash falls in a small share, and scales up.
+// That is good to about 1% and works on any engine.
+func (p *profiler) countInSource(ctx context.Context, fields []uncounted, exact bool) error {
+	var q questions
+	for _, f := range fields {
+		count, share := sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: f.value, Distinct: true}, 1.0
+		if !exact && f.guess > distinctHeld {
+			share = distinctHeld / f.guess
+			count.Filter = hashedInto(f.value, share)
 		}
 		q.ask(count, func(r metric.Result) {
-			if r.Err != nil {
-				return // the sample's own count stands, marked as approximate
-			}
-			f.Distinct = min(present, max(f.Distinct, int64(math.Round(float64(r.Count())/share))))
-			if share == 1 {
-				f.Approximate = slices.DeleteFunc(f.Approximate, func(figure Figure) bool { return figure == Distinct })
+			switch {
+			case r.Err != nil: // the sample's own count stands, marked as approximate
+			case share == 1:
+				f.setExact(r.Count())
+			default:
+				f.setEstimate(float64(r.Count()) / share)
 			}
 		})
 	}
 	return p.answer(ctx, q)
+}
+
+// countStreamed reads a wide container that has few rows, and counts its values here.
+func (p *profiler) countStreamed(ctx context.Context, fields []uncounted) error {
+	seed := maphash.MakeSeed()
+	for part := range slices.Chunk(fields, p.table.MaxItems()) {
+		items := metric.Items("assay_face", lists.Map(part, func(f uncounted) sqlexpr.Expr { return f.value }))
+		hashes := make([][]uint64, len(part))
+		err := p.table.Stream(ctx, metric.Query{Base: sqlexpr.Select{Items: items}}, func(row []schema.Value) error {
+			for i, value := range row {
+				if !value.IsNull() {
+					hashes[i] = append(hashes[i], maphash.String(seed, value.Text))
+				}
+			}
+			return nil
+		})
+		if plan.IsOwnFault(err) {
+			continue // the sample's own counts stand
+		} else if err != nil {
+			return err
+		}
+		for i, f := range part {
+			slices.Sort(hashes[i])
+			f.setExact(int64(len(slices.Compact(hashes[i]))))
+		}
+	}
+	return nil
 }
 
 // guessDistinct estimates a field's distinct values from how many the sample met once and twice (Chao's estimator).

@@ -12,9 +12,15 @@ import (
 )
 
 // Run profiles a container in two reads: one for every count and total, and one for a bounded sample. A container
-// larger than the sample takes a third for its distinct values. A field that cannot be read costs only itself.
+// larger than the sample takes a third for its distinct values. A field that cannot be read costs only itself,
+// and so does a file.
 func Run(ctx context.Context, request Request) (Result, error) {
 	result, err := run(ctx, request)
+	for broken, ok := errors.AsType[brokenFiles](err); ok; broken, ok = errors.AsType[brokenFiles](err) {
+		if request, err = request.without(broken); err == nil {
+			result, err = run(ctx, request)
+		}
+	}
 	if err != nil {
 		return Result{}, masked(request, err)
 	}
@@ -40,7 +46,7 @@ func run(ctx context.Context, request Request) (Result, error) {
 	if err := p.measureTotals(ctx); err != nil {
 		return Result{}, err
 	}
-	if err := unreadFile(ctx, table); err != nil {
+	if err := findBrokenFiles(ctx, table); err != nil {
 		return Result{}, err
 	}
 	sample, err := p.drawSample(ctx)
@@ -83,18 +89,6 @@ func chosen(table *plan.Table, request Request) ([]sqlexpr.Operand, error) {
 	return slices.DeleteFunc(slices.Clone(table.Relation.Operands), func(o sqlexpr.Operand) bool {
 		return !slices.Contains(names, o.Field.Name)
 	}), nil
-}
-
-// unreadFile refuses a profile that would describe only some of the container's files.
-func unreadFile(ctx context.Context, table *plan.Table) error {
-	if table.Relation.Damage == nil {
-		return nil
-	}
-	damage, err := table.Relation.Damage(ctx)
-	if err != nil || len(damage.Files) == 0 {
-		return err
-	}
-	return problem.New(problem.Unreadable, "%s: %s", damage.Files[0].Path, damage.Files[0].Cause)
 }
 
 // masked passes an error that may quote the data through the gate.

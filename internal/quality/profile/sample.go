@@ -72,7 +72,7 @@ func (p *profiler) drawSample(ctx context.Context) (Sample, error) {
 		}
 	}
 	// A lax field takes two items, and the row number one.
-	for part := range slices.Chunk(columns, max(1, (p.table.Dialect.MaxItems-1)/2)) {
+	for part := range slices.Chunk(columns, max(1, (p.table.MaxItems()-1)/2)) {
 		if err := p.fill(ctx, part, size); err != nil {
 			return Sample{}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/quality/plan"
@@ -60,7 +61,7 @@ func (k *keeper) sums(metrics []metric.Metric) ([]metric.Result, error) {
 			unknown, wanted[ids[i]] = append(unknown, counting{id: ids[i], metric: m.(metric.Aggregate)}), true
 		}
 	}
-	if len(unknown) >= k.whole.opened.Dialect.MaxItems || (len(k.counts)+len(unknown))*len(k.Target.Container.Files) > mostKeptCounts {
+	if len(unknown) >= k.whole.opened.MaxItems() || (len(k.counts)+len(unknown))*len(k.Target.Container.Files) > mostKeptCounts {
 		return nil, nil
 	}
 	if err := k.count(unknown); err != nil {
@@ -142,8 +143,12 @@ func (k *keeper) countIn(places []int, asked []counting) error {
 		query.Base.Items[0].Expr, query.Base.GroupBy = sqlexpr.Str(k.files[places[0]].path), nil
 	}
 	return table.Stream(k.ctx, query, func(row []schema.Value) error {
+		place, listed := byPath[row[0].Text]
+		if !listed {
+			return problem.New(problem.Internal, "rows came from a file that was not asked for")
+		}
 		for i, c := range asked {
-			c.counts[byPath[row[0].Text]], _ = row[i+1].Int()
+			c.counts[place], _ = row[i+1].Int()
 		}
 		return nil
 	})
