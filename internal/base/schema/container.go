@@ -44,6 +44,7 @@ type Container struct {
 	Name string `json:"name"`
 	Kind Kind   `json:"kind"`
 	// Path is how the source finds it: the parts of a table's qualified name, or a file pattern's identity.
+	// A computed container's is the schema in which its query's bare names resolve, or empty for the connection's.
 	Path []string `json:"path,omitempty"`
 	// Query is the SELECT that defines a computed container.
 	Query string `json:"query,omitempty"`

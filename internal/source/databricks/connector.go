@@ -38,6 +38,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Classify:  classify,
 		Adapt:     adapt,
 		Schemas:   sparksql.Schemas,
+		UseSchema: sqlsource.Statement("USE SCHEMA"),
 		Catalog:   readCatalog,
 		Signal:    sparksql.Signal,
 		Describe:  sparksql.DescribeQuery,

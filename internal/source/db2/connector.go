@@ -36,6 +36,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Classify:  classify,
 		Adapt:     adapt,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
+		UseSchema: sqlsource.Statement("SET SCHEMA"),
 		Catalog:   readCatalog,
 		Size:      size,
 		Secrets:   []string{settings["password"], settings["token"], settings["api_key"]},

@@ -40,6 +40,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Classify:  classify,
 		Adapt:     adapt,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
+		UseSchema: sqlsource.Statement("USE"),
 		Catalog:   catalog{booleans: settings["tinyint1"] != "integer"}.read,
 		Operand:   operand,
 		Size:      size,

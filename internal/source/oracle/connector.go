@@ -36,6 +36,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Classify:  classify,
 		Adapt:     adapt,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
+		UseSchema: sqlsource.Statement("ALTER SESSION SET CURRENT_SCHEMA ="),
 		Catalog:   readCatalog,
 		Size:      size,
 		Unmask:    "have an administrator exempt the account from the redaction policy",

@@ -38,7 +38,7 @@ SELECT l.nspname, l.relname, l.relkind, l.usable, l.granted OR has_any_column_pr
       sum(pg_stat_get_tuples_updated(m.oid)), sum(pg_stat_get_tuples_deleted(m.oid))) END,
   CASE WHEN bool_and(m.relkind = 'p' OR m.relkind <> 'v' AND m.reltuples >= 0)
     THEN sum(m.reltuples::int8) FILTER (WHERE m.relkind <> 'p') END,
-  l.relkind = 'p' OR count(*) = 1
+  l.relkind = 'p' OR count(*) = 1, ` + policyState + `
 FROM listed l JOIN family f ON f.root = l.oid JOIN pg_class m ON m.oid = f.member
 GROUP BY l.oid, l.nspname, l.relname, l.relkind, l.usable, l.granted, l.relispopulated`
 
@@ -96,7 +96,7 @@ SELECT n.nspname, c.relname, c.oid, c.relispartition,
 FROM family f JOIN pg_class c ON c.oid = f.oid JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind <> 'p' ORDER BY 1, 2`
 
-func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
+func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, allowPolicies bool) error {
 	schemas := listing.In(dialect.Postgres)
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, schemas), func(row []string) {
 		name := sqlsource.NameOf(row)
@@ -105,6 +105,9 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 			Unloadable: obstacle(name, row[3] == "t", row[4] == "t", row[5] == "t"),
 			DataSignal: row[6], EstimatedRows: sqlsource.Count(row[7]), KeysEnforced: row[8] == "t",
 		})
+		if !allowPolicies {
+			notePolicies(listing.Table(name), row[9])
+		}
 	})
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@
 package postgres
 
 import (
+	"context"
 	"net/url"
 	"strconv"
 	"strings"
@@ -33,6 +34,8 @@ var Connector = sqlsource.Kind{
 			{Name: "connect_timeout", Hint: "seconds to wait for each host"},
 			{Name: "target_session_attrs", Hint: "which of several hosts to take, such as prefer-standby"},
 			{Name: "application_name", Hint: "shown after Assay's own tag in pg_stat_activity"},
+			{Name: rowSecurity, Hint: "on judges the rows that policies show the account; by default, hidden rows are an error",
+				Choices: []string{"off", "on"}},
 			{Name: "options", Hint: "server options, such as -c work_mem=256MB"},
 		}),
 	},
@@ -58,7 +61,7 @@ func fill(settings source.Settings) (source.Settings, error) {
 func parseConfig(settings source.Settings) (*pgconn.Config, error) {
 	parameters := url.Values{}
 	for name, value := range settings {
-		if value != "" && name != "schema" && name != "password_file" && name != "password" {
+		if value != "" && name != "schema" && name != rowSecurity && name != "password_file" && name != "password" {
 			parameters.Set(name, value)
 		}
 	}
@@ -81,14 +84,18 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		return sqlsource.Engine{}, err
 	}
 	config.RuntimeParams["application_name"] = strings.TrimSpace(env.Tag + " " + settings["application_name"])
+	allowPolicies := settings[rowSecurity] == "on"
 	return sqlsource.Engine{
 		Dialect:   dialect.Postgres,
-		Transport: newTransport(config, env, sqlsource.SchemaList(settings)),
+		Transport: newTransport(config, env, sqlsource.SchemaList(settings), allowPolicies),
 		Classify:  classify,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
-		Catalog:   readCatalog,
-		Operand:   operand,
-		Member:    member,
-		Size:      size,
+		UseSchema: useSchema,
+		Catalog: func(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
+			return readCatalog(ctx, q, listing, allowPolicies)
+		},
+		Operand: operand,
+		Member:  member,
+		Size:    size,
 	}, nil
 }

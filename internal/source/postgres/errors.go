@@ -26,6 +26,9 @@ func classify(err error) *problem.Error {
 		return nil
 	}
 	classed := faultOf(refusal).Problem(refusal.Message)
+	if refusal.Code == noPrivilege && refusal.Routine == "check_enable_rls" {
+		return problem.New(problem.Forbidden, "row-level security may hide rows from the account: %s", refusal.Message).WithCure(policyCure)
+	}
 	switch refusal.Code {
 	case "28P01":
 		return classed.WithCure("check the user and the password; %s, and also PGPASSWORD or ~/.pgpass", sqlsource.PasswordWays)

@@ -20,6 +20,9 @@ import (
 
 const cancelWait = 2 * time.Second
 
+const watchClient = `CASE WHEN pg_catalog.current_setting('client_connection_check_interval', true) IS NOT NULL
+  AND pg_catalog.version() LIKE '%%linux%%' THEN pg_catalog.set_config('client_connection_check_interval', '%s', true) END`
+
 // transport sets everything for the transaction alone, which also suits a pooler such as PgBouncer.
 type transport struct {
 	config *pgconn.Config
@@ -27,7 +30,7 @@ type transport struct {
 	lockTimeout, settings string
 }
 
-func newTransport(config *pgconn.Config, env source.Env, schemas []string) *transport {
+func newTransport(config *pgconn.Config, env source.Env, schemas []string, allowPolicies bool) *transport {
 	config.RuntimeParams["client_encoding"] = "UTF8"
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelWait}
@@ -39,6 +42,12 @@ func newTransport(config *pgconn.Config, env source.Env, schemas []string) *tran
 	text := dialect.Postgres.Text
 	// The server's own limit ends a query whose client was killed.
 	set("statement_timeout", text(milliseconds(env.QueryTimeout+cancelWait)))
+	// A server of version 14 or later on Linux also notices within seconds that the client is gone.
+	calls = append(calls, fmt.Sprintf(watchClient, milliseconds(cancelWait)))
+	if !allowPolicies {
+		// A query from which a policy would hide rows is then refused, also through a view.
+		set("row_security", "'off'")
+	}
 	// Compiling a wide fused query takes longer than running it.
 	set("jit", "'off'")
 	set("TimeZone", text(env.Zone.String()))
@@ -48,9 +57,18 @@ func newTransport(config *pgconn.Config, env source.Env, schemas []string) *tran
 	set("bytea_output", "'hex'")
 	set("standard_conforming_strings", "'on'")
 	if len(schemas) > 0 {
-		set("search_path", text(dialect.Postgres.Quote(schemas[0])+", ")+" || pg_catalog.current_setting('search_path')")
+		set("search_path", searchPath(dialect.Postgres.Quote(schemas[0])))
 	}
 	return &transport{config, "SET LOCAL lock_timeout = " + milliseconds(env.LockTimeout), "SELECT " + strings.Join(calls, ", ")}
+}
+
+// searchPath spells the search path with a schema, whose name is quoted, put first.
+func searchPath(quoted string) string {
+	return dialect.Postgres.Text(quoted+", ") + " || pg_catalog.current_setting('search_path')"
+}
+
+func useSchema(quoted string) string {
+	return "SELECT pg_catalog.set_config('search_path', " + searchPath(quoted) + ", true)"
 }
 
 func milliseconds(d time.Duration) string { return fmt.Sprint(min(max(1, d.Milliseconds()), 1<<31-1)) }
@@ -71,11 +89,14 @@ type conn struct {
 	*transport
 	wire *pgconn.PgConn
 	pins []string
+	// openPolicy means that the session reads a table whose policies are known to hide no row.
+	openPolicy bool
 }
 
 // Pin has the table locked before the snapshot is taken. A snapshot from before a TRUNCATE and reload would
 // otherwise see the table as empty.
 func (c *conn) Pin(container schema.Container) {
+	c.openPolicy = c.openPolicy || string(container.Memo) == openPolicyMemo
 	if !c.inSnapshot() && (container.Kind == schema.Table || container.Kind == schema.View) {
 		c.pins = append(c.pins, dialect.Postgres.Quote(container.Path...))
 	}
@@ -98,6 +119,9 @@ func (c *conn) preamble() []string {
 // send runs a query in the snapshot, and hands its result to read.
 func (c *conn) send(ctx context.Context, query string, read func(*pgconn.ResultReader) error) error {
 	pinned, preamble := len(c.pins) > 0, c.preamble()
+	if c.openPolicy {
+		preamble = append(preamble, "SET LOCAL row_security = on")
+	}
 	var batch pgconn.Batch
 	for _, statement := range append(preamble, query) {
 		batch.ExecParams(statement, nil, nil, nil, nil)
@@ -123,12 +147,12 @@ func (c *conn) send(ctx context.Context, query string, read func(*pgconn.ResultR
 		return errors.Join(err, c.wire.Exec(ctx, "ROLLBACK TO assay").Close())
 	case pinned && (refusal.Code == noPrivilege || refusal.Code == wrongObjectType):
 		// A foreign table cannot be locked, nor one of which only some columns are granted.
-		if err := c.Reset(ctx); err != nil {
+		if err := c.rollBack(ctx); err != nil {
 			return err
 		}
 		return c.send(ctx, query, read)
 	}
-	return errors.Join(err, c.Reset(ctx))
+	return errors.Join(err, c.rollBack(ctx))
 }
 
 func (c *conn) Query(ctx context.Context, query string, each func(cells []any) error) error {
@@ -179,6 +203,11 @@ func (c *conn) Fields(ctx context.Context, query string) ([]schema.Field, error)
 }
 
 func (c *conn) Reset(ctx context.Context) error {
+	c.openPolicy = false
+	return c.rollBack(ctx)
+}
+
+func (c *conn) rollBack(ctx context.Context) error {
 	c.pins = nil
 	if !c.inSnapshot() {
 		return nil

@@ -51,6 +51,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Transport: transport,
 		Classify:  classify,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
+		UseSchema: sqlsource.Statement("USE SCHEMA"),
 		Catalog:   readCatalog,
 		Signal:    signal,
 		Operand:   operand,

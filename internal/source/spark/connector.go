@@ -53,6 +53,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Classify:  classify,
 		Adapt:     adapt,
 		Schemas:   sparksql.Schemas,
+		UseSchema: sqlsource.Statement("USE SCHEMA"),
 		Catalog:   sparksql.Catalog,
 		Describe:  sparksql.DescribeQuery,
 		Natives:   sparksql.Natives,

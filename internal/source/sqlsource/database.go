@@ -81,7 +81,9 @@ func (d *database) Inspect(ctx context.Context, c schema.Container) (schema.Cont
 	var err error
 	switch {
 	case c.Kind == schema.Computed:
-		c.Fields, err = s.computedFields(ctx, c)
+		if c.Path, err = s.resolveSchema(ctx, c); err == nil {
+			c.Fields, err = s.computedFields(ctx, c)
+		}
 		c.Unloadable = ""
 	case c.Unloadable != "":
 		err = problem.New(problem.Unreadable, "%s", c.Unloadable)
@@ -102,6 +104,9 @@ func (d *database) from(c schema.Container) (sqlexpr.From, error) {
 func (s *session) computedFields(ctx context.Context, c schema.Container) (fields []schema.Field, err error) {
 	from, err := s.database.from(c)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.adoptSchema(c); err != nil {
 		return nil, err
 	}
 	native, _ := from.(sqlexpr.NativeFrom)

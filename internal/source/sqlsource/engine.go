@@ -28,6 +28,8 @@ type Engine struct {
 	Signal func(ctx context.Context, q Querier, c schema.Container) (string, error)
 	// Describe gives the fields of a query's result. It is nil where the connections are Describers.
 	Describe func(ctx context.Context, q Querier, query string) ([]schema.Field, error)
+	// UseSchema gives the statement that has bare names resolve in a schema, whose name is quoted. Optional.
+	UseSchema func(quoted string) string
 	// Natives gives the full native types of a container's fields by name, where the listing has less. Optional.
 	Natives func(ctx context.Context, q Querier, c schema.Container) (map[string]string, error)
 	// Operand reads a field whose type needs care. Optional.

@@ -18,11 +18,17 @@ type session struct {
 	// answered means that a query has given its result; interrupted, that the snapshot it saw was then lost.
 	answered, interrupted bool
 	inconsistent          bool
+	// schema is where the bare names of computed containers resolve, and inSchema means that the connection knows it.
+	schema                string
+	hasComputed, inSchema bool
 }
 
 func (s *session) Relation(ctx context.Context, c schema.Container, _ source.Read) (*source.Relation, error) {
 	from, err := s.database.from(c)
 	if err != nil {
+		return nil, err
+	}
+	if err := s.adoptSchema(c); err != nil {
 		return nil, err
 	}
 	s.pins = append(s.pins, c)
@@ -103,7 +109,10 @@ func (s *session) run(ctx context.Context, work func(context.Context, Conn) erro
 	limit := s.database.env.QueryTimeout
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	err := work(limited, s.conn)
+	err := s.useSchema(limited)
+	if err == nil {
+		err = work(limited, s.conn)
+	}
 	switch {
 	case err == nil:
 		s.answered, s.inconsistent = true, s.interrupted
@@ -115,6 +124,7 @@ func (s *session) run(ctx context.Context, work func(context.Context, Conn) erro
 	default:
 		err = s.database.classify(err)
 	}
+	s.inSchema = false // recovering from the error may undo it
 	if !problem.Is(err, problem.Rejected) {
 		s.conn.Close()
 		s.conn, s.interrupted = nil, s.answered
@@ -161,9 +171,13 @@ func (s *session) Size(ctx context.Context, c schema.Container, want source.Size
 func (s *session) Consistent(context.Context) bool { return !s.inconsistent }
 
 func (s *session) Close() error {
-	if s.conn != nil {
+	switch {
+	case s.conn == nil:
+	case s.schema != "": // the next session would inherit it
+		s.conn.Close()
+	default:
 		s.database.giveBack(s.conn)
-		s.conn = nil
 	}
+	s.conn = nil
 	return nil
 }

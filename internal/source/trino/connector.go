@@ -32,6 +32,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Classify:  classify,
 		Adapt:     adapt,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
+		UseSchema: sqlsource.Statement("USE"),
 		Catalog:   readCatalog,
 		Operand:   operand,
 		Size:      size,
