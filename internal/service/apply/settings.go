@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile"
@@ -13,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/source/sqlsource"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -53,13 +55,39 @@ func (a *applier) saveReadSettingsOf(ctx context.Context, q *store.Queries, c ch
 	}
 	if unknown != nil {
 		a.addDifference(Added, c.Name, "", c.At)
-		return a.s.Containers.Insert(ctx, q, a.conn, containers.NewContainer{Name: c.Name, FileSettings: c.Settings, Query: c.Query})
+		err := a.s.Containers.Insert(ctx, q, a.conn, containers.NewContainer{Name: c.Name, FileSettings: c.Settings, Query: c.Query})
+		if err == nil && c.Query != "" {
+			_, err = a.saveSchemaOf(ctx, q, c.Name)
+		}
+		return err
 	}
 	changed, err := containers.ChangeEntry(ctx, q, e, containers.ContainerChange{FileSettings: new(containers.Overlay(e.FileSettings, c.Settings)), Query: nilIfEmpty(c.Query)})
+	if err == nil && c.Query != "" {
+		var moved bool
+		moved, err = a.saveSchemaOf(ctx, q, e.Name)
+		changed = changed || moved
+	}
 	if changed {
 		a.addDifference(Changed, e.Name, "", c.At, "how it is read")
 	}
 	return err
+}
+
+// saveSchemaOf has a computed container's bare names resolve where the file's own do, also in later runs.
+func (a *applier) saveSchemaOf(ctx context.Context, q *store.Queries, name string) (changed bool, err error) {
+	d := a.conn.Datastore
+	schemas := slices.Concat(a.cat.Filter.Schemas, d.Options.Schemas, sqlsource.SchemaList(d.Connection))
+	path := schemas[:min(1, len(schemas))]
+	c, _, err := q.ContainerByName(ctx, d.ID, name)
+	if err != nil {
+		return false, err
+	}
+	definition, err := q.Definition(ctx, c.ID)
+	if err != nil || slices.EqualFunc(definition.Path, path, strings.EqualFold) {
+		return false, err
+	}
+	definition.Path = path
+	return true, q.SaveDefinition(ctx, c.ID, definition)
 }
 
 // nilIfEmpty is nil for a setting that the file leaves out.

@@ -30,7 +30,11 @@ func (s *Syncer) Inspect(ctx context.Context, conn *connection.Conn, e *Entry) e
 	case e.Status == store.Inaccessible:
 		return problem.New(problem.NotFound, "%s", e.Cause)
 	}
-	definition, cause := conn.Source.Inspect(ctx, e.Definition)
+	listed := e.Definition
+	if schemas := conn.Datastore.Options.Schemas; listed.Kind == schema.Computed && len(listed.Path) == 0 && len(schemas) > 0 {
+		listed.Path = schemas[:1]
+	}
+	definition, cause := conn.Source.Inspect(ctx, listed)
 	seen := observation{definition: definition, outside: e.Outside, opened: true}
 	if cause != nil {
 		if ctx.Err() != nil || !IsContainerFault(cause) {
