@@ -48,7 +48,7 @@ func main() {
 	}))
 	accounts, password := auth.NewAccounts(state), rand.Text()
 	must(accounts.AddUser(ctx, auth.NewUser{Name: "bench", Password: password, Role: auth.Admin}))
-	fmt.Println(must(accounts.CreateToken(ctx, auth.NewToken{Name: "bench"})), must(accounts.SignIn(ctx, "bench", password, "127.0.0.1")).Secret)
+	fmt.Println(must(accounts.CreateToken(ctx, auth.NewToken{Name: "bench", Role: auth.Admin})), must(accounts.SignIn(ctx, "bench", password, "127.0.0.1")).Secret)
 	check(state.Close())
 }
 

@@ -123,6 +123,10 @@ func (c *call) deliverAlerts(ctx context.Context) {
 		c.hint("Alerts could not be sent: %s", err)
 	}
 	for _, d := range undelivered {
+		if d.Status == store.Sent {
+			c.hint("The alert %s arrived only in part: %s.", d.Message.Alert, d.Error)
+			continue
+		}
 		c.hint("The alert %s did not arrive: %s.%s", d.Message.Alert, d.Error, wordIf(d.Status == store.Waiting, " The next run or the server tries again."))
 	}
 }

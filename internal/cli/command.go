@@ -44,7 +44,7 @@ func stateless(use, short string, run action, example ...string) *cobra.Command 
 
 // verb makes a command that works on the workspace.
 func verb(use, short string, run action, example ...string) *cobra.Command {
-	return stateless(use, short, func(ctx context.Context, c *call) error { return c.withState(ctx, run) }, example...)
+	return stateless(use, short, func(ctx context.Context, c *call) error { return c.withState(ctx, withWarnings(run)) }, example...)
 }
 
 func (c *call) withState(ctx context.Context, run action) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/service/datastores"
@@ -43,8 +44,15 @@ func listDatastores(ctx context.Context, c *call) error {
 	}
 	return printList(c, listed, "No datastores; `assay scan TARGET` registers one.", "datastore containers checks anomalies score scanned target",
 		func(d datastores.Datastore) []string {
-			return []string{d.Name, console.Number(d.ContainerCount), console.Number(d.ActiveChecks), console.Number(d.OpenAnomalies), score(d.Score), when(d.ScannedAt), d.Target}
+			return []string{d.Name, console.Number(d.ContainerCount), console.Number(d.ActiveChecks), console.Number(d.OpenAnomalies), score(d.Score), lastScan(d), d.Target}
 		})
+}
+
+func lastScan(d datastores.Datastore) string {
+	if last := d.LastScan; last != nil && last.Status == operation.Failure {
+		return "failed " + when(last.EndedAt)
+	}
+	return when(d.ScannedAt)
 }
 
 func score(value *float64) string {
@@ -183,10 +191,18 @@ func datastoreSet() *cobra.Command {
 }
 
 func removeDatastore(ctx context.Context, c *call, d datastores.Datastore) error {
-	if err := c.confirm(fmt.Sprintf("this deletes the %s and all history of %s", console.Count(d.ActiveChecks, "check"), d.Name)); err != nil {
+	scheduled, err := c.Schedules.List(ctx, d.ID)
+	if err != nil {
 		return err
 	}
-	return c.done(c.Datastores.Remove(ctx, d.ID), "Removed the datastore %s.", d.Name)
+	var alsoSchedules string
+	for _, schedule := range scheduled {
+		alsoSchedules += ", and its schedule " + schedule.Name
+	}
+	if err := c.confirm(fmt.Sprintf("this deletes the %s and all history of %s%s", console.Count(d.ActiveChecks, "check"), d.Name, alsoSchedules)); err != nil {
+		return err
+	}
+	return c.done(c.Datastores.Remove(ctx, d.ID), "Removed the datastore %s%s.", d.Name, alsoSchedules)
 }
 
 // confirmed gives --yes to a command that cannot be undone.

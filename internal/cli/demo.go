@@ -79,7 +79,7 @@ func (s *showing) serveApp(ctx context.Context, c *call) error {
 		return err
 	}
 	link := func() (string, error) {
-		path, err := c.accounts().SignInLink(ctx, demo.User)
+		path, err := c.accounts().DirectLink(ctx, demo.User)
 		return listening.URL() + path, err
 	}
 	printed, err := link()

@@ -166,3 +166,29 @@ func putInto[V ~string](values *map[string]V) func(name, value string) error {
 		return nil
 	}
 }
+
+// onceValue is a flag that refuses a second value.
+type onceValue struct {
+	pflag.Value
+	isSet bool
+}
+
+func (v *onceValue) Set(text string) error {
+	if v.isSet && text != v.String() {
+		return errors.New("give it only once")
+	}
+	v.isSet = true
+	return v.Value.Set(text)
+}
+
+// refuseSecondPaths keeps a flag that names one place to write from dropping all but the last of several.
+func refuseSecondPaths(command *cobra.Command) {
+	for _, name := range []string{"output", "failed-rows"} {
+		if flag := command.Flags().Lookup(name); flag != nil && flag.Value.Type() == "string" {
+			flag.Value = &onceValue{Value: flag.Value}
+		}
+	}
+	for _, child := range command.Commands() {
+		refuseSecondPaths(child)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
@@ -25,22 +26,49 @@ const glimpse = 5
 // output says how and where an operation's result is written.
 type output struct {
 	report.Options
-	path string
+	paths []string
 }
 
 func (o *output) flags(command *cobra.Command) {
 	choiceFlag(command, &o.Format, "format", "how to write the result (default text, or by --output's extension)",
 		report.Text, report.JSON, report.JUnit, report.HTML)
-	command.Flags().StringVarP(&o.path, "output", "o", "", "write the result to `FILE`")
+	command.Flags().StringArrayVarP(&o.paths, "output", "o", nil, "write the result to `FILE`; repeats")
 	command.Flags().BoolVarP(&o.Verbose, "verbose", "v", false, "also list the checks that passed or were inferred")
 }
 
-func (o *output) format() report.Format {
-	byExtension := map[string]report.Format{".json": report.JSON, ".xml": report.JUnit, ".html": report.HTML}
-	return cmp.Or(o.Format, byExtension[strings.ToLower(filepath.Ext(o.path))], report.Text)
+// destinations lists the paths to write to. Standard output is "" or "-".
+func (o *output) destinations() []string {
+	if len(o.paths) == 0 {
+		return []string{""}
+	}
+	return o.paths
 }
 
-func (o *output) check(inputs []string) error { return checkOutput(o.path, inputs) }
+// files lists the destinations other than standard output.
+func (o *output) files() []string {
+	return slices.DeleteFunc(slices.Clone(o.paths), func(path string) bool { return path == "" || path == "-" })
+}
+
+// format is that of one destination. Among several, --format is only for those whose extension names none.
+func (o *output) format(path string) report.Format {
+	formats := map[string]report.Format{".json": report.JSON, ".xml": report.JUnit, ".html": report.HTML}
+	byExtension := formats[strings.ToLower(filepath.Ext(path))]
+	if len(o.paths) > 1 {
+		return cmp.Or(byExtension, o.Format, report.Text)
+	}
+	return cmp.Or(o.Format, byExtension, report.Text)
+}
+
+// isPlain reports whether the result goes only to standard output, as text.
+func (o *output) isPlain() bool { return len(o.files()) == 0 && o.format("") == report.Text }
+
+func (o *output) check(inputs []string) error {
+	return cmp.Or(lists.Map(o.paths, func(path string) error { return checkOutput(path, inputs) })...)
+}
+
+func (o *output) spareSources(ctx context.Context, c *call, target string) error {
+	return cmp.Or(lists.Map(o.paths, func(path string) error { return c.spareSources(ctx, target, path) })...)
+}
 
 // checkOutput refuses, before any work is done, a path that cannot be written or that is one of the inputs.
 func checkOutput(path string, inputs []string) error {
@@ -81,7 +109,7 @@ func (o *output) checkFor(ctx context.Context, c *call, operationID int64) error
 	if err != nil {
 		return err
 	}
-	return cmp.Or(o.check(nil), c.spareSources(ctx, op.Datastore, o.path))
+	return cmp.Or(o.check(nil), o.spareSources(ctx, c, op.Datastore))
 }
 
 // writeTo writes to the file at path, or to standard output when there is none.
@@ -101,20 +129,23 @@ func (o *output) write(c *call, result report.Result) error {
 	if err := o.render(c, result); err != nil {
 		return err
 	}
-	toFile := o.path != "" && o.path != "-"
-	if result.Operation.Error != "" && (toFile || o.format() != report.Text) {
+	if result.Operation.Error != "" && !o.isPlain() {
 		printError(c.aside, errors.New(result.Operation.Error), c.args)
 	}
-	if toFile {
-		c.hint("%s Wrote %s.", result.Summary(), o.path)
+	if files := o.files(); len(files) > 0 {
+		c.hint("%s Wrote %s.", result.Summary(), commas(files))
 	}
 	return exitCode(result.ExitCode(o.Strict))
 }
 
 func (o *output) render(c *call, result report.Result) error {
-	return c.writeTo(o.path, func(w io.Writer) error {
+	return errors.Join(lists.Map(o.destinations(), func(path string) error { return o.renderTo(c, path, result) })...)
+}
+
+func (o *output) renderTo(c *call, path string, result report.Result) error {
+	return c.writeTo(path, func(w io.Writer) error {
 		options := o.Options
-		options.Format, options.Style = o.format(), console.StyleOf(w)
+		options.Format, options.Style = o.format(path), console.StyleOf(w)
 		if !c.given("examples") && !o.Verbose {
 			options.Examples = glimpse
 		}
@@ -124,7 +155,7 @@ func (o *output) render(c *call, result report.Result) error {
 
 // fail reports a run that could not start. A program still gets a result, so that it never reads an old one.
 func (o *output) fail(c *call, kind operation.Type, cause error) error {
-	if o.format() == report.Text && o.path == "" {
+	if o.isPlain() {
 		return cause
 	}
 	failure := report.Operation{Type: string(kind), Status: string(operation.Failure), Datastore: source.Redact(c.arg(0)), Error: withoutSecrets(cause, c.args)}

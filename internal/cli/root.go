@@ -104,6 +104,7 @@ not be evaluated.`
 			root.AddCommand(command)
 		}
 	}
+	refuseSecondPaths(root)
 	completeFlags(root)
 	return root
 }

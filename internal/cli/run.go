@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -112,10 +113,11 @@ func (r *runCommand) run(ctx context.Context, c *call) error {
 		}
 		return err
 	})
+	isData := func(path string) bool { return files.Takes(ctx, c.args[0], path) }
 	switch {
 	case err == nil:
 		return r.output.write(c, result)
-	case refusal != nil, files.Takes(ctx, c.args[0], r.output.path): // without a state, nothing has refused it yet
+	case refusal != nil, slices.ContainsFunc(r.output.files(), isData): // without a state, nothing has refused it yet
 		return err
 	}
 	return r.output.fail(c, r.request.Settings.Type, err)
@@ -123,7 +125,7 @@ func (r *runCommand) run(ctx context.Context, c *call) error {
 
 // openOutputs needs the state, since the target may be a datastore's name.
 func (r *runCommand) openOutputs(ctx context.Context, c *call) (err error) {
-	if err = c.spareSources(ctx, c.args[0], r.output.path); err == nil {
+	if err = r.output.spareSources(ctx, c, c.args[0]); err == nil {
 		r.request.FailedRows, err = r.rows.open(ctx, c, r.dryRun)
 	}
 	return err

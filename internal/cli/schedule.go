@@ -59,9 +59,25 @@ func listSchedules(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, listed, "No schedules; `assay schedule add` makes one.", "datastore name when next runs", func(s schedules.Schedule) []string {
-		return []string{s.Datastore, s.Name, s.When, cmp.Or(when(s.NextRun), "paused"), s.CommandLine}
+	for _, s := range listed {
+		for _, warning := range s.Warnings {
+			c.hint("Warning: In the schedule %s of %s, %s.", s.Name, s.Datastore, warning)
+		}
+	}
+	return printList(c, listed, "No schedules; `assay schedule add` makes one.", "datastore name when next last runs", func(s schedules.Schedule) []string {
+		return []string{s.Datastore, s.Name, s.When, cmp.Or(when(s.NextRun), "paused"), lastStatus(s), s.CommandLine}
 	})
+}
+
+func lastStatus(s schedules.Schedule) string {
+	switch last := s.LastResult; {
+	case last == nil:
+		return ""
+	case last.Incomplete && last.Status == operation.Success:
+		return "incomplete"
+	default:
+		return string(last.Status)
+	}
 }
 
 func (c *call) printSchedule(s schedules.Schedule, err error) error {
@@ -71,8 +87,14 @@ func (c *call) printSchedule(s schedules.Schedule, err error) error {
 	if c.wantsJSON() {
 		return report.WriteJSON(c.out, s)
 	}
+	for _, warning := range s.Warnings {
+		c.hint("Warning: %s.", warning)
+	}
+	if s.Settings.Since != "" {
+		c.hint("The threshold is for the next run only.")
+	}
 	next := lists.Map(s.NextRuns, func(at time.Time) string { return at.Format("Mon 2006-01-02 15:04 MST") })
-	c.printFacts(fact{"schedule", s.Name}, fact{"runs", s.CommandLine}, fact{"when", s.When},
+	c.printFacts(fact{"schedule", s.Name}, fact{"runs", s.CommandLine}, fact{"when", s.When}, fact{"last status", lastStatus(s)},
 		fact{"next", cmp.Or(commas(next), "paused")}, fact{"last", when(s.LastRun)})
 	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -56,7 +57,7 @@ func (s *serving) run(ctx context.Context, c *call) error {
 		s.options.OIDC = &s.oidc
 	}
 	return c.withConfig(ctx, config, func(ctx context.Context, c *call) error {
-		if err := c.CheckKey(ctx); err != nil {
+		if err := cmp.Or(c.Store().Writable(ctx), c.CheckKey(ctx)); err != nil {
 			return err
 		}
 		listening, err := app.Listen(c.Workspace, s.options, s.workers)

@@ -14,9 +14,16 @@ import (
 )
 
 func backupCommand() *cobra.Command {
-	return verb("backup FILE", "Write the whole state to a new file; a server can go on running", func(ctx context.Context, c *call) error {
-		return c.done(c.Backup(ctx, c.args[0]), "Wrote %s. It does not hold the encryption key; keep a copy of that too.", c.args[0])
-	}, "assay backup assay-2026-03-01.backup")
+	var withKey bool
+	command := verb("backup FILE", "Write the whole state to a new file; a server can go on running", func(ctx context.Context, c *call) error {
+		path := c.args[0]
+		if withKey {
+			return c.done(c.BackupWithKey(ctx, path), "Wrote %s with the encryption key. Whoever has the file can read the stored passwords.", path)
+		}
+		return c.done(c.Backup(ctx, path), "Wrote %s. It does not hold the encryption key; keep a copy of that too, or add --with-key.", path)
+	}, "assay backup assay-2026-03-01.backup", "assay backup whole.backup --with-key")
+	command.Flags().BoolVar(&withKey, "with-key", false, "include the encryption key, so that the file is enough to restore from")
+	return command
 }
 
 // Restoring and resetting the key do not open the state first, as it may be too damaged for that.
@@ -32,6 +39,9 @@ func restoreCommand() *cobra.Command {
 			return err
 		}
 		c.say("Restored %s.%s", c.args[0], wordIf(restored.Previous != "", " The state as it was before is in "+restored.Previous+"."))
+		if restored.PreviousKey != "" {
+			c.say("The backup's key is in use, and the former one is in %s. Restart a server that is running.", restored.PreviousKey)
+		}
 		if restored.KeyProblem != "" {
 			c.hint("No source can be opened yet: %s", restored.KeyProblem)
 		}
@@ -71,7 +81,7 @@ func retention(ctx context.Context, c *call) error {
 }
 
 func resetKey(ctx context.Context, c *call) error {
-	if err := c.confirm("this drops stored passwords and incremental starting points, and discards open anomalies"); err != nil {
+	if err := c.confirm("this drops stored passwords, the URLs of alerts and incremental starting points, and discards open anomalies"); err != nil {
 		return err
 	}
 	config, err := app.Config()
@@ -86,5 +96,9 @@ func resetKey(ctx context.Context, c *call) error {
 	for _, name := range datastores {
 		c.say("Give %s its password again: assay datastore set %s --ask-password", name, name)
 	}
-	return nil
+	return c.withConfig(ctx, config, func(ctx context.Context, c *call) error {
+		warnings, err := c.Alerts.Warnings(ctx)
+		c.warn(warnings)
+		return err
+	})
 }

@@ -19,10 +19,19 @@ func tagCommand() *cobra.Command {
 		tagAdd(), tagSet(),
 		tagEdit("attach", "Put a tag on a datastore, or on containers, fields or checks in it"),
 		tagEdit("detach", "Take a tag off a datastore, or off containers, fields or checks in it"),
-		verb("remove TAG", "Delete a tag from the workspace and from all that has it", withTag(func(ctx context.Context, c *call, tag store.Tag) error {
-			return c.done(c.Tags.Delete(ctx, tag.ID), "Removed the tag %s.", tag.Name)
-		}), "assay tag remove legacy"),
+		confirmed(verb("remove TAG", "Delete a tag from the workspace and from all that has it", withTag(removeTag), "assay tag remove legacy")),
 	)
+}
+
+func removeTag(ctx context.Context, c *call, tag store.Tag) error {
+	dependents, err := c.TagDependents(ctx, tag)
+	if err == nil && len(dependents) > 0 {
+		err = c.confirm("this takes the tag " + tag.Name + " from " + commas(dependents))
+	}
+	if err != nil {
+		return err
+	}
+	return c.done(c.Tags.Delete(ctx, tag.ID), "Removed the tag %s.", tag.Name)
 }
 
 func withTag(run func(context.Context, *call, store.Tag) error) action {

@@ -20,13 +20,16 @@ func tokenCommand() *cobra.Command {
 }
 
 func tokenCreate() *cobra.Command {
-	token, target := auth.NewToken{Role: auth.Admin}, ""
+	token, target := auth.NewToken{Role: auth.Viewer}, ""
 	command := verb("create NAME", "Make a token and print it; it cannot be shown again", func(ctx context.Context, c *call) (err error) {
 		if token.DatastoreID, err = c.datastoreID(ctx, target); err != nil {
 			return err
 		}
 		token.Name = c.args[0]
 		secret, err := c.accounts().CreateToken(ctx, token)
+		if err == nil && !c.given("role") {
+			c.hint("The token has the role viewer, so it can only read; --role gives another.")
+		}
 		return c.done(err, "%s", secret)
 	}, "assay token create ci --role editor --datastore shop --expires 90d")
 	choiceFlag(command, &token.Role, "role", "what it may do", auth.Viewer, auth.Triager, auth.Editor, auth.Admin)

@@ -109,7 +109,7 @@ func grantRole(ctx context.Context, c *call) error {
 
 func userLink() *cobra.Command {
 	var address string
-	command := verb("link USER", "Print a link that signs a user in once", func(ctx context.Context, c *call) error {
+	command := verb("link USER", "Print a one-time link with which a user sets a password and signs in", func(ctx context.Context, c *call) error {
 		path, err := c.accounts().SignInLink(ctx, c.args[0])
 		return c.done(err, "%s%s", strings.TrimSuffix(address, "/"), path)
 	}, "assay user link ana --url https://assay.example.com")

@@ -140,7 +140,7 @@ func TestEveryEndpointAsksForItsRole(t *testing.T) {
 	for _, role := range auth.Roles()[1:] {
 		clients[role] = f.tokenClient(auth.NewToken{Name: string(role), Role: role})
 	}
-	elsewhere, revoked := f.tokenClient(auth.NewToken{Name: "elsewhere", DatastoreID: f.other}), f.tokenClient(auth.NewToken{Name: "revoked"})
+	elsewhere, revoked := f.tokenClient(auth.NewToken{Role: auth.Admin, Name: "elsewhere", DatastoreID: f.other}), f.tokenClient(auth.NewToken{Role: auth.Admin, Name: "revoked"})
 	f.ok(f.accounts.RevokeToken(f.admin, "revoked"))
 	outsiders := []*client{f.stranger(), revoked, f.userClient("root", auth.Admin)}
 

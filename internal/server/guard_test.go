@@ -66,7 +66,7 @@ func TestSignInLeadsOnlyToOwnPagesAndIsLimited(t *testing.T) {
 }
 
 func TestAnOversizedRequestIsRefused(t *testing.T) {
-	c := startSite(t, Options{}).tokenClient(auth.NewToken{Name: "ci"}).with("Expect", "100-continue")
+	c := startSite(t, Options{}).tokenClient(auth.NewToken{Role: auth.Admin, Name: "ci"}).with("Expect", "100-continue")
 	c.send(http.MethodPost, "/api/v1/tags", "application/json", strings.Repeat(" ", maxBodyBytes+1)).expect(http.StatusRequestEntityTooLarge)
 }
 
@@ -83,7 +83,7 @@ func TestARequestInFlightOutlastsTheStop(t *testing.T) {
 		return response.StatusCode
 	}
 	fmt.Fprintf(connection, "POST /api/v1/tags HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n",
-		must(s.accounts.CreateToken(s.admin, auth.NewToken{Name: "ci"})), len(body))
+		must(s.accounts.CreateToken(s.admin, auth.NewToken{Role: auth.Admin, Name: "ci"})), len(body))
 	if status := nextStatus(); status != http.StatusContinue {
 		t.Fatalf("the server did not wait for the body: status %d", status)
 	}
@@ -158,7 +158,7 @@ func TestTheLogNamesWhoAskedAndHoldsNoSecret(t *testing.T) {
 	log := must(os.Create(filepath.Join(t.TempDir(), "log")))
 	defer log.Close()
 	s := startSite(t, Options{Log: slog.New(slog.NewJSONHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug}))})
-	link, c := s.signInLink("viewer", auth.Viewer), s.tokenClient(auth.NewToken{Name: "ci"})
+	link, c := s.signInLink("viewer", auth.Viewer), s.tokenClient(auth.NewToken{Role: auth.Admin, Name: "ci"})
 	c.get(link).expect(http.StatusSeeOther)
 	c.get("/api/v1/datastores").expect(http.StatusOK)
 	s.stop()
@@ -166,7 +166,7 @@ func TestTheLogNamesWhoAskedAndHoldsNoSecret(t *testing.T) {
 	written := string(must(os.ReadFile(log.Name())))
 	for text, want := range map[string]bool{
 		`"path":"/api/v1/datastores","status":200`: true, `"actor":"token:ci"`: true, `"msg":"stopped"`: true,
-		strings.TrimPrefix(link, auth.LinkPath): false, strings.TrimPrefix(c.header.Get("Authorization"), "Bearer "): false,
+		strings.TrimPrefix(link, auth.DirectPath): false, strings.TrimPrefix(c.header.Get("Authorization"), "Bearer "): false,
 	} {
 		if strings.Contains(written, text) != want {
 			t.Errorf("that the log holds %s should be %v:\n%s", text, want, written)

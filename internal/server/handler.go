@@ -32,6 +32,10 @@ func health(state *store.Store) http.Handler {
 			writeProblem(w, http.StatusServiceUnavailable, stateUnreadable)
 			return
 		}
+		if state.Writable(r.Context()) != nil {
+			writeProblem(w, http.StatusServiceUnavailable, "the state cannot be written; see whether its disk is full")
+			return
+		}
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintln(w, `{"status":"ok"}`)
 	})

@@ -37,7 +37,13 @@ func qualityGauges(datastores []datastores.Datastore) *prometheus.Registry {
 	checks := gauge("assay_checks", "Active checks by their last outcome.", "outcome")
 	anomalies := gauge("assay_open_anomalies", "Active and acknowledged anomalies.")
 	scanned := gauge("assay_last_scan_timestamp_seconds", "When the datastore was last scanned.")
+	complete := gauge("assay_last_scan_success", "1 if the last scan evaluated all that it selected, else 0. A failed check counts as evaluated.")
 	for _, d := range datastores {
+		if d.LastScanIncomplete() {
+			complete.WithLabelValues(d.Name).Set(0)
+		} else if d.LastScan != nil {
+			complete.WithLabelValues(d.Name).Set(1)
+		}
 		for outcome, n := range map[string]int64{"pass": d.Passing, "warn": d.Warning, "fail": d.Failing, "error": d.Erroring} {
 			checks.WithLabelValues(d.Name, outcome).Set(float64(n))
 		}

@@ -92,6 +92,8 @@ func pageAccess() []access {
 		{"GET /sign-in/oidc", anyone, ""},
 		{"GET /sign-in/oidc/callback", anyone, ""},
 		{"GET /welcome", anyone, "token=guess"},
+		{"POST /welcome", anyone, "token=guess"},
+		{"GET /enter", anyone, "token=guess"},
 		{"GET /setup", anyone, "token=guess"},
 		{"POST /setup", anyone, "token=guess&name=root&password=long-enough&again=long-enough"},
 
@@ -233,7 +235,7 @@ func TestEveryPageAsksForItsRole(t *testing.T) {
 		clients[role] = f.userClient(string(role), role)
 	}
 	f.ok(f.accounts.Grant(f.admin, string(auth.None), f.other, auth.Triager))
-	token := f.tokenClient(auth.NewToken{Name: "ci"})
+	token := f.tokenClient(auth.NewToken{Role: auth.Admin, Name: "ci"})
 
 	for _, route := range pageAccess() {
 		method, path := f.pageRequest(route)

@@ -110,7 +110,7 @@ func (s *site) openAnomalies() []anomalies.Anomaly {
 // signInLink adds a user, and returns the path that signs them in.
 func (s *site) signInLink(name string, role auth.Role) string {
 	must(s.accounts.AddUser(s.admin, auth.NewUser{Name: name, Role: role}))
-	return must(s.accounts.SignInLink(s.admin, name))
+	return must(s.accounts.DirectLink(s.admin, name))
 }
 
 // client keeps cookies, and follows no redirect.

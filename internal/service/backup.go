@@ -7,11 +7,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/keyring"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -21,13 +24,27 @@ func (w *Workspace) Backup(ctx context.Context, path string) error {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return err
 	}
-	return w.store.Backup(ctx, path)
+	return w.store.Backup(ctx, path, "")
+}
+
+// BackupWithKey is Backup to a file that is enough to restore from. Whoever has it can read the stored credentials.
+func (w *Workspace) BackupWithKey(ctx context.Context, path string) error {
+	if err := cmp.Or(auth.Require(ctx, auth.Admin, auth.Workspace), w.key.Verify(ctx)); err != nil {
+		return err
+	}
+	key, err := keyring.Export(w.config.Home, w.config.Key)
+	if err != nil {
+		return err
+	}
+	return w.store.Backup(ctx, path, key)
 }
 
 // Restored says what a restore did.
 type Restored struct {
 	// Previous is the file that holds the state as it was before, and is empty if that held nothing.
 	Previous string `json:"previous,omitempty"`
+	// PreviousKey is the file that holds the key as it was before, and is empty unless the backup brought another.
+	PreviousKey string `json:"previous_key,omitempty"`
 	// KeyProblem is set when the key in use is not the backup's, so that no source can be opened yet.
 	KeyProblem string `json:"key_problem,omitempty"`
 }
@@ -48,7 +65,12 @@ func Restore(ctx context.Context, config Config, path string) (restored Restored
 		return restored, err
 	}
 	defer backup.Close()
-	if restored.Previous, err = keepPrevious(ctx, config); err != nil {
+	key, err := backup.TakeKey(ctx)
+	if err != nil {
+		return restored, err
+	}
+	name := unusedName(config.Home)
+	if restored.Previous, err = keepPrevious(ctx, config, name+".db"); err != nil {
 		return restored, err
 	}
 	state, err := store.Open(ctx, config.Home, config.StateURL)
@@ -56,6 +78,9 @@ func Restore(ctx context.Context, config Config, path string) (restored Restored
 		return restored, err
 	}
 	if err := errors.Join(backup.CopyTo(ctx, state), state.Close()); err != nil {
+		return restored, err
+	}
+	if restored.PreviousKey, err = installKey(config, key, name+".key"); err != nil {
 		return restored, err
 	}
 	w, err := Open(ctx, config)
@@ -69,12 +94,29 @@ func Restore(ctx context.Context, config Config, path string) (restored Restored
 	return restored, w.store.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.restore", path, "") })
 }
 
+// unusedName gives the name, without an extension, under which a restore keeps what it replaces.
+func unusedName(home string) string {
+	entries, _ := os.ReadDir(home) // a folder that is not there yet has no name in use
+	return lists.UniqueName("before-restore-"+time.Now().UTC().Format("20060102-150405"), "-", func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), name+".") })
+	})
+}
+
+// installKey saves a backup's key, if it has one that ASSAY_KEY does not give. It returns the path of the key that
+// it replaced, if any.
+func installKey(config Config, key, asideName string) (string, error) {
+	if key == "" || key == strings.TrimSpace(config.Key) {
+		return "", nil
+	}
+	aside := filepath.Join(config.Home, asideName)
+	if replaced, err := keyring.Install(config.Home, key, aside); !replaced {
+		return "", err
+	}
+	return aside, nil
+}
+
 // keepPrevious saves the state that is about to be replaced, and gives its path. A damaged one is set aside whole.
-func keepPrevious(ctx context.Context, config Config) (string, error) {
-	name := lists.UniqueName("before-restore-"+time.Now().UTC().Format("20060102-150405"), "-", func(name string) bool {
-		_, err := os.Lstat(filepath.Join(config.Home, name+".db"))
-		return err == nil
-	}) + ".db"
+func keepPrevious(ctx context.Context, config Config, name string) (string, error) {
 	path := filepath.Join(config.Home, name)
 	saved, err := saveIfInUse(ctx, config, path)
 	switch {
@@ -99,7 +141,7 @@ func saveIfInUse(ctx context.Context, config Config, path string) (bool, error) 
 	if err := os.MkdirAll(config.Home, 0o700); err != nil {
 		return false, fmt.Errorf("keep the present state: %w", err)
 	}
-	return true, state.Backup(ctx, path)
+	return true, state.Backup(ctx, path, "")
 }
 
 // MoveState copies the whole state to an empty PostgreSQL database, and leaves this one as it is.

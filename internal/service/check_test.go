@@ -85,6 +85,7 @@ func TestACheckArchivedAsInvalidIsNotInferredAgain(t *testing.T) {
 
 func TestInferredChecksCanArriveAsDraftsOrWarnings(t *testing.T) {
 	t.Parallel()
+	exit := map[store.Arrival]int{store.ArriveDraft: 2, store.ArriveWarning: 0} // drafts assert nothing
 	for arrival, arrivedSo := range map[store.Arrival]func(checks.Check) bool{
 		store.ArriveDraft:   func(c checks.Check) bool { return c.Status == store.CheckDraft },
 		store.ArriveWarning: func(c checks.Check) bool { return c.Status == store.CheckActive && c.Spec.Severity == rule.Warn },
@@ -92,7 +93,7 @@ func TestInferredChecksCanArriveAsDraftsOrWarnings(t *testing.T) {
 		d := newDesk(t, "")
 		d.ledger(200, "201,,10,last@planted.example")
 		sure(d.Datastores.Update(d.ctx, d.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{InferredAs: arrival}}))
-		d.same("exit code", d.run(operation.Settings{Type: operation.Scan}).ExitCode(false), 0)
+		d.same("exit code", d.run(operation.Settings{Type: operation.Scan}).ExitCode(false), exit[arrival])
 		if arrived := each(d.inferred(), arrivedSo); len(arrived) == 0 || slices.Contains(arrived, false) {
 			t.Errorf("%s: %v", arrival, arrived)
 		}

@@ -43,9 +43,9 @@ func (q *Queries) Alerts(ctx context.Context) ([]AlertRow, error) {
 	return all[AlertRow](ctx, q, `SELECT * FROM alerts ORDER BY name`)
 }
 
-// AlertsUntoldOf gives the alerts that have no message about an operation yet.
-func (q *Queries) AlertsUntoldOf(ctx context.Context, operationID int64) ([]AlertRow, error) {
-	return all[AlertRow](ctx, q, `SELECT * FROM alerts WHERE id NOT IN (SELECT alert_id FROM deliveries WHERE operation_id = ?) ORDER BY id`, operationID)
+// AnyTagInUse reports whether one of the tags is on anything.
+func (q *Queries) AnyTagInUse(ctx context.Context, tagIDs []int64) (bool, error) {
+	return value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM taggings WHERE tag_id IN (?))`, tagIDs)
 }
 
 // TagNamesIn names the tags that are on a datastore or on anything in it.

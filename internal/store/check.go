@@ -97,11 +97,20 @@ func (q *Queries) SaveCheck(ctx context.Context, c *Check, container string) err
 // RecordOutcome keeps a check's last verdict. A skipped check keeps an earlier pass or failure.
 func (q *Queries) RecordOutcome(ctx context.Context, checkID int64, outcome scan.Outcome, message string, at time.Time) error {
 	if outcome == scan.Skipped {
-		return q.exec(ctx, `UPDATE checks SET scanned_at = ?,
-			message = CASE WHEN outcome IN ('pass', 'fail') THEN message ELSE ? END,
-			outcome = CASE WHEN outcome IN ('pass', 'fail') THEN outcome ELSE ? END WHERE id = ?`, at, message, outcome, checkID)
+		return q.recordSkip(ctx, checkID, message, at)
 	}
 	return q.exec(ctx, `UPDATE checks SET scanned_at = ?, message = ?, outcome = ? WHERE id = ?`, at, message, outcome, checkID)
+}
+
+// recordSkip keeps a check's last pass or failure. After an error, as in an outage, that is the one from before it.
+func (q *Queries) recordSkip(ctx context.Context, checkID int64, message string, at time.Time) error {
+	return q.exec(ctx, `UPDATE checks SET scanned_at = ?,
+		message = CASE WHEN outcome IN ('pass', 'fail') THEN message ELSE ? END,
+		outcome = coalesce(CASE WHEN outcome IN ('pass', 'fail') THEN outcome WHEN outcome = 'error' THEN (
+			SELECT CASE WHEN r.outcome IN ('pass', 'fail') THEN r.outcome ELSE r.previous END FROM check_results r
+			WHERE r.check_id = checks.id AND r.revision = checks.revision
+			AND (r.outcome IN ('pass', 'fail') OR r.previous IN ('pass', 'fail')) ORDER BY r.id DESC LIMIT 1
+		) END, ?) WHERE id = ?`, at, message, scan.Skipped, checkID)
 }
 
 // Check finds a check by id.

@@ -37,6 +37,7 @@ func tables() ([]table, error) {
 	for _, step := range known {
 		for _, match := range declaration.FindAllStringSubmatch(step.ddl, -1) {
 			name, body := match[1], match[2]
+			list = slices.DeleteFunc(list, func(earlier table) bool { return earlier.name == name }) // it is made again
 			list = append(list, table{name, strings.Contains(body, "BIGSERIAL"), captured(boolean, body), captured(parent, body)})
 		}
 	}

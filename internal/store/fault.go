@@ -38,6 +38,8 @@ func sqliteProblem(where string, cause *sqlite.Error) error {
 	switch cause.Code() {
 	case sqlitecode.SQLITE_CONSTRAINT_UNIQUE, sqlitecode.SQLITE_CONSTRAINT_PRIMARYKEY:
 		return duplicate(cause)
+	case sqlitecode.SQLITE_IOERR_SHMSIZE:
+		return diskFull(where)
 	case sqlitecode.SQLITE_CONSTRAINT_FOREIGNKEY:
 		return orphan(cause)
 	}

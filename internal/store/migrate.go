@@ -122,7 +122,7 @@ func (s *Store) migrateSQLite(ctx context.Context, known []migration) error {
 	if err != nil {
 		return err
 	}
-	return s.exec(ctx, `PRAGMA synchronous = NORMAL`)
+	return s.exec(ctx, `PRAGMA synchronous = FULL`)
 }
 
 func (s *Store) applyMigrations(ctx context.Context, known []migration, dialect goose.Dialect, options ...goose.ProviderOption) error {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
@@ -60,9 +61,10 @@ type Tallies struct {
 	Records      int64   `db:"records" json:"records"`
 	BrokenFiles  int64   `db:"broken_files" json:"broken_files"`
 	BrokenRows   int64   `db:"broken_rows" json:"broken_rows"`
-	// The rest count checks.
+	// The rest count checks. One that fails with the severity warn counts in Warned, and not in Failed.
 	Passed  int64 `db:"passed" json:"passed"`
 	Failed  int64 `db:"failed" json:"failed"`
+	Warned  int64 `db:"warned" json:"warned"`
 	Errors  int64 `db:"errors" json:"errors"`
 	Skipped int64 `db:"skipped" json:"skipped"`
 	// Unresolved counts those that passed or were skipped while a fault from an earlier read was still active.
@@ -70,17 +72,29 @@ type Tallies struct {
 }
 
 // Count adds a check's outcome.
-func (t *Tallies) Count(outcome scan.Outcome) {
-	switch outcome {
-	case scan.Pass:
+func (t *Tallies) Count(outcome scan.Outcome, severity rule.Severity) {
+	switch {
+	case outcome == scan.Pass:
 		t.Passed++
-	case scan.Fail:
+	case outcome == scan.Fail && severity == rule.Warn:
+		t.Warned++
+	case outcome == scan.Fail:
 		t.Failed++
-	case scan.Skipped:
+	case outcome == scan.Skipped:
 		t.Skipped++
 	default:
 		t.Errors++
 	}
+}
+
+// AssertedNothing reports whether the operation is a scan that gave no check a verdict and found no damage.
+func (o Operation) AssertedNothing() bool {
+	return o.Type == operation.Scan && o.Passed+o.Failed+o.Warned+o.Errors+o.Skipped+o.BrokenRows+o.BrokenFiles == 0
+}
+
+// Incomplete reports whether the operation failed, or could not evaluate some check, container or file.
+func (o Operation) Incomplete() bool {
+	return o.Status == operation.Failure || o.Errors+o.Unfinished+o.BrokenFiles > 0 || len(o.Refusals) > 0
 }
 
 // Resumable reports whether the operation has ended with something left to do.
@@ -130,6 +144,17 @@ func (q *Queries) Operations(ctx context.Context, scope Scope, filter OperationF
 	return list[Operation](ctx, q, s, "id DESC", page)
 }
 
+// LastScan gives a datastore's latest scan that ended and was not aborted, if there is one.
+func (q *Queries) LastScan(ctx context.Context, datastoreID int64) (Operation, bool, error) {
+	return find[Operation](ctx, q, `SELECT * FROM operations WHERE datastore_id = ? AND type = ?
+		AND status NOT IN ('queued', 'running', 'aborted') ORDER BY id DESC LIMIT 1`, datastoreID, operation.Scan)
+}
+
+// LastRun gives a schedule's latest operation, if there is one.
+func (q *Queries) LastRun(ctx context.Context, scheduleID int64) (Operation, bool, error) {
+	return find[Operation](ctx, q, `SELECT * FROM operations WHERE schedule_id = ? ORDER BY id DESC LIMIT 1`, scheduleID)
+}
+
 // OpenOperations lists those that are queued or running, oldest first.
 func (q *Queries) OpenOperations(ctx context.Context) ([]Operation, error) {
 	return all[Operation](ctx, q, `SELECT * FROM operations WHERE status IN ('queued', 'running') ORDER BY id`)
@@ -138,9 +163,9 @@ func (q *Queries) OpenOperations(ctx context.Context) ([]Operation, error) {
 // AddTallies adds one container's figures to its operation.
 func (q *Queries) AddTallies(ctx context.Context, operationID int64, t Tallies) error {
 	return q.exec(ctx, `UPDATE operations SET finished = finished + ?, unfinished = unfinished + ?, profiled = profiled + ?,
-		saved = saved + ?, records = records + ?, passed = passed + ?, failed = failed + ?, errors = errors + ?,
+		saved = saved + ?, records = records + ?, passed = passed + ?, failed = failed + ?, warned = warned + ?, errors = errors + ?,
 		skipped = skipped + ?, unresolved = unresolved + ?, broken_files = broken_files + ?, broken_rows = broken_rows + ? WHERE id = ?`,
-		t.Finished, t.Unfinished, t.Profiled, t.SavedSeconds, t.Records, t.Passed, t.Failed, t.Errors, t.Skipped,
+		t.Finished, t.Unfinished, t.Profiled, t.SavedSeconds, t.Records, t.Passed, t.Failed, t.Warned, t.Errors, t.Skipped,
 		t.Unresolved, t.BrokenFiles, t.BrokenRows, operationID)
 }
 

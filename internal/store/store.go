@@ -5,6 +5,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -42,6 +43,10 @@ type Store struct {
 	*Queries
 	db     *sql.DB
 	writer chan struct{} // queues this process's writers, who would otherwise poll the database's lock
+	// unsynced has the SQLite connections whose commits do not wait for the disk. See GroupCommits.
+	unsynced *sql.DB
+	// unwritable is why the state was opened only for reading, if it was.
+	unwritable error
 }
 
 // Open opens the state in the PostgreSQL database at stateURL or, where that is empty, in the folder home.
@@ -62,24 +67,50 @@ func openFile(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, fileProblem(path, err)
 	}
-	s, err := connectSQLite(path)
+	s, err := connectSQLite(path, false)
 	if err != nil {
 		return nil, err
 	}
-	return migrated(ctx, s)
+	s, err = migrated(ctx, s)
+	if problem.Is(err, problem.Unavailable) && probeDisk(path) != nil {
+		return openOnFullDisk(ctx, path, err)
+	}
+	return s, err
 }
 
-func connectSQLite(path string) (*Store, error) {
+// connectSQLite opens a file. An exclusive connection keeps other processes out, and so needs no file of shared memory.
+func connectSQLite(path string, exclusive bool) (*Store, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fileProblem(path, err)
+	}
+	synced, err := sqliteConnector(path, "FULL", exclusive)
+	if err != nil {
+		return nil, err
+	}
+	unsynced, err := sqliteConnector(path, "NORMAL", exclusive)
+	if err != nil {
+		return nil, err
+	}
+	s := newStore(sql.OpenDB(synced), SQLite, path)
+	s.unsynced = sql.OpenDB(unsynced)
+	return s, nil
+}
+
+func sqliteConnector(path, synchronous string, exclusive bool) (driver.Connector, error) {
 	options := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "foreign_keys(1)", "synchronous(NORMAL)", "secure_delete(1)"},
+		"_pragma": {"busy_timeout(60000)", "foreign_keys(1)", "synchronous(" + synchronous + ")", "fullfsync(1)", "secure_delete(1)"},
+	}
+	if exclusive {
+		options.Set("vfs", "unix-excl")
 	}
 	address := url.URL{Scheme: "file", Path: filepath.ToSlash(path), RawQuery: options.Encode()}
 	connector, err := sqlite.NewConnector(address.String())
 	if err != nil {
 		return nil, fmt.Errorf("open the state %s: %w", path, err)
 	}
-	return newStore(sql.OpenDB(compilingOnce{connector}), SQLite, path), nil
+	return compilingOnce{connector}, nil
 }
 
 // createPrivate makes the file before SQLite does, since SQLite gives its side files the same mode.
@@ -132,7 +163,12 @@ func migrated(ctx context.Context, s *Store) (*Store, error) {
 }
 
 // Close closes the state.
-func (s *Store) Close() error { return s.explain(s.db.Close()) }
+func (s *Store) Close() (err error) {
+	if s.unsynced != nil {
+		err = s.unsynced.Close()
+	}
+	return s.explain(errors.Join(err, s.db.Close()))
+}
 
 // DB gives the connection pool, for a job queue that keeps its own tables beside the state.
 func (s *Store) DB() *sql.DB { return s.db }
@@ -147,14 +183,22 @@ func (s *Store) Ping(ctx context.Context) error {
 // engines and across processes, so what change reads stays true until it returns. It must therefore be quick,
 // never wait for a source, and never call Write.
 func (s *Store) Write(ctx context.Context, change func(q *Queries) error) error {
+	if s.unwritable != nil {
+		return s.unwritable
+	}
 	select {
 	case s.writer <- struct{}{}:
 		defer func() { <-s.writer }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	db := s.db
+	if group, ok := ctx.Value(commitGroupKey{s}).(*commitGroup); ok {
+		db = s.unsynced
+		defer group.pending.Store(true)
+	}
 	var done *Queries
-	err := s.transact(ctx, nil, func(q *Queries) error {
+	err := s.transact(ctx, db, nil, func(q *Queries) error {
 		done = q
 		if s.engine == Postgres {
 			if err := q.exec(ctx, `SELECT pg_advisory_xact_lock(?)`, writeLock); err != nil {
@@ -185,11 +229,11 @@ func (s *Store) Read(ctx context.Context, read func(q *Queries) error) error {
 	if s.engine == Postgres {
 		options.Isolation = sql.LevelRepeatableRead
 	}
-	return s.transact(ctx, options, read)
+	return s.transact(ctx, s.db, options, read)
 }
 
-func (s *Store) transact(ctx context.Context, options *sql.TxOptions, work func(q *Queries) error) error {
-	tx, err := s.db.BeginTx(ctx, options)
+func (s *Store) transact(ctx context.Context, db *sql.DB, options *sql.TxOptions, work func(q *Queries) error) error {
+	tx, err := db.BeginTx(ctx, options)
 	if err != nil {
 		return s.explain(err)
 	}

@@ -201,6 +201,27 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	succeed(s.Verify(ctx))
 }
 
+func TestACommitWaitsForTheDisk(t *testing.T) {
+	t.Parallel()
+	at := place{home: t.TempDir()}
+	for _, state := range []string{"new", "reopened"} {
+		const full = 2
+		var level int
+		succeed(at.open(t).DB().QueryRow(`PRAGMA synchronous`).Scan(&level))
+		expect(t, "synchronous in a "+state+" state", level, full)
+	}
+}
+
+func TestGroupedCommitsAreSeenAtOnce(t *testing.T) {
+	onBothEngines(t, func(t *testing.T, at place) {
+		s := at.open(t)
+		ctx, flush := s.GroupCommits(t.Context())
+		succeed(s.Write(ctx, func(q *store.Queries) error { return q.SetSetting(ctx, "name", "value") }))
+		expect(t, "the setting", sure(at.open(t).Setting(t.Context(), "name")), "value")
+		succeed(flush())
+	})
+}
+
 func TestAReadOnlyStateSaysSo(t *testing.T) {
 	onBothEngines(t, func(t *testing.T, at place) {
 		s, ctx := at.open(t), t.Context()

@@ -44,6 +44,8 @@ type UnitSummary struct {
 	// Checks counts those that were asserted, of ActiveChecks.
 	Checks       int `json:"checks,omitempty"`
 	ActiveChecks int `json:"active_checks,omitempty"`
+	// Warned counts those that failed with the severity warn.
+	Warned int64 `json:"warned,omitempty"`
 
 	Profiled      bool    `json:"profiled,omitempty"`
 	ProfileID     int64   `json:"profile_id,omitempty"`
@@ -127,8 +129,8 @@ func (q *Queries) AbortUnits(ctx context.Context, operationID int64) error {
 
 // ReopenUnits queues an operation's units that did not succeed, and forgets the errors that they ended in.
 func (q *Queries) ReopenUnits(ctx context.Context, operationID int64) error {
-	err := q.exec(ctx, `DELETE FROM check_results WHERE operation_id = ? AND container_id IN
-		(SELECT container_id FROM units WHERE operation_id = ? AND status = 'failure')`, operationID, operationID)
+	err := q.exec(ctx, `DELETE FROM check_results WHERE operation_id = ? AND container_id NOT IN
+		(SELECT container_id FROM units WHERE operation_id = ? AND status = 'success')`, operationID, operationID)
 	if err != nil {
 		return err
 	}

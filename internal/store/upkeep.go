@@ -10,11 +10,13 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/durable"
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 // Backup writes one snapshot of the state, of either engine, to a new SQLite file. Writers go on meanwhile.
-func (s *Store) Backup(ctx context.Context, path string) error {
+// The file also holds key, unless that is empty.
+func (s *Store) Backup(ctx context.Context, path, key string) error {
 	if _, err := os.Lstat(path); err == nil {
 		return problem.New(problem.Conflict, "%s exists already", path).WithCure("name a new file, or remove that one")
 	}
@@ -24,14 +26,16 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	}
 	defer os.RemoveAll(folder)
 	snapshot := filepath.Join(folder, FileName)
-	err = s.snapshot(ctx, snapshot)
+	if err = s.snapshot(ctx, snapshot); err == nil && key != "" {
+		err = addKey(ctx, snapshot, key)
+	}
 	if problem.Is(err, problem.Unavailable) && s.Ping(ctx) == nil { // so the fault is the copy's
 		return cannotBackUp(path, errors.New("its disk is full, or refused it"))
 	}
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(snapshot, path); err != nil {
+	if err := durable.Rename(snapshot, path); err != nil {
 		return cannotBackUp(path, err)
 	}
 	return nil
@@ -54,6 +58,22 @@ func (s *Store) snapshot(ctx context.Context, path string) error {
 	return errors.Join(err, copied.Close())
 }
 
+// keySetting holds the encryption key in a backup that was asked to include it. No state in use has it.
+const keySetting = "backup_key"
+
+func addKey(ctx context.Context, path, key string) error {
+	backup, err := connectSQLite(path, false)
+	if err != nil {
+		return err
+	}
+	return errors.Join(backup.SetSetting(ctx, keySetting, key), backup.Close())
+}
+
+// TakeKey removes the encryption key from a backup that OpenBackup gave, and returns it. It is empty if there is none.
+func (s *Store) TakeKey(ctx context.Context) (string, error) {
+	return value[string](ctx, s.Queries, `DELETE FROM settings WHERE name = ? RETURNING value`, keySetting)
+}
+
 func cannotBackUp(path string, cause error) error {
 	if inner, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = inner.Err
@@ -68,7 +88,7 @@ func OpenBackup(ctx context.Context, path, folder string) (*Store, error) {
 	if err := copyFile(path, copied); err != nil {
 		return nil, problem.New(problem.Invalid, "cannot read the backup: %w", err).WithCure("name a file that `assay backup` wrote")
 	}
-	s, err := connectSQLite(copied)
+	s, err := connectSQLite(copied, false)
 	if err != nil {
 		return nil, err
 	}

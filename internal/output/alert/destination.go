@@ -78,7 +78,7 @@ func (d Destination) urlCure() string {
 func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
 
 // Send tries once to deliver a message to a valid destination. The error is problem.Rejected when another try
-// would meet the same refusal, and else problem.Unavailable.
+// would meet the same refusal, ErrSomeRefused when it arrived in part, and else problem.Unavailable.
 func (d Destination) Send(ctx context.Context, message Message) error {
 	address, err := url.Parse(d.URL)
 	if err != nil {
@@ -92,8 +92,8 @@ func (d Destination) Send(ctx context.Context, message Message) error {
 		err = d.post(ctx, message)
 	}
 	switch {
-	case err == nil:
-		return nil
+	case err == nil || errors.Is(err, ErrSomeRefused):
+		return err
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return problem.New(problem.Unavailable, "the server did not answer within %s", SendTimeout)
 	case problem.Is(err, problem.Rejected):

@@ -128,10 +128,9 @@ func (d Destination) submit(client *smtp.Client, message Message) error {
 	if err := client.Mail(from.Address); err != nil {
 		return err
 	}
-	for _, recipient := range to {
-		if err := client.Rcpt(recipient.Address); err != nil {
-			return err
-		}
+	refused, err := addRecipients(client, to)
+	if err != nil {
+		return err
 	}
 	data, err := client.Data()
 	if err != nil {
@@ -141,7 +140,37 @@ func (d Destination) submit(client *smtp.Client, message Message) error {
 		return err
 	}
 	_ = client.Quit() // the server has taken the message, so it must not be sent again
+	if len(refused) > 0 {
+		return fmt.Errorf("%w: %s", ErrSomeRefused, strings.Join(refused, ", "))
+	}
 	return nil
+}
+
+// ErrSomeRefused means that a mail was sent, but not to all of its recipients.
+var ErrSomeRefused = errors.New("the mail server refused some recipients, and took the others")
+
+// addRecipients lists those that the server refuses. It fails if that is all of them, and then for good only if
+// none may be taken later.
+func addRecipients(client *smtp.Client, to []*mail.Address) (refused []string, err error) {
+	var mildest *textproto.Error
+	for _, recipient := range to {
+		err := client.Rcpt(recipient.Address)
+		if err == nil {
+			continue
+		}
+		reply, isReply := errors.AsType[*textproto.Error](err)
+		if !isReply {
+			return nil, err
+		}
+		refused = append(refused, fmt.Sprintf("%s (%d)", recipient.Address, reply.Code))
+		if mildest == nil || reply.Code < mildest.Code {
+			mildest = reply
+		}
+	}
+	if len(refused) == len(to) {
+		return nil, mildest
+	}
+	return refused, nil
 }
 
 func writeLetter(w io.Writer, from *mail.Address, to []*mail.Address, message Message) error {

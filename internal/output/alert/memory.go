@@ -44,6 +44,8 @@ type Memory struct {
 	Scanned bool `json:"scanned"`
 	// Troubles holds the subjects that are not sound.
 	Troubles map[string]Trouble `json:"troubles"`
+	// Undelivered holds the recoveries of messages that never arrived. The next message repeats them.
+	Undelivered []Change `json:"undelivered,omitempty"`
 }
 
 // Trouble is a subject as it was last reported.
@@ -75,12 +77,45 @@ func (m *Memory) Hear(route Route, observations []Observation) (message Message,
 			message.Changes = append(message.Changes, change)
 		}
 	}
+	m.repeatRecoveries(&message)
 	if m.Scanned && !wasScanned {
 		message.Kind = Digest
 	}
 	slices.SortStableFunc(message.Changes, gravestFirst)
 	message.Changes = message.Changes[:min(len(message.Changes), mostChanges)]
 	return message, len(message.Changes) > 0
+}
+
+// Lose takes back a message that never arrived. Its recoveries come with the next one. If it told of a trouble,
+// the next one is a digest of all troubles.
+func (m *Memory) Lose(message Message) {
+	for _, change := range message.Changes {
+		if change.Event == Recovered {
+			m.Undelivered = append(m.Undelivered, change)
+		} else {
+			m.Scanned = false
+		}
+	}
+	if m.Scanned {
+		return
+	}
+	for key := range m.Troubles {
+		m.Troubles[key] = Trouble{} // any state is news again, a recovery too
+	}
+}
+
+// repeatRecoveries adds the undelivered recoveries that still hold and that the message lacks.
+func (m *Memory) repeatRecoveries(message *Message) {
+	for _, recovery := range m.Undelivered {
+		key := recovery.key()
+		_, troubled := m.Troubles[key]
+		listed := slices.ContainsFunc(message.Changes, func(change Change) bool { return change.key() == key })
+		if !troubled && !listed {
+			message.Counts[Recovered]++
+			message.Changes = append(message.Changes, recovery)
+		}
+	}
+	m.Undelivered = nil
 }
 
 func (m *Memory) note(seen Observation) (Change, bool) {
@@ -109,6 +144,8 @@ func (s Subject) key() string {
 	switch {
 	case s.CheckID != 0:
 		return fmt.Sprint("check ", s.CheckID)
+	case s.ScheduleID != 0:
+		return fmt.Sprint("schedule ", s.ScheduleID)
 	case s.BrokenRows:
 		return "rows " + s.Container
 	}

@@ -49,14 +49,16 @@ type Message struct {
 	Changes []Change      `json:"changes,omitempty"`
 }
 
-// Subject is what a change is about: a check, else a container, else the whole scan.
+// Subject is what a change is about: a check, else a container, else a schedule, else the whole scan.
 type Subject struct {
-	Container string        `json:"container,omitempty"`
-	Check     string        `json:"check,omitempty"`
-	CheckID   int64         `json:"check_id,omitempty"`
-	Rule      string        `json:"rule,omitempty"`
-	Severity  rule.Severity `json:"severity"`
-	Tags      []string      `json:"tags,omitempty"`
+	Container  string        `json:"container,omitempty"`
+	Check      string        `json:"check,omitempty"`
+	CheckID    int64         `json:"check_id,omitempty"`
+	Rule       string        `json:"rule,omitempty"`
+	Severity   rule.Severity `json:"severity"`
+	Tags       []string      `json:"tags,omitempty"`
+	Schedule   string        `json:"schedule,omitempty"`
+	ScheduleID int64         `json:"schedule_id,omitempty"`
 	// BrokenRows means that it is about the container's lines that are not records.
 	BrokenRows bool `json:"broken_rows,omitempty"`
 }
@@ -144,6 +146,8 @@ func (s Subject) name() string {
 		return "broken rows in " + shown(s.Container)
 	case s.Container != "":
 		return "all of " + shown(s.Container)
+	case s.Schedule != "":
+		return "the schedule " + shown(s.Schedule)
 	}
 	return "the whole scan"
 }

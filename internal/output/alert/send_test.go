@@ -3,6 +3,7 @@ package alert
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"io"
 	"mime"
 	"mime/quotedprintable"
@@ -92,7 +93,8 @@ func TestAFailureIsClassedAndQuotesNoSecret(t *testing.T) {
 	}
 }
 
-// mailServer holds one conversation, and then gives all that it was told. It answers RCPT with verdict.
+// mailServer holds one conversation, and then gives all that it was told. It answers RCPT with verdict,
+// but always takes sound@example.com.
 func mailServer(t *testing.T, mechanism, verdict string) (address string, heard <-chan string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -125,7 +127,9 @@ func mailServer(t *testing.T, mechanism, verdict string) (address string, heard 
 					_, _ = ask("334 VXNlcm5hbWU6"), ask("334 UGFzc3dvcmQ6")
 				}
 			case "RCPT":
-				answer = verdict
+				if !strings.Contains(line, "sound@") {
+					answer = verdict
+				}
 			case "DATA":
 				_ = talk.PrintfLine("354 go on")
 				letter, _ := talk.ReadDotBytes()
@@ -163,6 +167,19 @@ func TestMail(t *testing.T) {
 		if err := to(address).Send(t.Context(), oddMessage()); !problem.Is(err, want) {
 			t.Errorf("%s gives %v, want %s", verdict, err, want)
 		}
+	}
+}
+
+func TestOneBadRecipientDoesNotHoldUpTheOthers(t *testing.T) {
+	for _, verdict := range []string{"550 nobody", "452 mailbox full"} {
+		address, heard := mailServer(t, "PLAIN", verdict)
+		d := Destination{Channel: Email, URL: "smtp://" + address, From: "assay@example.com", To: []string{"bad@example.com", "sound@example.com"}}
+		err := d.Send(t.Context(), oddMessage())
+		if !errors.Is(err, ErrSomeRefused) {
+			t.Fatalf("%s gives %v", verdict, err)
+		}
+		holds(t, err.Error(), "bad@example.com", "NOT sound@")
+		holds(t, <-heard, "Subject:")
 	}
 }
 

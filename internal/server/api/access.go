@@ -33,7 +33,7 @@ type grantChange struct {
 // NewToken is an API token to create.
 type NewToken struct {
 	Name        string    `json:"name"`
-	Role        auth.Role `json:"role" enum:"viewer,triager,editor,admin"`
+	Role        auth.Role `json:"role,omitempty" enum:"viewer,triager,editor,admin" doc:"By default viewer"`
 	DatastoreID int64     `json:"datastore_id,omitempty" minimum:"1" doc:"Confines the role to one datastore"`
 	Days        int       `json:"days,omitempty" minimum:"1" maximum:"36500" doc:"How long it holds; by default until it is revoked"`
 }

@@ -40,8 +40,15 @@ func (a *app) showUser(c *request) error {
 	return c.render(userPage(user, datastores))
 }
 
+// updateUser changes only what the person changed in the form, so that an old page undoes nobody else's change.
 func (a *app) updateUser(c *request) error {
-	change := auth.UserChange{Role: new(auth.Role(c.text("role"))), Disabled: new(c.checked("disabled"))}
+	var change auth.UserChange
+	if c.text("role") != c.text("shown_role") {
+		change.Role = new(auth.Role(c.text("role")))
+	}
+	if c.checked("disabled") != c.checked("shown_disabled") {
+		change.Disabled = new(c.checked("disabled"))
+	}
 	if c.raw("password") != "" {
 		change.Password = new(c.raw("password"))
 	}
@@ -63,7 +70,7 @@ func (a *app) makeSignInLink(c *request) error {
 	if err != nil {
 		return err
 	}
-	return c.render(shownOnce("This link signs the user in once, within a day.", a.URL+path))
+	return c.render(shownOnce("With this link the user sets a password and signs in, once, within a day.", a.URL+path))
 }
 
 func (a *app) removeUser(c *request) error {

@@ -797,7 +797,7 @@ func removeSection(url, noun string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = actionButton("danger push", url, "Remove", "Remove this "+noun+" with all its checks, anomalies and history? That cannot be undone.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = actionButton("danger push", url, "Remove", "Remove this "+noun+" with all its checks, anomalies and history? No schedule will scan it again. That cannot be undone.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

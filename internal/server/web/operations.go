@@ -38,7 +38,8 @@ type operationView struct {
 func (v operationView) faultsOf(unit store.Unit) []string {
 	counts, damage := v.outcomes[unit.ContainerID], unit.Summary.Damage
 	return results.Faults(store.Operation{Tallies: store.Tallies{
-		Failed: counts.Failed, Errors: counts.Errors, Unresolved: counts.Unresolved, BrokenRows: damage.RowCount, BrokenFiles: int64(len(damage.Files)),
+		Failed: counts.Failed, Warned: counts.Warned, Errors: counts.Errors, Unresolved: counts.Unresolved,
+		BrokenRows: damage.RowCount, BrokenFiles: int64(len(damage.Files)),
 	}})
 }
 

@@ -37,6 +37,8 @@ type request struct {
 	secure bool
 	// dialog, if set, opens over the page that is shown.
 	dialog templ.Component
+	// newWarnings gives what the request has done to schedules and alerts so far. It is nil if it can do nothing.
+	newWarnings func() []string
 }
 
 // text returns an input without the spaces round it.
@@ -143,11 +145,7 @@ func (c *request) render(content templ.Component) error {
 
 func (c *request) renderStatus(status int, content templ.Component) error {
 	s := pageContext{url: c.r.URL, theme: c.cookie(themeCookie), dialog: c.dialog}
-	if flash := c.cookie(flashCookie); flash != "" && !c.fromHTMX() {
-		text, _ := base64.RawURLEncoding.DecodeString(flash) // a damaged one is not shown
-		s.flash = string(text)
-		c.setCookie(flashCookie, "", -1)
-	}
+	s.flash, s.warning = c.takeFlash(flashCookie), c.takeFlash(warningCookie)
 	var body bytes.Buffer
 	if err := content.Render(context.WithValue(c.ctx, pageContextKey{}, s), &body); err != nil {
 		return fmt.Errorf("render %s: %w", c.r.Pattern, err)
@@ -168,9 +166,21 @@ func (c *request) redirect(address string) error {
 	return nil
 }
 
+// takeFlash reads and clears a message that an earlier request left for the next whole page.
+func (c *request) takeFlash(cookie string) string {
+	encoded := c.cookie(cookie)
+	if encoded == "" || c.fromHTMX() {
+		return ""
+	}
+	c.setCookie(cookie, "", -1)
+	text, _ := base64.RawURLEncoding.DecodeString(encoded) // a damaged one is not shown
+	return string(text)
+}
+
 // redirectWithFlash confirms a change on the page at address.
 func (c *request) redirectWithFlash(address, confirmation string) error {
 	c.setCookie(flashCookie, base64.RawURLEncoding.EncodeToString([]byte(confirmation)), 30)
+	c.flashWarnings()
 	return c.redirect(address)
 }
 
@@ -207,9 +217,9 @@ func invalidInput(input, format string, args ...any) error {
 
 // pageContext is what every template may know of the request.
 type pageContext struct {
-	url          *url.URL
-	theme, flash string
-	dialog       templ.Component
+	url                   *url.URL
+	theme, flash, warning string
+	dialog                templ.Component
 }
 
 type pageContextKey struct{}

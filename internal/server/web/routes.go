@@ -7,7 +7,9 @@ func (a *app) publicRoutes() map[string]handler {
 		"POST /sign-in":           a.signIn,
 		"GET /sign-in/oidc":       a.beginOIDC,
 		"GET " + oidcCallbackPath: a.finishOIDC,
-		"GET /welcome":            a.signInByLink,
+		"GET /welcome":            a.welcomeForm,
+		"POST /welcome":           a.signInByLink,
+		"GET /enter":              a.signInDirectly,
 		"GET /setup":              a.setupForm,
 		"POST /setup":             a.setUp,
 	}

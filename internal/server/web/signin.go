@@ -59,11 +59,35 @@ func (a *app) signOut(c *request) error {
 	return c.redirect("/sign-in")
 }
 
+// welcomeForm leaves the link unspent, since mail filters fetch links before people do.
+func (a *app) welcomeForm(c *request) error {
+	user, err := a.Accounts.LinkUser(c.ctx, c.text("token"))
+	if _, signedIn := auth.From(c.ctx); err != nil && signedIn {
+		return c.redirect("/") // the link was opened a second time
+	}
+	if err != nil {
+		return err
+	}
+	return c.render(welcomePage(c.text("token"), user))
+}
+
 func (a *app) signInByLink(c *request) error {
+	password, err := c.newPassword()
+	if err != nil {
+		return err
+	}
+	session, err := a.Accounts.SignInByLink(c.ctx, c.text("token"), password)
+	if err != nil {
+		return err
+	}
+	return c.startSession(session, "/")
+}
+
+func (a *app) signInDirectly(c *request) error {
 	if c.r.Method == http.MethodHead { // a link checker must not use it up
 		return nil
 	}
-	session, err := a.Accounts.SignInByLink(c.ctx, c.text("token"))
+	session, err := a.Accounts.SignInDirectly(c.ctx, c.text("token"))
 	if _, signedIn := auth.From(c.ctx); err != nil && signedIn {
 		return c.redirect("/") // the link was opened a second time
 	}

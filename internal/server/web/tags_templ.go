@@ -479,7 +479,7 @@ func tagsPage(all []store.Tag) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = actionButton("danger push", "/tags/"+itoa(tag.ID)+"/delete", "Delete", "Delete this tag from everything that has it?").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = actionButton("danger push", "/tags/"+itoa(tag.ID)+"/delete", "Delete", "Delete this tag from everything that has it? Schedules and alerts that select by it lose it too.").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

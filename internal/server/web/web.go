@@ -70,6 +70,9 @@ func WithSession(accounts *auth.Accounts, next http.Handler) http.Handler {
 func (a *app) serve(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		c := &request{ctx: r.Context(), w: w, r: r, secure: strings.HasPrefix(a.URL, "https:")}
+		if mayBreakSchedules(r) {
+			c.newWarnings = service.WatchWarnings(c.ctx, a.Workspace)
+		}
 		err := c.parseForm()
 		if err == nil {
 			err = handle(c)

@@ -34,7 +34,7 @@ type Service struct {
 type NewAlert struct {
 	Name string `json:"name"`
 	alert.Destination
-	// Tags IsSet it to checks that have or inherit one of them, and Severities to checks of those severities.
+	// Tags narrow it to checks that have or inherit one of them, and Severities to checks of those severities.
 	Tags       []string        `json:"tags,omitempty"`
 	Severities []rule.Severity `json:"severities,omitempty"`
 }
@@ -79,14 +79,64 @@ func (s *Service) view(ctx context.Context, row store.AlertRow) (Alert, error) {
 		return Alert{}, err
 	}
 	view := Alert{AlertRow: row, Tags: routeOf(row, tags).Tags, Problem: last.Error, SentAt: last.SentAt}
-	if len(view.Tags) > 0 && !slices.ContainsFunc(tags, func(tag store.Tag) bool { return slices.Contains(row.TagIDs, tag.ID) }) {
-		view.Problem = "its tags have been deleted, so nothing reaches it; remove it and add it again"
+	warning, err := s.warning(ctx, row, tags)
+	if err != nil {
+		return Alert{}, err
 	}
-	if _, err := s.destinationOf(row); err != nil {
-		view.Problem = err.Error()
-	}
+	view.Problem = cmp.Or(warning, view.Problem)
 	view.Waiting, err = s.Store.CountWaiting(ctx, row.ID)
 	return view, err
+}
+
+// Warnings says which alerts cannot work as they were set up. An editor may ask, whose changes can cause that.
+func (s *Service) Warnings(ctx context.Context) (warnings []string, err error) {
+	if err := auth.RequireAny(ctx, auth.Editor); err != nil {
+		return nil, err
+	}
+	rows, err := s.Store.Alerts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tags, err := s.Store.Tags(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows {
+		warning, err := s.warning(ctx, row, tags)
+		if err != nil {
+			return nil, err
+		}
+		if warning != "" {
+			warnings = append(warnings, fmt.Sprintf("The alert %s: %s.", row.Name, warning))
+		}
+	}
+	return warnings, nil
+}
+
+// warning says why an alert cannot work as it was set up, and is empty if it can.
+func (s *Service) warning(ctx context.Context, row store.AlertRow, tags []store.Tag) (string, error) {
+	if _, err := s.destinationOf(row); err != nil {
+		return err.Error(), nil
+	}
+	if len(row.TagIDs) == 0 {
+		return "", nil
+	}
+	deleted := 0
+	for _, id := range row.TagIDs {
+		if !slices.ContainsFunc(tags, func(tag store.Tag) bool { return tag.ID == id }) {
+			deleted++
+		}
+	}
+	inUse, err := s.Store.AnyTagInUse(ctx, row.TagIDs)
+	switch {
+	case deleted == len(row.TagIDs):
+		return "its tags have been deleted, so nothing reaches it; remove it and add it again", err
+	case !inUse:
+		return "nothing has its tags, so nothing reaches it; attach one of them", err
+	case deleted > 0:
+		return "one of its tags has been deleted; remove it and add it again", err
+	}
+	return "", err
 }
 
 func routeOf(row store.AlertRow, tags []store.Tag) alert.Route {

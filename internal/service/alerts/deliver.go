@@ -99,8 +99,12 @@ func (s *Service) deliver(ctx context.Context, d store.Delivery) (store.Delivery
 		if err != nil || !held || d.Status != store.GivenUp {
 			return err
 		}
-		// The news never arrived, so the next scan starts over with a digest.
-		return q.SaveAlertMemory(ctx, d.AlertID, d.DatastoreID, alert.Memory{})
+		memory, err := q.AlertMemory(ctx, d.AlertID, d.DatastoreID)
+		if err != nil {
+			return err
+		}
+		memory.Lose(d.Message)
+		return q.SaveAlertMemory(ctx, d.AlertID, d.DatastoreID, memory)
 	})
 }
 
@@ -109,6 +113,8 @@ func afterTry(d store.Delivery, failure error, now time.Time) store.Delivery {
 	switch {
 	case failure == nil:
 		d.Status, d.SentAt = store.Sent, now
+	case errors.Is(failure, alert.ErrSomeRefused): // another try would repeat it to the others
+		d.Status, d.SentAt, d.Error = store.Sent, now, failure.Error()
 	case problem.Is(failure, problem.Rejected) || now.Sub(d.Message.At) > giveUpAfter:
 		d.Status, d.Error = store.GivenUp, failure.Error()
 	default:

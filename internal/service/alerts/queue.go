@@ -16,13 +16,12 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// OperationEnded queues the news of a scan that has just ended. An alert gets one message an operation, so after
-// that, what a resume finds is left for the next scan to tell.
+// OperationEnded queues the news of a scan that has just ended. One that was resumed ends again, with news of its own.
 func (s *Service) OperationEnded(ctx context.Context, q *store.Queries, op store.Operation) error {
 	if op.Type != operation.Scan {
 		return nil
 	}
-	alerts, err := q.AlertsUntoldOf(ctx, op.ID)
+	alerts, err := q.Alerts(ctx)
 	if err != nil || len(alerts) == 0 {
 		return err
 	}
@@ -64,6 +63,8 @@ type scanResults struct {
 	// checks is by id, and verdicts by container id.
 	checks   map[int64]store.Check
 	verdicts map[int64][]store.CheckResult
+	// schedule names the schedule that started it, if any.
+	schedule string
 }
 
 func loadScan(ctx context.Context, q *store.Queries, operationID int64) (r *scanResults, err error) {
@@ -74,6 +75,13 @@ func loadScan(ctx context.Context, q *store.Queries, operationID int64) (r *scan
 	if r.checks, err = r.stored.Checks(ctx, q); err != nil {
 		return nil, err
 	}
+	if id := r.stored.Operation.ScheduleID; id != 0 {
+		schedule, err := q.Schedule(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		r.schedule = schedule.Name
+	}
 	r.verdicts, err = r.stored.Verdicts(ctx, q)
 	return r, err
 }
@@ -82,13 +90,7 @@ func loadScan(ctx context.Context, q *store.Queries, operationID int64) (r *scan
 // Trouble with the whole scan concerns every tag in the datastore.
 func (r *scanResults) observe(tagsInUse []string) (seen []alert.Observation) {
 	whole := alert.Subject{Severity: rule.Error, Tags: tagsInUse}
-	switch {
-	case r.stored.Operation.Status == operation.Aborted:
-	case r.stored.Operation.Status == operation.Failure && (!r.stored.Operation.Selected || r.stored.Operation.Finished+r.stored.Operation.Unfinished < r.stored.Operation.Containers):
-		seen = append(seen, alert.Observation{Subject: whole, State: alert.Unevaluated})
-	default:
-		seen = append(seen, alert.Observation{Subject: whole, State: alert.Sound})
-	}
+	seen = r.observeScan(whole)
 	for _, refusal := range r.stored.Operation.Refusals {
 		whole.Container = refusal.Container
 		seen = append(seen, alert.Observation{Subject: whole, State: alert.Unevaluated})
@@ -105,6 +107,29 @@ func (r *scanResults) observe(tagsInUse []string) (seen []alert.Observation) {
 		seen = append(seen, r.observeContainer(unit, checksOn[unit.ContainerID])...)
 	}
 	return seen
+}
+
+// observeScan says whether the scan as a whole could be done. A schedule that asserts nothing is a subject of its
+// own, so that the datastore's other scans do not report it as recovered.
+func (r *scanResults) observeScan(whole alert.Subject) []alert.Observation {
+	op := r.stored.Operation
+	schedule := whole
+	schedule.Schedule, schedule.ScheduleID = r.schedule, op.ScheduleID
+	schedule.Tags = slices.Concat(whole.Tags, op.Settings.Tags)
+	interrupted := !op.Selected || op.Finished+op.Unfinished < op.Containers
+	// Containers that could not be read are reported one by one.
+	idle := op.AssertedNothing() && op.Unfinished == 0 && len(op.Refusals) == 0
+	switch {
+	case op.Status == operation.Aborted:
+		return nil
+	case idle && op.ScheduleID != 0:
+		return []alert.Observation{{Subject: schedule, State: alert.Unevaluated}}
+	case idle || interrupted:
+		return []alert.Observation{{Subject: whole, State: alert.Unevaluated}}
+	case op.ScheduleID != 0:
+		return []alert.Observation{{Subject: whole, State: alert.Sound}, {Subject: schedule, State: alert.Sound}}
+	}
+	return []alert.Observation{{Subject: whole, State: alert.Sound}}
 }
 
 // observeContainer makes one observation of a container that could not be read, rather than one for each check.

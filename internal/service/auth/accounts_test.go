@@ -164,10 +164,10 @@ func TestSignInLinkWorksOnceAndNoPasswordIsNoWayIn(t *testing.T) {
 	w := openWorkspace(t, "")
 	w.ok(errOf(w.AddUser(w.admin, NewUser{Name: "demo", Role: Admin})))
 	w.refused("the empty password", problem.Unauthenticated, errOf(w.SignIn(t.Context(), "demo", "", address)))
-	path, err := w.SignInLink(w.admin, "demo")
+	path, err := w.DirectLink(w.admin, "demo")
 	w.ok(err)
-	w.ok(errOf(w.SignInByLink(t.Context(), strings.TrimPrefix(path, LinkPath))))
-	w.refused("a second use", problem.Unauthenticated, errOf(w.SignInByLink(t.Context(), strings.TrimPrefix(path, LinkPath))))
+	w.ok(errOf(w.SignInDirectly(t.Context(), strings.TrimPrefix(path, DirectPath))))
+	w.refused("a second use", problem.Unauthenticated, errOf(w.SignInDirectly(t.Context(), strings.TrimPrefix(path, DirectPath))))
 	if needed, _ := w.NeedsSetup(t.Context()); !needed {
 		t.Error("an admin who has no way to sign in ends the setup")
 	}
@@ -251,7 +251,7 @@ func TestTokensExpireAndCanBeRevoked(t *testing.T) {
 
 		w.clock = w.clock.Add(time.Hour)
 		w.refused("an expired token", problem.Unauthenticated, errOf(w.ByToken(t.Context(), brief)))
-		if p, err := w.ByToken(t.Context(), lasting); err != nil || p.Role != Admin || p.Name != "token:ci" {
+		if p, err := w.ByToken(t.Context(), lasting); err != nil || p.Role != Viewer || p.Name != "token:ci" {
 			t.Errorf("the default token gives %+v, %v", p, err)
 		}
 		w.ok(w.RevokeToken(w.admin, "ci"))

@@ -14,6 +14,7 @@ import (
 const (
 	sessionPass = "session"
 	linkPass    = "link"
+	directPass  = "direct"
 	setupPass   = "setup"
 
 	sessionLife = 7 * 24 * time.Hour
@@ -22,8 +23,9 @@ const (
 
 // Paths of the web app that a one-time link's secret is appended to.
 const (
-	SetupPath = "/setup?token="
-	LinkPath  = "/welcome?token="
+	SetupPath  = "/setup?token="
+	LinkPath   = "/welcome?token="
+	DirectPath = "/enter?token="
 )
 
 // Session is what a browser holds once it has signed in.
@@ -151,41 +153,6 @@ func (a *Accounts) ChangePassword(ctx context.Context, current, next, address st
 		user.PasswordHash = hash
 		return user, err
 	})
-}
-
-// SignInLink returns the path of a link that signs that user in, once, within a day.
-func (a *Accounts) SignInLink(ctx context.Context, name string) (path string, err error) {
-	err = a.administerUser(ctx, name, func(q *store.Queries, user store.User) error {
-		link, err := a.issue(ctx, q, linkPass, user.ID, linkLife)
-		if err != nil {
-			return err
-		}
-		path = LinkPath + link.Secret
-		return Audit(ctx, q, "user.link", user.Name, "")
-	})
-	return path, err
-}
-
-// SignInByLink uses up a link's secret and starts a session.
-func (a *Accounts) SignInByLink(ctx context.Context, secret string) (Session, error) {
-	return a.startSession(ctx, "one-time link", func(q *store.Queries) (store.User, error) {
-		link, err := a.redeem(ctx, q, linkPass, secret)
-		if err != nil {
-			return store.User{}, err
-		}
-		return q.User(ctx, link.UserID)
-	})
-}
-
-func (a *Accounts) redeem(ctx context.Context, q *store.Queries, kind, secret string) (store.Pass, error) {
-	pass, found, err := q.LivePass(ctx, kind, digest(secret), a.now())
-	if err != nil {
-		return pass, err
-	}
-	if !found {
-		return pass, errSpentLink()
-	}
-	return pass, q.DeletePass(ctx, pass.Digest)
 }
 
 func errSpentLink() error {

@@ -37,7 +37,7 @@ const (
 // NewToken describes a token to create.
 type NewToken struct {
 	Name string
-	// Role is Admin when empty.
+	// Role is Viewer when empty.
 	Role Role
 	// DatastoreID confines the role to one datastore, unless it is Workspace.
 	DatastoreID int64
@@ -80,7 +80,7 @@ func (a *Accounts) Tokens(ctx context.Context) ([]Token, error) {
 
 // CreateToken returns a new token's secret, which cannot be had again.
 func (a *Accounts) CreateToken(ctx context.Context, token NewToken) (string, error) {
-	token.Name, token.Role = strings.TrimSpace(token.Name), cmp.Or(token.Role, Admin)
+	token.Name, token.Role = strings.TrimSpace(token.Name), cmp.Or(token.Role, Viewer)
 	secret := tokenPrefix + rand.Text()
 	err := a.administer(ctx, func(q *store.Queries) error {
 		if err := checkNewToken(ctx, q, token); err != nil {

@@ -88,17 +88,22 @@ func (s *Syncer) List(ctx context.Context, conn *connection.Conn, filter Filter)
 // LoadEntries reads a datastore's containers as the last Sync left them.
 func LoadEntries(ctx context.Context, state *store.Store, datastoreID int64) (entries []*Entry, err error) {
 	err = state.Read(ctx, func(q *store.Queries) error {
-		containers, err := q.ContainersOf(ctx, datastoreID)
-		if err != nil {
-			return err
-		}
-		definitions, err := q.DefinitionsOf(ctx, datastoreID)
-		entries = lists.Map(containers, func(c store.Container) *Entry {
-			return &Entry{Container: c, Definition: withSettings(definitions[c.ID], c)}
-		})
+		entries, err = ReadEntries(ctx, q, datastoreID)
 		return err
 	})
 	return entries, err
+}
+
+// ReadEntries is LoadEntries in the caller's transaction.
+func ReadEntries(ctx context.Context, q *store.Queries, datastoreID int64) ([]*Entry, error) {
+	containers, err := q.ContainersOf(ctx, datastoreID)
+	if err != nil {
+		return nil, err
+	}
+	definitions, err := q.DefinitionsOf(ctx, datastoreID)
+	return lists.Map(containers, func(c store.Container) *Entry {
+		return &Entry{Container: c, Definition: withSettings(definitions[c.ID], c)}
+	}), err
 }
 
 // withSettings lays a container's present settings over its stored definition.

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/reconcile"
+	"github.com/assay-dq/assay/internal/service/renames"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -87,6 +88,11 @@ func (b *Book) Save(ctx context.Context, check *store.Check) error {
 		return err
 	}
 	b.Checks[i] = *check
+	if check.Name != before.Name && check.Status != store.CheckArchived {
+		if err := renames.Check(ctx, b.Queries, b.Container, before.Name, check.Name); err != nil {
+			return err
+		}
+	}
 	return b.updateFindings(ctx, before, *check)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/connection"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/purge"
+	"github.com/assay-dq/assay/internal/service/results"
 	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -32,7 +33,12 @@ type Datastore struct {
 	Score         *float64        `json:"score"`
 	OpenAnomalies int64           `json:"open_anomalies"`
 	Tags          []labels.TagUse `json:"tags"`
+	// LastScan is how its latest scan ended. It is nil until there is one.
+	LastScan *results.Brief `json:"last_scan,omitempty"`
 }
+
+// LastScanIncomplete reports whether its latest scan failed, or could not evaluate something.
+func (d Datastore) LastScanIncomplete() bool { return d.LastScan != nil && d.LastScan.Incomplete }
 
 // List lists the datastores that the caller may see, by name.
 func (s *Service) List(ctx context.Context, search string, page store.Page) (store.Listing[Datastore], error) {
@@ -66,9 +72,19 @@ func (s *Service) views(ctx context.Context, list ...store.Datastore) ([]Datasto
 	if err != nil {
 		return nil, err
 	}
-	return lists.Map(list, func(d store.Datastore) Datastore {
-		return Datastore{d, d.Score(), counts[d.ID][store.Active] + counts[d.ID][store.Acknowledged], index.OfDatastore(d.ID)}
-	}), nil
+	views := make([]Datastore, len(list))
+	for i, d := range list {
+		open := counts[d.ID][store.Active] + counts[d.ID][store.Acknowledged]
+		views[i] = Datastore{Datastore: d, Score: d.Score(), OpenAnomalies: open, Tags: index.OfDatastore(d.ID)}
+		last, found, err := s.Store.LastScan(ctx, d.ID)
+		if err != nil {
+			return nil, err
+		}
+		if found {
+			views[i].LastScan = results.BriefOf(last)
+		}
+	}
+	return views, nil
 }
 
 // Test reaches a registered datastore, and counts its containers.

@@ -106,7 +106,13 @@ func (s *Service) identify(ctx context.Context, target string) (store.Datastore,
 	if nearest := problem.Nearest(target, names); nearest != "" {
 		unknown = unknown.WithCure("did you mean the datastore %q?", nearest)
 	}
-	if looksLikeName || !auth.Can(ctx, auth.Admin, auth.Workspace) {
+	if !auth.Can(ctx, auth.Admin, auth.Workspace) {
+		return store.Datastore{}, nil, unknown
+	}
+	if i := indexOfPath(known.Items, target); i >= 0 && !isPath { // it is gone, which its scan must record
+		return known.Items[i], known.Items[i].Connection, nil
+	}
+	if looksLikeName {
 		return store.Datastore{}, nil, unknown
 	}
 	connector, settings, err := s.Opener.ParseTarget(target)
@@ -118,6 +124,18 @@ func (s *Service) identify(ctx context.Context, target string) (store.Datastore,
 		d = known.Items[i]
 	}
 	return d, settings, nil
+}
+
+// indexOfPath finds the datastore that was registered at a path, which need not exist any more.
+func indexOfPath(known []store.Datastore, target string) int {
+	full, err := filepath.Abs(target)
+	if err != nil {
+		return -1
+	}
+	if parent, err := filepath.EvalSymlinks(filepath.Dir(full)); err == nil {
+		full = filepath.Join(parent, filepath.Base(full))
+	}
+	return slices.IndexFunc(known, func(d store.Datastore) bool { return d.Target == full })
 }
 
 // nameAfter makes a name from the last part of a target, or from its scheme where that part is an IP address.

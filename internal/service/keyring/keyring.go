@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/durable"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/store"
@@ -121,10 +122,30 @@ func write(path, text string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
+	return durable.WriteFile(path, []byte(text+"\n"))
+}
+
+// Export gives the text of the given key, or else of the one in home, for a backup.
+func Export(home, given string) (string, error) {
+	text, _, err := read(home, given)
+	return text, err
+}
+
+// Install makes a backup's key the one in home. If another was there, it is kept at the path aside.
+func Install(home, text, aside string) (replaced bool, err error) {
+	former, path, err := read(home, "")
+	if err != nil || former == text {
+		return false, err
 	}
-	_, err = file.WriteString(text + "\n")
-	return errors.Join(err, file.Sync(), file.Close())
+	if former != "" {
+		err = write(aside, former)
+	}
+	if err == nil {
+		err = write(path, text)
+	}
+	if err != nil {
+		return false, problem.New(problem.Unavailable, "cannot save the backup's encryption key: %w", err).
+			WithCure("set ASSAY_HOME to a folder that you can write and that has free space")
+	}
+	return former != "", nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/failedrows"
 	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/checkbook"
 	"github.com/assay-dq/assay/internal/service/containerscan"
@@ -25,7 +26,20 @@ type scanKind struct{ deps Deps }
 
 func (scanKind) Type() operation.Type { return operation.Scan }
 
-func (scanKind) Plan(_ context.Context, run *runner.Run, selected []*catalog.Entry) ([]store.Unit, error) {
+// Plan refuses a threshold that does not suit one of the containers, before any of them is judged.
+func (scanKind) Plan(ctx context.Context, run *runner.Run, selected []*catalog.Entry) ([]store.Unit, error) {
+	since := run.Operation.Settings.Since
+	if since == "" {
+		return run.Queue(selected), nil
+	}
+	for _, entry := range selected {
+		if run.Inspect(ctx, entry) != nil {
+			continue // its unit meets the error again, and reports it
+		}
+		if err := increment.ValidateThresholdOn(since, entry.Definition, entry.Identifier); err != nil {
+			return nil, err
+		}
+	}
 	return run.Queue(selected), nil
 }
 

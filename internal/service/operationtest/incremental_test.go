@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
@@ -179,7 +180,8 @@ func TestAThresholdNeverMovesThePointOverUnreadRows(t *testing.T) {
 	w.event(6, "2026-05-04 00:00", 1)
 	w.expect(settings{Incremental: true, Since: "2026-05-01 09:00"}, 1, "v fail 5/1")
 	w.expect(incremental(), 1, "v skipped")
-	contains(t, string(w.expect(settings{Incremental: true, Since: "soon"}, 2, "v error").Containers[0].Error), `"seen"`)
+	_, err := w.try(settings{Incremental: true, Since: "42"})
+	refused(t, err, problem.Invalid, `"seen"`)
 }
 
 func TestAContainerWithoutAnIdentifierIsReadInFullAndSaysSo(t *testing.T) {

@@ -157,7 +157,7 @@ func TestACheckOfAFileIsNotRetunedBehindItsBack(t *testing.T) {
 func TestInferredChecksCanArriveAsDrafts(t *testing.T) {
 	w := onFiles(t, "t.csv", numbers(60, ""))
 	must(w.Datastores.Update(w.ctx, w.id, datastores.DatastoreChange{Options: &store.DatastoreOptions{InferredAs: store.ArriveDraft}}))(t)
-	equal(t, w.expect(smartScan(), 0).Containers[0].Inferred > 0, true)
+	equal(t, w.expect(smartScan(), 2).Containers[0].Inferred > 0, true)
 }
 
 func (w *workspace) resize(rows int) {

@@ -129,5 +129,5 @@ func TestAScheduleOfSpecificChecksRunsThoseThatStillMatch(t *testing.T) {
 	equal(t, w.verdictsAfter(time.Hour), []string{"paid pass 3/0"})
 	ok(t, w.Checks.SetStatus(w.ctx, []int64{w.check("orders", "paid").ID}, store.CheckArchived, false))
 	equal(t, w.verdictsAfter(time.Hour), nil)
-	equal(t, w.lastOperation().Status, operation.Success)
+	equal(t, w.lastOperation().Status, operation.Failure)
 }

@@ -62,11 +62,11 @@ func TestTagsSelectTheUnionAndAreResolvedAtEachRun(t *testing.T) {
 	equal(t, verdicts(again), []string{"named fail 2/1", "paid pass 3/0", "order_id pass 3/0"})
 }
 
-func TestTagsThatMatchNothingSucceedAndSaySo(t *testing.T) {
+func TestTagsThatMatchNothingFailAndSaySo(t *testing.T) {
 	w := shop(t)
 	must(w.Tags.Create(w.ctx, tags.NewTag{Name: "unused"}))(t)
-	result := w.expect(settings{Tags: []string{"unused"}}, 0)
-	equal(t, result.Operation.Status, "success")
+	result := w.expect(settings{Tags: []string{"unused"}}, 2)
+	equal(t, result.Operation.Status, "failure")
 	equal(t, names(result), nil)
 	contains(t, result.Notes[0], "nothing is tagged unused")
 }
@@ -97,7 +97,7 @@ func TestCategoriesAndPicksNarrowTheChecks(t *testing.T) {
 	equal(t, names(w.expect(settings{Checks: []string{"orders:paid", "priced"}}, 0, "priced pass 1/0", "paid pass 3/0")), []string{"items", "orders"})
 
 	result = w.expect(settings{Tags: []string{"money"}, Checks: []string{"paid", "priced"}}, 0, "paid pass 3/0")
-	contains(t, result.Notes[0], `"priced" did not run`)
+	contains(t, result.Notes[0], `"priced" is left out`)
 	_, err := w.try(settings{Checks: []string{"paid"}, Categories: []operation.Category{operation.Metadata}})
 	refused(t, err, problem.Invalid, "is not among those")
 }

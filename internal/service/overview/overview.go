@@ -3,6 +3,7 @@ package overview
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -43,6 +44,11 @@ type Overview struct {
 	Errors []checks.Check `json:"erroring_checks"`
 	// Newest are the newest active anomalies.
 	Newest []anomalies.Anomaly `json:"newest_anomalies"`
+}
+
+// Incomplete lists the datastores whose latest scan failed, or could not evaluate something.
+func (o Overview) Incomplete() []DatastoreTrend {
+	return slices.DeleteFunc(slices.Clone(o.Datastores), func(d DatastoreTrend) bool { return !d.LastScanIncomplete() })
 }
 
 // DatastoreTrend is a datastore with its score of each of the last days.

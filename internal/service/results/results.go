@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/console"
@@ -155,9 +156,27 @@ func Faults(op store.Operation) (faults []string) {
 	unreadable := op.Unfinished + int64(len(op.Refusals))
 	add(op.Failed, console.Number(op.Failed)+" failed")
 	add(op.Errors, console.Count(op.Errors, "error"))
+	add(op.Warned, console.Count(op.Warned, "warning"))
 	add(op.Unresolved, console.Number(op.Unresolved)+" with an earlier fault")
 	add(op.BrokenRows, console.Count(op.BrokenRows, "broken row"))
 	add(op.BrokenFiles, console.Count(op.BrokenFiles, "broken file"))
 	add(unreadable, console.Count(unreadable, "container")+" unreadable")
 	return faults
+}
+
+// Brief is an operation's result in one line, to show beside its schedule or its datastore.
+type Brief struct {
+	OperationID int64            `json:"operation_id"`
+	Status      operation.Status `json:"status"`
+	// Incomplete means that it failed, or could not evaluate some check, container or file.
+	Incomplete bool `json:"incomplete"`
+	// Detail says why it failed, or else what it found wrong. It is empty when all was well.
+	Detail  string    `json:"detail,omitempty"`
+	EndedAt time.Time `json:"ended_at,omitzero"`
+}
+
+// BriefOf sums up an operation.
+func BriefOf(op store.Operation) *Brief {
+	detail := cmp.Or(op.Error, strings.Join(Faults(op), ", "))
+	return &Brief{OperationID: op.ID, Status: op.Status, Incomplete: op.Incomplete(), Detail: detail, EndedAt: op.EndedAt}
 }

@@ -25,6 +25,8 @@ func (r *Runner) DryRun(ctx context.Context, datastoreID int64, request RunReque
 		return report.Result{}, err
 	}
 	defer func() { err = errors.Join(err, closeSandbox()) }()
+	ctx, flush := sandbox.Store.GroupCommits(ctx)
+	defer func() { err = errors.Join(err, flush()) }()
 	run := &Run{runner: sandbox, Request: request, Operation: NewOperation(datastoreID, settings, auth.Actor(ctx), r.Now())}
 	run.Operation.AsOf = run.Operation.CreatedAt
 	if err := sandbox.Store.Write(ctx, func(q *store.Queries) error { return q.AddOperation(ctx, &run.Operation) }); err != nil {

@@ -16,7 +16,11 @@ func (r *Runner) end(ctx context.Context, q *store.Queries, op store.Operation, 
 	if err := q.AbortUnits(ctx, op.ID); err != nil {
 		return err
 	}
-	op.Status, op.Error, op.Owner, op.EndedAt = status, cause, "", r.Now()
+	errorCount, err := q.CountErrors(ctx, op.ID) // the tallies lack the checks of containers that failed
+	if err != nil {
+		return err
+	}
+	op.Status, op.Error, op.Errors, op.Owner, op.EndedAt = status, cause, errorCount, "", r.Now()
 	if err := q.SaveOperation(ctx, op); err != nil {
 		return err
 	}
@@ -30,8 +34,8 @@ func (r *Runner) end(ctx context.Context, q *store.Queries, op store.Operation, 
 	return r.addLog(ctx, q, op.ID, "", message)
 }
 
-// endIfDone ends an operation once none of its units is queued or running. It is a failure only if a resume
-// could finish some unit: a container that can never be opened costs only itself.
+// endIfDone ends an operation once none of its units is queued or running. It is a failure if a resume could
+// finish some unit, or if it is a scan that asserted nothing. A container that can never be opened costs only itself.
 func (r *Runner) endIfDone(ctx context.Context, q *store.Queries, op store.Operation) (ended bool, err error) {
 	open, err := q.HasUnits(ctx, op.ID, operation.Queued, operation.Running)
 	if err != nil || open || !op.Selected {
@@ -42,11 +46,14 @@ func (r *Runner) endIfDone(ctx context.Context, q *store.Queries, op store.Opera
 	if err != nil {
 		return false, err
 	}
-	if !slices.ContainsFunc(faults, problem.Code.Retryable) {
-		return true, r.end(ctx, q, op, operation.Success, "")
+	switch {
+	case slices.ContainsFunc(faults, problem.Code.Retryable):
+		cause := console.Count(op.Unfinished, "container") + " could not be finished; resume the operation to try again"
+		return true, r.end(ctx, q, op, operation.Failure, cause)
+	case op.AssertedNothing():
+		return true, r.end(ctx, q, op, operation.Failure, nothingAsserted(op))
 	}
-	cause := console.Count(op.Unfinished, "container") + " could not be finished; resume the operation to try again"
-	return true, r.end(ctx, q, op, operation.Failure, cause)
+	return true, r.end(ctx, q, op, operation.Success, "")
 }
 
 // Abort stops an operation, whichever process runs it. Its query is cancelled in the source, and the containers

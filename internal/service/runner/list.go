@@ -18,7 +18,7 @@ import (
 func (r *Runner) List(ctx context.Context, filter store.OperationFilter, page store.Page) (store.Listing[store.Operation], error) {
 	scope, err := access.Scope(ctx)
 	if err == nil {
-		err = r.Reap(ctx)
+		err = r.reapIfWritable(ctx)
 	}
 	if err != nil {
 		return store.Listing[store.Operation]{}, err
@@ -45,7 +45,7 @@ func (r *Runner) operationFor(ctx context.Context, role auth.Role, id int64) (st
 	if err := auth.RequireAny(ctx, role); err != nil {
 		return store.Operation{}, err
 	}
-	if err := r.Reap(ctx); err != nil {
+	if err := r.reapIfWritable(ctx); err != nil {
 		return store.Operation{}, err
 	}
 	op, err := access.Operation(ctx, r.Store.Queries, role, id)
@@ -107,6 +107,12 @@ func (r *Runner) OutcomeCounts(ctx context.Context, id int64, units []store.Unit
 	byContainer := map[int64]store.OutcomeCount{}
 	for _, count := range counts {
 		byContainer[count.ContainerID] = count
+	}
+	for _, unit := range units {
+		if count, found := byContainer[unit.ContainerID]; found {
+			count.Failed, count.Warned = count.Failed-unit.Summary.Warned, unit.Summary.Warned
+			byContainer[unit.ContainerID] = count
+		}
 	}
 	return byContainer, err
 }

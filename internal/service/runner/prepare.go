@@ -72,7 +72,7 @@ func (r *Run) storedCatalog(ctx context.Context, conn *connection.Conn) (*catalo
 func (r *Run) plan(ctx context.Context) ([]store.Unit, error) {
 	op := &r.Operation
 	selector := selection.Selector{
-		Datastore: r.conn.Datastore, Settings: op.Settings, Catalog: r.catalog, IgnoreMissingChecks: op.ScheduleID != 0,
+		Datastore: r.conn.Datastore, Settings: op.Settings, Catalog: r.catalog, IgnoreMissing: op.ScheduleID != 0,
 	}
 	var err error
 	if len(r.Request.Files) > 0 {

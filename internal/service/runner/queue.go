@@ -87,6 +87,9 @@ func (r *Runner) queueAgain(id int64) queueFunc {
 			return op, err
 		}
 		op.Reopen()
+		if op.Errors, err = q.CountErrors(ctx, id); err != nil {
+			return op, err
+		}
 		if err := q.SaveOperation(ctx, op); err != nil {
 			return op, err
 		}

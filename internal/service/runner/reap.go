@@ -38,6 +38,14 @@ func (r *Runner) Reap(ctx context.Context) error {
 	})
 }
 
+// reapIfWritable is Reap before a read, which must also work while the state's disk is full.
+func (r *Runner) reapIfWritable(ctx context.Context) error {
+	if err := r.Reap(ctx); !problem.Is(err, problem.Unavailable) {
+		return err
+	}
+	return nil
+}
+
 // findAbandoned gives the running operations that nobody works on, and the running units whose owner is dead.
 func findAbandoned(ctx context.Context, q *store.Queries) (ops []store.Operation, units []store.Unit, err error) {
 	open, err := q.OpenOperations(ctx)
@@ -78,7 +86,7 @@ func (r *Runner) reapUnit(ctx context.Context, q *store.Queries, unit store.Unit
 	if unit.Deaths >= maxDeaths {
 		unit.Status, unit.Fault, unit.EndedAt = operation.Failure, problem.Internal, r.Now()
 		unit.Error = "each process that worked on it stopped without a word; see whether it ran out of memory"
-		if err := q.AddTallies(ctx, unit.OperationID, store.Tallies{Unfinished: 1}); err != nil {
+		if err := r.giveUpUnit(ctx, q, unit); err != nil {
 			return err
 		}
 	}
@@ -86,6 +94,17 @@ func (r *Runner) reapUnit(ctx context.Context, q *store.Queries, unit store.Unit
 		return err
 	}
 	return r.addLog(ctx, q, unit.OperationID, unit.Container, "the process that was working on it stopped")
+}
+
+func (r *Runner) giveUpUnit(ctx context.Context, q *store.Queries, unit store.Unit) error {
+	op, err := q.Operation(ctx, unit.OperationID)
+	if err != nil {
+		return err
+	}
+	if err := r.failUnit(ctx, q, op, unit); err != nil {
+		return err
+	}
+	return q.AddTallies(ctx, unit.OperationID, store.Tallies{Unfinished: 1})
 }
 
 func (r *Runner) reapOperation(ctx context.Context, q *store.Queries, id int64) error {
@@ -97,7 +116,7 @@ func (r *Runner) reapOperation(ctx context.Context, q *store.Queries, id int64) 
 		return err
 	}
 	if !op.Shared {
-		return r.end(ctx, q, op, operation.Failure, "its process stopped before it was done; resume the operation to finish it")
+		return r.interrupt(ctx, q, op, "its process stopped before it was done; resume the operation to finish it")
 	}
 	op.Status, op.Owner = operation.Queued, ""
 	return q.SaveOperation(ctx, op)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,9 @@ func (r *Run) reload(ctx context.Context, q *store.Queries) (store.Operation, er
 }
 
 // execute does this process's part. If the whole operation fails, it records that and returns the cause.
-func (r *Run) execute(ctx context.Context) error {
+func (r *Run) execute(ctx context.Context) (failure error) {
+	ctx, flush := r.runner.Store.GroupCommits(ctx)
+	defer func() { failure = cmp.Or(flush(), failure) }()
 	working, cancel := context.WithCancelCause(ctx)
 	var watcher sync.WaitGroup
 	watcher.Go(func() { r.cancelOnAbort(working, cancel) })
@@ -98,13 +101,14 @@ func (r *Run) execute(ctx context.Context) error {
 	case ctx.Err() != nil && r.Operation.Shared: // the server is stopping, and another will go on
 		return nil
 	case ctx.Err() != nil:
-		return r.endEarly(context.WithoutCancel(ctx), operation.Aborted, "")
+		return r.endEarly(context.WithoutCancel(ctx), nil)
 	}
-	return errors.Join(err, r.endEarly(ctx, operation.Failure, mask.Scrub(err.Error())))
+	return errors.Join(err, r.endEarly(ctx, err))
 }
 
-// endEarly ends the operation before its units are done, unless another process has ended it.
-func (r *Run) endEarly(ctx context.Context, status operation.Status, cause string) error {
+// endEarly ends the operation before its units are done, unless another process has ended it. Without a failure,
+// it is aborted.
+func (r *Run) endEarly(ctx context.Context, failure error) error {
 	return r.runner.Store.Write(ctx, func(q *store.Queries) error {
 		op, err := r.reload(ctx, q)
 		if errors.Is(err, errClaimLost) {
@@ -113,7 +117,15 @@ func (r *Run) endEarly(ctx context.Context, status operation.Status, cause strin
 		if err != nil {
 			return err
 		}
-		return r.runner.end(ctx, q, op, status, cause)
+		if failure == nil {
+			return r.runner.end(ctx, q, op, operation.Aborted, "")
+		}
+		cause := mask.Scrub(failure.Error())
+		// The source answered and the request was refused, which says nothing about the data.
+		if r.conn != nil && !op.Selected && problem.IsPermanent(failure) {
+			return r.runner.end(ctx, q, op, operation.Failure, cause)
+		}
+		return r.runner.interrupt(ctx, q, op, cause)
 	})
 }
 

@@ -57,7 +57,8 @@ type Kind interface {
 	// Work reads one container, outside any transaction, and gives what stores the outcome, or nil. It is called
 	// again after a transient error. Any other error fails this unit alone.
 	Work(ctx context.Context, task *Task) (Commit, error)
-	// Fail stores what follows from a unit's failure, in the transaction that records it.
+	// Fail stores what follows from a unit's failure, in the transaction that records it. It is also called for
+	// each container that an outage or a dead process kept the operation from.
 	Fail(ctx context.Context, q *store.Queries, op store.Operation, unit store.Unit, container store.Container) error
 	// Explain is Work for a dry run. It adds to the container what Work would do, and reads no rows.
 	Explain(ctx context.Context, task *Task, container *report.Container) error
@@ -132,6 +133,11 @@ func (r *Runner) Run(ctx context.Context, datastoreID int64, request RunRequest)
 	settings, err := r.settingsOf(ctx, datastoreID, request)
 	if err != nil {
 		return report.Result{}, err
+	}
+	if settings.Since != "" && len(request.Files) == 0 { // a checks file may be about to set the identifier
+		if err := r.Selection.ValidateThreshold(ctx, datastoreID, settings); err != nil {
+			return report.Result{}, err
+		}
 	}
 	if request.FailedRows != nil {
 		if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil { // it writes files on this machine

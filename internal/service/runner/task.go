@@ -151,7 +151,7 @@ func (t *Task) saveOutcome(ctx context.Context, q *store.Queries) (store.Tallies
 	if summary.Profiled {
 		tallies.Profiled = 1
 	}
-	tallies.Records = summary.Records
+	tallies.Records, summary.Warned = summary.Records, tallies.Warned
 	tallies.BrokenFiles, tallies.BrokenRows = int64(len(summary.Damage.Files)), summary.Damage.RowCount
 	return tallies, nil
 }

@@ -48,7 +48,7 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 		if !check.Whole {
 			verdicts[i].Unresolved = int64(len(result.Unresolved(standings[i].Lingering)))
 		}
-		tallies.Count(verdicts[i].Outcome)
+		tallies.Count(verdicts[i].Outcome, check.Spec.Severity)
 		if hidesEarlierFault(verdicts[i]) {
 			tallies.Unresolved++
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/recur"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/results"
 	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/service/selection"
 	"github.com/assay-dq/assay/internal/store"
@@ -43,6 +44,10 @@ type Schedule struct {
 	When        string      `json:"when"`
 	NextRuns    []time.Time `json:"next_runs"`
 	CommandLine string      `json:"command_line"`
+	// LastResult is how its latest operation stands. It is nil until there is one.
+	LastResult *results.Brief `json:"last_result,omitempty"`
+	// Warnings name the tables, tags and checks in its settings that are gone, and say if no server runs it.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // List lists the schedules of a datastore, or of all when datastoreID is 0.
@@ -59,7 +64,11 @@ func (s *Service) List(ctx context.Context, datastoreID int64) ([]Schedule, erro
 		return nil, err
 	}
 	names, err := s.Store.DatastoreNames(ctx, lists.Map(schedules, func(each store.Schedule) int64 { return each.DatastoreID }))
-	return lists.Map(schedules, func(each store.Schedule) Schedule { return s.view(each, names[each.DatastoreID]) }), err
+	views := make([]Schedule, len(schedules))
+	for i := 0; err == nil && i < len(schedules); i++ {
+		views[i], err = s.view(ctx, schedules[i], names[schedules[i].DatastoreID])
+	}
+	return views, err
 }
 
 // Get gives one schedule.
@@ -73,10 +82,31 @@ func (s *Service) scheduleFor(ctx context.Context, role auth.Role, id int64) (Sc
 		return Schedule{}, err
 	}
 	datastore, err := s.Store.Datastore(ctx, schedule.DatastoreID)
-	return s.view(schedule, datastore.Name), err
+	if err != nil {
+		return Schedule{}, err
+	}
+	return s.view(ctx, schedule, datastore.Name)
 }
 
-func (s *Service) view(schedule store.Schedule, datastore string) Schedule {
+func (s *Service) view(ctx context.Context, schedule store.Schedule, datastore string) (Schedule, error) {
+	shown := s.withTimes(schedule, datastore)
+	last, hasRun, err := s.Store.LastRun(ctx, schedule.ID)
+	if err != nil {
+		return shown, err
+	}
+	if hasRun {
+		shown.LastResult = results.BriefOf(last)
+	}
+	shown.Warnings, err = selection.Missing(ctx, s.Store.Queries, schedule.DatastoreID, schedule.Settings)
+	const grace = 5 * time.Minute
+	isLate := !schedule.Paused && s.Now().Sub(schedule.NextRun) > grace
+	if isLate && last.Status != operation.Running && last.Status != operation.Queued {
+		shown.Warnings = append(shown.Warnings, "a run is overdue: see that `assay serve` is running")
+	}
+	return shown, err
+}
+
+func (s *Service) withTimes(schedule store.Schedule, datastore string) Schedule {
 	const shownRuns = 5
 	shown := Schedule{Schedule: schedule, Datastore: datastore, NextRuns: []time.Time{}, CommandLine: schedule.Settings.CommandLine(datastore)}
 	recurrence, err := schedule.Rule.Compile()
@@ -223,5 +253,6 @@ func (s *Service) queue(ctx context.Context, q *store.Queries, schedule store.Sc
 		return err
 	}
 	schedule.LastRun, schedule.NextRun = now, recurrence.Next(now)
+	schedule.Settings.Since = "" // a threshold is for one run, and later ones go on from the starting points
 	return q.SaveSchedule(ctx, schedule)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/validate"
+	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
@@ -29,6 +30,9 @@ type Service struct {
 func (s *Service) Resolve(settings operation.Settings) (operation.Settings, error) {
 	unknownType := validate.Choices("operation type", []operation.Type{settings.Type}, s.Types...)
 	settings, err := settings.Resolve()
+	if err == nil && settings.Since != "" {
+		err = increment.ValidateThreshold(settings.Since)
+	}
 	return settings, errors.Join(unknownType, err)
 }
 
@@ -167,6 +171,9 @@ func (s *Service) Validate(ctx context.Context, datastoreID int64, settings oper
 		return settings, err
 	}
 	resolved := c.Settings
+	if err := s.ValidateThreshold(ctx, datastoreID, resolved); err != nil {
+		return resolved, err
+	}
 	// Only the operation's own Sync can tell of a new file, or of tables that no Sync has listed.
 	c.Settings.File = ""
 	if resolved.Select == operation.Specific && (c.Datastore.SyncedAt.IsZero() || len(resolved.Schemas) > 0) {

@@ -25,8 +25,9 @@ type Selector struct {
 	// Settings must have been resolved. Select respells their File as its pattern does.
 	Settings operation.Settings
 	Catalog  *catalog.Catalog
-	// IgnoreMissingChecks lets the settings name checks that are gone, as those of a schedule may.
-	IgnoreMissingChecks bool
+	// IgnoreMissing lets the settings name tables, tags and checks that are gone, as those of a schedule may.
+	// Each of them gets a note.
+	IgnoreMissing bool
 	// FileErrors holds what applying the checks files found wrong, by the container's name in the file.
 	FileErrors map[string]error
 
@@ -90,16 +91,27 @@ func (c *Selector) bySelection(ctx context.Context, q *store.Queries) ([]*catalo
 		return selected, nil
 	}
 	tags, err := q.Tags(ctx)
-	for i := 0; err == nil && i < len(c.Settings.Tags); i++ {
-		_, err = labels.FindTag(tags, c.Settings.Tags[i])
+	if err != nil {
+		return nil, err
 	}
-	return slices.DeleteFunc(selected, func(e *catalog.Entry) bool { return !c.isTagged(e) }), err
+	for _, name := range c.Settings.Tags {
+		if _, err := labels.FindTag(tags, name); err != nil && !c.IgnoreMissing {
+			return nil, err
+		} else if err != nil {
+			c.Notes = append(c.Notes, fmt.Sprintf("the tag %q is left out: it has been deleted", name))
+		}
+	}
+	return slices.DeleteFunc(selected, func(e *catalog.Entry) bool { return !c.isTagged(e) }), nil
 }
 
 func (c *Selector) named(names []string) ([]*catalog.Entry, error) {
 	var selected []*catalog.Entry
 	for _, name := range names {
 		e, err := c.Catalog.Find(name)
+		if err != nil && c.IgnoreMissing {
+			c.Notes = append(c.Notes, fmt.Sprintf("the table %q is left out: it is not among the datastore's containers", name))
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -213,16 +225,16 @@ func (c *Selector) withPickedChecks(selected []*catalog.Entry) ([]*catalog.Entry
 	for _, pick := range c.Settings.Checks {
 		switch {
 		case lists.ContainsFold(running, pick):
-		case !lists.ContainsFold(existing, pick) && !c.IgnoreMissingChecks:
+		case !lists.ContainsFold(existing, pick) && !c.IgnoreMissing:
 			slices.Sort(existing)
 			existing = slices.Compact(existing)
 			return nil, problem.Unknown(problem.NotFound, fmt.Sprintf("active check %q", pick), pick,
 				slices.DeleteFunc(existing, func(name string) bool { return strings.Contains(name, ":") != strings.Contains(pick, ":") }))
-		case len(kept) == 0 && !c.IgnoreMissingChecks && c.Settings.Select != operation.Tag:
+		case len(kept) == 0 && !c.IgnoreMissing && c.Settings.Select != operation.Tag:
 			return nil, problem.New(problem.Invalid, "the check %q is not among those of the selected tables and categories", pick).
 				WithCure("widen the selection, or pick another check")
 		default:
-			c.Notes = append(c.Notes, fmt.Sprintf("the check %q did not run: it is not among the active checks that the selection matches", pick))
+			c.Notes = append(c.Notes, fmt.Sprintf("the check %q is left out: it is not among the active checks that the selection matches", pick))
 		}
 	}
 	return kept, nil

@@ -16,6 +16,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/purge"
+	"github.com/assay-dq/assay/internal/service/renames"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -123,7 +124,11 @@ func (s *Service) Update(ctx context.Context, id int64, change TagChange) (tag s
 			return err
 		}
 		wasSensitive := tag.Sensitive
+		formerName := tag.Name
 		ptr.Assign(&tag.Name, change.Name)
+		if err := renames.Tag(ctx, q, formerName, tag.Name); err != nil {
+			return err
+		}
 		ptr.Assign(&tag.Color, change.Color)
 		ptr.Assign(&tag.Description, change.Description)
 		ptr.Assign(&tag.Sensitive, change.Sensitive)

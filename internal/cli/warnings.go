@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/assay-dq/assay/internal/service"
+)
+
+// mayBreakSchedules reports whether a command can take away what a schedule or an alert selects.
+func mayBreakSchedules(command *cobra.Command) bool {
+	groups := []string{"datastore", "container", "check", "tag"}
+	verbs := []string{"set", "remove", "detach", "draft", "archive", "apply", "mask"}
+	return command.HasParent() && slices.Contains(groups, command.Parent().Name()) && slices.Contains(verbs, command.Name())
+}
+
+// withWarnings runs a command, and then says what it did to schedules and alerts.
+func withWarnings(run action) action {
+	return func(ctx context.Context, c *call) error {
+		if !mayBreakSchedules(c.command) {
+			return run(ctx, c)
+		}
+		newWarnings := service.WatchWarnings(ctx, c.Workspace)
+		defer func() { c.warn(newWarnings()) }()
+		return run(ctx, c)
+	}
+}
+
+func (c *call) warn(warnings []string) {
+	for _, warning := range warnings {
+		c.hint("Warning: %s", warning)
+	}
+}
