@@ -105,6 +105,13 @@ func (f fit) expect(s series, at float64) (low, high float64) {
 			low, high = low-added, high+added
 		}
 	}
+	// A daily load may come early or late, but not twice.
+	if load := s.dailyLoad(); load > 0 {
+		low = min(low, last)
+		if before, _ := s.near(at-day/2, day); before == last {
+			high = max(high, last+load)
+		}
+	}
 	if at-lastAt > lastAt-s.at[0] { // a trend is not trusted further ahead than it was seen
 		low, high = min(low, last), max(high, last)
 	}
@@ -113,6 +120,9 @@ func (f fit) expect(s series, at float64) (low, high float64) {
 
 // leastWidth keeps a series that has been perfectly regular from failing on the smallest change.
 func leastWidth(s series) float64 {
+	if load := s.dailyLoad(); load > 0 {
+		return load/2 + deviations*math.Sqrt(load)
+	}
 	latest := s.tail(recent).value
 	if change := stats.Quantile(stats.Sizes(differences(latest)), 0.75); change > 0 {
 		return 0.15 * change

@@ -50,8 +50,9 @@ func (f Figure) Learn(history []Point, at time.Time) (Range, error) {
 	chosen := choose(modelsFor(past), past, seconds(at))
 	misses := latestMisses(measured)
 	accumulates := !f.IsPerLoad && (past.isRunningTotal() || past.isRising())
+	offset := 0.0
 	if accumulates && chosen.builds {
-		past = chosen.onCourse(past, misses)
+		past, offset = chosen.onCourse(past, misses)
 	} else if chosen.builds && math.Abs(chosen.errors[0]) > chosen.width(past) {
 		// The last point is a peak, which is nothing to build on.
 		chosen = choose(slices.DeleteFunc(modelsFor(past), func(m model) bool { return m.builds }), past, seconds(at))
@@ -67,7 +68,14 @@ func (f Figure) Learn(history []Point, at time.Time) (Range, error) {
 		low, high = min(low, slices.Min(usual)), max(high, slices.Max(usual))
 	}
 	below, above := chosen.recurring(measured, at, width)
+	halfway := low + offset/2
 	low, high = low+below-width, high+above+width
+	// A total that is off its course must come most of the way back, which an ordinary day's noise does not do.
+	if offset > 0 {
+		high = min(high, halfway)
+	} else if offset < 0 {
+		low = max(low, halfway)
+	}
 	if f.IsCount {
 		low = max(low, leastCount(past, (low+high)/2))
 		high = max(high, low)
@@ -94,27 +102,27 @@ func latestMisses(measured []Point) []Point {
 	return measured[first:]
 }
 
-// onCourse carries a running total's baseline through its misses, less what the fault added or took. A doubled or
-// thin load stays in a total, and the band would else widen day by day until it let the fault pass.
-func (f fit) onCourse(past series, misses []Point) series {
+// onCourse carries a running total's baseline through its misses, less the offset that the fault added or took. A
+// doubled or thin load stays in a total, and the band would else widen day by day until it let the fault pass.
+func (f fit) onCourse(past series, misses []Point) (carried series, offset float64) {
+	if len(misses) == 0 {
+		return past, 0
+	}
 	past = series{slices.Clone(past.at), slices.Clone(past.value)}
-	step := past.step()
-	previous, _ := past.last()
-	offset := 0.0
+	step, width := past.step(), f.width(past)
 	for _, miss := range misses {
 		at := seconds(miss.At)
 		foreseen, ok := f.forecast(past, at)
-		if !ok || at-previous < 0.9*step {
+		if previous, _ := past.last(); !ok || at-previous < 0.9*step {
 			continue
 		}
-		previous = at
 		value, _ := miss.Value.Float()
-		if math.Abs(value-offset-foreseen) > f.width(past) {
+		if low, high := f.expect(past, at); value-offset < low-width || value-offset > high+width {
 			offset = value - foreseen
 		}
 		past.at, past.value = append(past.at, at), append(past.value, value-offset)
 	}
-	return past
+	return past, offset
 }
 
 func tooShort(have int) error {

@@ -275,3 +275,34 @@ func TestALastingChangeIsNotLearnedAsAPeak(t *testing.T) {
 		t.Errorf("%d of the 100 doubled files fail", len(failing))
 	}
 }
+
+func TestHourlyScansSeeADoubleLoadAndNotALateOne(t *testing.T) {
+	const faultDay = 17
+	for name, c := range map[string]struct {
+		hours []int // of that day's loads
+		want  int
+	}{
+		"late":      {[]int{7}, 0},
+		"early":     {[]int{0}, 0},
+		"doubled":   {[]int{2, 2}, 3*24 - 2},
+		"run again": {[]int{2, 5}, 3*24 - 5},
+	} {
+		random := rand.New(rand.NewPCG(5, 6))
+		total := 50_000.0
+		points := measured(24*(faultDay+3), time.Hour, func(i int) float64 {
+			hours := []int{2}
+			if i/24 == faultDay {
+				hours = c.hours
+			}
+			for _, hour := range hours {
+				if hour == i%24 {
+					total += 1000 + 30*random.NormFloat64()
+				}
+			}
+			return total
+		})
+		if n := alarms(t, points, 24*(faultDay-1)); n != c.want {
+			t.Errorf("%s: %d alarms, want %d", name, n, c.want)
+		}
+	}
+}

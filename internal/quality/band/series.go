@@ -98,13 +98,29 @@ func (s series) changesOver(period float64) []float64 {
 
 // driftsOver reports whether the changes from period to period go mostly one way, by their number and by their size.
 func (s series) driftsOver(period float64) bool {
-	const mostly = 0.6
 	var net, total, netSteps, steps float64
 	for _, change := range s.changesOver(period) {
 		net, total = net+change, total+math.Abs(change)
 		netSteps, steps = netSteps+float64(cmp.Compare(change, 0)), steps+1
 	}
+	mostly := min(0.6, 10/steps) // the more changes there are, the less of a lean can be chance
 	return math.Abs(net) > mostly*total && math.Abs(netSteps) > mostly*steps
+}
+
+// dailyLoad gives the size of a large load of a total that is measured many times a day and grows about once a
+// day. It is 0 for any other series.
+func (s series) dailyLoad() float64 {
+	const leastLoads, mostLoads = 7, 16 // in two weeks
+	if s.step() >= day/4 {
+		return 0
+	}
+	lastAt, _ := s.last()
+	first, _ := slices.BinarySearch(s.at, lastAt-2*week)
+	loads := stats.Sorted(slices.DeleteFunc(differences(s.value[first:]), func(gain float64) bool { return gain == 0 }))
+	if len(loads) < leastLoads || len(loads) > mostLoads || loads[0] < 0 {
+		return 0
+	}
+	return stats.Quantile(loads, 0.75)
 }
 
 func differences(values []float64) []float64 {
