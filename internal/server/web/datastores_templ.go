@@ -776,7 +776,7 @@ func operationCard(v datastoreView, kind operation.Type, purpose string) templ.C
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = operationStatus(latest.Status).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = operationResult(latest.Status, latest.Incomplete()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -134,7 +134,8 @@ func scanWithFailedRows(ctx context.Context, request containerscan.Request, fold
 	return result, writer.Finish(ctx)
 }
 
-// Fail gives each selected check of the container the outcome error.
+// Fail gives each selected check of the container the outcome error. If the container is gone, that is all of
+// its checks, since later scans leave it out.
 func (k scanKind) Fail(ctx context.Context, q *store.Queries, op store.Operation, unit store.Unit, container store.Container) error {
 	all, err := q.ChecksOn(ctx, container.ID)
 	if err != nil {
@@ -144,7 +145,10 @@ func (k scanKind) Fail(ctx context.Context, q *store.Queries, op store.Operation
 	if err != nil {
 		return err
 	}
-	checks := selection.Checks(op.Settings, index, unit.Container, container, checkbook.Active(all))
+	checks := checkbook.Active(all)
+	if container.Status != store.Inaccessible {
+		checks = selection.Checks(op.Settings, index, unit.Container, container, checks)
+	}
 	return scanstore.SaveFailure(ctx, q, unit, checks, k.deps.Now())
 }
 

@@ -82,6 +82,23 @@ func TestADeadProcessLeavesNoPassBehind(t *testing.T) {
 	equal(t, w.score(), 0)
 }
 
+func TestATableThatIsGoneKeepsNoPassWhateverNoticesItFirst(t *testing.T) {
+	for name, first := range map[string]settings{
+		"a profile":       {Type: operation.Profile, Infer: operation.InferOff},
+		"a metadata scan": {Categories: []operation.Category{operation.Metadata}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := twoTables(t)
+			w.run(settings{})
+			ok(t, os.Remove(w.folder+"/b.csv"))
+			w.run(first)
+			w.run(settings{})
+			equal(t, w.score(), 50)
+			contains(t, w.expect(settings{}, 0, "a_id pass 1/0").Notes[0], "stay in error: b")
+		})
+	}
+}
+
 func TestAMistakeInTheRequestLeavesTheScore(t *testing.T) {
 	w := twoTables(t)
 	w.run(settings{})

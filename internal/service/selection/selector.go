@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -84,10 +85,9 @@ func (c *Selector) bySelection(ctx context.Context, q *store.Queries) ([]*catalo
 	if c.Settings.Select == operation.Specific {
 		return c.named(c.Settings.Tables)
 	}
-	selected := slices.DeleteFunc(slices.Clone(c.Catalog.Entries), func(e *catalog.Entry) bool {
-		return e.Status == store.Inaccessible && e.LossReported
-	})
+	selected := slices.DeleteFunc(slices.Clone(c.Catalog.Entries), c.isKnownLost)
 	if c.Settings.Select == operation.All {
+		c.noteLost()
 		return selected, nil
 	}
 	tags, err := q.Tags(ctx)
@@ -102,6 +102,30 @@ func (c *Selector) bySelection(ctx context.Context, q *store.Queries) ([]*catalo
 		}
 	}
 	return slices.DeleteFunc(selected, func(e *catalog.Entry) bool { return !c.isTagged(e) }), nil
+}
+
+// isKnownLost reports whether a container is gone and needs no further report. A scan takes it until all of its
+// checks are in error, as a Profile that reported it first has left their outcomes as they were.
+func (c *Selector) isKnownLost(e *catalog.Entry) bool {
+	isJudged := c.Settings.Type != operation.Scan || e.Erroring >= e.ActiveChecks
+	return e.Status == store.Inaccessible && e.LossReported && isJudged
+}
+
+// noteLost says that a scan of everything leaves out the checks of containers that are gone.
+func (c *Selector) noteLost() {
+	if c.Settings.Type != operation.Scan || c.picksChecks() {
+		return
+	}
+	var lost []string
+	for _, e := range c.Catalog.Entries {
+		if c.isKnownLost(e) && e.ActiveChecks > 0 {
+			lost = append(lost, e.Shown)
+		}
+	}
+	if len(lost) > 0 {
+		const maxLength = 200
+		c.Notes = append(c.Notes, "gone from the source, so their checks stay in error: "+console.Cut(strings.Join(lost, ", "), maxLength))
+	}
 }
 
 func (c *Selector) named(names []string) ([]*catalog.Entry, error) {
@@ -152,7 +176,7 @@ func (c *Selector) inChecksFiles(selected []*catalog.Entry) ([]*catalog.Entry, e
 			case c.FileErrors[name] != nil && e.Cause == "" && slices.Contains(selected, e):
 				c.Refusals = append(c.Refusals, store.Refusal{Container: name, Cause: c.FileErrors[name].Error(), Present: true})
 				selected = slices.DeleteFunc(selected, func(other *catalog.Entry) bool { return other == e })
-			case e.LossReported && isAll && slices.Contains(c.Catalog.Entries, e):
+			case c.isKnownLost(e) && isAll && slices.Contains(c.Catalog.Entries, e):
 				selected = append(selected, e)
 			}
 			named[e] = true
