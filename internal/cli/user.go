@@ -69,7 +69,7 @@ func userAdd() *cobra.Command {
 		}
 		user.Name = c.args[0]
 		added, err := c.accounts().AddUser(ctx, user)
-		return c.done(err, "Added %s as %s.%s", added.Name, added.Role, wordIf(!added.HasPassword, " They have no password; `assay user link` signs them in."))
+		return c.done(err, "Added %s as %s.%s", added.Name, added.Role, wordIf(!added.HasPassword, " They have no password; `assay user link` lets them choose one."))
 	}, "assay user add ana --role editor", "assay user add ci --password-file secret.txt")
 	choiceFlag(command, &user.Role, "role", "the role in the whole workspace", auth.Roles()...)
 	return newPasswordFlag(command)
