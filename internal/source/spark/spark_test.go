@@ -69,6 +69,9 @@ func TestListingAndValues(t *testing.T) {
 
 	computed := st.ReadContainer(t, s, schema.Container{Kind: schema.Computed, Query: "SELECT wide, at FROM t"})
 	st.Equal(t, st.Outline(computed.Container), "computed: wide decimal(23,2), at timestamp(0,6)")
+	_, other := newSchema(t)
+	computed = st.ReadContainer(t, other, schema.Container{Kind: schema.Computed, Path: listed["t"].Path[:1], Query: "SELECT * FROM items"})
+	computed.Want(t, "3", st.Count())
 }
 
 func TestErrors(t *testing.T) {

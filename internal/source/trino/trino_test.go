@@ -66,6 +66,8 @@ func TestListingAndValues(t *testing.T) {
 	st.Equal(t, r.PartitionCounts(t), map[string]string{"t": "1"})
 	computed := st.ReadContainer(t, s, schema.Container{Kind: schema.Computed, Query: `SELECT * FROM "line items"`})
 	st.Equal(t, st.Outline(computed.Container), "computed: id integer, cost decimal(10,2), at timestamp(0,6)")
+	elsewhere := schema.Container{Kind: schema.Computed, Path: []string{"information_schema"}, Query: "SELECT * FROM schemata WHERE schema_name = 'default'"}
+	st.ReadContainer(t, s, elsewhere).Want(t, "1", st.Count())
 }
 
 func dropIcebergZone(t *testing.T, db *sql.DB, zone string) {

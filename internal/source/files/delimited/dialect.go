@@ -113,8 +113,8 @@ type parser struct {
 	// oddities counts the quotes that were not where the dialect has them.
 	oddities  int
 	unescaped []byte
-	// sawLines means that a cell of the record at hand runs over several lines, and oneLine that none may.
-	sawLines, oneLine bool
+	// oneLine means that no cell of the record at hand may run over several lines.
+	oneLine bool
 }
 
 // ending is how a quoted cell ends.
@@ -129,9 +129,9 @@ const (
 
 // parse reads the record at the start of data, and gives its length with its line end.
 func (p *parser) parse(data []byte, into *record.Record) (length int, complete bool) {
-	p.sawLines, p.oneLine = false, false
+	p.oneLine = false
 	length, complete = p.parseCells(data, into)
-	if complete && p.sawLines && p.swallowsRecords(data[:length], into.Width) {
+	if complete && p.swallowsRecords(data[:length], into.Width) {
 		p.oneLine = true
 		return p.parseCells(data, into)
 	}
@@ -142,7 +142,8 @@ func (p *parser) parse(data []byte, into *record.Record) (length int, complete b
 // at both ends then have a record's cells when quotes are ignored. A real cell may well hold commas, so with any
 // separator but the tab, those cells must also be alike from line to line.
 func (p *parser) swallowsRecords(text []byte, width int) bool {
-	if width < 2 {
+	const longestLineEnd = len("\r\n")
+	if width < 2 || !hasLineEnd(text[:max(0, len(text)-longestLineEnd)]) {
 		return false
 	}
 	text = bytes.TrimRight(text, "\r\n")
@@ -174,10 +175,8 @@ func (p *parser) parseCells(data []byte, into *record.Record) (length int, compl
 		if open := p.skipSpaces(data, at); open < len(data) && data[open] == quote {
 			if cell, end, how = p.quotedCell(data, open+1); how != closed {
 				p.oddities++
-			} else if bytes.IndexByte(cell.Text, '\n') >= 0 || bytes.IndexByte(cell.Text, '\r') >= 0 {
-				if p.sawLines = true; p.oneLine {
-					how = unclosed
-				}
+			} else if p.oneLine && hasLineEnd(cell.Text) {
+				how = unclosed
 			}
 		}
 		switch {
@@ -201,6 +200,10 @@ func (p *parser) parseCells(data []byte, into *record.Record) (length int, compl
 			return len(data) - len(rest), true
 		}
 	}
+}
+
+func hasLineEnd(text []byte) bool {
+	return bytes.IndexByte(text, '\n') >= 0 || bytes.IndexByte(text, '\r') >= 0
 }
 
 func isLineEnd(c byte) bool { return c == '\n' || c == '\r' }

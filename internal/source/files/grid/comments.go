@@ -26,6 +26,9 @@ func hasCommentMark(r *row) bool {
 // isComment recognises a comment between records. A row that could be a record is one.
 func (t *Table) isComment(r *record.Record) bool {
 	first := r.Cells[0]
+	if !t.Keyed && !beginsComment(r) {
+		return false
+	}
 	misshapen := t.Width > 0 && r.Width != t.Width
 	holdsValue := slices.ContainsFunc(r.Cells[1:], func(cell record.Cell) bool { return value.LookOf(cell) > value.LikeLabel })
 	switch {
