@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
@@ -31,6 +32,7 @@ type Container struct {
 	Incremental string
 	// Lookback is a duration for a time identifier, and a number for a batch number.
 	Lookback string
+	Loads    load.Settings
 	// Query makes it a computed container.
 	Query    string
 	Settings schema.FileSettings

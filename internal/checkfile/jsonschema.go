@@ -48,6 +48,7 @@ func containerShape() *shape {
 	return record(containerKeys(), map[string]*shape{
 		"tags": nameList(), "key": nameList(), "null_values": nameList(),
 		"fields":       mapOf(field),
+		"loads":        loadsShape(),
 		"checks":       listOf(&shape{Ref: "#/definitions/check"}),
 		"files":        oneOf(fileModes()),
 		"header_row":   typed("integer"),

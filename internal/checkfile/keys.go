@@ -23,6 +23,7 @@ func containerKeys() []key {
 		{"key", "the fields that identify a record"},
 		{"incremental", "the field by which new rows are known"},
 		{"lookback", "how far before its starting point an incremental scan reads, such as 15m"},
+		{"loads", "what a load is and which fields divide it into segments, or off"},
 		{"query", "one read-only SELECT that defines a computed container"},
 		{"fields", "settings by field name"},
 		{"checks", "the container's checks"},

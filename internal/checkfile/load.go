@@ -23,7 +23,7 @@ func Load(paths ...string) ([]File, error) {
 	var mistakes []error
 	owners := map[string]string{}
 	for _, path := range paths {
-		file, err := load(path)
+		file, err := readFile(path)
 		if other, taken := owners[file.ID]; err == nil && taken {
 			err = problem.New(problem.Invalid, "%s and %s both have the id %q, so each would archive the other's checks", other, path, file.ID).
 				WithCure("give one of them another `id:`")
@@ -41,7 +41,7 @@ func Load(paths ...string) ([]File, error) {
 	return files, nil
 }
 
-func load(path string) (File, error) {
+func readFile(path string) (File, error) {
 	data, err := yamldoc.Read(path)
 	if err != nil {
 		return File{}, err

@@ -85,6 +85,7 @@ func (r *reader) container(entry yamldoc.Entry) Container {
 		Key:         r.texts(node.Get("key"), "key"),
 		Incremental: r.text(node.Get("incremental"), "incremental"),
 		Lookback:    r.text(node.Get("lookback"), "lookback"),
+		Loads:       r.loads(node.Get("loads")),
 		Query:       r.text(node.Get("query"), "query"),
 		Settings:    r.settings(node),
 		Checks:      r.checks(node.Get("checks"), false),

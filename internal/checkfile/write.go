@@ -55,6 +55,7 @@ func containerNode(c Container) *yaml.Node {
 	o.texts("key", c.Key)
 	o.text("incremental", c.Incremental)
 	o.text("lookback", c.Lookback)
+	o.loads(c.Loads)
 	o.content = append(o.content, jsonEntries(c.Settings)...)
 	fields := &object{}
 	for _, f := range c.Fields {

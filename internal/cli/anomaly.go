@@ -18,6 +18,7 @@ func anomalyCommand() *cobra.Command {
 	return group("anomaly", "Work through what failed checks have left",
 		anomalyList(),
 		formatted(verb("show ID", "Show an anomaly with its rows, its SQL and its history", withID("anomaly", showAnomaly), "assay anomaly show 41")),
+		anomalyExplain(),
 		anomalyStatus("acknowledge", "Say that someone knows of them; they stay open", store.Acknowledged),
 		anomalyStatus("resolve", "Close them as mended; one that returns is reactivated", store.Resolved),
 		anomalyStatus("invalidate", "Close them as no fault; they then stay quiet", store.Invalid),
@@ -90,6 +91,9 @@ func showAnomaly(ctx context.Context, c *call, id int64) error {
 func (c *call) printFinding(finding anomalies.Finding) {
 	c.title(fmt.Sprintf("%s (%s)", cmp.Or(finding.Check, "unreadable"), finding.Status))
 	c.say("  %s", finding.Message)
+	if finding.Gathering != "" {
+		c.say("  %s", finding.Gathering)
+	}
 	check := report.Check{Fields: finding.Fields}
 	for _, example := range finding.Examples {
 		check.Examples = append(check.Examples, report.Example{Row: example.Row, File: example.File, Line: example.Line})

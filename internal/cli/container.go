@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/output/report"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/service/labels"
@@ -82,6 +83,7 @@ func (c *call) printContainer(k containers.ContainerDetail, err error) error {
 		fact{"set by hand", report.DescribeLayout(k.FileSettings)}, fact{"records", records(k.Records)},
 		fact{"key", cmp.Or(commas(k.Key), commas(k.PrimaryKey))},
 		fact{"incremental", k.Identifier + wordIf(k.Identifier != "" && !k.IdentifierChosen, " (proposed)")}, fact{"lookback", k.Lookback},
+		loadsFact(k),
 		fact{"checks", health(k.Health)}, fact{"anomalies", console.Number(k.OpenAnomalies) + " open"}, fact{"score", score(k.Score)},
 		fact{"profiled", when(k.ProfiledAt) + wordIf(k.ProfileStale, " (stale)")}, fact{"scanned", when(k.ScannedAt)},
 	)
@@ -127,6 +129,8 @@ type containerEdit struct {
 	change     containers.ContainerChange
 	key, reset []string
 	layout     schema.FileSettings
+	loads      load.Settings
+	loadsOn    string
 }
 
 func containerSet() *cobra.Command {
@@ -144,7 +148,8 @@ func containerSet() *cobra.Command {
 	optionalFlag(command, &e.change.Query, "query", "SELECT", "a computed container's new query")
 	command.Flags().StringVar(&e.layout.Glob, "glob", "", "a defined pattern's new `GLOB`")
 	layoutFlags(command, &e.layout)
-	choicesFlag(command, &e.reset, "reset", "leave this to Assay again", "key", "incremental", "layout")
+	loadFlags(command, &e.loads, &e.loadsOn)
+	choicesFlag(command, &e.reset, "reset", "leave this to Assay again", "key", "incremental", "layout", "loads")
 	return formatted(command)
 }
 
@@ -163,7 +168,7 @@ func (e *containerEdit) run(ctx context.Context, c *call, container containers.C
 	if len(e.key) > 0 {
 		e.change.Key = &e.key
 	}
-	if err := overlay(&settings, e.layout); err != nil {
+	if err := cmp.Or(overlay(&settings, e.layout), e.changeLoads(container.LoadSettings)); err != nil {
 		return err
 	}
 	if container.Kind == schema.FilePattern || !reflect.ValueOf(e.layout).IsZero() {

@@ -93,7 +93,7 @@ not be evaluated.`
 	}{
 		{"Run:", []*cobra.Command{demoCommand(), scanCommand(), profileCommand(), syncCommand(), serveCommand()}},
 		{"Manage:", []*cobra.Command{
-			datastoreCommand(), containerCommand(), checkCommand(), anomalyCommand(), tagCommand(), scheduleCommand(), operationCommand(),
+			datastoreCommand(), containerCommand(), loadsCommand(), checkCommand(), anomalyCommand(), tagCommand(), scheduleCommand(), operationCommand(),
 		}},
 		{"Administer:", []*cobra.Command{alertCommand(), userCommand(), tokenCommand(), backupCommand(), restoreCommand(), stateCommand()}},
 		{"Look up:", []*cobra.Command{rulesCommand(), connectorsCommand(), versionCommand()}},

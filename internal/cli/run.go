@@ -52,6 +52,7 @@ A new TARGET is remembered, so the next scan can tell what has changed.`
 	textsFlag(command, &r.checks, "checks", "FILE", "apply this checks file or folder, and scan only what it holds")
 	selectionFlags(command, &r.request.Settings)
 	command.Flags().StringVar(&r.request.Settings.File, "file", "", "judge the one file at `PATH` with its pattern's checks and history")
+	command.Flags().StringVar(&r.request.Settings.AsOf, "as-of", "", "judge as if the clock showed this `TIME`, such as '2024-03-14 06:00'")
 	r.output.flags(command)
 	r.rows.flags(command)
 	command.Flags().BoolVar(&r.output.Strict, "strict", false, "exit 2 if a check was skipped or a container has no checks")

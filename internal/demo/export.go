@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -11,7 +12,8 @@ import (
 )
 
 // Export writes the shop's files into a folder as they stood at a time: customers.csv, products.csv,
-// payments.jsonl and a file of orders for each week. A file that has not changed is left alone.
+// payments.jsonl, a file of orders for each week and one of parcels for each day.
+// A file that has not changed is left alone.
 func (s *Shop) Export(folder string, at time.Time) error {
 	if err := os.MkdirAll(folder, 0o750); err != nil {
 		return fmt.Errorf("write the shop's data: %w", err)
@@ -49,6 +51,7 @@ func (b *books) files() map[string][]byte {
 		}
 		tables[name] = append(tables[name], o.cells())
 	}
+	maps.Copy(tables, b.parcels)
 	files := map[string][]byte{"payments.jsonl": b.payments()}
 	for name, rows := range tables {
 		var content bytes.Buffer

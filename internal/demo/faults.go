@@ -32,6 +32,7 @@ func (s *Shop) PlantFaults() {
 				recent[i].cents = (recent[i].cents + 1000) * 100
 			}
 		}},
+		{spoil: func(b *books, _ []order) { weighInGrams(b.parcels[parcelFile(s.daysAgo(1))], "Northwind") }},
 		{spoil: func(b *books, recent []order) {
 			recent[1].customer = 99999
 			late := slices.IndexFunc(recent, func(o order) bool { return !o.shipped.IsZero() })
@@ -47,6 +48,8 @@ type books struct {
 	products  []product
 	orders    []order
 	paidUntil time.Time
+	// parcels holds the rows of each day's file by its name.
+	parcels map[string][][]string
 }
 
 // booksAt holds what was settled by then: an order is exported some hours after it was placed.
@@ -61,6 +64,7 @@ func (s *Shop) booksAt(at time.Time) *books {
 		products:  slices.Clone(s.products),
 		orders:    slices.Clone(s.orders[:exported(at)]),
 		paidUntil: at,
+		parcels:   s.parcelsUntil(at),
 	}
 	for _, f := range s.faults {
 		began := s.daysAgo(f.since)

@@ -19,6 +19,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/service/keyring"
 	"github.com/assay-dq/assay/internal/service/kinds"
+	"github.com/assay-dq/assay/internal/service/loads"
 	"github.com/assay-dq/assay/internal/service/overview"
 	"github.com/assay-dq/assay/internal/service/profiling"
 	"github.com/assay-dq/assay/internal/service/purge"
@@ -56,6 +57,7 @@ type Workspace struct {
 	Tags       *tags.Service
 	Anomalies  *anomalies.Service
 	Accept     *accept.Service
+	Loads      *loads.Service
 	Trial      *trial.Service
 	Selection  *selection.Service
 	Operations *runner.Runner
@@ -111,6 +113,7 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	syncer.Templates = w.Apply
 	w.Anomalies = &anomalies.Service{Store: state, Containers: w.Containers, Now: now}
 	w.Accept = &accept.Service{Store: state, Syncer: syncer, Checks: w.Checks, Now: now}
+	w.Loads = &loads.Service{Store: state, Syncer: syncer, Box: key.Box, Now: now}
 	w.Trial = &trial.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Overview = &overview.Service{
 		Store: state, Datastores: w.Datastores, Containers: w.Containers, Checks: w.Checks, Anomalies: w.Anomalies, Now: now,

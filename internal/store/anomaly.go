@@ -66,7 +66,7 @@ func (q *Queries) SettleAnomaly(ctx context.Context, ids ...int64) error {
 		return err
 	}
 	summaries, err := allIn[findingSummary](ctx, q, `SELECT f.anomaly_id, f.status, f.status_at, f.message, f.fields, f.failing,
-		f.first_seen, f.last_seen, c.name, c.spec FROM findings f LEFT JOIN checks c ON c.id = f.check_id
+		f.severity, f.first_seen, f.last_seen, c.name, c.spec FROM findings f LEFT JOIN checks c ON c.id = f.check_id
 		WHERE f.anomaly_id IN (?) ORDER BY f.id`, distinct(ids))
 	if err != nil {
 		return err
@@ -108,7 +108,7 @@ func (a *Anomaly) derive(findings []findingSummary) {
 		if a.IsOpen && !f.Status.IsOpen() {
 			continue
 		}
-		if f.Spec.Severity != rule.Warn {
+		if cmp.Or(f.Severity, f.Spec.Severity) != rule.Warn {
 			a.Severity = rule.Error
 		}
 		if a.Kind == Shape {

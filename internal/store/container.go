@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/load"
 )
 
 // ContainerStatus says whether a container can be read.
@@ -44,6 +45,8 @@ type Container struct {
 	// Lookback is a duration for a time and a number for a batch number. Empty means the default.
 	Lookback     string              `db:"lookback" json:"lookback,omitempty"`
 	FileSettings schema.FileSettings `db:"file_settings,json" json:"file_settings,omitzero"`
+	// LoadSettings is what a person has chosen of its loads and segments.
+	LoadSettings load.Settings `db:"load_settings,json" json:"load_settings,omitzero"`
 	// Query defines a computed container.
 	Query string `db:"query" json:"query,omitempty"`
 	// Claims holds, by the id of a checks file, the settings that it last gave.
@@ -97,7 +100,8 @@ func (q *Queries) InsertContainer(ctx context.Context, c *Container) error {
 
 // UpdateContainerSettings writes what a person can change of a container.
 func (q *Queries) UpdateContainerSettings(ctx context.Context, c Container) error {
-	return update(ctx, q, "containers", c, "description", "key_fields", "identifier", "identifier_chosen", "lookback", "file_settings", "query")
+	return update(ctx, q, "containers", c, "description", "key_fields", "identifier", "identifier_chosen", "lookback", "file_settings", "query",
+		"load_settings")
 }
 
 // UpdateContainerClaims writes which settings came from which checks file.

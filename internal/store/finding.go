@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/load"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
@@ -62,12 +64,15 @@ type Finding struct {
 
 	Message string `db:"message" json:"message"`
 	// Fields are the offending ones.
-	Fields   []string       `db:"fields,json" json:"fields"`
-	Failing  *int64         `db:"failing" json:"failing"`
-	Observed schema.Value   `db:"observed,json" json:"observed,omitzero"`
-	Examples []scan.Example `db:"examples,json" json:"examples"`
-	File     string         `db:"file" json:"file,omitempty"`
-	Line     int64          `db:"line,null" json:"line,omitempty"`
+	Fields     []string       `db:"fields,json" json:"fields"`
+	Failing    *int64         `db:"failing" json:"failing"`
+	Observed   schema.Value   `db:"observed,json" json:"observed,omitzero"`
+	Examples   []scan.Example `db:"examples,json" json:"examples"`
+	File       string         `db:"file" json:"file,omitempty"`
+	Line       int64          `db:"line,null" json:"line,omitempty"`
+	load.Locus `db:"locus,json"`
+	// Severity is set where it is not its check's.
+	Severity rule.Severity `db:"severity" json:"severity,omitempty"`
 	// SQL lists its rows in the source.
 	SQL string `db:"query" json:"sql,omitempty"`
 	// OperationID is the scan that last saw it.

@@ -92,6 +92,9 @@ func (q *Queries) RollUp(ctx context.Context, containerID int64, at time.Time) e
 	if c.Status == Excluded { // its checks are never scanned
 		checks = nil
 	}
+	if err := q.softenLoadChecks(ctx, containerID, checks); err != nil {
+		return err
+	}
 	now := healthOf(checks)
 	if c.Kind == schema.FilePattern && c.Status != Excluded {
 		now.Damaged, err = value[int64](ctx, q, `SELECT count(*) FROM (SELECT 1 FROM findings

@@ -42,6 +42,7 @@ func (s Settings) addScanFlags(words *commandWords) {
 	}
 	words.flag("--incremental", s.Incremental)
 	words.add("--since", s.Since)
+	words.add("--as-of", s.AsOf)
 	if s.Limit > 0 {
 		words.add("--limit", strconv.FormatInt(s.Limit, 10))
 	}

@@ -25,7 +25,7 @@ func (s Settings) Resolve() (Settings, error) {
 		s.Incremental, s.Since, s.Limit = false, "", 0
 		s.Profile, s.RefreshStale = ProfileOff, false
 	}
-	for _, check := range []func() error{s.checkWords, s.checkSelection, s.checkChecks, s.checkReading, s.checkProfiling} {
+	for _, check := range []func() error{s.checkWords, s.checkSelection, s.checkChecks, s.checkReading, s.checkClock, s.checkProfiling} {
 		if err := check(); err != nil {
 			return Settings{}, err
 		}

@@ -74,6 +74,8 @@ type Settings struct {
 	Incremental bool `json:"incremental,omitempty"`
 	// Since is a time or a batch number that replaces the stored starting point for this run.
 	Since string `json:"since,omitempty"`
+	// AsOf is the time that all rules take for now. One without an offset is in the datastore's zone.
+	AsOf string `json:"as_of,omitempty"`
 	// Limit bounds the new records read from each container; 0 means no limit.
 	Limit int64 `json:"limit,omitempty"`
 

@@ -12,12 +12,12 @@ import (
 // NewCheck reports a verdict. The caller adds what only the state knows, such as Origin and Evidence.
 func NewCheck(name string, spec rule.Spec, verdict scan.CheckResult) Check {
 	check := Check{
-		Name: name, Rule: spec.Rule, Fields: verdict.Fields, Severity: cmp.Or(spec.Severity, rule.Error),
+		Name: name, Rule: spec.Rule, Fields: verdict.Fields, Severity: cmp.Or(verdict.Severity, spec.Severity, rule.Error),
 		Outcome: verdict.Outcome, Asserted: verdict.Asserted, Failing: verdict.Failing,
 		Observed: Figure{verdict.Observed}, Message: verdict.Message,
-		Source: verdict.Origin, Band: verdict.Band, SQL: verdict.SQL,
+		Source: verdict.Origin, Band: verdict.Band, SQL: verdict.SQL, Locus: verdict.Locus,
 	}
-	if len(check.Fields) == 0 {
+	if len(check.Fields) == 0 && verdict.Load == "" {
 		check.Fields = spec.Judged()
 	}
 	for _, example := range verdict.Examples {

@@ -24,6 +24,8 @@ type Totals struct {
 	Warned     int
 	Errors     int
 	Skipped    int
+	// Learning counts those of Skipped that were inferred to judge loads, and have too few yet.
+	Learning int
 	// Unresolved counts the checks that did not fail now but still have a fault from an earlier read.
 	Unresolved int
 	// Unreadable counts the containers that could not be read, in whole or in part.
@@ -80,6 +82,9 @@ func (t *Totals) add(check Check) {
 		t.Passed++
 	case check.Outcome == scan.Skipped:
 		t.Skipped++
+		if check.Rule == rule.LoadDrift && check.Origin == "inferred" {
+			t.Learning++
+		}
 	case check.Outcome != scan.Fail:
 		t.Errors++
 	case check.Severity == rule.Warn:
@@ -105,7 +110,7 @@ func (r Result) ExitCode(strict bool) int {
 		return ExitError
 	case r.Operation.Type != "scan" || r.Operation.DryRun:
 		return ExitOK
-	case strict && totals.Skipped+totals.Unchecked > 0:
+	case strict && totals.Skipped-totals.Learning+totals.Unchecked > 0:
 		return ExitError
 	case totals.Failed+totals.Unresolved > 0 || totals.BrokenRows > 0:
 		return ExitFailed

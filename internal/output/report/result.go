@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 )
@@ -118,6 +119,8 @@ type Check struct {
 	Band   *band.Range `json:"band,omitempty"`
 	// Unresolved counts the active faults that earlier reads found and that this incremental read did not cover.
 	Unresolved int64 `json:"unresolved,omitempty"`
+	// Locus is the load and segment in which the fault lies.
+	load.Locus
 	// File names the file that was judged, where each is judged on its own.
 	File string `json:"file,omitempty"`
 	// At is the file and line at which the check was written.

@@ -183,6 +183,7 @@ func (c Check) details() []string {
 		add("defined at ", c.At)
 		return details
 	}
+	add("", c.Gathering)
 	add("expects: ", c.Expects)
 	add("inferred: ", c.Evidence)
 	add("figure from: ", c.Source)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -43,6 +44,8 @@ type Request struct {
 	// Existing holds all of the container's checks: authored or inferred, in any status. What one of them covers is
 	// not proposed again, so profiling never loosens a check or revives an archived one.
 	Existing []rule.Spec
+	// Loads is what a person has chosen of the container's loads.
+	Loads load.Settings
 	// Others are the containers that references may lead to. Those that are not inspected yet have no fields.
 	Others []schema.Container
 	// Resolve opens one of Others, as in scan.Request.
@@ -56,6 +59,8 @@ type Result struct {
 	Proposals []Proposal
 	// Key names fields that identify every record; empty where none do.
 	Key []string
+	// Loads says what the container's loads are, if the level judges them.
+	Loads *load.Plan
 }
 
 // Proposal is an inferred check.

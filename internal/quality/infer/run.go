@@ -41,6 +41,7 @@ func Run(ctx context.Context, request Request) (Result, error) {
 	candidates = in.reportOnce(preferReferences(candidates, taken))
 
 	result := Result{Key: in.soundKey(candidates)}
+	candidates, result.Loads = in.withLoadDrift(candidates)
 	for _, c := range present(append(candidates, in.expectedSchema(taken.hasField))...) {
 		if !taken.covers(c.spec, in.container) {
 			result.Proposals = append(result.Proposals, c.proposal())

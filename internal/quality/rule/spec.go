@@ -38,6 +38,8 @@ type Spec struct {
 	MaxAge     string `json:"max_age,omitempty"` // a duration, or "learned"
 	Estimate   bool   `json:"estimate,omitempty"`
 
+	Sensitivity string `json:"sensitivity,omitempty"`
+
 	// Types holds the types that expected_schema asks of some of its Fields.
 	Types            map[string]string `json:"types,omitempty"`
 	AllowOtherFields bool              `json:"allow_other_fields,omitempty"`

@@ -141,7 +141,7 @@ func describeAll() []Type {
 	types := slices.Concat(
 		presenceRules(), valueRules(), fieldRules(), textRules(), contentRules(), timeRules(), expressionRules(),
 		referenceRules(), keyRules(), aggregateRules(), distributionRules(), shapeRules(), comparisonRules(),
-		entityRules(), volumeRules(), freshnessRules(),
+		entityRules(), volumeRules(), freshnessRules(), loadRules(),
 	)
 	for i := range types {
 		t := &types[i]

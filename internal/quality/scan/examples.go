@@ -40,7 +40,13 @@ func (r *run) fetchExamples() error {
 	return nil
 }
 
-func (r *run) wanted(t *trial) int { return int(min(int64(r.Examples), t.verdict.Failures.Picked)) }
+// wanted is how many of a trial's failing rows are fetched.
+func (r *run) wanted(t *trial) int {
+	if r.locates(t) {
+		return int(t.verdict.Failures.Picked)
+	}
+	return int(min(int64(r.Examples), t.verdict.Failures.Picked))
+}
 
 // fetch reads examples from one table.
 type fetch struct {
@@ -114,7 +120,9 @@ func (f fetch) lacking(trials []*trial) []*trial {
 // fields. A limit above 0 means that it may end before every trial has its rows.
 func (f fetch) query(trials []*trial, among sqlexpr.Expr) (query metric.Query, limit int) {
 	var conditions []sqlexpr.Expr
+	most := f.Examples
 	for _, t := range trials {
+		most = max(most, f.wanted(t))
 		picks := t.verdict.Failures.Examples
 		conditions, query.Lookups = append(conditions, picks.Where), append(query.Lookups, picks.Lookups...)
 	}
@@ -124,7 +132,7 @@ func (f fetch) query(trials []*trial, among sqlexpr.Expr) (query metric.Query, l
 		query.Base.Limit = f.likelyEnough(trials)
 		return query, query.Base.Limit
 	case len(trials) == 1:
-		query.Base.OrderBy, query.Base.Limit = f.order(), f.Examples
+		query.Base.OrderBy, query.Base.Limit = f.order(), most
 		return query, 0
 	}
 	// A trial's first rows are all among the first of the rows that fail the same set of trials.
@@ -136,7 +144,7 @@ func (f fetch) query(trials []*trial, among sqlexpr.Expr) (query metric.Query, l
 		return &sqlexpr.Select{
 			Items:   metric.Passed(items...),
 			From:    sqlexpr.Derived{Query: &sqlexpr.Select{Items: append(metric.Passed(slices.Concat(items, sortKeys)...), rank), From: base}},
-			Where:   sqlexpr.Test(sqlexpr.FnLe, rank.Column(), sqlexpr.Int(int64(f.Examples))),
+			Where:   sqlexpr.Test(sqlexpr.FnLe, rank.Column(), sqlexpr.Int(int64(most))),
 			OrderBy: order,
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/sql/local"
@@ -45,6 +46,8 @@ type Request struct {
 	// Also, if set, adds aggregates over the rows that the row-local checks read. See Result.Also.
 	Also func(operands []sqlexpr.Operand) []sqlexpr.Aggregate
 
+	// Locator, if set, has failing rows counted by load and segment. See CheckResult.Tally.
+	Locator *load.Locator
 	// Examples bounds the rows fetched for each check.
 	Examples int
 	Now      time.Time

@@ -3,6 +3,8 @@ package scan
 import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/load"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/source"
 )
 
@@ -50,6 +52,12 @@ type CheckResult struct {
 	Examples []Example `json:"examples,omitempty"`
 	// SQL lists the failing rows in the source, where one query can.
 	SQL string `json:"sql,omitempty"`
+	// Locus is the load and segment in which the fault lies.
+	load.Locus
+	// Tally, if set, has counted all failing rows by load and segment. It gives the Locus once the loads are measured.
+	Tally *load.Tally `json:"-"`
+	// Severity is set where it is not the check's own.
+	Severity rule.Severity `json:"severity,omitempty"`
 	// Mended holds the digests of the open records that were looked up and no longer fail.
 	Mended []string `json:"-"`
 }

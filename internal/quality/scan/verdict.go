@@ -36,6 +36,7 @@ func (r *run) resultOf(t *trial) (CheckResult, error) {
 	result.Message, result.Asserted, result.Failing, result.Observed = v.Message, v.Asserted, v.Failing, v.Observed
 	result.Band, result.Origin, result.Examples = v.Band, v.Origin, t.examples
 	result.Shape = !t.Spec.Scope().JudgesRows() || t.Spec.Tolerates()
+	r.tally(t, &result)
 	for _, row := range v.Examples {
 		result.Examples = append(result.Examples, Example{Row: row})
 	}
@@ -117,8 +118,12 @@ func (r *run) listingSQL(t *trial) string {
 	if failures.All.Where == nil || len(failures.Keyed) > 0 || t.window != nil && r.Target.Mask.Masked(r.Identifier) {
 		return ""
 	}
-	table := t.reads[0].opened
-	query := metric.Query{Base: sqlexpr.Select{Where: failures.All.Where}, Lookups: failures.All.Lookups}
+	return selectionSQL(t.reads[0].opened, failures.All)
+}
+
+// selectionSQL is the query that lists some rows of a table, for a person to run.
+func selectionSQL(table *plan.Table, rows rule.Selector) string {
+	query := metric.Query{Base: sqlexpr.Select{Where: rows.Where}, Lookups: rows.Lookups}
 	for _, operand := range rule.TopLevel(table.Relation.Operands) {
 		query.Base.Items = append(query.Base.Items, sqlexpr.Item{Expr: operand.Presence(), As: operand.Field.Name})
 	}

@@ -29,7 +29,7 @@ func New(svc *service.Workspace, accounts *auth.Accounts) http.Handler {
 		register func(routes)
 	}{
 		{"Workspace", routes.workspace}, {"Datastores", routes.datastores}, {"Containers", routes.containers},
-		{"Checks", routes.checks}, {"Anomalies", routes.anomalies}, {"Tags", routes.tags},
+		{"Checks", routes.checks}, {"Anomalies", routes.anomalies}, {"Loads", routes.loads}, {"Tags", routes.tags},
 		{"Operations", routes.operations}, {"Schedules", routes.schedules}, {"Alerts", routes.alerts}, {"Access", routes.access},
 	} {
 		group.register(routes{api, group.tag, svc, accounts})

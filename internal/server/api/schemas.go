@@ -29,7 +29,7 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	name, from := huma.DefaultSchemaNamer(t, hint), path.Base(t.PkgPath())
-	if !slices.Contains([]string{"report", "profile", "scan", "schema", "recur", "operation", "source", "rule", "alert"}, from) {
+	if !slices.Contains([]string{"report", "profile", "scan", "schema", "recur", "operation", "source", "rule", "alert", "load"}, from) {
 		return name
 	}
 	return strings.ToUpper(from[:1]) + from[1:] + name

@@ -97,7 +97,11 @@ func (a *app) showAnomaly(c *request) error {
 			return err
 		}
 	}
-	return c.render(anomalyPage(anomaly, measured, people))
+	explained, err := a.explainLoads(c, anomaly)
+	if err != nil {
+		return err
+	}
+	return c.render(anomalyPage(anomaly, measured, explained, people))
 }
 
 // triage changes the status, the assignee or the comments of the anomalies that the form names.

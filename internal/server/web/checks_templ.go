@@ -828,7 +828,7 @@ func verdictCells(verdict scan.CheckResult, severity rule.Severity) templ.Compon
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = outcome(verdict.Outcome, severity).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = outcome(verdict.Outcome, cmp.Or(verdict.Severity, severity)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

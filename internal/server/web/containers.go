@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/loads"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -20,6 +21,7 @@ type containerView struct {
 	trend             []store.ScorePoint
 	volume, freshness measured
 	profile           store.Profile
+	loads             loads.Chart
 	tags              []store.Tag
 }
 
@@ -38,6 +40,9 @@ func (a *app) showContainer(c *request, at scope) (err error) {
 		return err
 	}
 	if v.freshness, err = a.bestChart(c, at.container.ID, freshnessRule); err != nil {
+		return err
+	}
+	if v.loads, err = a.loadTimeline(c, at.container.ID); err != nil {
 		return err
 	}
 	if v.profile, _, err = a.Workspace.Containers.LatestProfile(c.ctx, at.container.ID); err != nil {

@@ -26,7 +26,7 @@ func tabsUnder(base string, sections ...string) []link {
 
 func (at scope) tabs(ctx context.Context) []link {
 	if at.container.ID != 0 {
-		return tabsUnder(containerURL(at.container.ID), "anomalies", "checks", "operations", "history", "settings")
+		return tabsUnder(containerURL(at.container.ID), "loads", "anomalies", "checks", "operations", "history", "settings")
 	}
 	sections := []string{"anomalies", "checks", "operations", "schedules"}
 	if auth.Can(ctx, auth.Admin, at.datastore.ID) {

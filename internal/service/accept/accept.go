@@ -71,7 +71,7 @@ func (s *Service) Anomaly(ctx context.Context, anomalyID int64) ([]checks.Check,
 
 // retune reads the source for the checks that are not judged by their history, and gives their new rules by id.
 func (s *Service) retune(ctx context.Context, container store.Container, failing []store.Check) (map[int64]*infer.Proposal, error) {
-	failing = slices.DeleteFunc(slices.Clone(failing), func(check store.Check) bool { return series.UsedBy(check.Spec) })
+	failing = slices.DeleteFunc(slices.Clone(failing), func(check store.Check) bool { return series.UsedBy(check.Spec) || judgesLoads(check) })
 	for _, check := range failing {
 		if check.Owner != "" {
 			return nil, problem.New(problem.Conflict, "the check %q belongs to a checks file, which would undo the change", check.Name).
@@ -107,6 +107,15 @@ func (s *Service) save(ctx context.Context, q *store.Queries, read store.Check, 
 	book, err := checkbook.OpenForEditor(ctx, q, check.ContainerID, s.Now())
 	if err != nil {
 		return check, err
+	}
+	if judgesLoads(check) {
+		if err := acceptLoad(ctx, q, findings[0], s.Now()); err != nil {
+			return check, err
+		}
+		if err := reconcile.SetStatus(ctx, q, findings[0], store.Resolved, s.Now()); err != nil {
+			return check, err
+		}
+		return check, q.SettleAnomaly(ctx, findings[0].AnomalyID)
 	}
 	check.Outcome, check.Message = "", ""
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/checkfile"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/containers"
@@ -39,6 +40,9 @@ func claimOf(c checkfile.Container) store.Claim {
 	for name, value := range map[string]any{"description": c.Description, "key": c.Key, "incremental": c.Incremental, "lookback": c.Lookback} {
 		put(name, value)
 	}
+	if !c.Loads.IsZero() {
+		put("loads", c.Loads)
+	}
 	for _, field := range c.Fields {
 		put(descriptionOfField+strings.ToLower(field.Name), field.Description)
 		if field.Masked != nil && !*field.Masked {
@@ -58,6 +62,7 @@ func membersOf(settings schema.FileSettings) (members map[string]json.RawMessage
 func currentSettings(c store.Container, notes []store.FieldNote) store.Claim {
 	return claimOf(checkfile.Container{
 		Description: c.Description, Key: c.Key, Incremental: c.Identifier, Lookback: c.Lookback, Settings: c.FileSettings,
+		Loads: c.LoadSettings,
 		Fields: lists.Map(notes, func(note store.FieldNote) checkfile.Field {
 			return checkfile.Field{Name: note.Name, Description: note.Description, Masked: note.Masked}
 		}),
@@ -162,6 +167,9 @@ func clearSettings(settings schema.FileSettings, ended map[string]bool) containe
 	}
 	if ended["key"] {
 		change.Key = &[]string{}
+	}
+	if ended["loads"] {
+		change.Loads = &load.Settings{}
 	}
 	if ended["lookback"] {
 		change.Lookback = new("")

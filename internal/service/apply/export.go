@@ -52,7 +52,7 @@ func (s *Service) Export(ctx context.Context, datastoreID int64, containers ...s
 	}
 	for _, e := range entries {
 		c := exportContainer(e, index)
-		if c.Checks = byContainer[e.ID]; len(c.Checks)+len(c.Fields)+len(c.Tags)+len(c.Key) > 0 || c.Incremental != "" || hasReadSettings(c) {
+		if c.Checks = byContainer[e.ID]; len(c.Checks)+len(c.Fields)+len(c.Tags)+len(c.Key) > 0 || c.Incremental != "" || hasReadSettings(c) || !c.Loads.IsZero() {
 			file.Containers = append(file.Containers, c)
 		}
 	}
@@ -72,7 +72,7 @@ func exportCheck(check store.Check, index *labels.Index) checkfile.Check {
 func exportContainer(e *catalog.Entry, index *labels.Index) checkfile.Container {
 	c := checkfile.Container{
 		Name: e.Name, Description: e.Description, Tags: labels.OwnTagNames(index.OfContainer(e.Container)), Key: e.Key,
-		Lookback: e.Lookback, Query: e.Query, Settings: e.FileSettings,
+		Lookback: e.Lookback, Query: e.Query, Settings: e.FileSettings, Loads: e.LoadSettings,
 	}
 	if e.IdentifierChosen {
 		c.Incremental = e.Identifier

@@ -100,6 +100,9 @@ func nilIfEmpty(text string) *string {
 
 func settingsOf(c checkfile.Container) containers.ContainerChange {
 	change := containers.ContainerChange{Description: nilIfEmpty(c.Description), Identifier: nilIfEmpty(c.Incremental), Lookback: nilIfEmpty(c.Lookback)}
+	if !c.Loads.IsZero() {
+		change.Loads = &c.Loads
+	}
 	if len(c.Key) > 0 {
 		change.Key = &c.Key
 	}
@@ -112,7 +115,7 @@ func (a *applier) checkContainer(ctx context.Context, c checkfile.Container) (e 
 	if err != nil {
 		return nil, []error{c.At.Wrap(err)}
 	}
-	if a.strict || len(c.Key)+len(c.Fields)+len(c.Settings.Types) > 0 || c.Incremental != "" {
+	if a.strict || len(c.Key)+len(c.Fields)+len(c.Settings.Types) > 0 || c.Incremental != "" || !c.Loads.IsZero() {
 		if err := a.s.Syncer.Inspect(ctx, a.conn, e); err != nil && a.strict { // a scan reports it by itself
 			return e, []error{c.At.Wrap(err)}
 		}

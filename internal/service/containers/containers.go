@@ -52,6 +52,8 @@ type ContainerDetail struct {
 	References []schema.Reference `json:"references,omitempty"`
 	// Layout is how its files are read, worked-out parts included.
 	Layout schema.FileSettings `json:"layout,omitzero"`
+	// Loads says how its loads are judged, once a check has worked that out.
+	Loads *LoadPlan `json:"loads,omitempty"`
 	// FileCount counts its files, and Files holds the last of them.
 	FileCount int           `json:"file_count,omitempty"`
 	Files     []schema.File `json:"files,omitempty"`
@@ -108,9 +110,13 @@ func (s *Service) Get(ctx context.Context, id int64) (ContainerDetail, error) {
 	if err != nil {
 		return ContainerDetail{}, err
 	}
+	loads, err := s.loadPlan(ctx, c)
+	if err != nil {
+		return ContainerDetail{}, err
+	}
 	fields, err := labels.Fields(ctx, s.Store.Queries, c, definition)
 	return ContainerDetail{
-		Container: view, Fields: fields, PrimaryKey: definition.PrimaryKey, References: definition.References, Layout: definition.Layout,
+		Container: view, Loads: loads, Fields: fields, PrimaryKey: definition.PrimaryKey, References: definition.References, Layout: definition.Layout,
 		FileCount: len(definition.Files), Files: definition.Files[max(0, len(definition.Files)-filesShown):],
 	}, err
 }

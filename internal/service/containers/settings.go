@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/ptr"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/base/validate"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
@@ -33,6 +34,8 @@ type ContainerChange struct {
 	Lookback *string `json:"lookback,omitempty"`
 	// FileSettings replaces all of a pattern's settings.
 	FileSettings *schema.FileSettings `json:"file_settings,omitempty"`
+	// Loads replaces all that a person has chosen of its loads and segments.
+	Loads *load.Settings `json:"loads,omitempty"`
 	// Query redefines a computed container, and only an admin may.
 	Query *string `json:"query,omitempty"`
 }
@@ -68,7 +71,7 @@ func saveChange(ctx context.Context, q *store.Queries, c *store.Container, chang
 			return false, err
 		}
 	}
-	if err := cmp.Or(change.setKey(c, definition), change.setIdentifier(c, definition), validateSettings(*c)); err != nil {
+	if err := cmp.Or(change.setKey(c, definition), change.setIdentifier(c, definition), change.setLoads(c, definition), validateSettings(*c)); err != nil {
 		return false, err
 	}
 	if reflect.DeepEqual(*c, before) {
@@ -82,7 +85,7 @@ func saveChange(ctx context.Context, q *store.Queries, c *store.Container, chang
 
 // CheckFields refuses a change whose key or incremental identifier does not fit the container's fields.
 func (change ContainerChange) CheckFields(c store.Container, definition schema.Container) error {
-	return cmp.Or(change.setKey(&c, definition), change.setIdentifier(&c, definition))
+	return cmp.Or(change.setKey(&c, definition), change.setIdentifier(&c, definition), change.setLoads(&c, definition))
 }
 
 func (change ContainerChange) setKey(c *store.Container, definition schema.Container) error {

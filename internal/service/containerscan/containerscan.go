@@ -77,6 +77,7 @@ type CheckPast struct {
 	OtherVars []int64
 	// History holds its earlier measurements, oldest first, if its rule uses them.
 	History []store.Measurement
+	Loads   LoadPast
 }
 
 // Run scans the container. A check that cannot be evaluated has the outcome error; a returned error means that
@@ -98,6 +99,9 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		if err := s.runPass(ctx, p); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.judgeLoads(ctx); err != nil {
+		return nil, err
 	}
 	s.finish()
 	return s.result, nil

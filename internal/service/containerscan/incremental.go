@@ -63,7 +63,7 @@ func (s *scanner) planReads(ctx context.Context, p pass) (reads []checkRead, err
 		read := checkRead{window: increment.Window{Whole: true, Entire: files}}
 		read.tracked = reader.Tracks() && s.canSkipOldRows(check.Spec, p)
 		switch {
-		case p.superseded && check.Spec.Rule == freshnessRule:
+		case isLoadCheck(check), p.superseded && check.Spec.Rule == freshnessRule:
 			continue
 		case rowLocal && limitReached:
 			read.window = increment.Window{Empty: true, Behind: true}

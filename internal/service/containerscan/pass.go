@@ -88,6 +88,7 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 	settings, reader := s.Settings, s.reader(p)
 	request := s.baseScanRequest()
 	request.Files, request.FailedRows = p.files, s.FailedRows
+	request.Locator = s.locator(p)
 	if *settings.Examples > 0 { // each record anomaly needs its row
 		request.Examples = max(*settings.Examples, *settings.MaxAnomalies)
 	}

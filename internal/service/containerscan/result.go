@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/increment"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/reconcile"
 	"github.com/assay-dq/assay/internal/source"
@@ -54,6 +55,9 @@ type Check struct {
 	// Measurements are to be added to its series. With ResetHistory, the stored ones are to be deleted first.
 	Measurements []store.Measurement
 	ResetHistory bool
+	// Loads is the history to store of a load_drift check that was evaluated.
+	Loads       *load.History
+	judgedLoads *reconcile.Loads
 
 	// parts holds one verdict for each pass in which it had something to read.
 	parts    []reconcile.Part
@@ -144,7 +148,7 @@ func (r *Result) Judgements() []reconcile.Judgement {
 		return nil
 	}
 	judgements := lists.Map(r.Checks, func(c *Check) reconcile.Judgement {
-		return reconcile.Judgement{Check: c.Check, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve, Foreign: c.past.OtherVars}
+		return reconcile.Judgement{Check: c.Check, Loads: c.judgedLoads, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve, Foreign: c.past.OtherVars}
 	})
 	if !isPattern {
 		return judgements

@@ -110,7 +110,7 @@ func (k scanKind) profileIfDue(ctx context.Context, task *runner.Task, hasChecks
 
 func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest store.ProfileHead) containerscan.Request {
 	op := task.Run.Operation
-	request := scanstore.NewRequest(task.Session, k.deps.Box, op.Settings, op.AsOf, latest.Basis.Key)
+	request := scanstore.NewRequest(task.Session, k.deps.Box, op.Settings, task.AsOf(), latest.Basis.Key)
 	request.Checks = checks
 	request.Progress = func(step string) { task.Progress(operation.Scanning, step) }
 	return request

@@ -100,7 +100,8 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 		return infer.Result{}, err
 	}
 	return infer.Run(ctx, infer.Request{
-		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: op.AsOf,
+		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: task.AsOf(),
+		Loads:    container.LoadSettings,
 		Existing: lists.Map(existing, func(check store.Check) rule.Spec { return check.Spec }),
 		Others:   slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool { return other.Name == container.Name }),
 	})

@@ -44,6 +44,9 @@ func (p *Profiler) save(ctx context.Context, q *store.Queries, task *runner.Task
 			history = append(history, series.Measurements(check.ID, seriesID, inferred.Proposals[i].History)...)
 		}
 	}
+	if err := savePlan(ctx, q, added, inferred.Loads, gate, p.Now()); err != nil {
+		return err
+	}
 	if err := q.AddMeasurements(ctx, history); err != nil {
 		return err
 	}

@@ -23,6 +23,8 @@ type checkPurger struct {
 	exposed bool
 	// identifierMasked means that the SQL of an incremental read, which says where it began, quotes a masked value.
 	identifierMasked bool
+	// loadNamesMasked means that the field whose values name the loads is masked.
+	loadNamesMasked bool
 }
 
 func (s *Purger) forCheck(check store.Check, gate *mask.Gate) checkPurger {
@@ -35,7 +37,7 @@ func (p checkPurger) run(ctx context.Context, book *checkbook.Book) error {
 	}
 	check := p.check
 	switch {
-	case p.exposed && check.Message != "":
+	case (p.exposed || p.tellsOfAnyField()) && check.Message != "":
 		check.Message = purgedMessage(nil)
 	case check.Outcome == scan.Error:
 		check.Message = p.gate.Message(nil, check.Message)
@@ -98,6 +100,7 @@ func (p checkPurger) forRevision(earlierRule bool) checkPurger {
 
 func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 	p, v := p.forRevision(result.Revision != p.check.Revision), result.Verdict
+	p, v.Locus = p.forLocus(v.Locus, v.Fields)
 	v.Examples = p.examples(v.Examples, v.Failing)
 	if p.identifierMasked {
 		v.SQL = ""
@@ -113,6 +116,7 @@ func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 
 func (p checkPurger) finding(f store.Finding) store.Finding {
 	p = p.forRevision(p.check.Revision > 1 && f.LastSeen.Before(p.check.UpdatedAt))
+	p, f.Locus = p.forLocus(f.Locus, f.Fields)
 	f.Examples = p.examples(f.Examples, f.Failing)
 	if p.exposed {
 		f.Message, f.Observed = purgedMessage(f.Failing), maskAll().Value("", f.Observed)

@@ -134,6 +134,9 @@ func (s *Purger) purgeContainer(ctx context.Context, q *store.Queries, c store.C
 		p := s.forCheck(check, gate)
 		p.identifierMasked = c.Identifier != "" && gate.Masked(c.Identifier)
 		p.exposed = check.Spec.Native && gate.MasksAny() || check.Rule != "expected_schema" && slices.ContainsFunc(check.Spec.Reads(), gate.Masked)
+		if p.loadNamesMasked, err = purgeLoads(ctx, q, check, gate, s.Now()); err != nil {
+			return err
+		}
 		if err := p.run(ctx, book); err != nil {
 			return err
 		}

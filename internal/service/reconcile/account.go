@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -33,6 +34,9 @@ func (l *ledger) account(judgement Judgement) *account {
 }
 
 func (a *account) settle(ctx context.Context) (Standing, error) {
+	if a.Loads != nil {
+		return a.settleLoads(ctx)
+	}
 	failed := slices.DeleteFunc(slices.Clone(a.Parts), func(p Part) bool { return p.Result.Outcome != scan.Fail })
 	news := slices.DeleteFunc(slices.Clone(failed), a.isKnownReread)
 	for _, part := range news {
@@ -244,6 +248,10 @@ func (a *account) sight(ctx context.Context, finding *store.Finding, part Part) 
 		event.Kind, event.Text = store.EventReactivated, "it has grown tenfold since it was marked invalid"
 	}
 	finding.Fields, finding.SQL = part.Result.Fields, part.Result.SQL
+	finding.Locus = part.Result.Locus
+	if finding.Kind == store.Record { // where the other rows gather is nothing to this one
+		finding.Locus = load.Locus{}
+	}
 	finding.LastSeen, finding.OperationID = a.At, a.OperationID
 	a.seen[finding] = true
 	return a.save(ctx, finding, event)

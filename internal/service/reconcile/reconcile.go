@@ -27,6 +27,8 @@ type Judgement struct {
 	// Check is zero for the rows and files that could not be read.
 	Check store.Check
 	Parts []Part
+	// Loads is set for a load_drift check that was evaluated, and then stands in for Parts.
+	Loads *Loads
 	// Whole means that the parts together cover every row of the container.
 	Whole bool
 	// Closes allows Auto Resolve within what the parts cover.

@@ -96,7 +96,7 @@ func (s *Service) prune(ctx context.Context) (pruned Pruned, err error) {
 	}
 	before := s.Now().AddDate(0, 0, -days)
 	err = s.Store.Write(ctx, func(q *store.Queries) error {
-		for _, prune := range []func(context.Context, time.Time) error{q.PruneProfiles, q.PruneMeasurements, q.PrunePartials, q.PruneLogs} {
+		for _, prune := range []func(context.Context, time.Time) error{q.PruneProfiles, q.PruneMeasurements, q.PrunePartials, q.PruneLoads, q.PruneLogs} {
 			if err := prune(ctx, before); err != nil {
 				return err
 			}

@@ -1,6 +1,7 @@
 package scanstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,7 +49,8 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 		if !check.Whole {
 			verdicts[i].Unresolved = int64(len(result.Unresolved(standings[i].Lingering)))
 		}
-		tallies.Count(verdicts[i].Outcome, check.Spec.Severity)
+		check.LingeringLoads(&verdicts[i], standings[i].Lingering)
+		tallies.Count(verdicts[i].Outcome, cmp.Or(verdicts[i].Verdict.Severity, check.Spec.Severity))
 		if hidesEarlierFault(verdicts[i]) {
 			tallies.Unresolved++
 		}
@@ -60,6 +62,9 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 	summary.Records, summary.Reused, summary.Damage = result.Records, result.Reused, result.Damage
 	summary.Key, summary.Limited, summary.Notes = c.Request.Key, result.Limited, append(summary.Notes, result.Notes...)
 	if err := saveVerdicts(ctx, q, verdicts); err != nil {
+		return err
+	}
+	if err := c.saveLoads(ctx, q); err != nil {
 		return err
 	}
 	if err := c.savePast(ctx, q); err != nil {

@@ -62,6 +62,9 @@ func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Req
 		if past.OtherVars, err = foundWithOtherVars(ctx, q, check.Spec, vars, past.Open); err != nil {
 			return nil, err
 		}
+		if past.Loads, err = pastLoads(ctx, q, check); err != nil {
+			return nil, err
+		}
 		if series.UsedBy(check.Spec) {
 			past.History, err = q.Measurements(ctx, check.ID, series.ID(request.Box, check.Spec, vars), series.MaxLength)
 			if err != nil {

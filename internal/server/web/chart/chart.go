@@ -2,6 +2,7 @@
 package chart
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -15,6 +16,8 @@ type Point struct {
 	Value     float64
 	Low, High *float64
 	Alarm     bool
+	// Label, if set, names the point in place of its time.
+	Label string
 }
 
 // Series is a line over time, oldest point first.
@@ -184,6 +187,9 @@ type label struct {
 }
 
 func (p plot) timeLabels() []label {
+	if last := p.Points[len(p.Points)-1]; last.Label != "" && p.span() > 0 {
+		return []label{{0, p.Points[0].Label, "start"}, {100, last.Label, "end"}}
+	}
 	first, layout := p.Points[0].At.UTC(), "Jan 2"
 	if p.span() == 0 {
 		return []label{{50, first.Format(layout), "middle"}}
@@ -212,7 +218,7 @@ func (p plot) tooltip(point Point) string {
 	if p.daily() {
 		layout = "Jan 2"
 	}
-	text := point.At.UTC().Format(layout) + ": " + p.Format(point.Value)
+	text := cmp.Or(point.Label, point.At.UTC().Format(layout)) + ": " + p.Format(point.Value)
 	switch {
 	case finite(point.Low) && finite(point.High):
 		return fmt.Sprintf("%s (expected %s to %s)", text, p.Format(*point.Low), p.Format(*point.High))

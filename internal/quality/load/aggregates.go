@@ -1,0 +1,195 @@
+package load
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// subject is a field that is being measured.
+type subject struct {
+	Field
+	operand sqlexpr.Operand
+	masked  bool
+}
+
+// probe is how one field's cell is measured: values worked out once for each row, and aggregates over them.
+type probe struct {
+	prefix     string
+	inputs     []sqlexpr.Item
+	stats      []stat
+	aggregates []sqlexpr.Expr
+}
+
+// largest stands among a probe's stats for a number's maximum. It is not kept: it shows whether the field holds
+// something that masking hides, such as card numbers.
+const largest = statCount
+
+func (p *probe) input(e sqlexpr.Expr) sqlexpr.Expr {
+	item := sqlexpr.Item{Expr: e, As: metric.Numbered(p.prefix, len(p.inputs))}
+	p.inputs = append(p.inputs, item)
+	return item.Column()
+}
+
+func (p *probe) take(s stat, fn sqlexpr.Aggregator, of sqlexpr.Expr) {
+	p.stats, p.aggregates = append(p.stats, s), append(p.aggregates, sqlexpr.Aggregate{Fn: fn, Arg: of})
+}
+
+func (p *probe) count(s stat, condition sqlexpr.Expr) {
+	p.stats, p.aggregates = append(p.stats, s), append(p.aggregates, sqlexpr.CountWhere(condition))
+}
+
+// moments takes the count, mean and deviation that start at the given stat.
+func (p *probe) moments(first stat, of sqlexpr.Expr) {
+	p.take(first, sqlexpr.Count, of)
+	p.take(first+1, sqlexpr.Avg, of)
+	p.take(first+2, sqlexpr.Stddev, of)
+}
+
+func (p *probe) extremes(of sqlexpr.Expr) {
+	p.take(least, sqlexpr.Min, of)
+	p.take(most, sqlexpr.Max, of)
+}
+
+// probeOf plans a field's measurement. A brief one takes only its missing values and a number's level.
+func (r *reader) probeOf(s subject, index int, brief bool) *probe {
+	p := &probe{prefix: metric.Numbered("assay_f", index) + "_"}
+	value := p.input(s.operand.Presence())
+	p.count(present, sqlexpr.IsNotNull(value))
+	if brief {
+		if s.Role == Number && !s.masked {
+			p.probeLevel(s.operand)
+		}
+		return p
+	}
+	if s.operand.Fits != nil && s.operand.Field.Type != schema.Text {
+		p.count(placeholders, p.input(sqlexpr.Not(s.operand.Fits)))
+	}
+	if !s.Usual.IsNull() && !s.masked && s.Usual.Type == s.operand.Field.Type {
+		p.count(usual, sqlexpr.In{Value: p.input(s.operand.Typed), List: []schema.Value{s.Usual}})
+	}
+	switch {
+	case s.Role == Text:
+		r.probeText(p, s.operand.Presence(), value)
+	case s.masked:
+	case s.Role == Number:
+		p.probeNumber(s.operand)
+	case s.Role == Time:
+		p.probeTime(onClock(r.table, s.operand.Typed, r.zone, r.now))
+	}
+	return p
+}
+
+func float(f float64) sqlexpr.Expr { return sqlexpr.Lit(schema.FloatValue(f)) }
+
+func calculate(fn sqlexpr.Func, args ...sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.Fn(fn, schema.Float, args...)
+}
+
+// ordinaryNumber is a number as a float. It is NULL for NaN, and for sizes whose squares would overflow.
+func ordinaryNumber(number sqlexpr.Expr) sqlexpr.Expr {
+	const limit = 1e60
+	value := sqlexpr.AsFloat(number)
+	if number.Type() == schema.Integer {
+		return value
+	}
+	return sqlexpr.If(sqlexpr.Test(sqlexpr.FnLt, calculate(sqlexpr.FnAbs, value), float(limit)), value, nil)
+}
+
+// probeLevel measures the logarithms of a number's sizes. Their mean is a level that a few huge values hardly move.
+func (p *probe) probeLevel(o sqlexpr.Operand) {
+	size := calculate(sqlexpr.FnAbs, ordinaryNumber(o.Typed))
+	positive := sqlexpr.If(sqlexpr.Test(sqlexpr.FnGt, size, float(0)), size, nil)
+	p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, positive)))
+	p.take(largest, sqlexpr.Max, p.input(o.Typed))
+}
+
+func (p *probe) probeNumber(o sqlexpr.Operand) {
+	p.probeLevel(o)
+	value := p.input(ordinaryNumber(o.Typed))
+	p.moments(valueCount, value)
+	p.count(zeros, sqlexpr.Test(sqlexpr.FnEq, value, float(0)))
+	p.count(negatives, sqlexpr.Test(sqlexpr.FnLt, value, float(0)))
+	if o.Field.Type != schema.Integer {
+		p.count(fractions, hasMorePlaces(value, 1))
+		p.count(manyDecimals, hasMorePlaces(value, 100))
+	}
+}
+
+// hasMorePlaces holds where a number times scale is not whole, beyond what a float's rounding explains.
+func hasMorePlaces(value sqlexpr.Expr, scale float64) sqlexpr.Expr {
+	const slack = 0.001
+	scaled := calculate(sqlexpr.FnMul, value, float(scale))
+	whole := calculate(sqlexpr.FnFloor, calculate(sqlexpr.FnAdd, scaled, float(slack)))
+	return sqlexpr.Test(sqlexpr.FnGt, calculate(sqlexpr.FnSub, scaled, whole), float(slack))
+}
+
+// isPlaceholder holds for the usual ways of writing that a value is missing.
+func isPlaceholder(text sqlexpr.Expr) sqlexpr.Expr {
+	spellings := []string{"", " ", "-", "--", "?", `\N`, "NaN"}
+	for _, word := range []string{"n/a", "#n/a", "null", "(null)", "none", "nil", "nan", "unknown", "undefined", "missing"} {
+		spellings = append(spellings, word, strings.ToUpper(word), strings.ToUpper(word[:1])+word[1:])
+	}
+	slices.Sort(spellings)
+	in := sqlexpr.In{Value: text}
+	for _, spelling := range slices.Compact(spellings) {
+		in.List = append(in.List, schema.TextValue(spelling))
+	}
+	return in
+}
+
+// shapePatterns are what the shapes of text are counted by.
+func shapePatterns() map[stat]string {
+	return map[stat]string{
+		withDigit: `[0-9]`, withLower: `[a-z]`, withUpper: `[A-Z]`, withNonASCII: `[^\t\n\r -~]`, padded: `^ | $`,
+	}
+}
+
+// probeText takes a text's lengths and shapes. The text is the input that holds the written value.
+func (r *reader) probeText(p *probe, written, text sqlexpr.Expr) {
+	length := sqlexpr.AsFloat(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, written))
+	if r.table.Supports(length) {
+		p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, calculate(sqlexpr.FnAdd, length, float(1)))))
+		p.extremes(p.input(length))
+	}
+	// Fetching the rows for a figure that the engine cannot give would cost more than the figure is worth.
+	if condition := isPlaceholder(text); r.table.Supports(condition) {
+		p.count(placeholders, condition)
+	}
+	patterns := shapePatterns()
+	for s := withDigit; s <= padded; s++ {
+		if condition := sqlexpr.Matches(text, patterns[s]); r.table.Supports(condition) {
+			p.count(s, condition)
+		}
+	}
+}
+
+// hoursOf is a time in hours since 1970.
+func hoursOf(clock sqlexpr.Expr) sqlexpr.Expr {
+	microseconds := sqlexpr.AsFloat(sqlexpr.Fn(sqlexpr.FnEpoch, schema.Integer, clock))
+	return calculate(sqlexpr.FnDiv, microseconds, float(float64(time.Hour.Microseconds())))
+}
+
+// hourOfDay is the time of day of a time in hours since 1970.
+func hourOfDay(hours sqlexpr.Expr) sqlexpr.Expr {
+	days := calculate(sqlexpr.FnFloor, calculate(sqlexpr.FnDiv, hours, float(24)))
+	return calculate(sqlexpr.FnSub, hours, calculate(sqlexpr.FnMul, days, float(24)))
+}
+
+func (p *probe) probeTime(clock sqlexpr.Expr) {
+	p.moments(valueCount, p.input(hoursOf(clock)))
+	if clock.Type() == schema.Date {
+		return
+	}
+	hour := p.input(hourOfDay(hoursOf(clock)))
+	p.moments(sizeCount, hour)
+	p.extremes(hour)
+	p.count(atMidnight, sqlexpr.Test(sqlexpr.FnEq, hour, float(0)))
+	for i, s := range []stat{beforeSix, beforeNoon, beforeEighteen} {
+		p.count(s, sqlexpr.Test(sqlexpr.FnLt, hour, float(float64(6*(i+1)))))
+	}
+}

@@ -1,0 +1,29 @@
+package load
+
+import (
+	"context"
+	"time"
+)
+
+// MeasureAll measures every load in full, and judges none.
+func (h *History) MeasureAll(ctx context.Context, request Request) error {
+	h.Started, request.Zone = true, time.UTC
+	u := &update{ctx: ctx, Request: request, History: h, clock: request.Now, changed: map[*Load]bool{}, rewritten: map[string]bool{}}
+	err := u.measureNews()
+	h.sort()
+	return err
+}
+
+// Start judges measured loads as a first scan does.
+func (h *History) Start() { h.start(nil) }
+
+// Add judges a measured load as the next one.
+func (h *History) Add(l *Load) {
+	h.Loads = append(h.Loads, l)
+	h.review(map[*Load]bool{l: true}, nil)
+}
+
+// Differences names the fields in which two loads' figures differ, and reports whether their rows do.
+func (l *Load) Differences(other *Load) ([]string, bool) {
+	return l.figures().differences(other.figures())
+}

@@ -1,0 +1,271 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/plan"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// Counting a load's values and repeated rows takes far more than its other figures, so it has bounds of its own.
+const (
+	// MaxCountedRows is the size of the largest load in which they are counted.
+	MaxCountedRows = 2_000_000
+	// countedCells is how many cells of the past a first scan counts them in, if that gives minCounted loads.
+	countedCells = 3_000_000
+	minCounted   = MinHistory + 4
+)
+
+// Request is what one scan brings to a History.
+type Request struct {
+	Container schema.Container
+	// Open gives the table of some of the container's files, or with nil of all its rows.
+	Open func(files []string) (*plan.Table, error)
+	// Filter, if set, gives the condition on a table's rows that count.
+	Filter func(table *plan.Table) (sqlexpr.Expr, error)
+	// Fields narrows the fields that are judged; nil means all.
+	Fields []string
+	Zone   *time.Location
+	Mask   *mask.Gate
+	Now    time.Time
+
+	Sensitivity Sensitivity
+	Calendar    string
+	// Lookback widens the window in which a table's loads are measured again.
+	Lookback time.Duration
+	// Rows is the container's number of rows, where the scan knows it anyway.
+	Rows *int64
+	// Closed reports whether a person has closed the anomaly of a fault, so that its loads need not be read again.
+	Closed func(since string) bool
+}
+
+// update is one scan's work on a History.
+type update struct {
+	ctx context.Context
+	Request
+	*History
+	// clock is Now as the datastore's clocks show it.
+	clock   time.Time
+	changed map[*Load]bool
+	// rewritten holds the fields that changed in a good load while its rows stayed.
+	rewritten map[string]bool
+}
+
+// found is a load as the source has it now.
+type found struct {
+	Load
+	// files are set for a load of files.
+	files []string
+}
+
+// Update measures the loads that are new or may have changed, and judges them. After an error the history is not
+// to be stored.
+func (h *History) Update(ctx context.Context, request Request) error {
+	request.Zone = cmp.Or(request.Zone, time.UTC)
+	u := &update{
+		ctx: ctx, Request: request, History: h, clock: clockTime(request.Now, request.Zone),
+		changed: map[*Load]bool{}, rewritten: map[string]bool{},
+	}
+	if err := u.measureNews(); err != nil {
+		return err
+	}
+	h.sort()
+	u.noteRewrites()
+	u.addMissingLoads()
+	u.markPartial()
+	u.followSettings()
+	if h.Started {
+		h.review(u.changed, request.Fields)
+	} else {
+		h.start(request.Fields)
+	}
+	h.Trim(h.Plan.Depth())
+	return nil
+}
+
+// Trim keeps the newest loads, and older ones in which a fault stands.
+func (h *History) Trim(keep int) {
+	old := len(h.Loads) - keep
+	h.Loads = slices.DeleteFunc(h.Loads, func(l *Load) bool {
+		old--
+		return old >= 0 && (l.Verdict != Faulty || l.continuesFault())
+	})
+}
+
+// followSettings has the current loads judged again when the sensitivity or the calendar has changed.
+func (u *update) followSettings() {
+	h, request := u.History, u.Request
+	if h.Sensitivity == request.Sensitivity && h.Calendar == request.Calendar {
+		return
+	}
+	h.Sensitivity, h.Calendar = request.Sensitivity, request.Calendar
+	for _, l := range h.Loads {
+		if l.Verdict == Faulty || slices.Contains(h.Current, l.Name) {
+			u.changed[l] = true
+		}
+	}
+}
+
+func (u *update) measureNews() error {
+	if u.Plan.Kind == ByScan {
+		return u.measureSnapshot()
+	}
+	list := u.listPeriods
+	if u.Plan.Kind == ByFile || u.Plan.Kind == ByFileDate {
+		list = u.listFiles
+	}
+	due, err := list()
+	if err != nil {
+		return err
+	}
+	// Loads from before the baseline's window are only charted.
+	old := 0
+	if !u.Started {
+		old = max(0, len(due)-u.Plan.window()-2)
+	}
+	if err := u.measure(due[:old], true); err != nil {
+		return err
+	}
+	return u.measure(due[old:], false)
+}
+
+func (u *update) measure(due []found, brief bool) error {
+	if len(due) == 0 {
+		return nil
+	}
+	r, err := u.readerOf(due)
+	if err != nil {
+		return err
+	}
+	read := r.measure
+	if brief {
+		read = r.measureBriefly
+	}
+	all, err := read()
+	if err == nil && !brief {
+		err = u.count(due, all)
+	}
+	if err != nil {
+		return err
+	}
+	for _, each := range due {
+		each.Brief = brief
+		u.keep(each, r.finish(all[each.Name]))
+	}
+	return nil
+}
+
+// count adds the distinct values and repeated rows of the loads that are within the bounds.
+func (u *update) count(due []found, all tallies) error {
+	var counted []found
+	cells := 0.0
+	for _, each := range slices.Backward(due) {
+		t := all[each.Name]
+		cells += t.whole.rows * float64(min(len(t.columns), maxDetailedFields))
+		if !u.Started && cells > countedCells && len(counted) >= minCounted {
+			break
+		}
+		if t.whole.rows > 0 && t.whole.rows <= MaxCountedRows {
+			counted = append(counted, each)
+		}
+	}
+	if len(counted) == 0 {
+		return nil
+	}
+	slices.Reverse(counted)
+	r, err := u.readerOf(counted)
+	if err != nil {
+		return err
+	}
+	if err := r.countValues(all); err != nil {
+		return err
+	}
+	return r.countRepeats(all)
+}
+
+// keep stores a load's figures, unless they are what they were.
+func (u *update) keep(now found, measured *figures) {
+	fresh := now.Load
+	fresh.setFigures(measured)
+	l := u.History.Load(now.Name)
+	if l == nil {
+		u.Loads, u.changed[&fresh] = append(u.Loads, &fresh), true
+		return
+	}
+	l.Stamp = now.Stamp
+	fields, rows := l.figures().differences(fresh.figures())
+	if len(fields) == 0 && !rows && l.Verdict != Withdrawn {
+		return
+	}
+	if !rows && l.Verdict == Good && u.Plan.Kind != ByFile && u.Plan.Kind != ByFileDate {
+		for _, field := range fields {
+			u.rewritten[field] = true
+		}
+	}
+	if l.Verdict == Withdrawn {
+		l.Verdict = Good
+	}
+	l.Figures, l.Rows, l.Brief, l.unpacked, u.changed[l] = fresh.Figures, fresh.Rows, fresh.Brief, fresh.unpacked, true
+}
+
+// withdraw notes that a load's rows are gone. A good one stays in the baseline, since old data is often archived.
+func (u *update) withdraw(l *Load) {
+	if l.Verdict == Faulty && l.Rows > 0 || l.Verdict == Filling {
+		l.Verdict, l.Faults, l.Stamp, l.Partial, u.changed[l] = Withdrawn, nil, "", false, true
+	}
+}
+
+func (u *update) noteRewrites() {
+	for _, field := range u.Container.Fields {
+		if !u.rewritten[field.Name] {
+			continue
+		}
+		i := slices.IndexFunc(u.Plan.Fields, func(f Field) bool { return f.Name == field.Name })
+		if i < 0 {
+			i, u.Plan.Fields = len(u.Plan.Fields), append(u.Plan.Fields, Field{Name: field.Name, Role: RoleOf(field.Type)})
+		}
+		u.Plan.Fields[i].Rewrites = min(u.Plan.Fields[i].Rewrites+1, Rewritten)
+	}
+}
+
+// measureSnapshot measures a container that is replaced whole. Data that differs from the last load is a new one.
+func (u *update) measureSnapshot() error {
+	now := found{Load: Load{Name: u.clock.Format(time.DateTime), Order: u.Now.UnixMilli(), At: u.clock.Truncate(time.Second)}}
+	var last *Load
+	if len(u.Loads) > 0 {
+		last = u.Loads[len(u.Loads)-1]
+	}
+	if now.Stamp = stampOf(u.Container.Files); last != nil && now.Stamp != "" && now.Stamp == last.Stamp {
+		return nil
+	}
+	r, err := u.readerOf([]found{now})
+	if err != nil {
+		return err
+	}
+	all, err := r.measure()
+	if err != nil {
+		return err
+	}
+	if last != nil {
+		now.setFigures(r.finish(all[now.Name]))
+		if fields, rows := last.figures().differences(now.figures()); len(fields) == 0 && !rows {
+			last.Stamp = now.Stamp
+			return nil
+		}
+		now.Order = max(now.Order, last.Order+1)
+	}
+	if err := u.count([]found{now}, all); err != nil {
+		return err
+	}
+	measured := r.finish(all[now.Name])
+	for n := 2; u.History.Load(now.Name) != nil; n++ {
+		now.Name = numberedName(u.clock.Format(time.DateTime), n)
+	}
+	u.keep(now, measured)
+	return nil
+}

@@ -1,0 +1,81 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/assay-dq/assay/internal/quality/load"
+	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/store"
+)
+
+// Loads is all that a scan saw through a load_drift check. Each fault has a finding of its own, known by the load in
+// which it began.
+type Loads struct {
+	History *load.History
+	// Failing has a verdict for each fault of the newest loads.
+	Failing []scan.CheckResult
+	// Closes allows Auto Resolve.
+	Closes bool
+}
+
+func (a *account) settleLoads(ctx context.Context) (Standing, error) {
+	for _, verdict := range a.Loads.Failing {
+		finding, err := a.loadFinding(ctx, verdict.Load)
+		if err != nil {
+			return Standing{}, err
+		}
+		finding.Message, finding.Examples, finding.Severity = verdict.Message, a.bounded(verdict.Examples), verdict.Severity
+		if err := a.sight(ctx, finding, Part{Result: verdict}); err != nil {
+			return Standing{}, err
+		}
+	}
+	var standing Standing
+	for _, finding := range a.open[a.Check.ID] {
+		reason := a.Loads.whyGone(finding.Load)
+		switch {
+		case a.seen[finding]:
+		case reason != "" && a.Loads.Closes:
+			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: reason}
+			if err := a.save(ctx, finding, event); err != nil {
+				return Standing{}, err
+			}
+		case reason == "" && finding.Status == store.Active:
+			standing.Lingering = append(standing.Lingering, *finding)
+		}
+	}
+	return standing, nil
+}
+
+// LoadDigest is the identity of the finding on the fault that began in a load.
+func LoadDigest(checkID int64, since string) string { return fmt.Sprintf("load:%d:%s", checkID, since) }
+
+// loadFinding gives the finding of the fault that began in a load, which is new unless one is stored.
+func (a *account) loadFinding(ctx context.Context, since string) (*store.Finding, error) {
+	digest := LoadDigest(a.Check.ID, since)
+	if open := a.findings[findingKey{a.Check.ID, digest}]; open != nil {
+		return open, nil
+	}
+	closed, err := a.q.FindingsByDigest(ctx, a.Container.ID, []string{digest})
+	if err != nil || len(closed) == 0 {
+		return &store.Finding{Kind: store.Shape, Digest: digest}, err
+	}
+	return &closed[0], nil
+}
+
+// whyGone says why the fault that began in a load no longer stands, or gives "" if it does.
+func (l *Loads) whyGone(since string) string {
+	began := l.History.Load(since)
+	switch {
+	case slices.ContainsFunc(l.History.Standing(), func(s load.Standing) bool { return s.Since == since }):
+		return ""
+	case began == nil:
+		return "its load is gone, or the loads are now cut in another way"
+	case began.Verdict == load.Odd:
+		return ""
+	case began.Verdict == load.Withdrawn:
+		return "its load was withdrawn or replaced"
+	}
+	return "a scan found its load mended"
+}
