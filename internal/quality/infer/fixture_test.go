@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/load"
 	"github.com/assay-dq/assay/internal/quality/profile/profiletest"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -96,7 +97,10 @@ func single(name string, rows int, value func(i int) string) profiletest.Table {
 }
 
 func request(d *profiletest.Datastore, container string, level infer.Level) infer.Request {
-	return infer.Request{Profiled: d.Profile(container), Level: level, Others: d.Containers, Resolve: d.Resolve, Now: now()}
+	// Package load tests the check of loads. Without it, the bands that it takes over from are inferred.
+	return infer.Request{
+		Profiled: d.Profile(container), Level: level, Others: d.Containers, Resolve: d.Resolve, Now: now(), Loads: load.Settings{Off: true},
+	}
 }
 
 func inferred(t *testing.T, request infer.Request) infer.Result {

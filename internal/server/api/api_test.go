@@ -194,6 +194,10 @@ func walkAnomalies(c *client) {
 	c.expect(`PATCH /anomalies/1 {"status": "invalid", "check_id": 4, "comment": "known"}`, 200, `"checks":["least"]`, `"actor":"ada"`)
 	c.expect(`POST /anomalies/triage {"ids": [2], "status": "acknowledged", "assignee": "bo"}`, 204)
 	c.expect(`GET /anomalies/2`, 200, `"status":"acknowledged"`, `"assignee":"bo"`, `"sql":"WITH \"orders\" AS (SELECT`)
+	c.expect(`POST /anomalies/1/explain`, 200, `"check":"least"`)
+	c.expect(`GET /containers/1/loads`, 200, `"needs":11`)
+	c.expect(`GET /containers/1/loads/figure?field=nothing`, 404, `no field`)
+	c.expect(`GET /containers/1/loads/heat-map`, 200, `"loads":[]`)
 	c.expect(`POST /anomalies/1/accept`, 200, `"name":"least"`, `"revision":3`)
 }
 

@@ -43,7 +43,7 @@ type CheckExplanation struct {
 // Explain works out where an anomaly's fault lies. For a load's fault it needs only the state. For a row check it
 // reads the source, and stores nothing.
 func (s *Service) Explain(ctx context.Context, anomalyID int64) (Explanation, error) {
-	anomaly, err := access.Anomaly(ctx, s.Store.Queries, auth.Viewer, anomalyID)
+	anomaly, err := access.Anomaly(ctx, s.Store.Queries, auth.Triager, anomalyID)
 	if err != nil {
 		return Explanation{}, err
 	}
@@ -83,7 +83,7 @@ func (s *Service) explainFinding(ctx context.Context, anomaly store.Anomaly, fin
 		part.Message += "; this check judges the container as a whole, so it has no failing rows that could gather"
 		return part, nil
 	}
-	container, err := access.Container(ctx, s.Store.Queries, auth.Triager, anomaly.ContainerID)
+	container, err := s.Store.Container(ctx, anomaly.ContainerID)
 	if err != nil {
 		return part, err
 	}
