@@ -197,6 +197,7 @@ func walkAnomalies(c *client) {
 	c.expect(`POST /anomalies/1/explain`, 200, `"check":"least"`)
 	c.expect(`GET /containers/1/loads`, 200, `"needs":11`)
 	c.expect(`GET /containers/1/loads/figure?field=nothing`, 404, `no field`)
+	c.expect(`GET /containers/1/loads/figure`, 200, `"points":[]`)
 	c.expect(`GET /containers/1/loads/heat-map`, 200, `"loads":[]`)
 	c.expect(`POST /anomalies/1/accept`, 200, `"name":"least"`, `"revision":3`)
 }
