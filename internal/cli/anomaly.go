@@ -23,12 +23,13 @@ func anomalyCommand() *cobra.Command {
 		anomalyStatus("resolve", "Close them as mended; one that returns is reactivated", store.Resolved),
 		anomalyStatus("invalidate", "Close them as no fault; they then stay quiet", store.Invalid),
 		anomalyStatus("discard", "Close them without a verdict; one that returns is reactivated", store.Discarded),
-		anomalyStatus("reopen", "Make them active again", store.Active),
+		anomalyStatus("reopen", "Make them active again; accepting one is undone", store.Active),
 		anomalyAssign(),
 		verb("comment ID TEXT", "Add a comment", withID("anomaly", func(ctx context.Context, c *call, id int64) error {
 			return c.done(c.Anomalies.Triage(ctx, anomalies.Triage{IDs: []int64{id}, Comment: c.args[1]}), "Commented on anomaly %d.", id)
 		}), "assay anomaly comment 41 'The export job is fixed.'"),
-		verb("accept ID", "Accept the data as the new normal, and retune the check", withID("anomaly", acceptNormal), "assay anomaly accept 41"),
+		anomalyAccept(),
+		verb("unaccept ID", "Undo accepting it, and open again what that resolved", withID("anomaly", undoAccept), "assay anomaly unaccept 41"),
 	)
 }
 
@@ -128,7 +129,16 @@ func anomalyStatus(name, short string, status store.AnomalyStatus) *cobra.Comman
 				return err
 			}
 		}
-		return c.done(c.Anomalies.Triage(ctx, triage), "Marked %s as %s.", console.Count(len(triage.IDs), "anomaly"), status)
+		done, err := c.Anomalies.TriageAndReport(ctx, triage)
+		if err != nil {
+			return err
+		}
+		c.printReverted(done.Reverted)
+		for _, id := range done.StayClosed {
+			c.hint("Anomaly %d is closed, and stays so; `assay anomaly reopen %[1]d` opens it.", id)
+		}
+		c.say("Marked %s as %s.", console.Count(len(triage.IDs)-len(done.StayClosed), "anomaly"), status)
+		return nil
 	}, "assay anomaly "+name+" 41 42 --comment 'See ticket 118'")
 	command.Flags().StringVar(&triage.Comment, "comment", "", "add this `TEXT` to their history")
 	command.Flags().StringVar(&check, "check", "", "only for the check of this `NAME`, where a row fails several")
@@ -151,17 +161,13 @@ func anomalyAssign() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.done(c.Anomalies.Triage(ctx, anomalies.Triage{IDs: ids, Assignee: &assignee}), "Assigned %s to %s.", console.Count(len(ids), "anomaly"), cmp.Or(assignee, "nobody"))
+		done, err := c.Anomalies.TriageAndReport(ctx, anomalies.Triage{IDs: ids, Assignee: &assignee})
+		if err == nil && done.UncheckedAssignee {
+			c.hint("warning: there is no user %q, as this workspace has no users; the name is kept as a label", assignee)
+		}
+		return c.done(err, "Assigned %s to %s.", console.Count(len(ids), "anomaly"), cmp.Or(assignee, "nobody"))
 	}, "assay anomaly assign 41 42 --to ana", "assay anomaly assign 41 --to ''")
 	command.Flags().StringVar(&assignee, "to", "", "the `USER`; empty takes the assignee off")
 	command.MarkFlagsOneRequired("to")
 	return command
-}
-
-func acceptNormal(ctx context.Context, c *call, id int64) error {
-	retuned, err := c.Accept.Anomaly(ctx, id)
-	for _, check := range retuned {
-		c.say("%s: %s%s", check.Name, check.Expects, wordIf(check.Spec.Tolerates(), fmt.Sprint(", with coverage ", check.Spec.Coverage)))
-	}
-	return c.done(err, "Accepted anomaly %d as the new normal.", id)
 }

@@ -59,7 +59,9 @@ func endpointAccess() []access {
 		{"POST /anomalies/triage", auth.Triager, `{"ids": [{anomalies}], "status": "acknowledged"}`},
 		{"PATCH /anomalies/{id}", auth.Triager, `{"comment": "seen"}`},
 
+		{"GET /anomalies/{id}/accept", auth.Editor, ""},
 		{"POST /anomalies/{id}/accept", auth.Editor, ""},
+		{"POST /anomalies/{id}/unaccept", auth.Editor, ""},
 		{"POST /checks", auth.Editor, notNull},
 		{"POST /checks", auth.Admin, native},
 		{"POST /checks/try", auth.Editor, notNull},

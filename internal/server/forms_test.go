@@ -155,11 +155,43 @@ func TestAcceptingTheNewNormalRetunesTheCheck(t *testing.T) {
 	s.run(shop, operation.Settings{Profile: operation.ProfileOff})
 	c, page := s.userClient("editor", auth.Editor), fmt.Sprint("/anomalies/", s.openAnomalies()[0].ID)
 	c.get("/anomalies").expect(http.StatusOK, "<b>huge</b>")
+	c.get(page+"/accept").expect(http.StatusOK, "huge", "This allows 1 failing row")
+	c.post(page+"/accept", url.Values{"digest": {"stale"}}).expect(http.StatusConflict)
 	c.post(page+"/accept", nil).expect(http.StatusSeeOther)
 	c.get(fmt.Sprint("/checks/", check.ID)).expect(http.StatusOK, "small, huge", "Accepted as the new normal")
 	if open := s.openAnomalies(); len(open) > 0 {
 		t.Errorf("still open: %+v", open)
 	}
+	reopen := url.Values{"anomaly": {strings.TrimPrefix(page, "/anomalies/")}, "status": {"active"}}
+	s.userClient("triager", auth.Triager).post("/anomalies/triage", reopen).expect(http.StatusForbidden, "ask an editor")
+	c.get(page).expect(http.StatusOK, "Undo accepting")
+	c.post(page+"/unaccept", nil).expect(http.StatusSeeOther)
+	if open := s.openAnomalies(); len(open) != 1 {
+		t.Errorf("open after undoing: %+v", open)
+	}
+	assign := url.Values{"anomaly": reopen["anomaly"], "assign": {"on"}, "assignee": {"editr"}}
+	if answer := c.post("/anomalies/triage", assign); s.openAnomalies()[0].Assignee != "" {
+		t.Errorf("assigned to an unknown user: %v", answer)
+	}
+}
+
+func TestTheCheckEditorSavesOnceAndNotOverALaterChange(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, Options{})
+	container := s.containerID(s.addFolder("shop", map[string]string{"orders.csv": "id,v\n1,2\n"}), "orders")
+	c, form := s.userClient("editor", auth.Editor), url.Values{"rule": {"not_null"}, "p.field": {"v"}, "status": {"active"}}
+	for range 2 {
+		c.post(fmt.Sprint("/containers/", container, "/checks"), form).expect(http.StatusSeeOther)
+	}
+	saved := must(s.Checks.List(s.admin, store.CheckFilter{}, store.Page{})).Items
+	if len(saved) != 1 {
+		t.Fatalf("saved %d checks", len(saved))
+	}
+	page, opened := fmt.Sprint("/checks/", saved[0].ID), fmt.Sprint(saved[0].UpdatedAt.UnixMicro())
+	c.get(page+"/edit").expect(http.StatusOK, `name="updated_at" value="`+opened)
+	s.ok(s.Checks.SetStatus(s.admin, []int64{saved[0].ID}, store.CheckArchived, false))
+	form.Set("updated_at", opened)
+	c.post(page, form).expect(http.StatusConflict, "is archived")
 }
 
 func TestMangledAddressesAreNoErrorOfTheServer(t *testing.T) {

@@ -112,7 +112,7 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	}
 	syncer.Templates = w.Apply
 	w.Anomalies = &anomalies.Service{Store: state, Containers: w.Containers, Now: now}
-	w.Accept = &accept.Service{Store: state, Syncer: syncer, Checks: w.Checks, Now: now}
+	w.Accept = &accept.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Loads = &loads.Service{Store: state, Syncer: syncer, Box: key.Box, Now: now}
 	w.Trial = &trial.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Overview = &overview.Service{

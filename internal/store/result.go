@@ -49,6 +49,13 @@ func (q *Queries) CheckHistory(ctx context.Context, checkID int64, page Page) (L
 	return list[CheckResult](ctx, q, s, "id DESC", page)
 }
 
+// PassedSince reports whether a check has had a pass after a time.
+func (q *Queries) PassedSince(ctx context.Context, checkID int64, after time.Time) (bool, error) {
+	_, found, err := find[int64](ctx, q, `SELECT id FROM check_results WHERE check_id = ? AND outcome = ? AND at > ? LIMIT 1`,
+		checkID, scan.Pass, after)
+	return found, err
+}
+
 // RewriteVerdicts passes each stored verdict of a check through change.
 func (q *Queries) RewriteVerdicts(ctx context.Context, checkID int64, change func(CheckResult) scan.CheckResult) error {
 	for after := int64(0); ; {

@@ -3,102 +3,140 @@ package infer
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// Retune accepts what a container holds now as normal: it gives the nearest rule that the data passes. Bounds,
-// lists, patterns and schemas are widened; any other row rule gets a coverage. A check that goes by history comes back
-// unchanged, since there it is the measurement that is accepted. Of the request's profile only Target and Local
-// are needed.
-func Retune(ctx context.Context, request Request, spec rule.Spec) (Proposal, error) {
-	accepted := func(spec rule.Spec) Proposal {
-		return Proposal{Spec: spec, Confidence: likely, Evidence: "A person accepted the data of " + request.Now.Format(time.DateOnly) + " as normal."}
-	}
-	if Learns(spec) || spec.Comparison == "change" || spec.Comparison == "percent_change" {
-		return accepted(spec), nil
-	}
-	outcome, err := evaluateOne(ctx, request, spec)
-	if err != nil || outcome.Outcome != scan.Fail {
-		return accepted(spec), err
-	}
-	widened, err := widen(ctx, request, spec, outcome)
-	if err != nil {
-		return Proposal{}, err
-	}
-	if outcome, err = evaluateOne(ctx, request, widened); err != nil {
-		return Proposal{}, err
-	}
-	switch {
-	case outcome.Outcome != scan.Fail:
-	case outcome.Asserted != nil && outcome.Failing != nil && *outcome.Failing < *outcome.Asserted:
-		widened.Coverage = coverageFor(*outcome.Failing, *outcome.Asserted)
-	default:
-		return Proposal{}, problem.New(problem.Conflict, "no setting of this %s check would pass the data as it is now", spec.Rule).
-			WithCure("edit the check, or archive it")
-	}
-	return accepted(widened), nil
+// Seen is what an anomaly showed of one check's failure.
+type Seen struct {
+	// Rows are its examples, masked.
+	Rows []schema.Row
+	// Identity names the fields that identify its record. It is empty unless the anomaly is about one record.
+	Identity []string
+	// Failing counts the failing rows that the person knew of.
+	Failing  int64
+	Observed schema.Value
+	Message  string
 }
 
-func evaluateOne(ctx context.Context, request Request, spec rule.Spec) (scan.CheckResult, error) {
-	results, err := evaluate(ctx, request, []rule.Spec{spec})
-	if err != nil {
-		return scan.CheckResult{}, err
-	}
-	if results[0].Outcome == scan.Error {
-		return scan.CheckResult{}, problem.New(problem.Conflict, "the check cannot be evaluated: %s", results[0].Message).WithCure("edit the check, or archive it")
-	}
-	return results[0], nil
+// Retuning is a rule that is changed to allow what was seen.
+type Retuning struct {
+	Spec rule.Spec
+	// Added is the text that was joined to the rule's filter or pattern, if any.
+	Added string
+	// MayExemptOthers means that the filter could not name the record by its whole identity.
+	MayExemptOthers bool
 }
 
-// coverageFor lets through a little more than the share that fails now.
+// Retune gives the rules that may allow what was seen, the narrowest first. The caller tries them on the data. current
+// is the rule's verdict on the data as it is now. Of the request's profile only Target and Local are needed.
+func Retune(ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult) ([]Retuning, error) {
+	if !spec.Scope().JudgesRows() {
+		widened, err := allowFigure(ctx, request, spec, seen, current)
+		return unlessRevealing(request, Retuning{Spec: widened}), err
+	}
+	retunings := unlessRevealing(request, allowValues(request, spec, seen))
+	if len(seen.Identity) > 0 && len(seen.Rows) > 0 && !spec.Native {
+		exemptions, err := exemptRecord(ctx, request, spec, seen)
+		if err != nil {
+			return nil, err
+		}
+		retunings = append(retunings, exemptions...)
+	}
+	// A coverage cannot tell rows apart, so it is only for a person who has seen how many fail.
+	if failing, asserted := current.Failing, current.Asserted; failing != nil && asserted != nil {
+		if *failing > 0 && *failing <= seen.Failing && *failing < *asserted {
+			spec.Coverage = coverageFor(*failing, *asserted)
+			retunings = append(retunings, Retuning{Spec: spec})
+		}
+	}
+	return retunings, nil
+}
+
+func unlessRevealing(request Request, retuning Retuning) []Retuning {
+	if _, reveals := Redact(retuning.Spec, request.Profiled.Request.Target.Mask); reveals {
+		return nil
+	}
+	return []Retuning{retuning}
+}
+
+// coverageFor is the share that passes, rounded down so finely that one more failing row is too many.
 func coverageFor(failing, asserted int64) *rule.Scalar {
-	failed := share(failing, asserted)
-	allowed := min(roundUp(1.2*failed), (1+failed)/2)
-	return number(significant(1-allowed, 12))
+	digits := len(strconv.FormatInt(asserted, 10))
+	scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(digits)), nil)
+	passing := new(big.Int).Mul(big.NewInt(asserted-failing), scale)
+	share := new(big.Rat).SetFrac(passing.Quo(passing, big.NewInt(asserted)), scale)
+	return &rule.Scalar{Text: strings.TrimRight(share.FloatString(digits), "0"), Kind: rule.Bare}
 }
 
-func widen(ctx context.Context, request Request, spec rule.Spec, outcome scan.CheckResult) (rule.Spec, error) {
-	target := request.Profiled.Request.Target
-	if spec.Rule == "expected_schema" {
-		return fitSchema(spec, target.Container), nil
-	}
-	widened := spec
-	var err error
+// allowFigure changes a container rule so that the figure that was seen passes.
+func allowFigure(ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult) (rule.Spec, error) {
+	target, grouped := request.Profiled.Request.Target, len(spec.GroupBy) > 0
+	changed := problem.New(problem.Conflict, "the data has changed since the anomaly was last seen").
+		WithCure("scan again, and look at what it shows then")
 	switch spec.Rule {
+	case "expected_schema":
+		if current.Outcome == scan.Fail && current.Message != seen.Message {
+			return spec, changed
+		}
+		return fitSchema(spec, target.Container), nil
 	case "metric", "volumetric", "distinct_count", "sum":
-		widened.Min, widened.Max = below(spec.Min, outcome.Observed), above(spec.Max, outcome.Observed)
-		if spec.Value != nil && outcome.Observed.Type.IsNumeric() {
-			widened.Value = &rule.Scalar{Text: outcome.Observed.Text, Kind: rule.Bare}
+		figures := []schema.Value{seen.Observed}
+		if grouped {
+			figures = valuesOf(seen.Rows, "_observed")
+		}
+		for _, figure := range figures {
+			spec.Min, spec.Max = lowerTo(spec.Min, figure, target.Zone), raiseTo(spec.Max, figure, target.Zone)
+		}
+		if _, finite := seen.Observed.Rat(); spec.Value != nil && finite && !grouped {
+			spec.Value = new(scalarOf(seen.Observed))
 		}
 	case "freshness":
-		if outcome.Measurement != nil {
-			age, _ := outcome.Measurement.Value.Float()
-			widened.MaxAge = fmt.Sprintf("%.0fh", math.Ceil(1.5*age/hour))
+		if current.Outcome != scan.Fail || current.Measurement == nil || grouped {
+			return spec, nil
 		}
+		if current.Observed != seen.Observed {
+			return spec, changed
+		}
+		seconds, _ := current.Measurement.Value.Int()
+		spec.MaxAge = ageAbove(time.Duration(seconds) * time.Second)
 	case "aggregation_comparison":
-		widened, err = renewPace(ctx, request, spec)
-	case "matches_pattern":
-		widened.Pattern, err = withNewShapes(ctx, request, spec)
-	case "expected_values":
-		widened.Values, err = withNewValues(ctx, request, spec)
-	case "min_value", "greater_than", "after_date_time", "min_length", "max_value", "less_than", "before_date_time", "max_length", "between":
-		widened, err = widenBounds(ctx, request, spec)
+		return renewPace(ctx, request, spec)
 	}
-	if _, reveals := Redact(widened, target.Mask); reveals || err != nil {
-		return spec, err
+	return spec, nil
+}
+
+// ageAbove is the next whole minute, hour or day after an age, which goes on growing until the next scan.
+func ageAbove(age time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case age < time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute+1)
+	case age < 2*day:
+		return fmt.Sprintf("%dh", age/time.Hour+1)
 	}
-	return widened, nil
+	return fmt.Sprintf("%dd", age/day+1)
+}
+
+// valuesOf gives the distinct values that rows have in a field, without NULL.
+func valuesOf(rows []schema.Row, field string) (values []schema.Value) {
+	for _, row := range rows {
+		at := schema.Match(field, lists.Map(row, func(cell schema.Cell) string { return cell.Field }))
+		if at >= 0 && !row[at].Value.IsNull() && !slices.Contains(values, row[at].Value) {
+			values = append(values, row[at].Value)
+		}
+	}
+	return values
 }
 
 func fitSchema(spec rule.Spec, container schema.Container) rule.Spec {
@@ -133,138 +171,4 @@ func renewPace(ctx context.Context, request Request, spec rule.Spec) (rule.Spec,
 		return renewed.spec, nil
 	}
 	return spec, nil
-}
-
-// withNewShapes adds to a pattern the shapes of the values that it does not match, where these have few.
-func withNewShapes(ctx context.Context, request Request, spec rule.Spec) (string, error) {
-	const examined = 5000
-	rows, err := measureField(ctx, request, spec, func(field sqlexpr.Operand, within sqlexpr.Expr) metric.Query {
-		return metric.Query{Base: sqlexpr.Select{
-			Items: []sqlexpr.Item{{Expr: field.Written}}, Where: sqlexpr.And(within, sqlexpr.Not(sqlexpr.Matches(field.Written, spec.Pattern))), Limit: examined,
-		}}
-	})
-	if err != nil || len(rows) == 0 {
-		return spec.Pattern, err
-	}
-	strays := profile.Column{Field: schema.Field{Name: spec.Field, Type: schema.Text}}
-	for _, row := range rows {
-		strays.Values = append(strays.Values, row[0])
-	}
-	c := newColumn(strays)
-	c.masked = request.Profiled.Request.Target.Mask.Masked(spec.Field)
-	if found := (&table{rows: len(rows), early: len(rows)}).shapePattern(c); found != nil {
-		return spec.Pattern + "|" + found.spec.Pattern, nil
-	}
-	return spec.Pattern, nil
-}
-
-// measureField runs a query about a rule's field, over the rows that have a value and pass the rule's filter.
-func measureField(ctx context.Context, request Request, spec rule.Spec, ask func(field sqlexpr.Operand, within sqlexpr.Expr) metric.Query) ([][]schema.Value, error) {
-	read := request.Profiled.Request
-	table, err := read.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	operand := func(name string) (sqlexpr.Operand, error) {
-		at := schema.Match(name, read.Target.Container.FieldNames())
-		if at < 0 {
-			return sqlexpr.Operand{}, problem.New(problem.NotFound, "%s has no field %q", read.Target.Container.Name, name)
-		}
-		return table.Relation.Operands[at], nil
-	}
-	field, err := operand(spec.Field)
-	if err != nil {
-		return nil, err
-	}
-	var within sqlexpr.Bound
-	if spec.Filter != "" && !spec.Native {
-		parsed, err := sqlexpr.Parse(spec.Filter)
-		if err != nil {
-			return nil, err
-		}
-		if within, err = parsed.Condition(sqlexpr.Scope{Field: operand, Now: request.Now, Zone: read.Target.Zone}); err != nil {
-			return nil, err
-		}
-	}
-	results, err := table.Measure(ctx, ask(field, sqlexpr.And(within.Expr, sqlexpr.IsNotNull(field.Typed))))
-	if err != nil {
-		return nil, err
-	}
-	return results[0].Rows, nil // none where the source refused, and a coverage is then all that can be done
-}
-
-func withNewValues(ctx context.Context, request Request, spec rule.Spec) ([]rule.Scalar, error) {
-	limit := len(spec.Values) + maxListed
-	rows, err := measureField(ctx, request, spec, func(field sqlexpr.Operand, within sqlexpr.Expr) metric.Query {
-		value := field.Comparable()
-		return metric.Query{Base: sqlexpr.Select{
-			Items: []sqlexpr.Item{{Expr: value}}, Where: within, GroupBy: []sqlexpr.Expr{value}, OrderBy: metric.Ascending(value), Limit: limit + 1,
-		}}
-	})
-	if err != nil || len(rows) > limit {
-		return spec.Values, err
-	}
-	values := slices.Clone(spec.Values)
-	for _, row := range rows {
-		if !slices.ContainsFunc(values, func(v rule.Scalar) bool { return v.Text == row[0].Text }) {
-			value := rule.Scalar{Text: row[0].Text}
-			if row[0].Type.IsNumeric() {
-				value.Kind = rule.Bare
-			}
-			values = append(values, value)
-		}
-	}
-	return values, nil
-}
-
-func widenBounds(ctx context.Context, request Request, spec rule.Spec) (rule.Spec, error) {
-	rows, err := measureField(ctx, request, spec, func(field sqlexpr.Operand, within sqlexpr.Expr) metric.Query {
-		value := field.Typed
-		if spec.Rule == "min_length" || spec.Rule == "max_length" {
-			value = sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, field.Written)
-		} else if value.Type() == schema.Float {
-			within = sqlexpr.And(within, sqlexpr.Test(sqlexpr.FnIsFinite, value))
-		}
-		ends := []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: value}}, {Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: value}}}
-		return metric.Query{Base: sqlexpr.Select{Items: ends, Where: within}}
-	})
-	if err != nil || len(rows) == 0 {
-		return spec, err
-	}
-	least, most := rows[0][0], rows[0][1]
-	spec.Min, spec.Max = below(spec.Min, least), above(spec.Max, most)
-	if slices.Contains([]string{"min_value", "greater_than", "after_date_time", "min_length"}, spec.Rule) {
-		spec.Value = below(spec.Value, least)
-	} else {
-		spec.Value = above(spec.Value, most)
-	}
-	return spec, nil
-}
-
-func above(bound *rule.Scalar, seen schema.Value) *rule.Scalar { return beyond(bound, seen, 1) }
-func below(bound *rule.Scalar, seen schema.Value) *rule.Scalar { return beyond(bound, seen, -1) }
-
-// beyond moves a bound a little past a value that has reached it, upward for a side of 1 and downward for -1.
-func beyond(bound *rule.Scalar, seen schema.Value, side int) *rule.Scalar {
-	if bound == nil {
-		return nil
-	}
-	if at, ok := seen.Time(time.UTC); ok {
-		limit, err := sqlexpr.Coerce(bound.Text, seen.Type, time.UTC)
-		if old, _ := limit.Time(time.UTC); err != nil || at.Compare(old) == -side {
-			return bound
-		}
-		return &rule.Scalar{Text: at.AddDate(0, 0, 2*side).Format(schema.DateLayout)}
-	}
-	exact, isNumber := seen.Rat()
-	old, isBound := new(big.Rat).SetString(bound.Text)
-	if !isNumber || !isBound || exact.Cmp(old) == -side {
-		return bound
-	}
-	n, _ := exact.Float64()
-	moved := significant(n+float64(side)*0.2*math.Abs(n), 2)
-	if seen.Type == schema.Integer {
-		moved = float64(side) * math.Ceil(float64(side)*moved)
-	}
-	return number(moved)
 }

@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/quality/plan"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
@@ -66,6 +68,19 @@ func (r *run) digest(cells schema.Row) string {
 type openRecord struct {
 	digest string
 	match  sqlexpr.Expr
+	// unread finds a keyless record by the fields that its check does not read. It is nil for a keyed one.
+	unread sqlexpr.Expr
+}
+
+// Cells opens the values that identify the record. It gives none if they are lost with their key.
+func (r Record) Cells(box *secret.Box) (cells schema.Row) {
+	if len(r.Sealed) == 0 {
+		return nil
+	}
+	if plain, err := box.Open(r.Sealed); err != nil || json.Unmarshal(plain, &cells) != nil {
+		return nil
+	}
+	return cells
 }
 
 func (e Example) is(record openRecord) bool {
@@ -76,18 +91,24 @@ func (e Example) is(record openRecord) bool {
 func (r *run) openRecords(t *trial, table *plan.Table) []openRecord {
 	var records []openRecord
 	for _, record := range t.Open {
-		if match := r.matchOf(record, table.Relation.Operands); match != nil && table.Supports(match) {
-			records = append(records, openRecord{record.Digest, match})
+		cells := record.Cells(r.Box)
+		open := openRecord{digest: record.Digest, match: matchOf(cells, table.Relation.Operands)}
+		if open.match == nil || !table.Supports(open.match) {
+			continue
 		}
+		if len(record.Fields) > len(r.Key) {
+			read := t.Spec.Reads()
+			unread := slices.DeleteFunc(cells, func(c schema.Cell) bool { return schema.Match(c.Field, read) >= 0 })
+			open.unread = matchOf(unread, table.Relation.Operands)
+		}
+		records = append(records, open)
 	}
 	return records
 }
 
-func (r *run) matchOf(record Record, operands []sqlexpr.Operand) sqlexpr.Expr {
-	plain, err := r.Box.Open(record.Sealed)
-	var cells schema.Row
-	fields := named(operands, record.Fields)
-	if err != nil || json.Unmarshal(plain, &cells) != nil || len(fields) != len(cells) {
+func matchOf(cells schema.Row, operands []sqlexpr.Operand) sqlexpr.Expr {
+	fields := named(operands, lists.Map(cells, func(c schema.Cell) string { return c.Field }))
+	if len(fields) != len(cells) {
 		return nil
 	}
 	var match sqlexpr.Expr
@@ -117,31 +138,38 @@ func (r *run) lookUpOpenRecords() error {
 			}
 			continue
 		}
-		r.rounds.start(func(measure measurer) { t.mended = r.mendedOf(t, measure) })
+		r.rounds.start(func(measure measurer) { t.mended, t.remaining = r.lookUp(t, measure) })
 	}
 	r.rounds.finish()
 	return r.fatal()
 }
 
-func (r *run) mendedOf(t *trial, measure measurer) []string {
+func (r *run) lookUp(t *trial, measure measurer) (mended, remaining []string) {
 	seen := slices.Concat(t.examples, t.alsoFailing)
 	unseen := slices.DeleteFunc(slices.Clone(t.open), func(record openRecord) bool {
 		return slices.ContainsFunc(seen, func(e Example) bool { return e.is(record) })
 	})
 	if len(unseen) == 0 {
-		return nil
+		return nil, nil
 	}
 	failing := t.verdict.Failures.Watched
 	metrics := make([]metric.Metric, len(unseen))
 	for i, record := range unseen {
 		metrics[i] = metric.Aggregate{Expr: sqlexpr.CountWhere(failing.Where), Window: record.match, Lookups: failing.Lookups}
 	}
+	keyless := slices.DeleteFunc(slices.Clone(unseen), func(record openRecord) bool { return record.unread == nil })
+	for _, record := range keyless {
+		metrics = append(metrics, metric.Aggregate{Expr: sqlexpr.CountWhere(nil), Window: record.unread})
+	}
 	results, _ := measure(t.reads[0].opened, metrics) // a table that cannot be read is reported by fatal
-	var mended []string
 	for i, result := range results {
-		if result.Err == nil && result.Count() == 0 {
+		switch {
+		case result.Err != nil:
+		case i < len(unseen) && result.Count() == 0:
 			mended = append(mended, unseen[i].digest)
+		case i >= len(unseen) && result.Count() == 1:
+			remaining = append(remaining, keyless[i-len(unseen)].digest)
 		}
 	}
-	return mended
+	return mended, remaining
 }

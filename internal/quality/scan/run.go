@@ -45,6 +45,7 @@ type trial struct {
 	// alsoFailing are rows besides the examples that are known to fail.
 	alsoFailing []Example
 	mended      []string
+	remaining   []string
 }
 
 // Run evaluates a container's checks. What goes wrong with one check is in that check's result. An error means that

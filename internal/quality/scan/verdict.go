@@ -41,7 +41,7 @@ func (r *run) resultOf(t *trial) (CheckResult, error) {
 		result.Examples = append(result.Examples, Example{Row: row})
 	}
 	if broken == "" {
-		result.Measurement, result.Mended = v.Measurement, t.mended
+		result.Measurement, result.Mended, result.Remaining = v.Measurement, t.mended, t.remaining
 	} else {
 		result.Message += "; also, " + broken
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/service/accept"
 	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/store"
@@ -22,6 +23,11 @@ type anomalyQuery struct {
 	Severity    string   `query:"severity" doc:"error or warn"`
 	Assignee    string   `query:"assignee"`
 	Before      int64    `query:"before" minimum:"1" doc:"Start after this anomaly. Unlike offset, it is as quick on any page"`
+}
+
+type acceptInput struct {
+	ByID
+	Digest string `query:"digest" doc:"That of a preview. If the change would now be another, nothing is done"`
 }
 
 // AnomalyChange is what a person does to one anomaly.
@@ -55,7 +61,11 @@ func (r routes) anomalies() {
 		}
 		return r.svc.Anomalies.Get(ctx, in.ID)
 	})
-	handleByID(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, id int64) (store.Listing[checks.Check], error) {
-		return listingOf(r.svc.Accept.Anomaly(ctx, id))
+	handleByID(r, "GET /anomalies/{id}/accept", "Preview accepting the new normal", r.svc.Accept.Preview)
+	handle(r, "POST /anomalies/{id}/accept", "Accept the new normal", func(ctx context.Context, in *acceptInput) (store.Listing[checks.Check], error) {
+		return listingOf(r.svc.Accept.Confirm(ctx, in.ID, in.Digest))
+	})
+	handleByID(r, "POST /anomalies/{id}/unaccept", "Undo accepting", func(ctx context.Context, id int64) (store.Listing[accept.Reverted], error) {
+		return listingOf(r.svc.Accept.Undo(ctx, id))
 	})
 }

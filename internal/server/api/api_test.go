@@ -199,7 +199,10 @@ func walkAnomalies(c *client) {
 	c.expect(`GET /containers/1/loads/figure?field=nothing`, 404, `no field`)
 	c.expect(`GET /containers/1/loads/figure`, 200, `"points":[]`)
 	c.expect(`GET /containers/1/loads/heat-map`, 200, `"loads":[]`)
+	c.expect(`GET /anomalies/1/accept`, 200, `"check":"least"`, `"differences":["value: `)
+	c.expect(`POST /anomalies/1/accept?digest=stale`, 409)
 	c.expect(`POST /anomalies/1/accept`, 200, `"name":"least"`, `"revision":3`)
+	c.expect(`POST /anomalies/1/unaccept`, 200, `"check":"least"`)
 }
 
 func walkSchedules(c *client) {

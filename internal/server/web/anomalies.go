@@ -112,15 +112,38 @@ func (a *app) triage(c *request) error {
 	if c.checked("assign") {
 		triage.Assignee = new(c.text("assignee"))
 	}
-	if err := a.Workspace.Anomalies.Triage(c.ctx, triage); err != nil {
+	report, err := a.Workspace.Anomalies.TriageAndReport(c.ctx, triage)
+	if err != nil {
 		return err
 	}
-	return c.reloadWithFlash(countOf(len(triage.IDs), "anomaly") + " updated.")
+	message := countOf(len(triage.IDs)-len(report.StayClosed), "anomaly") + " updated."
+	if len(report.StayClosed) > 0 {
+		message += " Those that were closed stay closed."
+	}
+	if len(report.Reverted) > 0 {
+		message += " Accepting was undone."
+	}
+	return c.reloadWithFlash(message)
+}
+
+func (a *app) previewAccept(c *request) error {
+	plan, err := a.Workspace.Accept.Preview(c.ctx, c.id())
+	if err != nil {
+		return err
+	}
+	return c.render(acceptPage(plan))
 }
 
 func (a *app) acceptNormal(c *request) error {
-	if _, err := a.Workspace.Accept.Anomaly(c.ctx, c.id()); err != nil {
+	if _, err := a.Workspace.Accept.Confirm(c.ctx, c.id(), c.text("digest")); err != nil {
 		return err
 	}
 	return c.redirectWithFlash(anomalyURL(c.id()), "Accepted as the new normal.")
+}
+
+func (a *app) undoAccept(c *request) error {
+	if _, err := a.Workspace.Accept.Undo(c.ctx, c.id()); err != nil {
+		return err
+	}
+	return c.redirectWithFlash(anomalyURL(c.id()), "Accepting was undone.")
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -151,7 +152,7 @@ func (a *app) createCheck(c *request, at scope) error {
 	}
 	check, err := a.Workspace.Checks.Create(c.ctx, checks.NewCheck{
 		ContainerID: at.container.ID, Name: c.text("name"), Description: c.text("description"), Spec: spec,
-		Status: store.CheckStatus(c.text("status")),
+		Status: store.CheckStatus(c.text("status")), Once: true,
 	})
 	if err != nil {
 		return err
@@ -172,6 +173,9 @@ func (a *app) updateCheck(c *request) error {
 		return a.tryCheck(c, check.ContainerID, spec)
 	}
 	change := checks.CheckChange{Description: new(c.text("description")), Spec: &spec}
+	if opened := c.optionalID("updated_at"); opened != 0 {
+		change.IfUpdatedAt = new(time.UnixMicro(opened))
+	}
 	if name := cmp.Or(c.text("name"), check.Name); name != check.Name {
 		change.Name = &name
 	}

@@ -66,11 +66,13 @@ func (a *app) routes() map[string]handler {
 		"GET /checks/{id}/edit": a.editCheck,
 		"POST /checks/{id}":     a.updateCheck,
 
-		"GET /anomalies":               inWorkspace(a.listAnomalies),
-		"POST /anomalies/{id}/explain": a.explainAnomaly,
-		"POST /anomalies/triage":       a.triage,
-		"GET /anomalies/{id}":          a.showAnomaly,
-		"POST /anomalies/{id}/accept":  a.acceptNormal,
+		"GET /anomalies":                inWorkspace(a.listAnomalies),
+		"POST /anomalies/triage":        a.triage,
+		"GET /anomalies/{id}":           a.showAnomaly,
+		"GET /anomalies/{id}/accept":    a.previewAccept,
+		"POST /anomalies/{id}/accept":   a.acceptNormal,
+		"POST /anomalies/{id}/unaccept": a.undoAccept,
+		"POST /anomalies/{id}/explain":  a.explainAnomaly,
 
 		"GET /operations":              inWorkspace(a.listOperations),
 		"GET /operations/{id}":         a.showOperation,

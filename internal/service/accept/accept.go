@@ -1,4 +1,5 @@
-// Package accept takes what an anomaly shows as the new normal, by changing the checks that it fails.
+// Package accept takes what an anomaly shows as the new normal, by changing the checks that it fails. It allows what
+// the anomaly shows and no more, can show the change before it is made, and can undo it.
 package accept
 
 import (
@@ -8,15 +9,13 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/quality/infer"
-	"github.com/assay-dq/assay/internal/quality/profile"
-	"github.com/assay-dq/assay/internal/service/access"
-	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/base/secret"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/checkbook"
 	"github.com/assay-dq/assay/internal/service/checks"
+	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/reconcile"
-	"github.com/assay-dq/assay/internal/service/series"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -25,128 +24,127 @@ type Service struct {
 	Store  *store.Store
 	Syncer *catalog.Syncer
 	Checks *checks.Service
+	Box    *secret.Box
 	Now    func() time.Time
 }
 
-// Anomaly retunes each check that is open on an anomaly, so that the data passes as it is now, and resolves its
-// findings. It gives those checks.
+// Anomaly accepts an anomaly in one step, and gives its checks as they are then.
 func (s *Service) Anomaly(ctx context.Context, anomalyID int64) ([]checks.Check, error) {
-	anomaly, err := access.Anomaly(ctx, s.Store.Queries, auth.Editor, anomalyID)
-	if err != nil {
-		return nil, err
-	}
-	findings, err := s.Store.FindingsIn(ctx, anomalyID)
-	if err != nil {
-		return nil, err
-	}
-	findings = slices.DeleteFunc(findings, func(f store.Finding) bool { return !f.Status.IsOpen() || f.CheckID == 0 })
-	if len(findings) == 0 {
-		return nil, problem.New(problem.Conflict, "anomaly %d has no open finding of a check, so there is nothing to retune", anomalyID)
-	}
-	failing, err := s.Store.ChecksByID(ctx, lists.Map(findings, func(f store.Finding) int64 { return f.CheckID }))
-	if err != nil {
-		return nil, err
-	}
-	container, err := s.Store.Container(ctx, anomaly.ContainerID)
-	if err != nil {
-		return nil, err
-	}
-	retuned, err := s.retune(ctx, container, failing)
-	if err != nil {
-		return nil, err
-	}
-	err = s.Store.Write(ctx, func(q *store.Queries) (err error) {
-		for i, check := range failing {
-			if failing[i], err = s.save(ctx, q, check, retuned[check.ID], findings); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.Checks.Views(ctx, failing...)
+	return s.Confirm(ctx, anomalyID, "")
 }
 
-// retune reads the source for the checks that are not judged by their history, and gives their new rules by id.
-func (s *Service) retune(ctx context.Context, container store.Container, failing []store.Check) (map[int64]*infer.Proposal, error) {
-	failing = slices.DeleteFunc(slices.Clone(failing), func(check store.Check) bool { return series.UsedBy(check.Spec) || judgesLoads(check) })
-	for _, check := range failing {
-		if check.Owner != "" {
-			return nil, problem.New(problem.Conflict, "the check %q belongs to a checks file, which would undo the change", check.Name).
-				WithCure("edit it at %s", check.Place)
+// Confirm accepts an anomaly if the plan is still the one with this digest. An empty digest stands for any plan.
+func (s *Service) Confirm(ctx context.Context, anomalyID int64, digest string) ([]checks.Check, error) {
+	plan, err := s.Preview(ctx, anomalyID)
+	if err != nil {
+		return nil, err
+	}
+	if digest != "" && digest != plan.Digest {
+		return nil, problem.New(problem.Conflict, "accepting anomaly %d would now do something other than what was shown", anomalyID).
+			WithCure("look at the change again")
+	}
+	return s.Apply(ctx, plan)
+}
+
+// Apply makes the changes of a plan that Preview has just given: all of them, or none.
+func (s *Service) Apply(ctx context.Context, plan Plan) ([]checks.Check, error) {
+	var changed []store.Check
+	now := s.Now()
+	err := s.Store.Write(ctx, func(q *store.Queries) error {
+		changed = nil
+		book, err := checkbook.OpenForEditor(ctx, q, plan.containerID, now)
+		if err != nil {
+			return err
 		}
-	}
-	retuned := map[int64]*infer.Proposal{}
-	if len(failing) == 0 {
-		return retuned, nil
-	}
-	return retuned, s.Syncer.WithSession(ctx, container, "retuning of a check", func(session *catalog.Session) error {
-		request := infer.Request{Profiled: profile.Result{Request: session.ProfileRequest()}, Resolve: session.Resolve, Now: s.Now()}
-		for _, check := range failing {
-			proposal, err := infer.Retune(ctx, request, check.Spec)
+		gate, err := labels.Gate(ctx, q, book.Container)
+		if err != nil {
+			return err
+		}
+		for _, change := range plan.Changes {
+			if slices.ContainsFunc(change.quoted, gate.Masked) {
+				return problem.New(problem.Conflict, "a field has been masked meanwhile").WithCure("accept the anomaly again")
+			}
+			check, err := change.save(ctx, book, now)
 			if err != nil {
 				return err
 			}
-			retuned[check.ID] = &proposal
+			changed = append(changed, check)
 		}
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return s.Checks.Views(ctx, changed...)
 }
 
-// save stores a check's new rule. Where proposal is nil, it makes the figure that failed the check's baseline.
-func (s *Service) save(ctx context.Context, q *store.Queries, read store.Check, proposal *infer.Proposal, findings []store.Finding) (store.Check, error) {
-	check, err := q.Check(ctx, read.ID)
+// save stores one check's change, resolves the findings that pass with it, and keeps what is needed to undo both.
+func (c Change) save(ctx context.Context, book *checkbook.Book, now time.Time) (store.Check, error) {
+	q := book.Queries
+	check, exists := checkbook.ByID(book.Checks)[c.CheckID]
+	open, err := q.OpenFindings(ctx, []int64{c.CheckID})
 	if err != nil {
 		return check, err
 	}
-	if check.Revision != read.Revision {
-		return check, problem.New(problem.Conflict, "the check %q has been edited meanwhile", check.Name).WithCure("scan again")
+	isAccepted := func(f store.Finding) bool { return f.ID == c.finding.ID }
+	if !exists || check.Revision != c.check.Revision || !slices.ContainsFunc(open, isAccepted) {
+		return check, problem.New(problem.Conflict, "the check %q or its anomaly has been changed meanwhile", c.Check).
+			WithCure("look at the anomaly again")
 	}
-	book, err := checkbook.OpenForEditor(ctx, q, check.ContainerID, s.Now())
-	if err != nil {
-		return check, err
+	acceptance := store.Acceptance{
+		AnomalyID: c.finding.AnomalyID, CheckID: check.ID, At: now, Before: check.Spec, After: c.retuning.Spec,
+		Added: c.retuning.Added, Evidence: check.Evidence, Closed: map[int64]store.AnomalyStatus{},
 	}
-	if judgesLoads(check) {
-		if err := acceptLoad(ctx, q, findings[0], s.Now()); err != nil {
-			return check, err
-		}
-		if err := reconcile.SetStatus(ctx, q, findings[0], store.Resolved, s.Now()); err != nil {
-			return check, err
-		}
-		return check, q.SettleAnomaly(ctx, findings[0].AnomalyID)
-	}
-	check.Outcome, check.Message = "", ""
 	switch {
-	case proposal == nil:
-		err = acceptFigure(ctx, q, check.ID, findings)
+	case judgesLoads(check):
+		if err := acceptLoad(ctx, q, c.finding, true, now); err != nil {
+			return check, err
+		}
+	case c.figure.ID != 0:
+		acceptance.Series, acceptance.FigureAt = c.figure.Series, c.figure.At
+		if err := q.AcceptMeasurement(ctx, c.figure.ID); err != nil {
+			return check, err
+		}
+	case len(c.Differences) == 0:
 	case check.Origin == store.Inferred:
-		check.Spec, check.Evidence = proposal.Spec, proposal.Evidence
+		check.Evidence = "A person accepted an anomaly of " + now.Format(time.DateOnly) + " as normal."
 	default:
-		check.Spec, check.Copied = proposal.Spec, &store.Copied{Learned: proposal.Spec, Written: checkbook.AsWritten(check)}
+		check.Copied = &store.Copied{Learned: c.retuning.Spec, Written: checkbook.AsWritten(check)}
 	}
-	if err == nil {
-		err = book.Save(ctx, &check)
+	check.Spec, check.Outcome, check.Message = c.retuning.Spec, "", ""
+	if err := book.Save(ctx, &check); err != nil {
+		return check, err
 	}
-	if err == nil {
-		err = reconcile.CloseFindings(ctx, q, check, store.Resolved, "accepted as the new normal", s.Now())
+	for _, finding := range open {
+		if !slices.Contains(c.closes, finding.ID) {
+			continue
+		}
+		reason := "accepted as the new normal"
+		if !isAccepted(finding) {
+			reason = "it passes since another anomaly was accepted"
+		}
+		acceptance.Closed[finding.ID] = finding.Status
+		if err := reconcile.ChangeFindings(ctx, q, check, []store.Finding{finding}, store.Resolved, reason, now); err != nil {
+			return check, err
+		}
 	}
-	if err != nil {
+	if len(acceptance.Closed) < len(open) {
+		if err := keepFailing(ctx, q, &check); err != nil {
+			return check, err
+		}
+	}
+	if err := q.SaveAcceptance(ctx, acceptance); err != nil {
 		return check, err
 	}
 	return check, book.Finish(ctx, "check.accept", check.Name)
 }
 
-// acceptFigure accepts a check's last rejected figure. Where files have figures of their own, it takes that of
-// the anomaly's file.
-func acceptFigure(ctx context.Context, q *store.Queries, checkID int64, findings []store.Finding) error {
-	history, err := series.Latest(ctx, q, checkID)
-	for _, m := range slices.Backward(history) {
-		isOfFinding := m.File == "" || slices.ContainsFunc(findings, func(f store.Finding) bool { return f.File == m.File })
-		if m.Rejected && isOfFinding {
-			return q.AcceptMeasurement(ctx, m.ID)
-		}
-	}
-	return err
+// keepFailing gives a changed check the outcome that its open findings show, so that the score still counts it.
+func keepFailing(ctx context.Context, q *store.Queries, check *store.Check) error {
+	check.Outcome, check.Message = scan.Skipped.WithEarlierFault(), "a fault that an earlier scan found is still open"
+	return q.RecordOutcome(ctx, check.ID, check.Outcome, check.Message, check.ScannedAt)
+}
+
+func findingIDs(findings []store.Finding) []int64 {
+	return lists.Map(findings, func(f store.Finding) int64 { return f.ID })
 }

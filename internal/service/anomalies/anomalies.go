@@ -39,6 +39,8 @@ type AnomalyDetail struct {
 	History  []store.AnomalyEvent `json:"history"`
 	// Masked names the container's fields of which examples show only the shape.
 	Masked []string `json:"masked,omitempty"`
+	// Accepted means that it has been accepted as the new normal, and that this can be undone.
+	Accepted bool `json:"accepted,omitempty"`
 }
 
 // Finding is one check's part in an anomaly.
@@ -97,6 +99,11 @@ func (s *Service) Get(ctx context.Context, id int64) (detail AnomalyDetail, err 
 			detail.Masked = append(detail.Masked, field.Name)
 		}
 	}
+	acceptances, err := s.Store.LastAcceptances(ctx, id)
+	if err != nil {
+		return detail, err
+	}
+	detail.Accepted = len(acceptances) > 0
 	detail.History, err = s.Store.AnomalyEvents(ctx, id)
 	return detail, err
 }

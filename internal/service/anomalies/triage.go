@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/validate"
+	"github.com/assay-dq/assay/internal/service/accept"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/reconcile"
@@ -21,25 +22,42 @@ type Triage struct {
 	Status store.AnomalyStatus `json:"status,omitempty"`
 	// CheckID limits the status to that check's findings, so that the other checks' failures stay open.
 	CheckID int64 `json:"check_id,omitempty"`
-	// Assignee is anyone's name. An empty one takes the assignee off.
+	// Assignee is a user's name, or any name in a workspace that has no users. An empty one takes the assignee off.
 	Assignee *string `json:"assignee,omitempty"`
 	Comment  string  `json:"comment,omitempty"`
 }
 
+// TriageReport tells what a triage did besides what was asked, or in place of it.
+type TriageReport struct {
+	// StayClosed holds the ids of the closed anomalies that were to be acknowledged.
+	StayClosed []int64
+	// Reverted lists the checks whose accepted changes were undone by reopening.
+	Reverted []accept.Reverted
+	// UncheckedAssignee means that there are no users to hold the assignee's name against.
+	UncheckedAssignee bool
+}
+
 // Triage changes all of the anomalies, or none.
 func (s *Service) Triage(ctx context.Context, triage Triage) error {
+	_, err := s.TriageAndReport(ctx, triage)
+	return err
+}
+
+// TriageAndReport is Triage for a caller that tells a person what happened.
+func (s *Service) TriageAndReport(ctx context.Context, triage Triage) (report TriageReport, err error) {
 	triage.Comment = strings.TrimSpace(triage.Comment)
 	if err := cmp.Or(auth.RequireAny(ctx, auth.Triager), triage.validate()); err != nil {
-		return err
+		return report, err
 	}
 	ids := slices.Compact(slices.Sorted(slices.Values(triage.IDs)))
-	return s.Store.Write(ctx, func(q *store.Queries) error {
+	err = s.Store.Write(ctx, func(q *store.Queries) error {
+		report = TriageReport{}
 		for _, id := range ids {
 			a, err := access.Anomaly(ctx, q, auth.Triager, id)
 			if err != nil {
 				return err
 			}
-			if err := s.triage(ctx, q, a, triage); err != nil {
+			if err := s.triage(ctx, q, a, triage, &report); err != nil {
 				return err
 			}
 		}
@@ -48,6 +66,7 @@ func (s *Service) Triage(ctx context.Context, triage Triage) error {
 		}
 		return auth.Audit(ctx, q, "anomaly.triage", strings.Trim(fmt.Sprint(ids[:min(len(ids), 50)]), "[]"), string(triage.Status))
 	})
+	return report, err
 }
 
 func (t Triage) validate() error {
@@ -64,7 +83,7 @@ func (t Triage) validate() error {
 	return cmp.Or(validate.Choices("anomaly status", []store.AnomalyStatus{t.Status}, store.AnomalyStatuses()...), validate.Text("comment", t.Comment))
 }
 
-func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly, t Triage) error {
+func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly, t Triage, report *TriageReport) error {
 	var events []store.AnomalyEvent
 	if t.Status != "" {
 		findings, err := viewFindings(ctx, q, a.ID)
@@ -73,6 +92,15 @@ func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly,
 		}
 		if findings, err = t.affected(a, findings); err != nil {
 			return err
+		}
+		isClosed := func(f Finding) bool { return !f.Status.IsOpen() }
+		if t.Status == store.Acknowledged && slices.ContainsFunc(findings, isClosed) {
+			findings, report.StayClosed = nil, append(report.StayClosed, a.ID)
+		}
+		if t.Status == store.Active {
+			if err := s.undoAcceptances(ctx, q, a, findings, report); err != nil {
+				return err
+			}
 		}
 		for _, f := range findings {
 			if err := reconcile.SetStatus(ctx, q, f.Finding, t.Status, s.Now()); err != nil {
@@ -87,10 +115,14 @@ func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly,
 		}
 	}
 	if t.Assignee != nil && *t.Assignee != a.Assignee {
-		if err := q.AssignAnomaly(ctx, a.ID, *t.Assignee); err != nil {
+		assignee, err := findAssignee(ctx, q, *t.Assignee, report)
+		if err != nil {
 			return err
 		}
-		events = append(events, store.AnomalyEvent{Kind: store.EventAssigned, Text: *t.Assignee})
+		if err := q.AssignAnomaly(ctx, a.ID, assignee); err != nil {
+			return err
+		}
+		events = append(events, store.AnomalyEvent{Kind: store.EventAssigned, Text: assignee})
 	}
 	if t.Comment != "" {
 		events = append(events, store.AnomalyEvent{Kind: store.EventComment, Text: t.Comment})
@@ -102,6 +134,47 @@ func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly,
 		}
 	}
 	return nil
+}
+
+// undoAcceptances undoes the acceptances that resolved findings which are being reopened. Their checks would else
+// go on passing, and the next scan would close them again.
+func (s *Service) undoAcceptances(ctx context.Context, q *store.Queries, a store.Anomaly, reopened []Finding, report *TriageReport) error {
+	acceptances, err := q.LastAcceptances(ctx, a.ID)
+	acceptances = slices.DeleteFunc(acceptances, func(acceptance store.Acceptance) bool {
+		return !slices.ContainsFunc(reopened, func(f Finding) bool { return accept.Resolved(acceptance, f.Finding) })
+	})
+	if err != nil || len(acceptances) == 0 {
+		return err
+	}
+	if !auth.Can(ctx, auth.Editor, a.DatastoreID) {
+		return problem.New(problem.Forbidden, "anomaly %d was accepted, so reopening it changes a check", a.ID).WithCure("ask an editor")
+	}
+	reverted, err := accept.Revert(ctx, q, a.ContainerID, acceptances, s.Now())
+	report.Reverted = append(report.Reverted, reverted...)
+	return err
+}
+
+// findAssignee gives the name of the enabled user who is meant. Where there are no users, any name will do.
+func findAssignee(ctx context.Context, q *store.Queries, name string, report *TriageReport) (string, error) {
+	users, err := q.Users(ctx)
+	if err != nil || name == "" {
+		return "", err
+	}
+	if len(users) == 0 {
+		report.UncheckedAssignee = true
+		return name, nil
+	}
+	var names []string
+	for _, user := range users {
+		if user.Disabled {
+			continue
+		}
+		if strings.EqualFold(user.Name, name) {
+			return user.Name, nil
+		}
+		names = append(names, user.Name)
+	}
+	return "", problem.New(problem.Invalid, "there is no enabled user %q to assign it to", name).WithCure("%s", problem.Suggest(name, names))
 }
 
 // affected picks the findings whose status changes: the named check's, or else those that give the anomaly its

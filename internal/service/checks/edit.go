@@ -3,6 +3,8 @@ package checks
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/ptr"
@@ -24,6 +26,8 @@ type NewCheck struct {
 	// Status is active by default.
 	Status store.CheckStatus `json:"status,omitempty"`
 	Tags   []string          `json:"tags,omitempty"`
+	// Once means that a check which is already there just as described is given, and no second one is made.
+	Once bool `json:"-"`
 }
 
 // CheckChange holds what is to change of a check. What is nil or empty stays.
@@ -37,6 +41,8 @@ type CheckChange struct {
 	Invalid bool `json:"invalid,omitempty"`
 	// Tags replaces its own tags.
 	Tags *[]string `json:"tags,omitempty"`
+	// IfUpdatedAt, if set, is the check's UpdatedAt as the caller read it. A check that has changed since is left alone.
+	IfUpdatedAt *time.Time `json:"if_updated_at,omitempty"`
 }
 
 // Create adds an authored check.
@@ -52,6 +58,14 @@ func (s *Service) Create(ctx context.Context, wanted NewCheck) (Check, error) {
 		}
 		if err := cmp.Or(validateStatuses(check.Status), s.ValidateSpec(ctx, q, book.Container, check.Spec)); err != nil {
 			return err
+		}
+		isSame := func(c store.Check) bool {
+			return c.Origin == store.Authored && c.Owner == "" && c.Status == check.Status && c.GivenName == check.GivenName &&
+				c.Description == check.Description && checkbook.SameSpec(c.Spec, check.Spec)
+		}
+		if i := slices.IndexFunc(book.Checks, isSame); wanted.Once && i >= 0 {
+			check = book.Checks[i]
+			return nil
 		}
 		if err := book.SaveExact(ctx, &check); err != nil {
 			return err
@@ -97,6 +111,10 @@ func (s *Service) changeCheck(ctx context.Context, q *store.Queries, id int64, c
 	check, err := access.Check(ctx, q, auth.Editor, id)
 	if err = cmp.Or(err, validateStatuses(change.Status)); err != nil {
 		return err
+	}
+	if change.IfUpdatedAt != nil && !change.IfUpdatedAt.Equal(check.UpdatedAt) {
+		return problem.New(problem.Conflict, "the check %q has been changed since it was opened, and is %s", check.Name, check.Status).
+			WithCure("open it again, and make your change there")
 	}
 	book, err := checkbook.OpenForEditor(ctx, q, check.ContainerID, s.Now())
 	if err != nil {

@@ -75,6 +75,9 @@ type CheckPast struct {
 	// OtherVars holds the ids of the open findings that were found with other values of the check's variables.
 	// They are about other rows, so this scan must not close them.
 	OtherVars []int64
+	// JudgedAt gives, by id, the time on the clock of the scan that last saw each open finding. It is filled only
+	// for a check whose filter reads the clock.
+	JudgedAt map[int64]time.Time
 	// History holds its earlier measurements, oldest first, if its rule uses them.
 	History []store.Measurement
 	Loads   LoadPast
@@ -125,8 +128,12 @@ func newScanner(request Request) *scanner {
 	for _, stored := range request.Checks {
 		past := request.Past.Checks[stored.ID]
 		result.hadOpenFindings = result.hadOpenFindings || len(past.Open) > 0
+		var varsDigest string
+		if vars := series.Vars(stored.Spec, request.Settings.Vars); len(vars) > 0 {
+			varsDigest = series.Digest(request.Box, vars)
+		}
 		result.Checks = append(result.Checks, &Check{
-			Check: stored, past: past, history: slices.Clone(past.History),
+			Check: stored, past: past, history: slices.Clone(past.History), varsDigest: varsDigest,
 			seriesID: series.ID(request.Box, stored.Spec, request.Settings.Vars),
 			Whole:    request.Settings.File == "" || len(result.allFiles) == 1,
 		})

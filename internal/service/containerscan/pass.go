@@ -77,6 +77,9 @@ func (s *scanner) runPass(ctx context.Context, p pass) error {
 			return err
 		}
 		read.check.add(part, read.window.Whole)
+		if err := s.keepAgedOutRecords(ctx, request, read); err != nil {
+			return err
+		}
 	}
 	if err := s.recount(ctx, p, request, reads); err != nil {
 		return err
@@ -120,7 +123,7 @@ func (s *scanner) openRecords(read checkRead, p pass) (records []scan.Record) {
 		covered := read.window.Whole || slices.Contains(read.window.Entire, finding.File)
 		inAnotherFile := p.file != nil && finding.File != p.file.Path && slices.Contains(s.result.allFiles, finding.File)
 		if finding.Kind == store.Record && covered && !inAnotherFile {
-			records = append(records, scan.Record{Fields: finding.RecordFields, Digest: finding.Digest, Sealed: finding.Sealed})
+			records = append(records, recordOf(finding))
 		}
 	}
 	return records

@@ -63,6 +63,10 @@ type Check struct {
 	parts    []reconcile.Part
 	past     CheckPast
 	seriesID string
+	// varsDigest stands for the values of its variables, and is empty if it has none.
+	varsDigest string
+	// agedOut holds the ids of its open records that still fail, but have grown too old for its filter.
+	agedOut []int64
 	// history is past.History, plus what this scan has seeded or measured so far.
 	history []store.Measurement
 	// oldestRow is the time of the container's oldest row, if detectRollingWindow wants it stored.
@@ -148,7 +152,10 @@ func (r *Result) Judgements() []reconcile.Judgement {
 		return nil
 	}
 	judgements := lists.Map(r.Checks, func(c *Check) reconcile.Judgement {
-		return reconcile.Judgement{Check: c.Check, Loads: c.judgedLoads, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve, Foreign: c.past.OtherVars}
+		return reconcile.Judgement{
+			Check: c.Check, Loads: c.judgedLoads, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve,
+			Foreign: slices.Concat(c.past.OtherVars, c.agedOut), Vars: c.varsDigest,
+		}
 	})
 	if !isPattern {
 		return judgements

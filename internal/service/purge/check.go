@@ -35,7 +35,10 @@ func (p checkPurger) run(ctx context.Context, book *checkbook.Book) error {
 	if err := p.history(ctx, book); err != nil {
 		return err
 	}
-	check := p.check
+	check, err := p.dropAcceptances(ctx, book)
+	if err != nil {
+		return err
+	}
 	switch {
 	case (p.exposed || p.tellsOfAnyField()) && check.Message != "":
 		check.Message = purgedMessage(nil)

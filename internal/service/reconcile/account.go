@@ -13,9 +13,6 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// regrowth is how many times its size a roll-up that was marked invalid must reach to be heard again.
-const regrowth = 10
-
 // atLeast begins the message of a roll-up that may have missed rows. It stays until all are counted again.
 const atLeast = "at least "
 
@@ -25,12 +22,19 @@ type account struct {
 	Judgement
 	// seen holds the findings that the judgement shows to be there still.
 	seen map[*store.Finding]bool
+	// placed holds the records whose file and line it has set.
+	placed map[*store.Finding]bool
+	// changed holds the invalid records that fail with other values than those that were dismissed.
+	changed map[*store.Finding]bool
 	// room is how many more record findings may be opened.
 	room int
 }
 
 func (l *ledger) account(judgement Judgement) *account {
-	return &account{ledger: l, Judgement: judgement, seen: map[*store.Finding]bool{}, room: l.MaxAnomalies}
+	return &account{
+		ledger: l, Judgement: judgement, room: l.MaxAnomalies,
+		seen: map[*store.Finding]bool{}, placed: map[*store.Finding]bool{}, changed: map[*store.Finding]bool{},
+	}
 }
 
 func (a *account) settle(ctx context.Context) (Standing, error) {
@@ -76,31 +80,16 @@ func (a *account) isKnownReread(part Part) bool {
 	return rollUp.ID != 0 && rollUp.Status != store.Resolved || part.listsAll() && !slices.ContainsFunc(part.Result.Examples, isNew)
 }
 
-func (a *account) recordOf(example scan.Example) *store.Finding {
+// recordOf finds the finding that knows a row by any of its identities. One that is not resolved comes first.
+func (a *account) recordOf(example scan.Example) (resolved *store.Finding) {
 	for _, digest := range identities(example) {
-		if finding := a.findings[findingKey{a.Check.ID, digest}]; finding != nil {
+		finding := a.findings[findingKey{a.Check.ID, digest}]
+		if finding != nil && finding.Status != store.Resolved {
 			return finding
 		}
+		resolved = cmp.Or(resolved, finding)
 	}
-	return nil
-}
-
-// closeMended resolves either the open records or the open shapes that are proved gone.
-func (a *account) closeMended(ctx context.Context, records bool) error {
-	for _, finding := range a.open[a.Check.ID] {
-		if (finding.Kind == store.Record) != records {
-			continue
-		}
-		if a.Closes && !a.seen[finding] && a.mends(*finding) {
-			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: "a scan found it mended"}
-			if err := a.save(ctx, finding, event); err != nil {
-				return err
-			}
-		} else if records {
-			a.room--
-		}
-	}
-	return nil
+	return resolved
 }
 
 func (a *account) raise(ctx context.Context, part Part) error {
@@ -113,8 +102,14 @@ func (a *account) raise(ctx context.Context, part Part) error {
 	return a.sight(ctx, finding, part)
 }
 
+// shapeOf finds or makes a part's shape finding or roll-up. While that is open for other values of the check's
+// variables, these values get one of their own, so that mending one does not close the other.
 func (a *account) shapeOf(kind store.AnomalyKind, part Part) *store.Finding {
 	digest := a.digest(kind, part)
+	shared, own := a.findings[findingKey{a.Check.ID, digest}], a.findings[findingKey{a.Check.ID, digest + a.Vars}]
+	if own != nil || shared != nil && slices.Contains(a.Foreign, shared.ID) {
+		digest += a.Vars
+	}
 	return cmp.Or(a.findings[findingKey{a.Check.ID, digest}], &store.Finding{Kind: kind, Digest: digest})
 }
 
@@ -143,9 +138,13 @@ func (a *account) raiseRecords(ctx context.Context, part Part) error {
 		} else if opens {
 			a.room, opened = a.room-1, opened+1
 		}
+		if finding.Status == store.Invalid && len(rows[finding]) == 0 {
+			a.changed[finding] = hasOtherValues(*finding, example)
+		}
 		rows[finding] = append(rows[finding], example)
 		finding.Message, finding.Failing = a.recordMessage(part, i), new(int64(len(rows[finding])))
-		finding.Examples, finding.File, finding.Line = rows[finding], example.File, example.Line
+		finding.Examples = rows[finding]
+		a.place(finding, example)
 		if err := a.sight(ctx, finding, part); err != nil {
 			return err
 		}
@@ -156,6 +155,17 @@ func (a *account) raiseRecords(ctx context.Context, part Part) error {
 	}
 	left := part.failing() - int64(len(part.Result.Examples)-len(rest)) - unlisted
 	return a.rollUp(ctx, part, max(left, int64(len(rest))), part.failing()-part.Repeated-opened, rest)
+}
+
+// place notes where a record was seen. One that may fail in another file too belongs to no file, so that mending
+// one of them does not close it.
+func (a *account) place(finding *store.Finding, example scan.Example) {
+	mayBeElsewhere := a.placed[finding] || finding.Status.IsOpen() && len(a.covering(*finding)) == 0
+	if a.placed[finding] = true; mayBeElsewhere && finding.File != example.File {
+		finding.File, finding.Line = "", 0
+		return
+	}
+	finding.File, finding.Line = example.File, example.Line
 }
 
 func (a *account) newRecord(example scan.Example) *store.Finding {
@@ -243,9 +253,14 @@ func (a *account) sight(ctx context.Context, finding *store.Finding, part Part) 
 		finding.ContainerID, finding.CheckID, finding.FirstSeen = a.Container.ID, a.Check.ID, a.At
 	case returns(finding.Status):
 		event.Kind = store.EventReactivated
-	case finding.Status == store.Invalid && finding.Kind == store.RollUp && finding.DismissedFailing != nil &&
-		*finding.Failing >= regrowth**finding.DismissedFailing:
-		event.Kind, event.Text = store.EventReactivated, "it has grown tenfold since it was marked invalid"
+	case finding.Status == store.Invalid:
+		var err error
+		if event.Text, err = a.outgrowsDismissal(ctx, finding, part); err != nil {
+			return err
+		}
+		if event.Text != "" {
+			event.Kind = store.EventReactivated
+		}
 	}
 	finding.Fields, finding.SQL = part.Result.Fields, part.Result.SQL
 	finding.Locus = part.Result.Locus

@@ -8,6 +8,9 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 )
 
+// unreadable stands between the place and the cause in the message of a broken row or file.
+const unreadable = " cannot be read: "
+
 // Damage is the judgement on what could not be read, of files that were each read to their end.
 func Damage(damage source.Damage, entire []string) Judgement {
 	rows := Part{Entire: entire, Result: scan.CheckResult{Failing: &damage.RowCount}}
@@ -18,13 +21,13 @@ func Damage(damage source.Damage, entire []string) Judgement {
 	for _, row := range damage.Rows {
 		record := scan.Record{Digest: fmt.Sprintf("line:%d:%s", row.Line, row.File)}
 		rows.Result.Examples = append(rows.Result.Examples, scan.Example{File: row.File, Line: row.Line, Record: record})
-		rows.causes = append(rows.causes, fmt.Sprintf("%s:%d cannot be read: %s", row.File, row.Line, row.Cause))
+		rows.causes = append(rows.causes, fmt.Sprintf("%s:%d%s%s", row.File, row.Line, unreadable, row.Cause))
 	}
 	judgement := Judgement{Parts: []Part{rows}}
 	for _, file := range damage.Files {
 		judgement.Parts = append(judgement.Parts, Part{File: file.Path, Result: scan.CheckResult{
 			Outcome: scan.Evaluation{Completed: true, Failed: true}.Outcome(), Shape: true,
-			Message: fmt.Sprintf("%s cannot be read: %s", file.Path, file.Cause),
+			Message: file.Path + unreadable + file.Cause,
 		}})
 	}
 	return judgement

@@ -47,6 +47,8 @@ func openLedger(ctx context.Context, q *store.Queries, seen Scan) (*ledger, erro
 		return nil, err
 	}
 	l := &ledger{Scan: seen, q: q, findings: map[findingKey]*store.Finding{}, open: map[int64][]*store.Finding{}, anomalies: map[string]int64{}}
+	// An edited row may have come to an identity that an older finding had. The latest one counts.
+	slices.SortFunc(again, func(a, b store.Finding) int { return a.StatusAt.Compare(b.StatusAt) })
 	for _, finding := range again {
 		l.enter(&finding)
 	}
@@ -69,7 +71,11 @@ func (j Judgement) digests() []string {
 		if part.Result.Outcome != scan.Fail {
 			continue
 		}
-		digests = append(digests, j.digest(store.Shape, part), j.digest(store.RollUp, part))
+		shape, rollUp := j.digest(store.Shape, part), j.digest(store.RollUp, part)
+		digests = append(digests, shape, rollUp)
+		if j.Vars != "" {
+			digests = append(digests, shape+j.Vars, rollUp+j.Vars)
+		}
 		for _, example := range part.Result.Examples {
 			digests = append(digests, identities(example)...)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -20,6 +21,8 @@ type Scan struct {
 	MaxAnomalies int
 	Examples     int
 	Judgements   []Judgement
+	// Box opens the sealed identities of records.
+	Box *secret.Box
 }
 
 // Judgement is all that a scan saw through one check.
@@ -33,8 +36,11 @@ type Judgement struct {
 	Whole bool
 	// Closes allows Auto Resolve within what the parts cover.
 	Closes bool
-	// Foreign holds the ids of findings that it says nothing about, as they came from other values of its variables.
+	// Foreign holds the ids of findings that it says nothing about: they came from other values of its variables,
+	// or their rows have grown too old for its filter.
 	Foreign []int64
+	// Vars is a digest of the values of the check's variables, and empty if it has none.
+	Vars string
 }
 
 // Part is one verdict of a check.
@@ -67,6 +73,13 @@ type Standing struct {
 // Apply reconciles a scan inside a transaction, and gives the standing of each judgement.
 func Apply(ctx context.Context, q *store.Queries, seen Scan) ([]Standing, error) {
 	ledger, err := openLedger(ctx, q, seen)
+	if err != nil {
+		return nil, err
+	}
+	moved, err := ledger.followEditedRows(ctx)
+	if moved {
+		ledger, err = openLedger(ctx, q, seen)
+	}
 	if err != nil {
 		return nil, err
 	}

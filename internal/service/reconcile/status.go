@@ -24,6 +24,14 @@ func CloseFindings(ctx context.Context, q *store.Queries, check store.Check, sta
 	if err != nil {
 		return err
 	}
+	return ChangeFindings(ctx, q, check, findings, status, reason, now)
+}
+
+// ChangeFindings gives some of a check's findings a status, and records the reason in their anomalies' histories.
+func ChangeFindings(
+	ctx context.Context, q *store.Queries, check store.Check, findings []store.Finding,
+	status store.AnomalyStatus, reason string, now time.Time,
+) error {
 	for _, finding := range findings {
 		if err := SetStatus(ctx, q, finding, status, now); err != nil {
 			return err

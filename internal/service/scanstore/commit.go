@@ -49,6 +49,9 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 		if !check.Whole {
 			verdicts[i].Unresolved = int64(len(result.Unresolved(standings[i].Lingering)))
 		}
+		if err := forgetStalePass(ctx, q, check, verdicts[i]); err != nil {
+			return err
+		}
 		check.LingeringLoads(&verdicts[i], standings[i].Lingering)
 		tallies.Count(verdicts[i].Outcome, cmp.Or(verdicts[i].Verdict.Severity, check.Spec.Severity))
 		if hidesEarlierFault(verdicts[i]) {
@@ -124,7 +127,7 @@ func (c Commit) reconcile(ctx context.Context, q *store.Queries) ([]reconcile.St
 	}
 	return reconcile.Apply(ctx, q, reconcile.Scan{
 		Container: c.Request.Container, OperationID: c.Unit.OperationID, At: c.Now, Judgements: judgements,
-		MaxAnomalies: *c.Request.Settings.MaxAnomalies, Examples: *c.Request.Settings.Examples,
+		MaxAnomalies: *c.Request.Settings.MaxAnomalies, Examples: *c.Request.Settings.Examples, Box: c.Request.Box,
 	})
 }
 
@@ -173,6 +176,15 @@ func newResult(unit store.Unit, check store.Check, verdict scan.CheckResult, now
 		OperationID: unit.OperationID, ContainerID: unit.ContainerID, CheckID: check.ID, Revision: check.Revision,
 		At: now, Outcome: verdict.Outcome, Previous: check.Outcome, Verdict: verdict,
 	}
+}
+
+// forgetStalePass takes its pass from a check that read all rows and found nothing to judge. That pass was on other
+// data. A check that is skipped for want of new rows keeps its pass.
+func forgetStalePass(ctx context.Context, q *store.Queries, check *containerscan.Check, result store.CheckResult) error {
+	if result.Outcome != scan.Skipped || result.Previous != scan.Pass || !check.Whole || !check.Has(scan.Skipped) {
+		return nil
+	}
+	return q.RecordOutcome(ctx, check.ID, "", "", result.At)
 }
 
 // hidesEarlierFault reports whether a check passed or was skipped while a fault from an earlier read is active.

@@ -65,6 +65,11 @@ func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Req
 		if past.Loads, err = pastLoads(ctx, q, check); err != nil {
 			return nil, err
 		}
+		if check.Spec.FiltersByClock() {
+			if past.JudgedAt, err = judgedAt(ctx, q, past.Open); err != nil {
+				return nil, err
+			}
+		}
 		if series.UsedBy(check.Spec) {
 			past.History, err = q.Measurements(ctx, check.ID, series.ID(request.Box, check.Spec, vars), series.MaxLength)
 			if err != nil {
@@ -83,8 +88,8 @@ func foundWithOtherVars(ctx context.Context, q *store.Queries, spec rule.Spec, v
 		return nil, nil
 	}
 	for _, finding := range findings {
-		earlier, err := q.Operation(ctx, finding.OperationID)
-		if err != nil && !problem.Is(err, problem.NotFound) {
+		earlier, err := LastSeenBy(ctx, q, finding)
+		if err != nil {
 			return nil, err
 		}
 		if !maps.Equal(current, series.Vars(spec, earlier.Settings.Vars)) {
@@ -92,4 +97,25 @@ func foundWithOtherVars(ctx context.Context, q *store.Queries, spec rule.Spec, v
 		}
 	}
 	return ids, nil
+}
+
+func judgedAt(ctx context.Context, q *store.Queries, findings []store.Finding) (map[int64]time.Time, error) {
+	times := map[int64]time.Time{}
+	for _, finding := range findings {
+		earlier, err := LastSeenBy(ctx, q, finding)
+		if err != nil {
+			return nil, err
+		}
+		times[finding.ID] = earlier.AsOf
+	}
+	return times, nil
+}
+
+// LastSeenBy gives the scan that last saw a finding, or the zero operation if that has been pruned.
+func LastSeenBy(ctx context.Context, q *store.Queries, finding store.Finding) (store.Operation, error) {
+	op, err := q.Operation(ctx, finding.OperationID)
+	if problem.Is(err, problem.NotFound) {
+		return store.Operation{}, nil
+	}
+	return op, err
 }
