@@ -27,7 +27,7 @@ func containerCommand() *cobra.Command {
 		}), "assay container show shop orders")),
 		paged(verb("history TARGET CONTAINER", "List the changes of a container's schema", withContainer(schemaHistory), "assay container history shop orders")),
 		containerAdd(), containerSet(),
-		containerMask("mask", "Store and show fields only as their shape, and purge what was stored", true),
+		purging(containerMask("mask", "Store and show fields only as their shape, and purge what was stored", true)),
 		containerMask("unmask", "Show fields' values from the next scan on", false),
 		confirmed(verb("remove TARGET CONTAINER", "Forget a container that is gone or that a person defined", withContainer(removeContainer),
 			"assay container remove shop old_orders --yes")),
@@ -180,18 +180,24 @@ func (e *containerEdit) run(ctx context.Context, c *call, container containers.C
 func containerMask(name, short string, masked bool) *cobra.Command {
 	return verb(name+" TARGET CONTAINER FIELD...", short, withContainer(func(ctx context.Context, c *call, container containers.ContainerDetail) error {
 		for _, fieldName := range c.args[2:] {
-			field, err := c.Containers.UpdateField(ctx, labels.FieldRef{ContainerID: container.ID, Field: fieldName}, containers.FieldChange{Masked: &masked})
+			// Masking is all that this command does, so a script that runs it has agreed.
+			err := c.changeMasks(ctx, !canAsk(), func(ctx context.Context) error {
+				return c.maskField(ctx, labels.FieldRef{ContainerID: container.ID, Field: fieldName}, masked)
+			})
 			if err != nil {
 				return err
-			}
-			if field.Masked {
-				c.say("%s is masked: %s.", field.Name, field.MaskedBecause)
-			} else {
-				c.say("%s is not masked.", field.Name)
 			}
 		}
 		return nil
 	}), "assay container "+name+" shop customers phone")
+}
+
+func (c *call) maskField(ctx context.Context, ref labels.FieldRef, masked bool) error {
+	field, err := c.Containers.UpdateField(ctx, ref, containers.FieldChange{Masked: &masked})
+	if field.Masked {
+		return c.done(err, "%s is masked: %s.", field.Name, field.MaskedBecause)
+	}
+	return c.done(err, "%s is not masked.", field.Name)
 }
 
 func removeContainer(ctx context.Context, c *call, container containers.ContainerDetail) error {

@@ -181,13 +181,15 @@ func datastoreSet() *cobra.Command {
 			return err
 		}
 		change.Options, change.Settings = &changed, options.withPassword(password)
-		return c.printDatastore(c.Datastores.Update(ctx, d.ID, change))
+		return c.changeMasks(ctx, false, func(ctx context.Context) error {
+			return c.printDatastore(c.Datastores.Update(ctx, d.ID, change))
+		})
 	}), "assay datastore set shop --zone Asia/Tokyo --connections 4", "assay datastore set shop --ask-password", "assay datastore set shop --clear exclude")
 	optionalFlag(command, &change.Name, "name", "NAME", "a new name")
 	optionalFlag(command, &change.Description, "description", "TEXT", "what it holds")
 	command.Flags().StringVar(&change.Target, "location", "", "move it to another path or `URL`, with its checks and history")
 	choicesFlag(command, &options.clear, "clear", "empty a list", "schema", "include", "exclude")
-	return options.flags(command)
+	return purging(options.flags(command))
 }
 
 func removeDatastore(ctx context.Context, c *call, d datastores.Datastore) error {

@@ -17,7 +17,7 @@ func tagCommand() *cobra.Command {
 	return group("tag", "Manage tags, and put them on things in bulk",
 		formatted(verb("list", "List the workspace's tags", listTags, "assay tag list")),
 		tagAdd(), tagSet(),
-		tagEdit("attach", "Put a tag on a datastore, or on containers, fields or checks in it"),
+		purging(tagEdit("attach", "Put a tag on a datastore, or on containers, fields or checks in it")),
 		tagEdit("detach", "Take a tag off a datastore, or off containers, fields or checks in it"),
 		confirmed(verb("remove TAG", "Delete a tag from the workspace and from all that has it", withTag(removeTag), "assay tag remove legacy")),
 	)
@@ -76,14 +76,16 @@ func tagAdd() *cobra.Command {
 func tagSet() *cobra.Command {
 	var change tags.TagChange
 	command := verb("set TAG", "Change a tag; what is not given stays", withTag(func(ctx context.Context, c *call, tag store.Tag) error {
-		changed, err := c.Tags.Update(ctx, tag.ID, change)
-		return c.done(err, "Changed the tag %s.", changed.Name)
+		return c.changeMasks(ctx, false, func(ctx context.Context) error {
+			changed, err := c.Tags.Update(ctx, tag.ID, change)
+			return c.done(err, "Changed the tag %s.", changed.Name)
+		})
 	}), "assay tag set billing --color '#14958f'")
 	optionalFlag(command, &change.Name, "name", "NAME", "a new name")
 	optionalFlag(command, &change.Color, "color", "COLOR", colorUsage())
 	optionalFlag(command, &change.Description, "description", "TEXT", "what it means")
 	switchFlag(command, &change.Sensitive, "sensitive", sensitiveUsage)
-	return command
+	return purging(command)
 }
 
 // tagged holds the flags that say what gets a tag or loses it.
@@ -101,8 +103,10 @@ func tagEdit(name, short string) *cobra.Command {
 		} else {
 			edit.Remove = c.args[:1]
 		}
-		changed, err := c.Tags.Edit(ctx, edit)
-		return c.done(err, "Changed the tags of %s.", console.Count(changed, "item"))
+		return c.changeMasks(ctx, false, func(ctx context.Context) error {
+			changed, err := c.Tags.Edit(ctx, edit)
+			return c.done(err, "Changed the tags of %s.", console.Count(changed, "item"))
+		})
 	},
 		"assay tag "+name+" billing shop --table orders --table invoices",
 		"assay tag "+name+" pii shop --table customers --field email --field phone",

@@ -84,6 +84,9 @@ func Open(ctx context.Context, config Config) (*Workspace, error) {
 		return nil, err
 	}
 	key, err := keyring.Open(ctx, state, config.Home, config.Key)
+	if err == nil {
+		err = (&purge.Purger{Box: key.Box, Now: config.Now}).Upgrade(ctx, state, key)
+	}
 	if err != nil {
 		_ = state.Close() // the first error says more
 		return nil, err

@@ -201,8 +201,3 @@ func (q *Queries) DefinitionsOf(ctx context.Context, datastoreID int64) (map[int
 		`SELECT d.* FROM definitions d JOIN containers c ON c.id = d.container_id WHERE c.datastore_id = ?`, datastoreID)
 	return definitions, err
 }
-
-// ComputedContainers gives a datastore's computed containers.
-func (q *Queries) ComputedContainers(ctx context.Context, datastoreID int64) ([]Container, error) {
-	return all[Container](ctx, q, `SELECT * FROM containers WHERE datastore_id = ? AND kind = ?`, datastoreID, schema.Computed)
-}

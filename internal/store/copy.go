@@ -72,7 +72,8 @@ func (s *Store) CopyTo(ctx context.Context, other *Store, without ...string) err
 
 // CopyCatalogTo is CopyTo without the history of operations and anomalies.
 func (s *Store) CopyCatalogTo(ctx context.Context, other *Store) error {
-	return s.CopyTo(ctx, other, "operations", "schedules", "anomalies", "anomaly_counts", "scores", "schema_changes", "partials", "load_histories", "leases", "users", "tokens", "audit_log", "alerts")
+	return s.CopyTo(ctx, other, "operations", "schedules", "anomalies", "anomaly_counts", "scores", "schema_changes", "partials",
+		"load_histories", "masked_values", "leases", "users", "tokens", "audit_log", "alerts")
 }
 
 func (t table) copy(ctx context.Context, from, to *Queries) error {

@@ -16,6 +16,8 @@ type FieldNote struct {
 	Masked *bool `db:"masked"`
 	// Holds names the kind of personal data that was found in it.
 	Holds string `db:"holds"`
+	// Inherited says why it is masked with a field that its view or query reads. A person's choice wins over it.
+	Inherited string `db:"inherited"`
 	// Missing is its last definition, while it is gone from the source.
 	Missing *schema.Field `db:"missing,json"`
 }

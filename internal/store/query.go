@@ -79,7 +79,7 @@ func (q *Queries) exec(ctx context.Context, statement string, args ...any) error
 // affect runs a statement and counts the rows that it changed.
 func (q *Queries) affect(ctx context.Context, statement string, args ...any) (int64, error) {
 	statement, args = q.bind(statement, args)
-	result, err := q.run.ExecContext(ctx, statement, args...)
+	result, err := q.run.ExecContext(ctx, statement, maskPaths(ctx, args)...)
 	if err != nil {
 		return 0, q.explain(err)
 	}
@@ -90,7 +90,7 @@ func (q *Queries) affect(ctx context.Context, statement string, args ...any) (in
 // each streams a query's rows. T is a row type or one plain value. visit must not use q.
 func each[T any](ctx context.Context, q *Queries, visit func(T) error, query string, args ...any) error {
 	query, args = q.bind(query, args)
-	rows, err := q.run.QueryContext(ctx, query, args...)
+	rows, err := q.run.QueryContext(ctx, query, maskPaths(ctx, args)...)
 	if err != nil {
 		return q.explain(err)
 	}
@@ -103,6 +103,7 @@ func each[T any](ctx context.Context, q *Queries, visit func(T) error, query str
 	if err != nil {
 		return q.explain(err)
 	}
+	reader.paths = pathMaskOf(ctx)
 	for rows.Next() {
 		row, err := reader.read(rows)
 		if err != nil {

@@ -78,6 +78,7 @@ func argument(arg any) any {
 type cell struct {
 	into   reflect.Value
 	isJSON bool
+	paths  PathMask
 }
 
 // Scan implements sql.Scanner.
@@ -86,6 +87,9 @@ func (c *cell) Scan(stored any) error {
 	if stored == nil {
 		into.SetZero()
 		return nil
+	}
+	if text, isText := stored.(string); isText && c.paths != nil {
+		stored = c.paths.Unmask(text, c.isJSON)
 	}
 	if c.isJSON {
 		return scanAs(stored, func(text []byte) error { return json.Unmarshal(text, into.Addr().Interface()) })
@@ -127,6 +131,7 @@ type rowReader[T any] struct {
 	columns []column // nil for a plain value
 	cells   []cell
 	targets []any
+	paths   PathMask
 }
 
 func newRowReader[T any](names []string) (*rowReader[T], error) {
@@ -162,7 +167,7 @@ func (r *rowReader[T]) read(rows *sql.Rows) (T, error) {
 	into := reflect.ValueOf(&row).Elem()
 	r.cells[0].into = into
 	for i, c := range r.columns {
-		r.cells[i] = cell{into.FieldByIndex(c.index), c.isJSON}
+		r.cells[i] = cell{into.FieldByIndex(c.index), c.isJSON, r.paths}
 	}
 	err := rows.Scan(r.targets...)
 	return row, err

@@ -152,7 +152,10 @@ func (q *Queries) ChecksWithOpenFindings(ctx context.Context) ([]int64, error) {
 
 // ForgetSealed deletes all that is encrypted, and names the datastores that had credentials.
 func (q *Queries) ForgetSealed(ctx context.Context) ([]string, error) {
-	for _, statement := range []string{`DELETE FROM starting_points`, `DELETE FROM partials`, `UPDATE findings SET sealed = NULL`} {
+	for _, statement := range []string{
+		`DELETE FROM starting_points`, `DELETE FROM partials`, `DELETE FROM masked_checks`, `DELETE FROM masked_values`,
+		`UPDATE findings SET sealed = NULL`,
+	} {
 		if err := q.exec(ctx, statement); err != nil {
 			return nil, err
 		}

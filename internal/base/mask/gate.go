@@ -22,10 +22,23 @@ type Policy struct {
 
 // Gate masks the values of one container. A nil Gate masks no whole field, but like any other it hides e-mail
 // addresses, card numbers and SSNs wherever they occur.
-type Gate struct{ policy Policy }
+type Gate struct {
+	policy   Policy
+	recorder *Recorder
+}
 
 // New makes the gate of a policy.
-func New(policy Policy) *Gate { return &Gate{policy} }
+func New(policy Policy) *Gate { return &Gate{policy: policy} }
+
+// Recording returns a gate that tells the recorder each value of a masked field that passes it.
+func (g *Gate) Recording(recorder *Recorder) *Gate { return &Gate{g.rules(), recorder} }
+
+func (g *Gate) withPolicy(policy Policy) *Gate {
+	if g == nil {
+		return New(policy)
+	}
+	return &Gate{policy, g.recorder}
+}
 
 func (g *Gate) rules() Policy {
 	if g == nil {
@@ -45,14 +58,14 @@ func (g *Gate) String() string {
 func (g *Gate) With(personal ...string) *Gate {
 	policy := g.rules()
 	policy.Masked = append(slices.Clone(policy.Masked), slices.DeleteFunc(slices.Clone(personal), g.unmasked)...)
-	return New(policy)
+	return g.withPolicy(policy)
 }
 
 // Indirect returns a gate whose policy is Indirect.
 func (g *Gate) Indirect() *Gate {
 	policy := g.rules()
 	policy.Indirect = true
-	return New(policy)
+	return g.withPolicy(policy)
 }
 
 // Masked reports whether a field's values are shown only as shapes. A nested member is masked with the field that
@@ -89,6 +102,9 @@ func (g *Gate) Derived(fields []string, v schema.Value) schema.Value {
 	case v.IsNull():
 		return v
 	case g.rules().All || slices.ContainsFunc(fields, g.Masked):
+		if v.Type != schema.Boolean {
+			g.recorder.add(v.Text)
+		}
 		return shapeOf(v)
 	case len(fields) > 0 && !slices.ContainsFunc(fields, func(field string) bool { return !g.unmasked(field) }):
 		return v

@@ -3,10 +3,6 @@ package mask
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 var (
@@ -41,24 +37,6 @@ func (g *Gate) Message(fields []string, text string) string {
 // ShapesMessages reports whether a message about a query that read the given fields could quote a masked value.
 func (g *Gate) ShapesMessages(fields []string) bool {
 	return g.rules().Indirect || slices.ContainsFunc(fields, g.Masked) || len(fields) == 0 && g.MasksAny()
-}
-
-// Quoting shapes the values of a row's masked fields where a person's text has them as whole words.
-func (g *Gate) Quoting(row schema.Row, text string) string {
-	const shortest = 3 // a shorter value is more likely to be there by chance
-	var hidden []span
-	for _, cell := range row {
-		if value := strings.TrimSpace(cell.Value.Text); len(value) >= shortest && g.Masked(cell.Field) {
-			hidden = append(hidden, slices.DeleteFunc(occurrences(text, value), func(s span) bool { return isWithinWord(text, s) })...)
-		}
-	}
-	return shapeSpans(text, hidden)
-}
-
-func isWithinWord(text string, s span) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:s.from])
-	after, _ := utf8.DecodeRuneInString(text[s.to:])
-	return unicode.In(before, unicode.Letter, unicode.Digit) || unicode.In(after, unicode.Letter, unicode.Digit)
 }
 
 func quotedNames(text string, names []string) (found []span) {

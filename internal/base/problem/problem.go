@@ -32,6 +32,11 @@ type Error struct {
 	err  error
 }
 
+// EngineMessage is what a database said, as the cause inside a problem. Unlike Assay's own words, it may quote data.
+type EngineMessage string
+
+func (m EngineMessage) Error() string { return string(m) }
+
 // New makes a problem. The format may wrap a cause with %w.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, err: fmt.Errorf(format, args...)}

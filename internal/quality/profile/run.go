@@ -99,7 +99,7 @@ func masked(request Request, err error) error {
 	if !problem.Is(err, problem.Rejected) && !problem.Is(err, problem.Internal) {
 		return err
 	}
-	return problem.New(problem.CodeOf(err), "%s", request.Target.Mask.Message(nil, err.Error()))
+	return request.Target.Mask.Problem(err)
 }
 
 // clip shortens long text. It follows masking, which must see whole values.

@@ -105,11 +105,16 @@ func masked(err error, fields []string, reads ...*reading) string {
 	if own := reads[0].target.Container; own.Kind != schema.FilePattern && !problem.Is(err, problem.Invalid) {
 		fields = slices.Concat(fields, own.FieldNames())
 	}
-	text = reads[0].target.Mask.Message(fields, text)
+	gate := reads[0].target.Mask
 	for _, ref := range reads[1:] {
-		text = ref.target.Mask.Message(nil, text)
+		if ref.target.Mask.ShapesMessages(nil) {
+			gate = gate.Indirect()
+		}
 	}
-	return text
+	if _, fromEngine := errors.AsType[problem.EngineMessage](err); fromEngine {
+		return gate.ErrorText(fields, err)
+	}
+	return gate.Message(fields, text)
 }
 
 // listingSQL is the query that lists a failed row check's rows, where one can and quotes nothing masked.

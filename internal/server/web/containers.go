@@ -13,6 +13,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/loads"
+	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -218,10 +219,11 @@ func (a *app) saveField(c *request) error {
 	if c.r.Form.Has("masked") {
 		change.Masked = new(c.text("masked") == "true")
 	}
-	if _, err := a.Workspace.Containers.UpdateField(c.ctx, labels.FieldRef{ContainerID: c.id(), Field: c.raw("name")}, change); err != nil {
+	ctx, purged := purge.Track(c.ctx, true) // the button has asked
+	if _, err := a.Workspace.Containers.UpdateField(ctx, labels.FieldRef{ContainerID: c.id(), Field: c.raw("name")}, change); err != nil {
 		return err
 	}
-	return c.redirectWithFlash(fieldURL(c.id(), c.raw("name")), "Field saved.")
+	return c.redirectWithFlash(fieldURL(c.id(), c.raw("name")), withPurged("Field saved.", purged))
 }
 
 func (a *app) newContainer(c *request, at scope) error {

@@ -176,10 +176,11 @@ func (a *app) saveDatastore(c *request, at scope) error {
 		return err
 	}
 	change := datastores.DatastoreChange{Name: new(c.text("name")), Description: new(c.text("description")), Options: &options}
-	if _, err := a.Workspace.Datastores.Update(c.ctx, at.datastore.ID, change); err != nil {
-		return err
+	ctx, purged := c.trackPurge()
+	if _, err := a.Workspace.Datastores.Update(ctx, at.datastore.ID, change); err != nil {
+		return c.askToPurge(err)
 	}
-	return c.reloadWithFlash("Settings saved.")
+	return c.reloadWithFlash(withPurged("Settings saved.", purged))
 }
 
 func (c *request) datastoreOptions(o store.DatastoreOptions) (store.DatastoreOptions, error) {

@@ -137,7 +137,7 @@ func fieldActions(v fieldView) templ.Component {
 		}
 		if canEdit(ctx, v.datastore.ID) {
 			if !v.Masked {
-				templ_7745c5c3_Err = actionButton("", here+"&masked=true", "Mask", "Mask this field? Its stored values are purged, and that cannot be undone.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = actionButton("", here+"&masked=true", "Mask", maskQuestion(v.Name, v.checks)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -25,10 +25,11 @@ func (a *app) updateTag(c *request) error {
 	change := tags.TagChange{
 		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")), Sensitive: new(c.checked("sensitive")),
 	}
-	if _, err := a.Workspace.Tags.Update(c.ctx, c.id(), change); err != nil {
-		return err
+	ctx, purged := c.trackPurge()
+	if _, err := a.Workspace.Tags.Update(ctx, c.id(), change); err != nil {
+		return c.askToPurge(err)
 	}
-	return c.redirectWithFlash("/tags", "Tag saved.")
+	return c.redirectWithFlash("/tags", withPurged("Tag saved.", purged))
 }
 
 func (a *app) deleteTag(c *request) error {
@@ -50,11 +51,12 @@ func (a *app) editTags(c *request) error {
 	} else {
 		edit.Add = tag
 	}
-	changed, err := a.Workspace.Tags.Edit(c.ctx, edit)
+	ctx, purged := c.trackPurge()
+	changed, err := a.Workspace.Tags.Edit(ctx, edit)
 	if err != nil {
-		return err
+		return c.askToPurge(err)
 	}
-	return c.reloadWithFlash(confirmation + countOf(changed, "item") + ".")
+	return c.reloadWithFlash(withPurged(confirmation+countOf(changed, "item")+".", purged))
 }
 
 // suggestTags fills a tag box's list when it is first used, so that pages need not carry every tag.

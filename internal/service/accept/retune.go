@@ -39,6 +39,11 @@ func (t trial) failing() int64 {
 
 // planRule tries the rules that could allow what the finding shows, and takes the narrowest that does.
 func (s *Service) planRule(ctx context.Context, session *catalog.Session, change *Change) error {
+	if ref := change.check.Spec.Ref; ref != nil { // trying the rule may show the other datastore's values
+		if err := s.Checks.Authorize(ctx, s.Store.Queries, change.check.DatastoreID, rule.Spec{Ref: ref}); err != nil {
+			return err
+		}
+	}
 	request, err := s.newRequest(ctx, session, change)
 	if err != nil {
 		return err

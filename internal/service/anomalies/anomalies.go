@@ -70,6 +70,10 @@ func (s *Service) List(ctx context.Context, filter store.AnomalyFilter, page sto
 }
 
 func (s *Service) views(ctx context.Context, list ...store.Anomaly) ([]Anomaly, error) {
+	list, err := access.RedactAnomalies(ctx, s.Store.Queries, list)
+	if err != nil {
+		return nil, err
+	}
 	datastores, err := s.Store.DatastoreNames(ctx, lists.Map(list, func(a store.Anomaly) int64 { return a.DatastoreID }))
 	if err != nil {
 		return nil, err
@@ -89,6 +93,13 @@ func (s *Service) Get(ctx context.Context, id int64) (detail AnomalyDetail, err 
 	}
 	if detail.Findings, err = viewFindings(ctx, s.Store.Queries, id); err != nil {
 		return detail, err
+	}
+	redactor, err := access.NewRedactor(ctx, s.Store.Queries, a.ContainerID)
+	if err != nil {
+		return detail, err
+	}
+	for i, finding := range detail.Findings {
+		detail.Findings[i].Finding = redactor.Finding(finding.Finding)
 	}
 	container, err := s.Containers.Get(ctx, a.ContainerID)
 	if err != nil {

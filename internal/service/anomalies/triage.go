@@ -125,7 +125,11 @@ func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly,
 		events = append(events, store.AnomalyEvent{Kind: store.EventAssigned, Text: assignee})
 	}
 	if t.Comment != "" {
-		events = append(events, store.AnomalyEvent{Kind: store.EventComment, Text: t.Comment})
+		text, err := s.Containers.Purger.MaskComment(ctx, q, a, t.Comment)
+		if err != nil {
+			return err
+		}
+		events = append(events, store.AnomalyEvent{Kind: store.EventComment, Text: text})
 	}
 	for _, event := range events {
 		event.AnomalyID, event.At, event.Actor = a.ID, s.Now(), auth.Actor(ctx)

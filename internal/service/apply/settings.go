@@ -14,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -157,6 +158,7 @@ func (a *applier) checkRule(ctx context.Context, e *catalog.Entry, spec rule.Spe
 
 // applySettings applies what a file says of a container and its fields.
 func (a *applier) applySettings(ctx context.Context, q *store.Queries, p section, owned ownership) error {
+	ctx, purged := purge.Track(ctx, true)
 	var details []string
 	note := func(detail string) func(bool, error) error {
 		return func(changed bool, err error) error {
@@ -194,6 +196,9 @@ func (a *applier) applySettings(ctx context.Context, q *store.Queries, p section
 		if err := note("tags of " + cmp.Or(field, "the container"))(a.applyTags(ctx, q, labels.OnField(c, field), owned, wanted)); err != nil {
 			return err
 		}
+	}
+	if len(purged.Archived) > 0 {
+		details = append(details, "masking archives "+strings.Join(purged.Archived, ", "))
 	}
 	if slices.Sort(details); len(details) > 0 {
 		a.addDifference(Changed, c.Name, "", p.At, details...)

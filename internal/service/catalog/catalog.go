@@ -28,6 +28,8 @@ type Entry struct {
 	// mu guards the entry while workers run, as any of them may inspect it.
 	mu        sync.Mutex
 	inspected bool
+	// inspectedQuery is the query from which a computed container's stored fields and masks were worked out.
+	inspectedQuery string
 }
 
 // Snapshot reads an entry that another worker may be inspecting.

@@ -14,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/service/connection"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -44,11 +45,11 @@ func (s *Syncer) Inspect(ctx context.Context, conn *connection.Conn, e *Entry) e
 		if err != nil {
 			return err
 		}
-		seen.definition, seen.failure = e.Definition, gate.Message(nil, cause.Error())
-		cause = problem.New(problem.CodeOf(cause), "%s", seen.failure)
+		cause = gate.Problem(cause)
+		seen.definition, seen.failure = e.Definition, s.Purger.Folders(e.Definition, gate).Mask(cause.Error())
 	}
 	if e.differsFrom(seen) {
-		if err := s.Store.Write(ctx, func(q *store.Queries) error { return s.record(ctx, q, e.DatastoreID, e, seen) }); err != nil {
+		if err := s.Store.Write(ctx, func(q *store.Queries) error { return s.recordAll(ctx, q, e.DatastoreID, syncStep{e, seen}) }); err != nil {
 			return err
 		}
 	}
@@ -64,7 +65,7 @@ func IsContainerFault(err error) bool {
 // differsFrom reports whether an observation holds anything to record.
 func (e *Entry) differsFrom(seen observation) bool {
 	c, definition := applyObservation(e.Container, e.Definition, seen, e.SignalMovedAt)
-	return !reflect.DeepEqual(c, e.Container) || !sameDefinition(definition, e.Definition)
+	return !reflect.DeepEqual(c, e.Container) || !sameDefinition(definition, e.Definition) || seen.opened && e.Query != e.inspectedQuery
 }
 
 // sameDefinition compares two definitions, apart from the figures that move with the data.
@@ -123,6 +124,31 @@ func fieldsDigest(fields []schema.Field) string {
 	return hex.EncodeToString(digest.Sum(nil)[:12])
 }
 
+// recordAll records observations, and passes masks on to the views if a definition has changed.
+func (s *Syncer) recordAll(ctx context.Context, q *store.Queries, datastoreID int64, steps ...syncStep) error {
+	redefined := false
+	for _, step := range steps {
+		before := step.entry.Definition
+		if err := s.record(ctx, q, datastoreID, step.entry, step.observation); err != nil {
+			return err
+		}
+		after := step.entry.Definition
+		redefined = redefined || after.Kind == schema.Computed || after.Kind != before.Kind ||
+			!slices.Equal(before.FieldNames(), after.FieldNames()) || !reflect.DeepEqual(before.Lineage, after.Lineage)
+	}
+	if !redefined {
+		return nil
+	}
+	ctx, report := purge.Track(ctx, true)
+	err := s.Purger.Refresh(ctx, q, datastoreID)
+	for _, step := range steps {
+		if clause := report.ClauseOn(step.entry.Name); clause != "" {
+			step.entry.Changes = append(step.entry.Changes, "it reads a masked field, so "+clause)
+		}
+	}
+	return err
+}
+
 // record stores an observation and brings e up to date. It reads the container again, because another run may have
 // recorded the same change since e was read.
 func (s *Syncer) record(ctx context.Context, q *store.Queries, datastoreID int64, e *Entry, seen observation) error {
@@ -137,6 +163,7 @@ func (s *Syncer) record(ctx context.Context, q *store.Queries, datastoreID int64
 		if stored, err = q.Definition(ctx, before.ID); err != nil {
 			return err
 		}
+		stored = s.Purger.Unseal(stored)
 	case seen.absent != "": // it has been removed meanwhile
 		e.Status = store.Excluded
 		return nil
@@ -150,9 +177,7 @@ func (s *Syncer) record(ctx context.Context, q *store.Queries, datastoreID int64
 		err = q.InsertContainer(ctx, &c)
 	}
 	if err == nil && !sameDefinition(definition, stored) {
-		if err = q.SaveDefinition(ctx, c.ID, definition); err == nil && c.Kind == schema.Computed {
-			err = s.Purger.MaskComputed(ctx, q, c)
-		}
+		err = s.Purger.SaveDefinition(ctx, q, c, definition)
 	}
 	if err == nil && (before.Status == store.Excluded) != (c.Status == store.Excluded) {
 		if err = q.RollUp(ctx, c.ID, at); err == nil {
@@ -172,6 +197,9 @@ func (s *Syncer) record(ctx context.Context, q *store.Queries, datastoreID int64
 	}
 	if e.Container = c; seen.absent == "" {
 		e.Definition = seen.definition
+	}
+	if seen.opened {
+		e.inspectedQuery = definition.Query
 	}
 	return nil
 }

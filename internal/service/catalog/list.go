@@ -60,7 +60,7 @@ func (s *Syncer) List(ctx context.Context, conn *connection.Conn, filter Filter)
 		return nil, err
 	}
 	d := conn.Datastore
-	known, err := LoadEntries(ctx, s.Store, d.ID)
+	known, err := s.LoadForReading(ctx, d.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -71,10 +71,8 @@ func (s *Syncer) List(ctx context.Context, conn *connection.Conn, filter Filter)
 	own := Filter{d.Options.Schemas, d.Options.Include, d.Options.Exclude}
 	all, pending := planSync(known, observations, own, filter)
 	err = s.Store.Write(ctx, func(q *store.Queries) error {
-		for _, step := range pending {
-			if err := s.record(ctx, q, d.ID, step.entry, step.observation); err != nil {
-				return err
-			}
+		if err := s.recordAll(ctx, q, d.ID, pending...); err != nil {
+			return err
 		}
 		return q.MarkSynced(ctx, d.ID, s.Now())
 	})
@@ -85,7 +83,16 @@ func (s *Syncer) List(ctx context.Context, conn *connection.Conn, filter Filter)
 	return cat, s.Templates.ExpandTemplates(ctx, conn, cat)
 }
 
-// LoadEntries reads a datastore's containers as the last Sync left them.
+// LoadForReading is LoadEntries with the real paths of files, which a source needs.
+func (s *Syncer) LoadForReading(ctx context.Context, datastoreID int64) ([]*Entry, error) {
+	entries, err := LoadEntries(ctx, s.Store, datastoreID)
+	for _, e := range entries {
+		e.Definition = s.Purger.Unseal(e.Definition)
+	}
+	return entries, err
+}
+
+// LoadEntries reads a datastore's containers as the last Sync left them, with masked values in paths masked.
 func LoadEntries(ctx context.Context, state *store.Store, datastoreID int64) (entries []*Entry, err error) {
 	err = state.Read(ctx, func(q *store.Queries) error {
 		entries, err = ReadEntries(ctx, q, datastoreID)
@@ -102,7 +109,7 @@ func ReadEntries(ctx context.Context, q *store.Queries, datastoreID int64) ([]*E
 	}
 	definitions, err := q.DefinitionsOf(ctx, datastoreID)
 	return lists.Map(containers, func(c store.Container) *Entry {
-		return &Entry{Container: c, Definition: withSettings(definitions[c.ID], c)}
+		return &Entry{Container: c, Definition: withSettings(definitions[c.ID], c), inspectedQuery: definitions[c.ID].Query}
 	}), err
 }
 

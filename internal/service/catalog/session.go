@@ -3,7 +3,9 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"slices"
 
+	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/profile"
@@ -22,6 +24,9 @@ type Session struct {
 	Container store.Container
 	// Target is what is profiled or scanned. LoadMask sets its Mask, and Open the rest.
 	Target scan.Target
+
+	// masked collects the values that Target.Mask hides.
+	masked mask.Recorder
 
 	syncer *Syncer
 	entry  *Entry
@@ -75,11 +80,30 @@ func (s *Syncer) WithSession(ctx context.Context, container store.Container, pur
 }
 
 // LoadMask sets which fields are masked. It must come before Open, whose errors may quote values.
-func (s *Session) LoadMask(ctx context.Context, index *labels.Index) (err error) {
+func (s *Session) LoadMask(ctx context.Context, index *labels.Index) error {
 	s.Container, _ = s.entry.Snapshot()
-	gate := index.Gate(s.Conn.Datastore, s.Container)
-	s.Target.Mask, err = labels.WithInputs(ctx, s.syncer.Store.Queries, s.Container, gate)
+	gate, err := labels.WithInputs(ctx, s.syncer.Store.Queries, s.Container, index.Gate(s.Conn.Datastore, s.Container))
+	s.Target.Mask = gate.Recording(&s.masked)
 	return err
+}
+
+// Folders gives the mask for the paths of the container's files.
+func (s *Session) Folders() *mask.Folders {
+	_, definition := s.entry.Snapshot()
+	return s.syncer.Purger.Folders(definition, s.Target.Mask)
+}
+
+// MaskingPaths gives the context in which to store and load what scans find in the container. See store.WithPathMask.
+func (s *Session) MaskingPaths(ctx context.Context) context.Context {
+	if folders := s.Folders(); folders != nil {
+		return store.WithPathMask(ctx, folders)
+	}
+	return ctx
+}
+
+// SaveMaskedValues stores digests of the values that the session has masked.
+func (s *Session) SaveMaskedValues(ctx context.Context, q *store.Queries) error {
+	return s.syncer.Purger.SaveRecorded(ctx, q, s.Container.ID, &s.masked)
 }
 
 // Open inspects the container and begins the source's session. It may be called again after Close.
@@ -88,6 +112,7 @@ func (s *Session) Open(ctx context.Context) error {
 	s.Container, s.Target.Container = s.entry.Snapshot()
 	if err == nil && s.Container.Kind == schema.Computed { // inspecting it may have masked some of its fields
 		s.Target.Mask, err = labels.Gate(ctx, s.syncer.Store.Queries, s.Container)
+		s.Target.Mask = s.Target.Mask.Recording(&s.masked)
 	}
 	if err != nil {
 		return err
@@ -122,12 +147,26 @@ func (s *Session) Resolve(ctx context.Context, datastore, container string) (sca
 	if err != nil {
 		return scan.Target{}, err
 	}
+	if err := s.recordRef(ctx, entry); err != nil {
+		return scan.Target{}, err
+	}
 	if err := s.syncer.Inspect(ctx, in.conn, entry); err != nil {
 		return scan.Target{}, fmt.Errorf("open %q: %w", entry.Name, err)
 	}
 	stored, definition := entry.Snapshot()
 	gate, err := labels.Gate(ctx, s.syncer.Store.Queries, stored)
 	return scan.Target{Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate}, err
+}
+
+// recordRef notes that the container's results may show another's values, for those who mask or may not see that one.
+func (s *Session) recordRef(ctx context.Context, other *Entry) error {
+	read, _ := other.Snapshot()
+	ref := store.ContainerRef{ContainerID: s.Container.ID, RefDatastoreID: read.DatastoreID, RefContainerID: read.ID}
+	known, err := s.syncer.Store.RefsFrom(ctx, s.Container.ID)
+	if err != nil || slices.Contains(known, ref) {
+		return err
+	}
+	return s.syncer.Store.Write(ctx, func(q *store.Queries) error { return q.AddContainerRef(ctx, ref) })
 }
 
 func (s *Session) datastore(ctx context.Context, name string) (*openDatastore, error) {

@@ -64,6 +64,10 @@ func (s *Service) List(ctx context.Context, filter store.CheckFilter, page store
 
 // Views adds to stored checks what people see with them: names, tags and a description of the rule.
 func (s *Service) Views(ctx context.Context, list ...store.Check) ([]Check, error) {
+	list, err := access.RedactChecks(ctx, s.Store.Queries, list)
+	if err != nil {
+		return nil, err
+	}
 	containerIDs := lists.Map(list, func(c store.Check) int64 { return c.ContainerID })
 	datastores, err := s.Store.DatastoreNames(ctx, lists.Map(list, func(c store.Check) int64 { return c.DatastoreID }))
 	if err != nil {
@@ -97,7 +101,11 @@ func (s *Service) History(ctx context.Context, checkID int64, page store.Page) (
 	if _, err := access.Check(ctx, s.Store.Queries, auth.Viewer, checkID); err != nil {
 		return store.Listing[store.CheckResult]{}, err
 	}
-	return s.Store.CheckHistory(ctx, checkID, page)
+	history, err := s.Store.CheckHistory(ctx, checkID, page)
+	if err == nil {
+		history.Items, err = access.RedactResults(ctx, s.Store.Queries, history.Items)
+	}
+	return history, err
 }
 
 // Measurements gives the latest figures of what a check last measured, oldest first, each with its band.

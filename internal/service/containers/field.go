@@ -10,6 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/validate"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) UpdateField(ctx context.Context, ref labels.FieldRef, change F
 		if change.Masked != nil && !*change.Masked && view.Masked {
 			return problem.New(problem.Conflict, "%q would stay masked, because %s", field, view.MaskedBecause).WithCure("change that first")
 		}
-		return nil
+		return purge.RequireConfirmed(ctx)
 	})
 	return view, err
 }
@@ -71,6 +72,9 @@ func (s *Service) ChangeField(ctx context.Context, q *store.Queries, c store.Con
 	}
 	if err == nil && action == "field.mask" {
 		err = s.Purger.AfterMasking(ctx, q, labels.OnField(c, field))
+	}
+	if err == nil && action == "field.unmask" {
+		err = s.Purger.Refresh(ctx, q, c.DatastoreID)
 	}
 	if err != nil {
 		return false, err

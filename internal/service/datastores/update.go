@@ -1,6 +1,7 @@
 package datastores
 
 import (
+	"cmp"
 	"context"
 	"maps"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -72,10 +74,14 @@ func (s *Service) changeDatastore(ctx context.Context, q *store.Queries, d store
 	if err := q.UpdateDatastore(ctx, d); err != nil {
 		return err
 	}
-	if d.Options.Sensitive && !before.Options.Sensitive {
-		if err := s.Purger.AfterMasking(ctx, q, store.Tagging{DatastoreID: d.ID}); err != nil {
-			return err
-		}
+	switch {
+	case d.Options.Sensitive && !before.Options.Sensitive:
+		err = s.Purger.AfterMasking(ctx, q, store.Tagging{DatastoreID: d.ID})
+	case !d.Options.Sensitive && before.Options.Sensitive:
+		err = s.Purger.Refresh(ctx, q, d.ID)
+	}
+	if err := cmp.Or(err, purge.RequireConfirmed(ctx)); err != nil {
+		return err
 	}
 	return auth.Audit(ctx, q, "datastore.update", d.Name, d.Target)
 }

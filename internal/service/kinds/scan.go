@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/failedrows"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/increment"
+	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/checkbook"
 	"github.com/assay-dq/assay/internal/service/containerscan"
@@ -60,11 +63,11 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	}
 	task.Progress(operation.Scanning, "")
 	request := k.newRequest(task, checks, latest)
-	if request.Past, err = scanstore.LoadPast(ctx, k.deps.Store.Queries, request); err != nil {
+	if request.Past, err = scanstore.LoadPast(task.Session.MaskingPaths(ctx), k.deps.Store.Queries, request); err != nil {
 		return nil, err
 	}
 	request.Past.Damage = task.Unit.Summary.Damage
-	result, err := scanWithFailedRows(ctx, request, task.Run.Request.FailedRows)
+	result, err := scanWithFailedRows(ctx, request, task.Run.Request.FailedRows, task.Session.Folders())
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +120,7 @@ func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest sto
 }
 
 // scanWithFailedRows scans a container, and writes its failing rows to the folder unless that is nil.
-func scanWithFailedRows(ctx context.Context, request containerscan.Request, folder *failedrows.Folder) (*containerscan.Result, error) {
+func scanWithFailedRows(ctx context.Context, request containerscan.Request, folder *failedrows.Folder, paths *mask.Folders) (*containerscan.Result, error) {
 	if folder == nil {
 		return containerscan.Run(ctx, request)
 	}
@@ -126,7 +129,10 @@ func scanWithFailedRows(ctx context.Context, request containerscan.Request, fold
 		return nil, err
 	}
 	defer writer.Close()
-	request.FailedRows = writer.Add
+	request.FailedRows = func(row scan.FailedRow) error {
+		row.File = paths.Mask(row.File)
+		return writer.Add(row)
+	}
 	result, err := containerscan.Run(ctx, request)
 	if err != nil {
 		return nil, err
@@ -170,9 +176,10 @@ func (k scanKind) Explain(ctx context.Context, task *runner.Task, container *rep
 	if err != nil {
 		return err
 	}
-	container.SQL = result.SQL
+	paths := task.Session.Folders()
+	container.SQL = lists.Map(result.SQL, paths.Mask)
 	for _, check := range result.Checks {
-		container.Checks = append(container.Checks, results.Check(check.Check, result.Verdict(check, false)))
+		container.Checks = append(container.Checks, results.Check(check.Check, result.Verdict(check, false).WithPaths(paths)))
 	}
 	return nil
 }

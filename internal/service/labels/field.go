@@ -78,6 +78,8 @@ func maskingReason(d store.Datastore, note store.FieldNote, tags []TagUse) strin
 		return "a person masked it"
 	case note.Masked == nil && note.Holds != "":
 		return fmt.Sprintf("it holds personal data (%s)", note.Holds)
+	case note.Masked == nil && note.Inherited != "":
+		return note.Inherited
 	}
 	return "it holds, or is part of, a masked field"
 }

@@ -19,7 +19,7 @@ func (l *Index) Gate(d store.Datastore, c store.Container) *mask.Gate {
 		switch {
 		case note.Masked != nil && !*note.Masked:
 			policy.Unmasked = append(policy.Unmasked, note.Name)
-		case note.Masked != nil || note.Holds != "":
+		case note.Masked != nil || note.Holds != "" || note.Inherited != "":
 			policy.Masked = append(policy.Masked, note.Name)
 		}
 	}
@@ -39,8 +39,8 @@ func Gate(ctx context.Context, q *store.Queries, c store.Container) (*mask.Gate,
 	return WithInputs(ctx, q, c, l.Gate(d, c))
 }
 
-// WithInputs completes the gate of a container that a query defines. What that reads is not known, so it may be
-// any masked field of the datastore.
+// WithInputs completes the gate of a container that a query defines. Its errors may quote any field that it
+// reads, also one that it does not show, so they are shaped if the datastore has a masked field.
 func WithInputs(ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate) (*mask.Gate, error) {
 	if !IsDerived(c) {
 		return gate, nil
@@ -60,7 +60,7 @@ func MasksMoreInErrors(current, earlier *mask.Gate) bool {
 	return current.ShapesMessages(nil) && !earlier.ShapesMessages(nil)
 }
 
-// ManualGate is Gate without the masks that a profile set by finding personal data.
+// ManualGate is Gate without the masks that a profile set by finding personal data, and those that are inherited.
 func (l *Index) ManualGate(d store.Datastore, c store.Container) *mask.Gate {
 	isAutomatic := func(note store.FieldNote) bool { return note.Masked == nil }
 	manual := *l

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/quality/load"
@@ -51,12 +52,16 @@ func (s *Service) Explain(ctx context.Context, anomalyID int64) (Explanation, er
 	if err != nil {
 		return Explanation{}, err
 	}
+	redactor, err := access.NewRedactor(ctx, s.Store.Queries, anomaly.ContainerID)
+	if err != nil {
+		return Explanation{}, err
+	}
 	explanation := Explanation{AnomalyID: anomalyID, Checks: []CheckExplanation{}}
 	for _, finding := range findings {
 		if finding.CheckID == 0 {
 			continue
 		}
-		part, err := s.explainFinding(ctx, anomaly, finding)
+		part, err := s.explainFinding(ctx, anomaly, redactor.Finding(finding))
 		if err != nil {
 			return Explanation{}, err
 		}
@@ -149,11 +154,13 @@ func (s *Service) locateRows(ctx context.Context, session *catalog.Session, chec
 	if err != nil {
 		return err
 	}
-	verdict := result.Verdict(result.Checks[0], false)
+	paths := session.Folders()
+	verdict := result.Verdict(result.Checks[0], false).WithPaths(paths)
 	if verdict.Outcome == scan.Error {
-		return problem.New(problem.Conflict, "the check %q cannot be evaluated: %s", check.Name, verdict.Message)
+		return notEvaluated(ctx, s.Store.Queries, check, verdict)
 	}
 	part.Failing, part.Locus = verdict.Failing, tally.Locus(history, check.Spec.Reads())
+	part.Load, part.Gathering = paths.Mask(part.Load), paths.Mask(part.Gathering)
 	if part.Message = verdict.Message; verdict.Failing != nil && *verdict.Failing > 0 {
 		part.Message += "; " + cmp.Or(part.Gathering, "they gather in no segment or load")
 	}
@@ -175,6 +182,10 @@ func (s *Service) Measure(ctx context.Context, containerID int64) (loads Loads, 
 		if err == nil {
 			loads = listOf(history)
 		}
+		paths := session.Folders()
+		for i, item := range loads.Items {
+			loads.Items[i].Name, loads.Items[i].Message = paths.Mask(item.Name), paths.Mask(item.Message)
+		}
 		return err
 	})
 	return loads, err
@@ -182,7 +193,7 @@ func (s *Service) Measure(ctx context.Context, containerID int64) (loads Loads, 
 
 // measure gives a container's loads as they are now. It goes on from the stored history, if there is one.
 func (s *Service) measure(ctx context.Context, session *catalog.Session) (*load.History, error) {
-	stored, err := s.Get(ctx, session.Container.ID, "")
+	stored, err := s.Get(session.MaskingPaths(ctx), session.Container.ID, "")
 	if err != nil {
 		return nil, err
 	}
@@ -208,4 +219,14 @@ func (s *Service) newRequest(session *catalog.Session, check store.Check, vars m
 	request := scanstore.NewRequest(session, s.Box, settings, s.Now(), nil)
 	request.Checks = []store.Check{check}
 	return request, err
+}
+
+// notEvaluated says why a check ended in an error, unless that may quote a datastore that the caller may not see.
+func notEvaluated(ctx context.Context, q *store.Queries, check store.Check, verdict scan.CheckResult) error {
+	check.Outcome, check.Message = verdict.Outcome, verdict.Message
+	check, err := lists.First(access.RedactChecks(ctx, q, []store.Check{check}))
+	if err != nil {
+		return err
+	}
+	return problem.New(problem.Conflict, "the check %q cannot be evaluated: %s", check.Name, check.Message)
 }

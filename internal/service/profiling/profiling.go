@@ -49,6 +49,7 @@ func (p *Profiler) Profile(ctx context.Context, task *runner.Task, last store.Pr
 		return last, err
 	}
 	session.Target.Mask = measured.Request.Target.Mask
+	purge.RecordCommon(session.Target.Mask, measured.Unmasked)
 	if task.Unit.Summary.Damage, err = damageIn(ctx, session.Target, measured.Request.Files); err != nil {
 		return last, err
 	}
@@ -102,7 +103,7 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 	return infer.Run(ctx, infer.Request{
 		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: task.AsOf(),
 		Loads:    container.LoadSettings,
-		Existing: lists.Map(existing, func(check store.Check) rule.Spec { return check.Spec }),
+		Existing: lists.Map(slices.DeleteFunc(existing, purge.IsRedacted), func(check store.Check) rule.Spec { return check.Spec }),
 		Others:   slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool { return other.Name == container.Name }),
 	})
 }

@@ -31,6 +31,7 @@ func (p *Profiler) save(ctx context.Context, q *store.Queries, task *runner.Task
 		return err
 	}
 	stored.Profile = stored.Profile.Masked(gate)
+	ctx = task.Session.MaskingPaths(ctx) // the unit names broken files
 	if err := q.AddProfile(ctx, stored); err != nil {
 		return err
 	}
@@ -100,7 +101,7 @@ func (p *Profiler) maskPersonalData(ctx context.Context, q *store.Queries, c sto
 	if !found {
 		return nil
 	}
-	return p.Purger.MaskStored(ctx, q, labels.OnField(c, ""))
+	return p.Purger.AfterMasking(ctx, q, labels.OnField(c, ""))
 }
 
 // addChecks stores proposals as checks, and gives them in order. The datastore's options say whether they start

@@ -13,6 +13,9 @@ import (
 // through them, the check goes back to the rule that it had before, and so need not be archived.
 func (p checkPurger) dropAcceptances(ctx context.Context, book *checkbook.Book) (store.Check, error) {
 	check := p.check
+	if p.ofRef != nil {
+		return check, nil
+	}
 	acceptances, err := book.Queries.AcceptancesOf(ctx, check.ID)
 	if err != nil {
 		return check, err

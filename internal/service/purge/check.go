@@ -1,6 +1,7 @@
 package purge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -17,10 +18,14 @@ import (
 type checkPurger struct {
 	check store.Check
 	gate  *mask.Gate
+	// ofRef, if set, is the gate of a container that the check has read, now or under an earlier rule.
+	ofRef *mask.Gate
 	// seriesID identifies the measurements of the check's present rule.
 	seriesID string
 	// exposed means that the check reads a masked field, so that its messages and figures may reveal its values.
 	exposed bool
+	// earlierRule means that the result at hand is from before the check was changed.
+	earlierRule bool
 	// identifierMasked means that the SQL of an incremental read, which says where it began, quotes a masked value.
 	identifierMasked bool
 	// loadNamesMasked means that the field whose values name the loads is masked.
@@ -39,20 +44,34 @@ func (p checkPurger) run(ctx context.Context, book *checkbook.Book) error {
 	if err != nil {
 		return err
 	}
+	check = p.redacted(check)
+	sameRule := check.Copied == p.check.Copied && checkbook.SameSpec(check.Spec, p.check.Spec)
+	if sameRule && check.Message == p.check.Message && check.Status == p.check.Status {
+		return nil
+	}
+	return book.Save(ctx, &check)
+}
+
+// redacted gives the check without the masked values in its rule and its last message.
+func (p checkPurger) redacted(check store.Check) store.Check {
 	switch {
 	case (p.exposed || p.tellsOfAnyField()) && check.Message != "":
 		check.Message = purgedMessage(nil)
 	case check.Outcome == scan.Error:
-		check.Message = p.gate.Message(nil, check.Message)
+		check.Message = p.errorMessage(check.Message)
+	}
+	if p.ofRef != nil { // nothing is learned from a ref
+		return check
 	}
 	if redacted, quotes := infer.Redact(check.Spec, p.gate); quotes && p.exposed && check.Origin == store.Inferred {
 		check.Spec, check.Status = redacted, store.CheckArchived
 	}
 	p.dropCopied(&check)
-	if check.Message == p.check.Message && check.Copied == p.check.Copied && checkbook.SameSpec(check.Spec, p.check.Spec) {
-		return nil
-	}
-	return book.Save(ctx, &check)
+	return check
+}
+
+func (p checkPurger) errorMessage(text string) string {
+	return cmp.Or(p.ofRef, p.gate).Message(nil, text)
 }
 
 func (p checkPurger) history(ctx context.Context, book *checkbook.Book) error {
@@ -96,13 +115,15 @@ func (p checkPurger) dropCopied(check *store.Check) {
 
 // forRevision gives the purger for one stored result. Which fields an earlier rule of the check read is not known,
 // so its results count as exposed if any field is masked.
-func (p checkPurger) forRevision(earlierRule bool) checkPurger {
-	p.exposed = p.exposed || earlierRule && p.gate.MasksAny()
+func (p checkPurger) forRevision(earlierRule bool, message string, examples []scan.Example) checkPurger {
+	p.exposed = p.exposed || earlierRule && (p.gate.MasksAny() || p.ofRef != nil && wasComparison(message, examples))
+	p.earlierRule = earlierRule
 	return p
 }
 
 func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
-	p, v := p.forRevision(result.Revision != p.check.Revision), result.Verdict
+	v := result.Verdict
+	p = p.forRevision(result.Revision != p.check.Revision, v.Message, v.Examples)
 	p, v.Locus = p.forLocus(v.Locus, v.Fields)
 	v.Examples = p.examples(v.Examples, v.Failing)
 	if p.identifierMasked {
@@ -112,13 +133,13 @@ func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 		v.Message, v.Observed = purgedMessage(v.Failing), maskAll().Value("", v.Observed)
 		v.Measurement, v.Band, v.SQL = nil, nil, ""
 	} else if v.Outcome == scan.Error { // a source may quote a field that the check does not read, as a view does
-		v.Message = p.gate.Message(nil, v.Message)
+		v.Message = p.errorMessage(v.Message)
 	}
 	return v
 }
 
 func (p checkPurger) finding(f store.Finding) store.Finding {
-	p = p.forRevision(p.check.Revision > 1 && f.LastSeen.Before(p.check.UpdatedAt))
+	p = p.forRevision(p.check.Revision > 1 && f.LastSeen.Before(p.check.UpdatedAt), f.Message, f.Examples)
 	p, f.Locus = p.forLocus(f.Locus, f.Fields)
 	f.Examples = p.examples(f.Examples, f.Failing)
 	if p.exposed {
@@ -131,12 +152,15 @@ func (p checkPurger) finding(f store.Finding) store.Finding {
 }
 
 func (p checkPurger) examples(examples []scan.Example, failingRows *int64) []scan.Example {
-	gate := p.gate
-	if p.exposed && (failingRows == nil || !p.check.Spec.Scope().JudgesRows()) { // these cells are not named after their fields
-		gate = maskAll()
-	}
+	// The cells of such examples need not be named after their fields.
+	masksAll := p.exposed && (failingRows == nil || !p.check.Spec.Scope().JudgesRows() || p.earlierRule && wasComparison("", examples))
 	return lists.Map(examples, func(e scan.Example) scan.Example {
-		e.Row = gate.Row(e.Row)
+		if p.ofRef == nil {
+			e.Row = maskRow(p.gate, e.Row)
+		}
+		if masksAll {
+			e.Row = maskAll().Row(e.Row)
+		}
 		return e
 	})
 }

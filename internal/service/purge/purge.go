@@ -5,10 +5,8 @@ package purge
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/profile"
@@ -17,30 +15,16 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// Purger masks stored values. Its methods run inside the transaction that masks a field.
+// Purger masks stored values. Its methods run inside the transaction that changes a mask.
 type Purger struct {
-	// Box is needed to tell which series of measurements belongs to a check's present rule.
 	Box *secret.Box
 	Now func() time.Time
 }
 
-// AfterMasking must be called when a person has masked datastores, containers or fields. It purges them, and masks
-// the computed containers that read them.
+// AfterMasking must be called when datastores, containers or fields have been masked. It rewrites all that is
+// stored of them, and of the views and checks that read them, so that it obeys the masks as they are now.
 func (s *Purger) AfterMasking(ctx context.Context, q *store.Queries, targets ...store.Tagging) error {
-	err := s.MaskStored(ctx, q, targets...)
-	datastores := lists.Map(targets, func(target store.Tagging) int64 { return target.DatastoreID })
-	for _, id := range slices.Compact(slices.Sorted(slices.Values(datastores))) {
-		if err == nil {
-			err = s.maskAllComputed(ctx, q, id)
-		}
-	}
-	return err
-}
-
-// MaskStored rewrites all that is stored of the containers under some targets, so that it obeys their masking as
-// it is now.
-func (s *Purger) MaskStored(ctx context.Context, q *store.Queries, targets ...store.Tagging) error {
-	comparisons, err := comparisonsIn(ctx, q)
+	readers, err := loadReaders(ctx, q)
 	if err != nil {
 		return err
 	}
@@ -55,7 +39,7 @@ func (s *Purger) MaskStored(ctx context.Context, q *store.Queries, targets ...st
 				continue
 			}
 			done[c.ID], datastores[c.DatastoreID] = true, true
-			if err := s.purgeContainer(ctx, q, c, comparisons); err != nil {
+			if err := s.purgeMasked(ctx, q, c, readers); err != nil {
 				return err
 			}
 		}
@@ -64,8 +48,30 @@ func (s *Purger) MaskStored(ctx context.Context, q *store.Queries, targets ...st
 		if err := s.purgeDerived(ctx, q, id, done); err != nil {
 			return err
 		}
+		if err := s.Refresh(ctx, q, id); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// Refresh must be called when a mask has ended in a datastore, or a definition has changed. It masks and unmasks
+// the fields of views with what they read, and brings back the checks that ended masks had archived.
+func (s *Purger) Refresh(ctx context.Context, q *store.Queries, datastoreID int64) error {
+	maskingMore, err := labels.Inherit(ctx, q, datastoreID)
+	if err != nil {
+		return err
+	}
+	if len(maskingMore) > 0 {
+		readers, err := loadReaders(ctx, q)
+		for i := 0; err == nil && i < len(maskingMore); i++ {
+			err = s.purgeMasked(ctx, q, maskingMore[i], readers)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return s.restoreChecks(ctx, q, datastoreID)
 }
 
 // purgeDerived purges a datastore's views and computed containers, whose errors may quote any of its fields. They
@@ -78,15 +84,10 @@ func (s *Purger) purgeDerived(ctx context.Context, q *store.Queries, datastoreID
 	containers, err := q.ContainersOf(ctx, datastoreID)
 	for _, c := range containers {
 		if labels.IsDerived(c) && !done[c.ID] && err == nil {
-			err = s.purgeContainer(ctx, q, c, nil)
+			_, err = s.purgeContainer(ctx, q, c)
 		}
 	}
 	return err
-}
-
-// comparisonsIn gives the checks that show another container's values.
-func comparisonsIn(ctx context.Context, q *store.Queries) ([]store.Check, error) {
-	return q.ChecksByRule(ctx, "data_diff", "is_replica_of", "aggregation_comparison")
 }
 
 func containersUnder(ctx context.Context, q *store.Queries, target store.Tagging) ([]store.Container, error) {
@@ -100,96 +101,77 @@ func containersUnder(ctx context.Context, q *store.Queries, target store.Tagging
 	return []store.Container{c}, err
 }
 
-// purgeContainer masks one container's stored values.
-func (s *Purger) purgeContainer(ctx context.Context, q *store.Queries, c store.Container, comparisons []store.Check) error {
+// purgeMasked purges a container that has a newly masked field, and what other containers' checks show of it.
+func (s *Purger) purgeMasked(ctx context.Context, q *store.Queries, c store.Container, readers *readers) error {
+	gate, err := s.purgeContainer(ctx, q, c)
+	if err != nil {
+		return err
+	}
+	_, profiled, err := q.LatestProfile(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	if profiled || !c.ScannedAt.IsZero() {
+		reportOf(ctx).addPurged(c.Name)
+	}
+	return s.purgeReaders(ctx, q, c, gate, readers)
+}
+
+// purgeContainer masks one container's stored values, and gives its gate.
+func (s *Purger) purgeContainer(ctx context.Context, q *store.Queries, c store.Container) (*mask.Gate, error) {
 	gate, err := labels.Gate(ctx, q, c)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	err = q.RewriteProfiles(ctx, c.ID, func(p profile.Profile) profile.Profile {
+	recorder := &mask.Recorder{}
+	recording := gate.Recording(recorder)
+	maskProfile := func(p profile.Profile) profile.Profile {
 		q.Rebuild()
+		RecordCommon(recording, p)
 		return p.Masked(gate)
-	})
-	if err != nil {
-		return err
 	}
-	if err := q.ForgetPartials(ctx, c.ID); err != nil {
-		return err
-	}
-	err = q.RewriteErrors(ctx, c, func(text string) string {
+	maskError := func(text string) string {
 		q.Rebuild()
 		return gate.Message(nil, text)
-	})
-	if err != nil {
-		return err
 	}
-	if err := purgeComments(ctx, q, c, gate); err != nil {
-		return err
+	for _, step := range []func() error{
+		func() error { return q.ForgetPartials(ctx, c.ID) },
+		func() error { return q.RewriteErrors(ctx, c, maskError) },
+		func() error { return s.purgeChecks(ctx, q, c, recording) },
+		func() error { return q.RewriteProfiles(ctx, c.ID, maskProfile) },
+		func() error { return s.purgePaths(ctx, q, c, gate) },
+		func() error { return s.SaveRecorded(ctx, q, c.ID, recorder) },
+		func() error { return s.purgeComments(ctx, q, c.ID, gate) },
+	} {
+		if err := step(); err != nil {
+			return nil, err
+		}
 	}
+	return gate, q.RollUp(ctx, c.ID, s.Now())
+}
+
+func (s *Purger) purgeChecks(ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate) error {
 	book, err := checkbook.Open(ctx, q, c, s.Now())
 	if err != nil {
 		return err
 	}
-	for _, check := range book.Checks {
+	for i, check := range slices.Clone(book.Checks) {
 		p := s.forCheck(check, gate)
-		p.identifierMasked = c.Identifier != "" && gate.Masked(c.Identifier)
-		p.exposed = check.Spec.Native && gate.MasksAny() || check.Rule != "expected_schema" && slices.ContainsFunc(check.Spec.Reads(), gate.Masked)
+		p.identifierMasked, p.exposed = c.Identifier != "" && gate.Masked(c.Identifier), isExposed(check, gate)
 		if p.loadNamesMasked, err = purgeLoads(ctx, q, check, gate, s.Now()); err != nil {
 			return err
 		}
 		if err := p.run(ctx, book); err != nil {
 			return err
 		}
-	}
-	for _, check := range comparisons {
-		if ref := check.Spec.Ref; !strings.EqualFold(ref.Container, c.Name) || ref.Datastore == "" && check.DatastoreID != c.DatastoreID {
+		if book.Checks[i].Status == check.Status {
 			continue
 		}
-		if err := s.purgeComparison(ctx, q, check.ID, gate); err != nil {
-			return err
-		}
-	}
-	return q.RollUp(ctx, c.ID, s.Now())
-}
-
-// purgeComments masks the values that people have quoted from an anomaly's examples. It must run before the
-// examples are masked.
-func purgeComments(ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate) error {
-	comments, err := q.CommentsIn(ctx, c.ID)
-	if err != nil {
-		return err
-	}
-	for _, comment := range comments {
-		findings, err := q.FindingsIn(ctx, comment.AnomalyID)
-		if err != nil {
-			return err
-		}
-		for _, finding := range findings {
-			for _, example := range finding.Examples {
-				comment.Text = gate.Quoting(example.Row, comment.Text)
-			}
-		}
-		if err := q.RewriteComment(ctx, comment); err != nil {
+		report := reportOf(ctx)
+		report.Archived = append(report.Archived, c.Name+":"+check.Name)
+		if err := s.keepFormer(ctx, q, check); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (s *Purger) purgeComparison(ctx context.Context, q *store.Queries, checkID int64, gate *mask.Gate) error {
-	check, err := q.Check(ctx, checkID)
-	if err != nil {
-		return err
-	}
-	c, err := q.Container(ctx, check.ContainerID)
-	if err != nil {
-		return err
-	}
-	book, err := checkbook.Open(ctx, q, c, s.Now())
-	if err != nil {
-		return err
-	}
-	p := s.forCheck(check, gate)
-	p.exposed = true
-	return p.run(ctx, book)
 }

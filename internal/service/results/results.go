@@ -15,6 +15,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/access"
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/checkbook"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/store"
@@ -66,6 +68,9 @@ func (s *Stored) Checks(ctx context.Context, q *store.Queries) (map[int64]store.
 // Verdicts reads the operation's verdicts, by container id.
 func (s *Stored) Verdicts(ctx context.Context, q *store.Queries) (map[int64][]store.CheckResult, error) {
 	verdicts, err := q.OperationResults(ctx, s.Operation.ID)
+	if _, hasCaller := auth.From(ctx); err == nil && hasCaller { // alerts, which have none, tell only outcomes and counts
+		verdicts, err = access.RedactResults(ctx, q, verdicts)
+	}
 	byContainer := map[int64][]store.CheckResult{}
 	for _, verdict := range verdicts {
 		byContainer[verdict.ContainerID] = append(byContainer[verdict.ContainerID], verdict)

@@ -130,6 +130,9 @@ func (r *Runner) ContainerResults(ctx context.Context, id, containerID int64) ([
 		return nil, err
 	}
 	verdicts, err := r.Store.ContainerResults(ctx, id, containerID)
+	if err == nil {
+		verdicts, err = access.RedactResults(ctx, r.Store.Queries, verdicts)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func (r *Run) syncCatalog(ctx context.Context, conn *connection.Conn) (*catalog.
 
 // storedCatalog is for a worker that joins after another has done the Sync.
 func (r *Run) storedCatalog(ctx context.Context, conn *connection.Conn) (*catalog.Catalog, error) {
-	entries, err := catalog.LoadEntries(ctx, r.runner.Store, conn.Datastore.ID)
+	entries, err := r.runner.Syncer.LoadForReading(ctx, conn.Datastore.ID)
 	return catalog.New(entries, catalog.FilterOf(r.Operation.Settings)), err
 }
 

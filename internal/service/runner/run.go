@@ -194,7 +194,7 @@ func (r *Run) Retry(ctx context.Context, container string, work func() error) er
 	// A source that has just dropped a connection may refuse new ones for a while.
 	mayRecover := func() bool { return problem.Is(err, problem.Transient) || problem.Is(err, problem.Unavailable) }
 	for backoff := minBackoff; backoff < maxBackoff && mayRecover(); backoff *= 4 {
-		cause := mask.New(mask.Policy{All: true}).Message(nil, err.Error())
+		cause := mask.New(mask.Policy{All: true}).ErrorText(nil, err)
 		if err := r.log(ctx, container, fmt.Sprintf("trying again in %s: %s", backoff, cause)); err != nil {
 			return err
 		}

@@ -34,7 +34,9 @@ func (t *Task) Progress(stage operation.Stage, step string) {
 }
 
 // Masked gives an error's text without the values of masked fields.
-func (t *Task) Masked(err error) string { return t.Session.Target.Mask.Message(nil, err.Error()) }
+func (t *Task) Masked(err error) string {
+	return t.Session.Folders().Mask(t.Session.Target.Mask.ErrorText(nil, err))
+}
 
 // Open opens the container for reading. The runner closes it when Work or Explain returns.
 func (t *Task) Open(ctx context.Context) error {
@@ -122,6 +124,10 @@ func (t *Task) attempt(ctx context.Context) (err error) {
 
 // commit stores all that came of the unit, or nothing if the claim on it no longer holds.
 func (t *Task) commit(ctx context.Context, q *store.Queries) error {
+	ctx = t.Session.MaskingPaths(ctx)
+	if err := t.Session.SaveMaskedValues(ctx, q); err != nil {
+		return err
+	}
 	tallies, err := t.saveOutcome(ctx, q)
 	if errors.Is(err, ErrRedo) {
 		t.Unit.Status = operation.Queued

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -42,6 +43,9 @@ func (s *Service) Edit(ctx context.Context, edit TagEdit) (changed int, err erro
 			if moved {
 				changed++
 			}
+		}
+		if err := purge.RequireConfirmed(ctx); err != nil {
+			return err
 		}
 		return auth.Audit(ctx, q, "tag.edit", fmt.Sprintf("%d of %d things", changed, len(targets)), fmt.Sprintf("add %q, remove %q", edit.Add, edit.Remove))
 	})
@@ -101,7 +105,9 @@ func (s *Service) Change(ctx context.Context, q *store.Queries, target store.Tag
 		target.TagID = tag.ID
 		removed, err := q.RemoveTagging(ctx, target)
 		if err == nil && removed && tag.Sensitive && target.CheckID == 0 {
-			err = auth.Require(ctx, auth.Admin, target.DatastoreID)
+			if err = auth.Require(ctx, auth.Admin, target.DatastoreID); err == nil {
+				err = s.Purger.Refresh(ctx, q, target.DatastoreID)
+			}
 		}
 		if err != nil {
 			return false, err

@@ -132,14 +132,20 @@ func (s *Service) Update(ctx context.Context, id int64, change TagChange) (tag s
 		ptr.Assign(&tag.Color, change.Color)
 		ptr.Assign(&tag.Description, change.Description)
 		ptr.Assign(&tag.Sensitive, change.Sensitive)
-		if err := saveTag(ctx, q, &tag, "tag.update"); err != nil || wasSensitive || !tag.Sensitive {
+		if err := saveTag(ctx, q, &tag, "tag.update"); err != nil || wasSensitive == tag.Sensitive {
 			return err
 		}
 		uses, err := q.TaggingsWith(ctx, id)
 		if err != nil {
 			return err
 		}
-		return s.Purger.AfterMasking(ctx, q, uses...)
+		if wasSensitive {
+			return s.afterUnmasking(ctx, q, uses)
+		}
+		if err := s.Purger.AfterMasking(ctx, q, uses...); err != nil {
+			return err
+		}
+		return purge.RequireConfirmed(ctx)
 	})
 	return tag, err
 }
@@ -151,11 +157,30 @@ func (s *Service) Delete(ctx context.Context, id int64) error {
 		if err != nil {
 			return err
 		}
-		if err := q.DeleteTag(ctx, id); err != nil {
+		uses, err := q.TaggingsWith(ctx, id)
+		if err != nil {
+			return err
+		}
+		if err = q.DeleteTag(ctx, id); err == nil && tag.Sensitive {
+			err = s.afterUnmasking(ctx, q, uses)
+		}
+		if err != nil {
 			return err
 		}
 		return auth.Audit(ctx, q, "tag.delete", tag.Name, "")
 	})
+}
+
+// afterUnmasking refreshes the datastores in which a tag has stopped masking.
+func (s *Service) afterUnmasking(ctx context.Context, q *store.Queries, uses []store.Tagging) error {
+	ids := lists.Map(uses, func(use store.Tagging) int64 { return use.DatastoreID })
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if err := s.Purger.Refresh(ctx, q, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // tagFor reads a tag that the caller may change. Only an admin may end the masking of a sensitive one.

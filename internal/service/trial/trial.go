@@ -45,7 +45,7 @@ func (s *Service) Check(ctx context.Context, containerID int64, spec rule.Spec) 
 		request.Checks = []store.Check{{Name: spec.DefaultName(), Spec: spec}}
 		result, err := containerscan.Run(ctx, request)
 		if err == nil {
-			verdict = result.Verdict(result.Checks[0], false)
+			verdict = result.Verdict(result.Checks[0], false).WithPaths(session.Folders())
 		}
 		return err
 	})

@@ -113,7 +113,6 @@ func (s *session) computedFields(ctx context.Context, c schema.Container) (field
 	fields, err = s.describe(ctx, "SELECT * FROM "+native.SQL+" WHERE 1 = 0")
 	for i, field := range fields {
 		if slices.ContainsFunc(fields[:i], func(other schema.Field) bool { return strings.EqualFold(other.Name, field.Name) }) {
-			// Beside a masked field, all that a message quotes is hidden.
 			return nil, problem.New(problem.Invalid, "the query of %s gives two fields named %s", c.Name, field.Name).
 				WithCure("give each a name of its own with AS")
 		}

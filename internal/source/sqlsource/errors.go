@@ -36,7 +36,8 @@ const (
 // Problem describes the fault with the engine's own message as its cause.
 func (f Fault) Problem(message string) *problem.Error {
 	code, cause, cure := f.meaning()
-	return problem.New(code, "%s: %s", cause, strings.TrimRight(strings.TrimSpace(message), ".")).WithCure("%s", cure)
+	said := problem.EngineMessage(strings.TrimRight(strings.TrimSpace(message), "."))
+	return problem.New(code, "%s: %w", cause, said).WithCure("%s", cure)
 }
 
 func (f Fault) meaning() (code problem.Code, cause, cure string) {

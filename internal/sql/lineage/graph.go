@@ -82,6 +82,7 @@ func (g *Graph) link(c schema.Container) *node {
 		n.complete = n.complete && (len(found) > 0 || in.Kind == schema.Table)
 		for _, other := range found {
 			n.inputs = append(n.inputs, input{other, in.Fields})
+			n.complete = n.complete && len(other.Fields) > 0
 		}
 	}
 	return n

@@ -1,0 +1,95 @@
+package mask
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+const (
+	// minQuoteLength leaves out the values that a text is more likely to have by chance.
+	minQuoteLength = 3
+	maxQuoteWords  = 12
+	maxRecorded    = 5000
+)
+
+var (
+	wordPattern  = lazyPattern(`[\pL\pM\pN]+`)
+	ordinaryWord = lazyPattern(`^a+(?:[ ',-]+a+)*$`)
+	firstWord    = lazyPattern(`^Aa*(?:[ ',-]+a+)*$`)
+)
+
+// trimToWords drops the signs and punctuation around a value, which people often leave out when they quote it.
+func trimToWords(text string) string {
+	return strings.TrimFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) })
+}
+
+// Recorder collects the values that a gate masks, so that they can be recognised in comments. It is safe for
+// concurrent use.
+type Recorder struct {
+	mu     sync.Mutex
+	values map[string]bool
+}
+
+func (r *Recorder) add(value string) {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.values) >= maxRecorded {
+		return
+	}
+	if value = trimToWords(value); len(value) >= minQuoteLength && Shape(value) != value {
+		if r.values == nil {
+			r.values = map[string]bool{}
+		}
+		r.values[strings.ToLower(value)] = true
+	}
+}
+
+// Values gives what was recorded, in the form of Phrases.
+func (r *Recorder) Values() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Sorted(maps.Keys(r.values))
+}
+
+// phraseSpans gives the runs of whole words that could be a quoted value.
+func phraseSpans(text string) (spans []span) {
+	words := matches(wordPattern(), text)
+	for i, first := range words {
+		for _, last := range words[i:min(len(words), i+maxQuoteWords)] {
+			if last.to-first.from >= minQuoteLength {
+				spans = append(spans, span{first.from, last.to})
+			}
+		}
+	}
+	return spans
+}
+
+// Phrases gives the runs of whole words in a person's text, in lower case.
+func Phrases(text string) (phrases []string) {
+	for _, s := range phraseSpans(text) {
+		phrases = append(phrases, strings.ToLower(text[s.from:s.to]))
+	}
+	return phrases
+}
+
+// ShapeQuotes shapes what a person's text may quote of masked fields: the phrases that are known to be values, and
+// those that have one of the fields' shapes and do not look like ordinary words.
+func ShapeQuotes(text string, isValue func(phrase string) bool, shapes []string) string {
+	isShape := map[string]bool{}
+	for _, shape := range shapes {
+		isShape[trimToWords(Shape(shape))] = true
+	}
+	return shapeSpans(text, slices.DeleteFunc(phraseSpans(text), func(s span) bool {
+		phrase, before := text[s.from:s.to], strings.TrimRight(text[:s.from], " ")
+		startsSentence := before == "" || strings.ContainsAny(before[len(before)-1:], ".!?\n")
+		shape := Shape(phrase)
+		isTelling := isShape[shape] && !ordinaryWord().MatchString(shape) && (!startsSentence || !firstWord().MatchString(shape))
+		return !isTelling && !isValue(strings.ToLower(phrase))
+	}))
+}

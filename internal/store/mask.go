@@ -1,0 +1,198 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-dq/assay/internal/base/schema"
+)
+
+// PurgePending is the setting that marks a state whose masks have yet to be applied to views, refs and folder names.
+const PurgePending = "purge_pending"
+
+// ContainerRef says that a container's checks have read another container.
+type ContainerRef struct {
+	ContainerID    int64 `db:"container_id"`
+	RefDatastoreID int64 `db:"ref_datastore_id"`
+	RefContainerID int64 `db:"ref_container_id"`
+}
+
+// AddContainerRef records a ref, unless it is known.
+func (q *Queries) AddContainerRef(ctx context.Context, ref ContainerRef) error {
+	return upsert(ctx, q, "container_refs", ref, "container_id", "ref_datastore_id", "ref_container_id")
+}
+
+// RefsFrom gives what the checks of some containers have read.
+func (q *Queries) RefsFrom(ctx context.Context, containerIDs ...int64) ([]ContainerRef, error) {
+	return allIn[ContainerRef](ctx, q, `SELECT * FROM container_refs WHERE container_id IN (?)`, distinct(containerIDs))
+}
+
+// Refs gives every recorded ref.
+func (q *Queries) Refs(ctx context.Context) ([]ContainerRef, error) {
+	return all[ContainerRef](ctx, q, `SELECT * FROM container_refs`)
+}
+
+// ChecksWithRef gives the checks that read another container, and perhaps a few more.
+func (q *Queries) ChecksWithRef(ctx context.Context) ([]Check, error) {
+	return all[Check](ctx, q, `SELECT * FROM checks WHERE spec LIKE '%"ref"%'`)
+}
+
+// MaskedCheck is what a check was before masking archived it.
+type MaskedCheck struct {
+	CheckID int64  `db:"check_id"`
+	Sealed  []byte `db:"sealed"`
+}
+
+// SaveMaskedCheck keeps a check's earlier state.
+func (q *Queries) SaveMaskedCheck(ctx context.Context, masked MaskedCheck) error {
+	return upsert(ctx, q, "masked_checks", masked, "check_id")
+}
+
+// MaskedChecks gives those of a datastore.
+func (q *Queries) MaskedChecks(ctx context.Context, datastoreID int64) ([]MaskedCheck, error) {
+	return all[MaskedCheck](ctx, q, `SELECT m.* FROM masked_checks m JOIN checks c ON c.id = m.check_id
+		WHERE c.datastore_id = ? ORDER BY m.check_id`, datastoreID)
+}
+
+// DeleteMaskedCheck forgets a check's earlier state.
+func (q *Queries) DeleteMaskedCheck(ctx context.Context, checkID int64) error {
+	return q.exec(ctx, `DELETE FROM masked_checks WHERE check_id = ?`, checkID)
+}
+
+type maskedValue struct {
+	ContainerID int64  `db:"container_id"`
+	Digest      string `db:"digest"`
+}
+
+// AddMaskedValues keeps the digests of some of a container's masked values.
+func (q *Queries) AddMaskedValues(ctx context.Context, containerID int64, digests []string) error {
+	known, err := q.MaskedValuesAmong(ctx, containerID, digests)
+	if err != nil {
+		return err
+	}
+	var rows []maskedValue
+	for _, digest := range digests {
+		if !known[digest] {
+			known[digest], rows = true, append(rows, maskedValue{containerID, digest})
+		}
+	}
+	if len(rows) == 0 {
+		return nil
+	}
+	return insertAll(ctx, q, "masked_values", rows)
+}
+
+// MaskedValuesAmong says which of the digests are those of a container's masked values.
+func (q *Queries) MaskedValuesAmong(ctx context.Context, containerID int64, digests []string) (map[string]bool, error) {
+	found, err := allIn[string](ctx, q, `SELECT digest FROM masked_values WHERE container_id = ? AND digest IN (?)`, digests, containerID)
+	known := make(map[string]bool, len(found))
+	for _, digest := range found {
+		known[digest] = true
+	}
+	return known, err
+}
+
+// MayInheritMasks reports whether a datastore has views or computed containers, and a mask that they could inherit
+// or have inherited.
+func (q *Queries) MayInheritMasks(ctx context.Context, datastoreID int64) (bool, error) {
+	derived, err := value[int64](ctx, q, `SELECT id FROM containers WHERE datastore_id = ? AND kind IN (?) LIMIT 1`,
+		datastoreID, []schema.Kind{schema.View, schema.MaterializedView, schema.Computed})
+	if err != nil || derived == 0 {
+		return false, err
+	}
+	masking, err := q.MaskingContainers(ctx, datastoreID, 1)
+	if err != nil || len(masking) > 0 {
+		return true, err
+	}
+	heir, err := value[int64](ctx, q, `SELECT c.id FROM fields f JOIN containers c ON c.id = f.container_id
+		WHERE c.datastore_id = ? AND f.inherited <> '' LIMIT 1`, datastoreID)
+	return heir != 0, err
+}
+
+// PathMask replaces the values in the names of a container's key=value folders, wherever a text has them.
+type PathMask interface {
+	Mask(text string) string
+	// Unmask undoes Mask for the folders that still exist.
+	Unmask(text string, isJSON bool) string
+}
+
+type pathMaskKey struct{}
+
+// WithPathMask makes the queries under ctx mask the text that they write, and unmask what they read. A scan thus
+// knows its files by their real paths, and the state never holds those.
+func WithPathMask(ctx context.Context, paths PathMask) context.Context {
+	return context.WithValue(ctx, pathMaskKey{}, paths)
+}
+
+func pathMaskOf(ctx context.Context) PathMask {
+	paths, _ := ctx.Value(pathMaskKey{}).(PathMask)
+	return paths
+}
+
+// maskPaths masks the texts among a statement's bound arguments, in place.
+func maskPaths(ctx context.Context, args []any) []any {
+	if paths := pathMaskOf(ctx); paths != nil {
+		for i, arg := range args {
+			if text, isText := arg.(string); isText {
+				args[i] = paths.Mask(text)
+			}
+		}
+	}
+	return args
+}
+
+// MaskStoredPaths masks the paths in all that scans have stored of a container.
+func (q *Queries) MaskStoredPaths(ctx context.Context, containerID int64, paths PathMask) error {
+	const own, ofChecks = `container_id = ?`, `check_id IN (SELECT id FROM checks WHERE container_id = ?)`
+	for _, place := range []struct {
+		table, scope string
+		columns      []string
+	}{
+		{"containers", `id = ?`, []string{"cause"}},
+		{"checks", own, []string{"message"}},
+		{"anomalies", own, []string{"message"}},
+		{"anomaly_events", `anomaly_id IN (SELECT id FROM anomalies WHERE container_id = ?)`, []string{"text"}},
+		{"findings", own, []string{"digest", "message", "examples", "file", "query", "locus"}},
+		{"check_results", ofChecks, []string{"verdict"}},
+		{"measurements", ofChecks, []string{"file"}},
+		{"loads", ofChecks, []string{"name", "summary"}},
+		{"load_histories", ofChecks, []string{"history"}},
+		{"profiles", own, []string{"profile"}},
+		{"units", own, []string{"error", "summary"}},
+		{"operations", `id IN (SELECT operation_id FROM units WHERE container_id = ?)`, []string{"notes"}},
+		{"operation_log", `operation_id IN (SELECT operation_id FROM units WHERE container_id = ?)`, []string{"message"}},
+	} {
+		for _, column := range place.columns {
+			if err := q.maskColumn(ctx, place.table, column, place.scope, containerID, paths); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (q *Queries) maskColumn(ctx context.Context, table, column, scope string, containerID int64, paths PathMask) error {
+	type cell struct {
+		Key  int64  `db:"row_key"`
+		Text string `db:"text"`
+	}
+	key := "id"
+	if table == "loads" || table == "load_histories" { // these have no id
+		key = "check_id"
+	}
+	query := fmt.Sprintf(`SELECT %s AS row_key, %s AS text FROM %s WHERE %s AND %[2]s LIKE '%%=%%/%%'`, key, column, table, scope)
+	cells, err := all[cell](ctx, q, query, containerID)
+	if err != nil {
+		return err
+	}
+	statement := fmt.Sprintf(`UPDATE %s SET %s = ? WHERE %s = ? AND %[2]s = ?`, table, column, key)
+	for _, c := range cells {
+		if masked := paths.Mask(c.Text); masked != c.Text {
+			q.Rebuild()
+			if err := q.exec(ctx, statement, masked, c.Key, c.Text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
