@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/alert"
@@ -24,10 +25,15 @@ func alertCommand() *cobra.Command {
 			return c.done(c.Alerts.Test(ctx, a.ID), "Sent a test message to %s.", a.Name)
 		}), "assay alert test data-team"),
 		paged(verb("log", "List the messages, the newest first", listDeliveries, "assay alert log")),
-		verb("remove NAME", "Delete an alert and the messages that wait for it", withAlert(func(ctx context.Context, c *call, a alerts.Alert) error {
-			return c.done(c.Alerts.Delete(ctx, a.ID), "Removed the alert %s.", a.Name)
-		}), "assay alert remove data-team"),
+		confirmed(verb("remove NAME", "Delete an alert and the messages that wait for it", withAlert(removeAlert), "assay alert remove data-team")),
 	)
+}
+
+func removeAlert(ctx context.Context, c *call, a alerts.Alert) error {
+	if err := c.askOnTerminal(ctx, "Delete the alert "+console.Safe(a.Name)+", with its URL and its waiting messages?"); err != nil {
+		return err
+	}
+	return c.done(c.Alerts.Delete(ctx, a.ID), "Removed the alert %s.", a.Name)
 }
 
 func withAlert(run func(context.Context, *call, alerts.Alert) error) action {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -26,10 +27,15 @@ func scheduleCommand() *cobra.Command {
 		}), "assay schedule show shop nightly")),
 		schedulePause("pause", "Stop a schedule from running", true),
 		schedulePause("resume", "Let a paused schedule run again", false),
-		verb("remove TARGET NAME", "Delete a schedule; its operations stay", withSchedule(func(ctx context.Context, c *call, s schedules.Schedule) error {
-			return c.done(c.Schedules.Delete(ctx, s.ID), "Removed the schedule %s.", s.Name)
-		}), "assay schedule remove shop nightly"),
+		confirmed(verb("remove TARGET NAME", "Delete a schedule; its operations stay", withSchedule(removeSchedule), "assay schedule remove shop nightly")),
 	)
+}
+
+func removeSchedule(ctx context.Context, c *call, s schedules.Schedule) error {
+	if err := c.askOnTerminal(ctx, "Delete the schedule "+console.Safe(s.Name)+"?"); err != nil {
+		return err
+	}
+	return c.done(c.Schedules.Delete(ctx, s.ID), "Removed the schedule %s.", s.Name)
 }
 
 func (c *call) schedules(ctx context.Context) ([]schedules.Schedule, error) {

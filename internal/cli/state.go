@@ -29,7 +29,10 @@ func backupCommand() *cobra.Command {
 // Restoring and resetting the key do not open the state first, as it may be too damaged for that.
 
 func restoreCommand() *cobra.Command {
-	return stateless("restore FILE", "Replace the state with a backup; a server can go on running", func(ctx context.Context, c *call) error {
+	return confirmed(stateless("restore FILE", "Replace the state with a backup; a server can go on running", func(ctx context.Context, c *call) error {
+		if err := c.askOnTerminal(ctx, "Replace the whole state, with its users, tokens, schedules and alerts?"); err != nil {
+			return err
+		}
 		config, err := app.Config()
 		if err != nil {
 			return err
@@ -46,7 +49,7 @@ func restoreCommand() *cobra.Command {
 			c.hint("No source can be opened yet: %s", restored.KeyProblem)
 		}
 		return nil
-	}, "assay restore assay-2026-03-01.backup")
+	}, "assay restore assay-2026-03-01.backup"))
 }
 
 func stateCommand() *cobra.Command {
@@ -54,7 +57,8 @@ func stateCommand() *cobra.Command {
 		verb("move URL", "Copy the whole state to an empty PostgreSQL database", func(ctx context.Context, c *call) error {
 			return c.done(c.MoveState(ctx, c.args[0]), "Copied the state. Set ASSAY_STATE_URL to that URL to use it, and give every machine the same key.")
 		}, "assay state move postgres://assay@db.internal/assay_state"),
-		verb("retention [DAYS]", "Show or set for how many days history is kept; 0 means for ever", retention, "assay state retention", "assay state retention 90"),
+		confirmed(verb("retention [DAYS]", "Show or set for how many days history is kept; 0 means for ever", retention,
+			"assay state retention", "assay state retention 90")),
 		verb("prune", "Delete the history that is older than the retention now", func(ctx context.Context, c *call) error {
 			pruned, err := c.Retention.Prune(ctx)
 			return c.done(err, "Deleted %s and %s.", console.Count(pruned.Operations, "operation"), console.Count(pruned.Anomalies, "closed anomaly"))
@@ -69,7 +73,7 @@ func retention(ctx context.Context, c *call) error {
 		if err != nil {
 			return problem.New(problem.Invalid, "%q is not a number of days", text).WithCure("give one such as 90, or 0 for ever")
 		}
-		if err := c.Retention.SetDays(ctx, days); err != nil {
+		if err := setRetention(ctx, c, days); err != nil {
 			return err
 		}
 	}
@@ -78,6 +82,17 @@ func retention(ctx context.Context, c *call) error {
 		return c.done(err, "History is kept for ever.")
 	}
 	return c.done(err, "History is kept for %s.", console.Count(days, "day"))
+}
+
+func setRetention(ctx context.Context, c *call, days int) error {
+	present, err := c.Retention.Days(ctx)
+	if isShorter := days > 0 && (present == 0 || days < present); err == nil && isShorter {
+		err = c.askOnTerminal(ctx, "History older than "+console.Count(days, "day")+" will be deleted for good. Go ahead?")
+	}
+	if err != nil {
+		return err
+	}
+	return c.Retention.SetDays(ctx, days)
 }
 
 func resetKey(ctx context.Context, c *call) error {

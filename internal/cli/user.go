@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/server"
@@ -20,10 +21,15 @@ func userCommand() *cobra.Command {
 		formatted(verb("list", "List users", listUsers, "assay user list")),
 		userAdd(), userSet(), userPasswd(), userLink(), userAudit(),
 		verb("grant USER TARGET ROLE", "Give a user a role on one datastore; the role none takes it away", grantRole, "assay user grant ana shop editor"),
-		verb("remove USER", "Delete a user", func(ctx context.Context, c *call) error {
-			return c.done(c.accounts().RemoveUser(ctx, c.args[0]), "Removed the user %s.", c.args[0])
-		}, "assay user remove ana"),
+		confirmed(verb("remove USER", "Delete a user", removeUser, "assay user remove ana")),
 	)
+}
+
+func removeUser(ctx context.Context, c *call) error {
+	if err := c.askOnTerminal(ctx, "Delete the user "+console.Safe(c.args[0])+"?"); err != nil {
+		return err
+	}
+	return c.done(c.accounts().RemoveUser(ctx, c.args[0]), "Removed the user %s.", c.args[0])
 }
 
 func listUsers(ctx context.Context, c *call) error {

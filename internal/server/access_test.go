@@ -1,12 +1,14 @@
 package server
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/tags"
 )
 
 func TestALinkIsSpentOnlyBySettingAPassword(t *testing.T) {
@@ -38,13 +40,23 @@ func TestAnOldUserFormUndoesNoOtherChange(t *testing.T) {
 	if err := s.accounts.UpdateUser(s.admin, "ana", auth.UserChange{Disabled: new(true)}); err != nil {
 		t.Fatal(err)
 	}
-	root.post("/user?name=ana", url.Values{"shown_role": {"viewer"}, "role": {"editor"}}).expect(http.StatusSeeOther)
+	root.post("/user?name=ana", url.Values{"shown_role": {"viewer"}, "role": {"editor"}, "shown_disabled": {"false"}}).expect(http.StatusSeeOther)
 	if user := must(s.accounts.User(s.admin, "ana")); !user.Disabled || user.Role != auth.Editor {
 		t.Fatalf("after a change of role, the user is %+v", user)
 	}
 	root.get("/user?name=ana").expect(http.StatusOK, `name="shown_disabled"`)
-	root.post("/user?name=ana", url.Values{"shown_role": {"viewer"}, "role": {"viewer"}, "shown_disabled": {"on"}}).expect(http.StatusSeeOther)
+	root.post("/user?name=ana", url.Values{"shown_role": {"viewer"}, "role": {"viewer"}, "shown_disabled": {"true"}}).expect(http.StatusSeeOther)
 	if user := must(s.accounts.User(s.admin, "ana")); user.Disabled || user.Role != auth.Editor {
 		t.Fatalf("after enabling, the user is %+v", user)
+	}
+}
+
+func TestAnOldTagFormUnmasksNothing(t *testing.T) {
+	s := startSite(t, Options{})
+	tag := must(s.Tags.Create(s.admin, tags.NewTag{Name: "pii", Sensitive: true}))
+	form := url.Values{"name": {"personal"}, "shown_sensitive": {"false"}}
+	s.userClient("root", auth.Admin).post(fmt.Sprint("/tags/", tag.ID), form).expect(http.StatusSeeOther)
+	if !must(s.Tags.Find(s.admin, "personal")).Sensitive {
+		t.Fatal("the tag is no longer sensitive")
 	}
 }

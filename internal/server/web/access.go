@@ -42,12 +42,9 @@ func (a *app) showUser(c *request) error {
 
 // updateUser changes only what the person changed in the form, so that an old page undoes nobody else's change.
 func (a *app) updateUser(c *request) error {
-	var change auth.UserChange
+	change := auth.UserChange{Disabled: c.toggled("disabled")}
 	if c.text("role") != c.text("shown_role") {
 		change.Role = new(auth.Role(c.text("role")))
-	}
-	if c.checked("disabled") != c.checked("shown_disabled") {
-		change.Disabled = new(c.checked("disabled"))
 	}
 	if c.raw("password") != "" {
 		change.Password = new(c.raw("password"))

@@ -249,7 +249,7 @@ func sensitiveBox(on bool) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = tickBox("sensitive", on, "Sensitive", "Mask every field: store and show only the shape of its values.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = trackedTickBox("sensitive", on, "Sensitive", "Mask every field: store and show only the shape of its values.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/ptr"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
@@ -184,7 +185,8 @@ func (a *app) saveDatastore(c *request, at scope) error {
 }
 
 func (c *request) datastoreOptions(o store.DatastoreOptions) (store.DatastoreOptions, error) {
-	o.Zone, o.Sensitive, o.InferredAs = c.text("zone"), c.checked("sensitive"), store.Arrival(c.text("inferred"))
+	o.Zone, o.InferredAs = c.text("zone"), store.Arrival(c.text("inferred"))
+	ptr.Assign(&o.Sensitive, c.toggled("sensitive"))
 	o.Schemas, o.Include, o.Exclude = c.lines("schemas"), c.lines("include"), c.lines("exclude")
 	errs := make([]error, 4)
 	var connections int64

@@ -166,6 +166,15 @@ func (c *request) redirect(address string) error {
 	return nil
 }
 
+// toggled gives the value of a trackedTickBox, or nil if the person left it as it was shown. So a page that was
+// opened before somebody else's change does not undo that.
+func (c *request) toggled(name string) *bool {
+	if c.text("shown_"+name) == strconv.FormatBool(c.checked(name)) {
+		return nil
+	}
+	return new(c.checked(name))
+}
+
 // takeFlash reads and clears a message that an earlier request left for the next whole page.
 func (c *request) takeFlash(cookie string) string {
 	encoded := c.cookie(cookie)

@@ -23,7 +23,7 @@ func (a *app) createTag(c *request) error {
 
 func (a *app) updateTag(c *request) error {
 	change := tags.TagChange{
-		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")), Sensitive: new(c.checked("sensitive")),
+		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")), Sensitive: c.toggled("sensitive"),
 	}
 	ctx, purged := c.trackPurge()
 	if _, err := a.Workspace.Tags.Update(ctx, c.id(), change); err != nil {

@@ -603,7 +603,7 @@ func tagForm(title, url string, tag store.Tag) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tickBox("sensitive", tag.Sensitive, "Sensitive", "Masks every field that has it, and purges their stored values.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = trackedTickBox("sensitive", tag.Sensitive, "Sensitive", "Masks every field that has it, and purges their stored values.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
