@@ -250,3 +250,22 @@ func TestCommentsDoNotQuoteMaskedValues(t *testing.T) {
 		d.same(when, got, want)
 	}
 }
+
+func TestOnlyWhatTheSourceSaidOfItsDataIsShaped(t *testing.T) {
+	d := atDesk(t)
+	d.database(`CREATE TABLE staff (nick text); INSERT INTO staff VALUES ('Zanzibar');
+		CREATE FUNCTION refuse(nick text) RETURNS int LANGUAGE plpgsql
+			AS $$BEGIN RAISE insufficient_privilege USING MESSAGE = 'not for "' || nick || '"'; END$$;
+		CREATE VIEW ledger AS SELECT refuse(nick) AS n FROM staff`)
+	d.sync()
+	d.setMasked("staff", "nick", true)
+	d.create("ledger", "rule: positive, field: n")
+	d.scan()
+	d.expectGone("Zanzibar")
+	d.expectShown("the account lacks a right: not for")
+
+	_, err := d.Containers.Define(d.ctx, containers.NewContainer{DatastoreID: d.id, Name: "big", Query: "select nope from staff"})
+	if want := `column "nope" does not exist`; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}

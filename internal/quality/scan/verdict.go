@@ -95,7 +95,8 @@ func masked(err error, fields []string, reads ...*reading) string {
 	if _, ours := errors.AsType[*rule.ParamError](err); ours || problem.Is(err, problem.NotFound) {
 		return text
 	}
-	if !plan.IsOwnFault(err) && !problem.Is(err, problem.Internal) {
+	_, fromEngine := errors.AsType[problem.EngineMessage](err)
+	if !fromEngine && !plan.IsOwnFault(err) && !problem.Is(err, problem.Internal) {
 		return mask.Scrub(text)
 	}
 	if fault := dialect.Fault(err); fault != nil {
@@ -111,7 +112,7 @@ func masked(err error, fields []string, reads ...*reading) string {
 			gate = gate.Indirect()
 		}
 	}
-	if _, fromEngine := errors.AsType[problem.EngineMessage](err); fromEngine {
+	if fromEngine {
 		return gate.ErrorText(fields, err)
 	}
 	return gate.Message(fields, text)

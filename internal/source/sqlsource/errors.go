@@ -109,13 +109,23 @@ func (d *database) classify(err error) *problem.Error {
 			classed = classifyNetwork(err)
 		}
 	}
-	cause := classed.Unwrap().Error()
-	for _, secret := range d.engine.Secrets {
-		if secret != "" {
-			cause = strings.ReplaceAll(cause, secret, "***")
+	cause := d.hideSecrets(classed.Unwrap().Error())
+	if said, ok := errors.AsType[problem.EngineMessage](classed); ok && said != "" { // masking must still find it
+		said = problem.EngineMessage(d.hideSecrets(string(said)))
+		if before, after, found := strings.Cut(cause, string(said)); found {
+			return problem.New(classed.Code, "%s%w%s", before, said, after).WithCure("%s", classed.Cure)
 		}
 	}
 	return problem.New(classed.Code, "%s", cause).WithCure("%s", classed.Cure)
+}
+
+func (d *database) hideSecrets(text string) string {
+	for _, secret := range d.engine.Secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "***")
+		}
+	}
+	return text
 }
 
 func classifyNetwork(err error) *problem.Error {
