@@ -60,6 +60,12 @@ func expressionFields(text string) []string {
 	return parsed.Fields()
 }
 
+// Operands is Reads without the fields that only the filter names.
+func (s Spec) Operands() []string {
+	s.Filter = ""
+	return s.Reads()
+}
+
 // Reads lists every field of its own container that the check names. Those in native SQL are not known.
 func (s Spec) Reads() []string {
 	named := slices.Concat(s.Judged(), []string{s.Other, s.MinField, s.MaxField}, s.By, s.Key, s.GroupBy)

@@ -68,7 +68,7 @@ func (r *run) digest(cells schema.Row) string {
 type openRecord struct {
 	digest string
 	match  sqlexpr.Expr
-	// unread finds a keyless record by the fields that its check does not read. It is nil for a keyed one.
+	// unread finds a keyless record by the fields that its check does not test. It is nil for a keyed one.
 	unread sqlexpr.Expr
 }
 
@@ -97,7 +97,7 @@ func (r *run) openRecords(t *trial, table *plan.Table) []openRecord {
 			continue
 		}
 		if len(record.Fields) > len(r.Key) {
-			read := t.Spec.Reads()
+			read := t.Spec.Operands()
 			unread := slices.DeleteFunc(cells, func(c schema.Cell) bool { return schema.Match(c.Field, read) >= 0 })
 			open.unread = matchOf(unread, table.Relation.Operands)
 		}

@@ -61,7 +61,7 @@ type CheckResult struct {
 	// Mended holds the digests of the open records that were looked up and no longer fail.
 	Mended []string `json:"-"`
 	// Remaining holds the digests of the open keyless records that are no longer there as they were, but where one
-	// row still has all the values that the check does not read. That row is the record, with its fault edited.
+	// row still has all the values that the check does not test. That row is the record, with its fault edited.
 	Remaining []string `json:"-"`
 }
 

@@ -18,7 +18,19 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-var modelSeeds = flag.Uint64("seeds", 2, "how many random sequences to run on each kind of table")
+var modelSeeds = flag.Uint64("seeds", 0, "how many random sequences to run on each kind of table, in place of the usual ones")
+
+// seeds gives the sequences to run. The usual ones edit keyless rows in awkward ways, with and without roll-ups.
+func seeds() []uint64 {
+	if *modelSeeds == 0 {
+		return []uint64{18, 19}
+	}
+	all := make([]uint64, *modelSeeds)
+	for i := range all {
+		all[i] = uint64(i)
+	}
+	return all
+}
 
 // payment is a row. ref tells it apart for the test, and is a key only where the table is keyed.
 type payment struct {
@@ -336,7 +348,7 @@ func TestAnAnomalyIsOpenExactlyWhileItsFaultIsThere(t *testing.T) {
 	}
 	for name, start := range sources {
 		for _, keyed := range []bool{true, false} {
-			for seed := range *modelSeeds {
+			for _, seed := range seeds() {
 				t.Run(fmt.Sprintf("%s keyed %t seed %d", name, keyed, seed), func(t *testing.T) {
 					m := &faultModel{
 						workspace: start(t), random: rand.New(rand.NewPCG(seed, 13)), keyed: keyed,

@@ -30,14 +30,16 @@ func (l *ledger) followEditedRows(ctx context.Context) (bool, error) {
 			return false, err
 		}
 	}
-	// The row's findings under other checks go with it, so that one marked invalid stays quiet.
+	// The row's closed findings go with it, so that one marked invalid stays quiet. An open one has moved by itself
+	// if it still fails, and must otherwise keep the identity under which it was looked up.
 	for _, m := range moves {
 		others, err := l.q.FindingsIn(ctx, m.finding.AnomalyID)
 		if err != nil {
 			return false, err
 		}
 		for _, other := range others {
-			if other.Digest != m.finding.Digest || l.findings[findingKey{other.CheckID, m.record.Digest}] != nil {
+			isTaken := l.findings[findingKey{other.CheckID, m.record.Digest}] != nil
+			if other.Status.IsOpen() || other.Digest != m.finding.Digest || isTaken {
 				continue
 			}
 			if err := l.rename(ctx, other, m.record); err != nil {
@@ -127,7 +129,7 @@ func (a *account) distance(finding store.Finding, was schema.Row, row failingRow
 	if finding.CheckID == 0 {
 		return 0, finding.File == row.File && causeOf(finding.Message) == causeOf(row.message)
 	}
-	read := a.Check.Spec.Reads()
+	read := a.Check.Spec.Operands()
 	var same, unreadDiffering int
 	for _, cell := range was {
 		switch now, shared := row.cells.Get(cell.Field); {
@@ -151,7 +153,7 @@ func (a *account) distance(finding store.Finding, was schema.Row, row failingRow
 	return differing, same > 0 && differing <= (len(was)+2)/3
 }
 
-// remains reports whether a keyless finding's row was found by the cells that its check does not read.
+// remains reports whether a keyless finding's row was found by the cells that its check does not test.
 func (j Judgement) remains(finding store.Finding) bool {
 	return slices.ContainsFunc(j.Parts, func(p Part) bool { return slices.Contains(p.Result.Remaining, finding.Digest) })
 }
