@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -51,16 +49,6 @@ func (c *call) changeMasks(ctx context.Context, confirmed bool, change func(cont
 
 // askYesNo asks on the terminal whether to go ahead. Ctrl-C means no.
 func (c *call) askYesNo(ctx context.Context, consequence string) bool {
-	fmt.Fprintf(c.aside, "%s%s.\nGo ahead? [y/N] ", strings.ToUpper(consequence[:1]), console.Safe(consequence[1:]))
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // the end of the input means no
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case line := <-answer:
-		return line == "y" || line == "yes"
-	case <-ctx.Done():
-		return false
-	}
+	fmt.Fprintf(c.aside, "%s%s.\n", strings.ToUpper(consequence[:1]), console.Safe(consequence[1:]))
+	return c.askOnTerminal(ctx, "Go ahead?") == nil
 }

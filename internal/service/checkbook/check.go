@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/quality/infer"
 	"github.com/assay-dq/assay/internal/quality/rule"
@@ -61,6 +62,11 @@ func DiffSpecs(a, b rule.Spec) (differences []string) {
 		if was := cmp.Or(string(before[name]), "none"); was != string(now) {
 			differences = append(differences, fmt.Sprintf("%s: %s -> %s", name, was, now))
 		}
+	}
+	// JSON escapes these for HTML, which makes a filter hard to read.
+	unescape := strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+	for i, difference := range differences {
+		differences[i] = unescape.Replace(difference)
 	}
 	slices.Sort(differences)
 	return differences

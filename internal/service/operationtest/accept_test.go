@@ -247,3 +247,25 @@ func TestAcknowledgingLeavesAClosedAnomalyClosed(t *testing.T) {
 }
 
 func errorOf[T any](_ T, err error) error { return err }
+
+func TestMaskingTakesAnAcceptedRowOutOfAnInferredCheck(t *testing.T) {
+	rows := "ref,city\n"
+	for n := range 300 {
+		rows += fmt.Sprintf("r%d,town%d\n", n, n%7)
+	}
+	w := onFiles(t, "t.csv", rows)
+	w.run(smartScan())
+	inferred := w.check("t", "city_not_null")
+	w.write("t.csv", rows+"r777,\n")
+	w.run(settings{Checks: []string{inferred.Name}})
+	contains(t, w.accept(w.anomalies()[0].ID)[0], "r777")
+	w.maskField("ref")
+	after := w.check("t", inferred.Name)
+	equal(t, []any{after.Status, after.Spec}, []any{store.CheckActive, inferred.Spec})
+}
+
+func TestAPreviewShowsAFilterAsItIsWritten(t *testing.T) {
+	w := onPostgres(t, `CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, NULL)`)
+	w.add("rule: not_null, field: v, filter: id > 0").run(settings{})
+	equal(t, w.accept(w.anomalies()[0].ID), []string{`filter: "id > 0" -> "id > 0 AND (id = 1 AND v IS NULL) IS NOT TRUE"`})
+}
