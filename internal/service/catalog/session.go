@@ -24,6 +24,8 @@ type Session struct {
 	Container store.Container
 	// Target is what is profiled or scanned. LoadMask sets its Mask, and Open the rest.
 	Target scan.Target
+	// Refs holds the containers that Resolve has opened, each with the mask that it had then.
+	Refs []Opened
 
 	// masked collects the values that Target.Mask hides.
 	masked mask.Recorder
@@ -33,6 +35,12 @@ type Session struct {
 	own    *openDatastore
 	// others are the datastores that refs have named, by the name in the ref.
 	others map[string]*openDatastore
+}
+
+// Opened is a stored container with the target through which it was read.
+type Opened struct {
+	Container store.Container
+	Target    scan.Target
 }
 
 type openDatastore struct {
@@ -121,7 +129,7 @@ func (s *Session) Open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.own.session, s.others = session, map[string]*openDatastore{}
+	s.own.session, s.others, s.Refs = session, map[string]*openDatastore{}, nil
 	s.Target.Source, s.Target.Session, s.Target.Zone = s.Conn.Source, session, s.Conn.Zone
 	return nil
 }
@@ -155,7 +163,14 @@ func (s *Session) Resolve(ctx context.Context, datastore, container string) (sca
 	}
 	stored, definition := entry.Snapshot()
 	gate, err := labels.Gate(ctx, s.syncer.Store.Queries, stored)
-	return scan.Target{Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate}, err
+	if err != nil {
+		return scan.Target{}, err
+	}
+	target := scan.Target{Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate}
+	if !slices.ContainsFunc(s.Refs, func(ref Opened) bool { return ref.Container.ID == stored.ID }) {
+		s.Refs = append(s.Refs, Opened{Container: stored, Target: target})
+	}
+	return target, nil
 }
 
 // recordRef notes that the container's results may show another's values, for those who mask or may not see that one.

@@ -72,7 +72,7 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 		return nil, err
 	}
 	return func(ctx context.Context, q *store.Queries, tallies *store.Tallies) error {
-		commit := scanstore.Commit{Request: request, Result: result, Unit: &task.Unit, Now: k.deps.Now()}
+		commit := scanstore.Commit{Request: request, Result: result, Refs: task.Session.Refs, Unit: &task.Unit, Now: k.deps.Now()}
 		err := commit.Save(ctx, q, tallies)
 		if errors.Is(err, scanstore.ErrMaskChanged) {
 			return runner.ErrRedo

@@ -247,6 +247,18 @@ func TestAFieldMaskedDuringAScanIsNotStoredInTheClear(t *testing.T) {
 	equal(t, bytes.Contains(w.everythingKept(result), []byte(planted)), false)
 }
 
+func TestARefMaskedDuringAScanIsNotStoredInTheClear(t *testing.T) {
+	const planted = "ZEBRAQUARTZ"
+	w := onPostgres(t, `CREATE TABLE t AS SELECT 1 AS id, 'a' AS code; CREATE TABLE u AS SELECT 1 AS id, '`+planted+`' AS code`).
+		apply(`t: {checks: [{name: same, rule: data_diff, key: [id], ref: {container: u}}]}`)
+	code := labels.FieldRef{ContainerID: w.container("u").ID, Field: "code"}
+	result := w.runWith(settings{Tables: []string{"t"}}, atFirstRead(func(int64) {
+		must(w.Containers.UpdateField(w.ctx, code, containers.FieldChange{Masked: new(true)}))(t)
+	}))
+	equal(t, result.ExitCode(false), 1)
+	equal(t, bytes.Contains(w.everythingKept(result), []byte(planted)), false)
+}
+
 func TestACheckArchivedDuringAScanOpensNoAnomaly(t *testing.T) {
 	w := faulty(t, 1)
 	id := w.check("t", "v").ID

@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/containerscan"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/reconcile"
@@ -24,6 +26,8 @@ var ErrMaskChanged = errors.New("a field was masked during the scan")
 type Commit struct {
 	Request containerscan.Request
 	Result  *containerscan.Result
+	// Refs are the other containers that its checks read.
+	Refs []catalog.Opened
 	// Unit is the container's part of the operation. Save fills in its summary.
 	Unit *store.Unit
 	Now  time.Time
@@ -106,15 +110,23 @@ func (c Commit) verifyMask(ctx context.Context, q *store.Queries) error {
 	if !hasError && !readsValues {
 		return nil
 	}
-	current, err := labels.Gate(ctx, q, c.Request.Container)
-	if err != nil {
-		return err
-	}
-	target := c.Request.Target
-	isNewlyMasked := func(name string) bool { return current.Masked(name) && !target.Mask.Masked(name) }
 	showsError := hasError || c.Unit.Error != ""
-	if slices.ContainsFunc(target.Container.FieldNames(), isNewlyMasked) || showsError && labels.MasksMoreInErrors(current, target.Mask) {
-		return ErrMaskChanged
+	own := catalog.Opened{Container: c.Request.Container, Target: c.Request.Target}
+	for _, read := range append([]catalog.Opened{own}, c.Refs...) {
+		current, err := labels.Gate(ctx, q, read.Container)
+		if problem.Is(err, problem.NotFound) { // a ref's datastore has been removed, and its masks with it
+			return ErrMaskChanged
+		}
+		if err != nil {
+			return err
+		}
+		isNewlyMasked := func(name string) bool { return current.Masked(name) && !read.Target.Mask.Masked(name) }
+		if slices.ContainsFunc(read.Target.Container.FieldNames(), isNewlyMasked) {
+			return ErrMaskChanged
+		}
+		if showsError && labels.MasksMoreInErrors(current, read.Target.Mask) {
+			return ErrMaskChanged
+		}
 	}
 	return nil
 }
