@@ -16,8 +16,10 @@ const Version = 1
 // File is one checks file. What it leaves empty it does not speak of, so that applying it leaves that alone.
 type File struct {
 	// ID is the name under which the file owns its checks: its `id`, else its base name without the extension.
-	ID         string
-	Path       string
+	ID   string
+	Path string
+	// Owner is that of the datastore.
+	Owner      string
 	Containers []Container
 	Templates  []Template
 }
@@ -27,6 +29,7 @@ type Container struct {
 	Name        string
 	At          Position
 	Description string
+	Owner       string
 	Tags        []string
 	Key         []string
 	Incremental string
@@ -65,6 +68,7 @@ type Check struct {
 	Name        string
 	At          Position
 	Description string
+	Owner       string `json:",omitempty"`
 	Tags        []string
 	Status      Status
 	Spec        rule.Spec

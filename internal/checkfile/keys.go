@@ -10,6 +10,7 @@ func fileKeys() []key {
 	return []key{
 		{"version", "the version of the format"},
 		{"id", "the name under which this file owns its checks; by default its base name"},
+		{"owner", "who answers for the datastore, and for all in it that has no owner of its own"},
 		{"containers", "settings and checks, by the name of a table, view or file pattern"},
 		{"templates", "checks for every container that matches, now or later"},
 		{"anchors", "a place for YAML anchors; nothing here is applied"},
@@ -19,6 +20,7 @@ func fileKeys() []key {
 func containerKeys() []key {
 	return []key{
 		{"description", "what the container holds"},
+		{"owner", "who answers for it; its incidents go to them"},
 		{"tags", "tags, which pass to its fields and checks"},
 		{"key", "the fields that identify a record"},
 		{"incremental", "the field by which new rows are known"},
@@ -69,6 +71,7 @@ func checkKeys() []key {
 		{"rule", "the rule type"},
 		{"name", "unique in the container; made from the rule and its fields when left out"},
 		{"description", "why the check exists"},
+		{"owner", "who answers for it, in place of its container's owner"},
 		{"tags", "tags by which a scan can select it"},
 		{"status", "a draft is kept but not scanned"},
 	}

@@ -45,7 +45,7 @@ func (r *reader) file(root *yamldoc.Node) File {
 	if len(r.mistakes) == 0 && root.Get("containers") == nil && root.Get("templates") == nil {
 		r.refuse(root.Line, "the file has neither `containers` nor `templates`").Cure = "add one; `containers: {}` archives all of the file's checks"
 	}
-	file := File{Path: r.path, ID: cmp.Or(r.text(root.Get("id"), "id"), baseName(r.path))}
+	file := File{Path: r.path, ID: cmp.Or(r.text(root.Get("id"), "id"), baseName(r.path)), Owner: r.owner(root)}
 	for _, entry := range r.entries(root.Get("containers"), "containers", "containers: {orders: {checks: [...]}}") {
 		file.Containers = append(file.Containers, r.container(entry))
 	}
@@ -56,6 +56,10 @@ func (r *reader) file(root *yamldoc.Node) File {
 		file.Templates = append(file.Templates, template)
 	}
 	return file
+}
+
+func (r *reader) owner(node *yamldoc.Node) string {
+	return strings.TrimSpace(r.text(node.Get("owner"), "owner"))
 }
 
 func baseName(path string) string {
@@ -81,6 +85,7 @@ func (r *reader) container(entry yamldoc.Entry) Container {
 		Name:        entry.Key,
 		At:          r.at(entry.Line),
 		Description: r.text(node.Get("description"), "description"),
+		Owner:       r.owner(node),
 		Tags:        r.texts(node.Get("tags"), "tags"),
 		Key:         r.texts(node.Get("key"), "key"),
 		Incremental: r.text(node.Get("incremental"), "incremental"),

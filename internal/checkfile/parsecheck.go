@@ -35,6 +35,7 @@ func (r *reader) check(node *yamldoc.Node, perField bool) Check {
 		Name:        r.text(node.Get("name"), "name"),
 		At:          r.at(node.Line),
 		Description: r.text(node.Get("description"), "description"),
+		Owner:       r.owner(node),
 		Tags:        r.texts(node.Get("tags"), "tags"),
 		Status:      Status(r.choice(node.Get("status"), "status", statuses())),
 	}

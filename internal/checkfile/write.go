@@ -16,6 +16,7 @@ func Write(w io.Writer, file File) error {
 	root := &object{}
 	root.add("version", literal(strconv.Itoa(Version)))
 	root.text("id", file.ID)
+	root.text("owner", file.Owner)
 	containers := &object{}
 	for _, container := range file.Containers {
 		containers.add(container.Name, containerNode(container))
@@ -50,6 +51,7 @@ func (c Check) String() string {
 func containerNode(c Container) *yaml.Node {
 	o := &object{}
 	o.text("description", c.Description)
+	o.text("owner", c.Owner)
 	o.text("query", c.Query)
 	o.texts("tags", c.Tags)
 	o.texts("key", c.Key)
@@ -116,6 +118,7 @@ func checkNode(c Check) *yaml.Node {
 	o.text("name", c.Name)
 	o.content = append(o.content, jsonEntries(c.Spec)...)
 	o.texts("tags", c.Tags)
+	o.text("owner", c.Owner)
 	if c.Status != Active {
 		o.text("status", string(c.Status))
 	}

@@ -94,6 +94,7 @@ not be evaluated.`
 		{"Run:", []*cobra.Command{demoCommand(), scanCommand(), profileCommand(), syncCommand(), serveCommand()}},
 		{"Manage:", []*cobra.Command{
 			datastoreCommand(), containerCommand(), loadsCommand(), checkCommand(), anomalyCommand(), tagCommand(), scheduleCommand(), operationCommand(),
+			lineageCommand(), ownerCommand(),
 		}},
 		{"Administer:", []*cobra.Command{alertCommand(), userCommand(), tokenCommand(), backupCommand(), restoreCommand(), stateCommand()}},
 		{"Look up:", []*cobra.Command{rulesCommand(), connectorsCommand(), versionCommand()}},

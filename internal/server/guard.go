@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/lineage"
 )
 
 // Limits on a request. The body's leaves room for a large checks file.
@@ -41,10 +42,10 @@ func guard(address *url.URL, allowedHosts []string, next http.Handler) http.Hand
 			writeProblem(w, http.StatusMisdirectedRequest, fmt.Sprintf("this server does not answer to the name %q; start it with --public-url or --allow-host", name))
 		case origins.Check(r) != nil:
 			writeProblem(w, http.StatusForbidden, "a page of another site may not send this request")
-		case r.ContentLength > maxBodyBytes:
-			writeProblem(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", maxBodyBytes>>20))
+		case r.ContentLength > bodyLimit(r):
+			writeProblem(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", bodyLimit(r)>>20))
 		default:
-			r.Body = http.MaxBytesReader(w, r.Body, maxBodyBytes)
+			r.Body = http.MaxBytesReader(w, r.Body, bodyLimit(r))
 			next.ServeHTTP(w, r)
 		}
 	})
@@ -100,4 +101,12 @@ func writeProblem(w http.ResponseWriter, status int, detail string) {
 		Status int    `json:"status"`
 		Detail string `json:"detail"`
 	}{http.StatusText(status), status, detail})
+}
+
+// bodyLimit is the size of the largest body that a request may have.
+func bodyLimit(r *http.Request) int64 {
+	if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, "/lineage") {
+		return lineage.MaxManifestBytes
+	}
+	return maxBodyBytes
 }

@@ -19,8 +19,10 @@ import (
 	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/service/keyring"
 	"github.com/assay-dq/assay/internal/service/kinds"
+	"github.com/assay-dq/assay/internal/service/lineage"
 	"github.com/assay-dq/assay/internal/service/loads"
 	"github.com/assay-dq/assay/internal/service/overview"
+	"github.com/assay-dq/assay/internal/service/owners"
 	"github.com/assay-dq/assay/internal/service/profiling"
 	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/service/retention"
@@ -63,6 +65,8 @@ type Workspace struct {
 	Operations *runner.Runner
 	Schedules  *schedules.Service
 	Alerts     *alerts.Service
+	Lineage    *lineage.Service
+	Owners     *owners.Service
 	Overview   *overview.Service
 	Retention  *retention.Service
 
@@ -121,6 +125,8 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	w.Overview = &overview.Service{
 		Store: state, Datastores: w.Datastores, Containers: w.Containers, Checks: w.Checks, Anomalies: w.Anomalies, Now: now,
 	}
+	w.Lineage = &lineage.Service{Store: state, Tags: w.Tags}
+	w.Owners = &owners.Service{Store: state}
 	w.Retention = &retention.Service{Store: state, Now: now}
 	w.Alerts = &alerts.Service{Store: state, Key: key, Now: now}
 	w.Selection = &selection.Service{Store: state, Types: kinds.Types()}

@@ -19,6 +19,7 @@ type AlertRow struct {
 	// TagIDs keeps the id of a deleted tag, so that the alert does not widen to everything.
 	TagIDs     []int64         `db:"tag_ids,json" json:"-"`
 	Severities []rule.Severity `db:"severities,json" json:"severities,omitempty"`
+	Owners     []string        `db:"owners,json" json:"owners,omitempty"`
 	CreatedAt  time.Time       `db:"created_at" json:"created_at"`
 }
 
@@ -84,7 +85,7 @@ const (
 type Delivery struct {
 	ID          int64          `db:"id" json:"id"`
 	AlertID     int64          `db:"alert_id" json:"alert_id"`
-	OperationID int64          `db:"operation_id" json:"operation_id"`
+	OperationID int64          `db:"operation_id,null" json:"operation_id,omitempty"`
 	DatastoreID int64          `db:"datastore_id" json:"datastore_id"`
 	Message     alert.Message  `db:"message,json" json:"message"`
 	Status      DeliveryStatus `db:"status" json:"status"`

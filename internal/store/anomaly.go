@@ -16,6 +16,8 @@ type Anomaly struct {
 	DatastoreID int64       `db:"datastore_id" json:"datastore_id"`
 	ContainerID int64       `db:"container_id" json:"container_id"`
 	Kind        AnomalyKind `db:"kind" json:"kind"`
+	// IncidentID is 0 until the scan that opened or reactivated it has ended.
+	IncidentID int64 `db:"incident_id,null" json:"incident_id,omitempty"`
 
 	Status   AnomalyStatus `db:"status" json:"status"`
 	IsOpen   bool          `db:"is_open" json:"-"`
@@ -76,20 +78,44 @@ func (q *Queries) SettleAnomaly(ctx context.Context, ids ...int64) error {
 		findings[summary.AnomalyID] = append(findings[summary.AnomalyID], summary)
 	}
 	counts := tally{}
+	var incidents []int64
 	for _, a := range anomalies {
 		counts.add(a, -1)
+		if a.IncidentID != 0 {
+			incidents = append(incidents, a.IncidentID)
+		}
 		if len(findings[a.ID]) == 0 {
-			err = q.exec(ctx, `DELETE FROM anomalies WHERE id = ?`, a.ID)
+			var former []int64
+			former, err = q.deleteAnomaly(ctx, a.ID)
+			incidents = append(incidents, former...)
 		} else {
+			before := a
 			a.derive(findings[a.ID])
+			// A fault that a scan sees return may have another cause this time.
+			if !before.IsOpen && a.IsOpen && a.LastSeen.After(before.LastSeen) {
+				a.IncidentID = 0
+			}
 			counts.add(a, 1)
-			err = update(ctx, q, "anomalies", a, "status", "is_open", "severity", "message", "failing", "checks", "fields", "first_seen", "last_seen")
+			err = update(ctx, q, "anomalies", a, "incident_id", "status", "is_open", "severity", "message", "failing", "checks", "fields",
+				"first_seen", "last_seen")
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return q.applyTally(ctx, counts)
+	if err := q.applyTally(ctx, counts); err != nil {
+		return err
+	}
+	return q.SettleIncidents(ctx, incidents...)
+}
+
+// deleteAnomaly gives the ids of the incidents that had held it.
+func (q *Queries) deleteAnomaly(ctx context.Context, id int64) ([]int64, error) {
+	incidents, err := all[int64](ctx, q, `DELETE FROM incident_members WHERE anomaly_id = ? RETURNING incident_id`, id)
+	if err != nil {
+		return nil, err
+	}
+	return incidents, q.exec(ctx, `DELETE FROM anomalies WHERE id = ?`, id)
 }
 
 // derive gives a the status of its most urgent open finding, or else of the one that was closed last.

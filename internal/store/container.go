@@ -141,6 +141,9 @@ func (q *Queries) DeleteContainer(ctx context.Context, c Container, at time.Time
 	if err := q.forgetAnomalyCounts(ctx, c); err != nil {
 		return err
 	}
+	if err := q.dropFromIncidents(ctx, c.ID); err != nil {
+		return err
+	}
 	for _, judged := range []string{"findings", "checks"} { // first, so that the roll-up takes them out of the datastore's health
 		if err := q.exec(ctx, `DELETE FROM `+judged+` WHERE container_id = ?`, c.ID); err != nil {
 			return err

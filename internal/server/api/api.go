@@ -30,9 +30,10 @@ func New(svc *service.Workspace, accounts *auth.Accounts) http.Handler {
 	}{
 		{"Workspace", routes.workspace}, {"Datastores", routes.datastores}, {"Containers", routes.containers},
 		{"Checks", routes.checks}, {"Anomalies", routes.anomalies}, {"Loads", routes.loads}, {"Tags", routes.tags},
+		{"Lineage and owners", routes.lineage},
 		{"Operations", routes.operations}, {"Schedules", routes.schedules}, {"Alerts", routes.alerts}, {"Access", routes.access},
 	} {
-		group.register(routes{api, group.tag, svc, accounts})
+		group.register(routes{api: api, tag: group.tag, svc: svc, accounts: accounts})
 	}
 	return withProblemPages(mux)
 }
@@ -63,15 +64,21 @@ type routes struct {
 	tag      string
 	svc      *service.Workspace
 	accounts *auth.Accounts
+	// adjust, if set, changes what is the default for an endpoint.
+	adjust func(*huma.Operation)
 }
 
 // endpoint registers a handler for a route written as "METHOD /path". Its summary also makes its id.
 func endpoint[I, O any](r routes, route, summary string, status int, handler func(context.Context, *I) (*O, error)) {
 	method, path, _ := strings.Cut(route, " ")
-	huma.Register(r.api, huma.Operation{
+	operation := huma.Operation{
 		OperationID: operationID(summary), Method: method, Path: Prefix + path, Summary: summary, Tags: []string{r.tag},
 		DefaultStatus: status, MaxBodyBytes: maxBodyBytes,
-	}, func(ctx context.Context, in *I) (*O, error) {
+	}
+	if r.adjust != nil {
+		r.adjust(&operation)
+	}
+	huma.Register(r.api, operation, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
 			return nil, problemOf(ctx, err)

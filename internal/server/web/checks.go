@@ -56,6 +56,7 @@ func (a *app) changeChecks(c *request) error {
 
 type checkView struct {
 	checks.Check
+	owner     ownerView
 	series    chart.Series
 	history   []store.CheckResult
 	list      position
@@ -82,6 +83,9 @@ func (a *app) showCheck(c *request) (err error) {
 		return err
 	}
 	if v.anomalies, err = a.anomalyRows(c, open.Items); err != nil {
+		return err
+	}
+	if v.owner, err = a.ownerView(c, store.OwnerTarget{DatastoreID: v.DatastoreID, ContainerID: v.ContainerID, CheckID: v.ID}); err != nil {
 		return err
 	}
 	return c.render(checkPage(v))

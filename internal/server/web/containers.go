@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/lineage"
 	"github.com/assay-dq/assay/internal/service/loads"
 	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/store"
@@ -24,6 +25,8 @@ type containerView struct {
 	profile           store.Profile
 	loads             loads.Chart
 	tags              []store.Tag
+	lineage           lineage.Lineage
+	owner             ownerView
 }
 
 // measured is a check's measurements as a chart. It has no points where there is no such check.
@@ -50,6 +53,12 @@ func (a *app) showContainer(c *request, at scope) (err error) {
 		return err
 	}
 	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
+		return err
+	}
+	if v.lineage, err = a.Workspace.Lineage.Show(c.ctx, at.container.ID); err != nil {
+		return err
+	}
+	if v.owner, err = a.ownerView(c, store.OwnerTarget{DatastoreID: at.datastore.ID, ContainerID: at.container.ID}); err != nil {
 		return err
 	}
 	return c.render(containerPage(v))

@@ -59,6 +59,10 @@ func (a *app) routes() map[string]handler {
 		"GET /containers/{id}/checks/new": a.inContainer(a.newCheck),
 		"POST /containers/{id}/checks":    a.inContainer(a.createCheck),
 
+		"GET /datastores/{id}/lineage":  a.inDatastore(a.showLineage),
+		"POST /datastores/{id}/lineage": a.importLineage,
+		"POST /owners":                  a.setOwner,
+
 		"GET /checks":           inWorkspace(a.listChecks),
 		"GET /checks/new":       a.chooseContainer,
 		"POST /checks/change":   a.changeChecks,

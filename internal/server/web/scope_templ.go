@@ -28,7 +28,7 @@ func (at scope) tabs(ctx context.Context) []link {
 	if at.container.ID != 0 {
 		return tabsUnder(containerURL(at.container.ID), "loads", "anomalies", "checks", "operations", "history", "settings")
 	}
-	sections := []string{"anomalies", "checks", "operations", "schedules"}
+	sections := []string{"anomalies", "checks", "operations", "schedules", "lineage"}
 	if auth.Can(ctx, auth.Admin, at.datastore.ID) {
 		sections = append(sections, "settings")
 	}

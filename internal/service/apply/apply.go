@@ -14,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/service/connection"
 	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/owners"
 	"github.com/assay-dq/assay/internal/service/purge"
 	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
@@ -204,7 +205,13 @@ func (a *applier) applyFile(ctx context.Context, q *store.Queries, file checkfil
 			return err
 		}
 	}
+	if err := a.applyOwners(ctx, q, file, sections, owned); err != nil {
+		return err
+	}
 	if err := a.applyTemplates(ctx, q, file, owned); err != nil || len(a.result.Differences) == differences {
+		return err
+	}
+	if err := q.InheritOwners(ctx, a.conn.Datastore.ID); err != nil {
 		return err
 	}
 	return auth.Audit(ctx, q, "check.apply", file.ID, a.conn.Datastore.Name)
@@ -218,10 +225,12 @@ type ownership struct {
 	templates  map[int64][]string
 	// tags names the tags that the file put on each target.
 	tags map[store.Tagging][]string
+	// people holds who answers for each thing, whoever said so.
+	people *owners.Index
 }
 
 func (a *applier) ownedBy(ctx context.Context, q *store.Queries, owner string) (ownership, error) {
-	h := ownership{owner, map[int64]bool{}, map[int64][]string{}, map[store.Tagging][]string{}}
+	h := ownership{owner: owner, containers: map[int64]bool{}, templates: map[int64][]string{}, tags: map[store.Tagging][]string{}}
 	checks, err := q.ChecksOwnedBy(ctx, a.conn.Datastore.ID, owner)
 	if err != nil {
 		return h, err
@@ -230,6 +239,9 @@ func (a *applier) ownedBy(ctx context.Context, q *store.Queries, owner string) (
 		if h.containers[check.ContainerID] = true; check.Template != "" {
 			h.templates[check.ContainerID] = append(h.templates[check.ContainerID], check.Template)
 		}
+	}
+	if h.people, err = owners.Load(ctx, q, a.conn.Datastore.ID); err != nil {
+		return h, err
 	}
 	taggings, err := q.TaggingsOwnedBy(ctx, a.conn.Datastore.ID, owner)
 	for _, t := range taggings {

@@ -144,6 +144,13 @@ func (a *applier) applyCheck(ctx context.Context, book *checkbook.Book, check st
 			return err
 		}
 	}
+	reowned, err := owned.people.Claim(ctx, book.Queries, check.ContainerID, check.ID, w.Owner, owned.owner)
+	if err != nil {
+		return err
+	}
+	if reowned {
+		details = append(details, "owner")
+	}
 	retagged, err := a.applyTags(ctx, book.Queries, labels.OnCheck(check), owned, w.Tags)
 	if retagged {
 		details = append(details, "tags")

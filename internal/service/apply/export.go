@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/owners"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -44,15 +45,24 @@ func (s *Service) Export(ctx context.Context, datastoreID int64, containers ...s
 	if err != nil {
 		return file, err
 	}
+	people, err := owners.Load(ctx, s.Store.Queries, datastoreID)
+	if err != nil {
+		return file, err
+	}
+	file.Owner = people.Own(0, 0).Name
 	byContainer := map[int64][]checkfile.Check{}
 	for _, check := range checks {
 		if check.Status != store.CheckArchived {
-			byContainer[check.ContainerID] = append(byContainer[check.ContainerID], exportCheck(check, index))
+			written := exportCheck(check, index)
+			written.Owner = people.Own(check.ContainerID, check.ID).Name
+			byContainer[check.ContainerID] = append(byContainer[check.ContainerID], written)
 		}
 	}
 	for _, e := range entries {
 		c := exportContainer(e, index)
-		if c.Checks = byContainer[e.ID]; len(c.Checks)+len(c.Fields)+len(c.Tags)+len(c.Key) > 0 || c.Incremental != "" || hasReadSettings(c) || !c.Loads.IsZero() {
+		c.Owner, c.Checks = people.Own(e.ID, 0).Name, byContainer[e.ID]
+		hasSettings := c.Owner != "" || c.Incremental != "" || hasReadSettings(c) || !c.Loads.IsZero()
+		if len(c.Checks)+len(c.Fields)+len(c.Tags)+len(c.Key) > 0 || hasSettings {
 			file.Containers = append(file.Containers, c)
 		}
 	}
