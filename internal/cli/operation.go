@@ -64,7 +64,7 @@ func operationList() *cobra.Command {
 }
 
 func took(op store.Operation) string {
-	return wordIf(!op.StartedAt.IsZero() && !op.EndedAt.IsZero(), console.Seconds(op.EndedAt.Sub(op.StartedAt).Seconds()))
+	return wordIf(!op.StartedAt.IsZero() && !op.EndedAt.IsZero(), console.Seconds(op.Took(op.EndedAt).Seconds()))
 }
 
 func tally(op store.Operation) string {

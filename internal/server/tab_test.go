@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -25,6 +26,8 @@ type tab struct {
 	t   *testing.T
 	ctx context.Context
 	url string
+	// requestsMayFail lets htmx report failed requests on the console.
+	requestsMayFail *atomic.Bool
 }
 
 func (s *site) openBrowser() *tab {
@@ -40,18 +43,19 @@ func (s *site) openBrowser() *tab {
 	t.Cleanup(func() { closeBrowser(); release(); listening.Wait() })
 	s.ok(chromedp.Do(ctx))
 
+	requestsMayFail := &atomic.Bool{}
 	messages := chromedp.Console(ctx)
 	listening.Go(func() {
 		for message, err := range messages {
 			if err != nil {
 				return
 			}
-			if message.Type == chromedp.ConsoleError || message.Type == chromedp.ConsoleException {
+			if message.Type == chromedp.ConsoleError && !requestsMayFail.Load() || message.Type == chromedp.ConsoleException {
 				t.Errorf("console error: %v", message)
 			}
 		}
 	})
-	return &tab{t, ctx, s.url}
+	return &tab{t, ctx, s.url, requestsMayFail}
 }
 
 // in returns the same tab for a subtest.

@@ -14,9 +14,12 @@ type ContainerFilter struct {
 	TagID int64
 	// Search keeps those whose names hold each of its words anywhere.
 	Search string
-	// Troubled keeps those with a check that fails or cannot be evaluated, the worst first.
+	// Troubled keeps those with a check that fails or cannot be evaluated, the lowest score first.
 	Troubled bool
 }
+
+// byScore orders troubled containers as Health.Score does. Of equals, the one with more wrong comes first.
+const byScore = `(2.0 * passing + warning) / (passing + warning + failing + erroring + damaged), attention DESC, id DESC`
 
 // Containers lists containers by name.
 func (q *Queries) Containers(ctx context.Context, scope Scope, f ContainerFilter, page Page) (none Listing[Container], _ error) {
@@ -38,7 +41,7 @@ func (q *Queries) Containers(ctx context.Context, scope Scope, f ContainerFilter
 	case f.Troubled:
 		s.where(`attention > 0`)
 		s.costly = true
-		return list[Container](ctx, q, s, "attention DESC, id DESC", page)
+		return list[Container](ctx, q, s, byScore, page)
 	case len(f.Statuses) > 0 || f.TagID != 0 || f.Search != "":
 		return list[Container](ctx, q, s, byName, page)
 	}

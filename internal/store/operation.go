@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -41,6 +42,18 @@ type Operation struct {
 	// AsOf is what checks take for now: the start, or the time at which the operation was taken up again.
 	AsOf    time.Time `db:"as_of" json:"-"`
 	EndedAt time.Time `db:"ended_at" json:"ended_at,omitzero"`
+	// WorkedSeconds is how long it ran before it was last resumed. WorkingSince is when it started after that.
+	WorkedSeconds float64   `db:"worked" json:"-"`
+	WorkingSince  time.Time `db:"working_since" json:"-"`
+}
+
+// Took is how long the operation has run, without the pauses before it was resumed.
+func (o Operation) Took(now time.Time) time.Duration {
+	took := time.Duration(o.WorkedSeconds * float64(time.Second))
+	if !o.WorkingSince.IsZero() {
+		took += cmp.Or(o.EndedAt, now).Sub(o.WorkingSince)
+	}
+	return took
 }
 
 // Refusal says why a container that a checks file names was not scanned.
@@ -104,6 +117,7 @@ func (o Operation) Resumable() bool {
 
 // Reopen queues an operation that has ended, for any server. It starts with a Sync again, and keeps its containers.
 func (o *Operation) Reopen() {
+	o.WorkedSeconds, o.WorkingSince = o.Took(o.EndedAt).Seconds(), time.Time{}
 	o.Status, o.Shared, o.Selected, o.Attempt = operation.Queued, true, false, o.Attempt+1
 	o.Error, o.Unfinished, o.EndedAt = "", 0, time.Time{}
 }

@@ -88,6 +88,8 @@ type Measurement struct {
 	Accepted bool        `db:"accepted" json:"accepted,omitempty"`
 	// Oldest is the time of the container's oldest row. It is noted only in the days after a history was seeded.
 	Oldest time.Time `db:"oldest" json:"-"`
+	// Allowance is as in band.Point.
+	Allowance int64 `db:"allowance" json:"-"`
 }
 
 // Point is the measurement as a rule takes it.

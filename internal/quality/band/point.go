@@ -15,6 +15,8 @@ type Point struct {
 	Rejected bool `json:"rejected,omitempty"`
 	// Accepted means that a person took it as the new normal, so a learned band goes on from its level.
 	Accepted bool `json:"accepted,omitempty"`
+	// Allowance is the part of a seeded age, in seconds, that was added for a daily load and never measured.
+	Allowance int64 `json:"-"`
 }
 
 func (p Point) isMiss() bool { return p.Rejected && !p.Accepted }

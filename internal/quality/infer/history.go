@@ -160,7 +160,8 @@ func (a arrivals) waits() []band.Point {
 		} else if a.hours[i][1].After(at) {
 			age = max(age, time.Hour) // shorter waits within the hour were not seen
 		}
-		points = append(points, band.Point{At: at, Value: schema.IntValue(int64((age + oneDay).Seconds()))})
+		allowed := schema.IntValue(int64((age + oneDay).Seconds()))
+		points = append(points, band.Point{At: at, Value: allowed, Allowance: int64(oneDay.Seconds())})
 	}
 	// The longest waits decide the band, so they are the ones to keep.
 	slices.SortStableFunc(points, func(p, q band.Point) int {

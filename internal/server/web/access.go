@@ -106,14 +106,21 @@ func (a *app) createToken(c *request) error {
 	if err != nil {
 		return err
 	}
-	return c.render(tokenCreated(secret, tokens))
+	return c.render(tokenCreated(c.text("name"), secret, tokens))
 }
 
 func (a *app) revokeToken(c *request) error {
 	if err := a.Accounts.RevokeToken(c.ctx, c.text("name")); err != nil {
 		return err
 	}
-	return c.redirectWithFlash("/tokens", "Token revoked.")
+	if !c.fromHTMX() {
+		return c.redirectWithFlash("/tokens", "Token revoked.")
+	}
+	tokens, err := a.Accounts.Tokens(c.ctx)
+	if err != nil {
+		return err
+	}
+	return c.render(tokenRevoked(tokens))
 }
 
 func (a *app) auditLog(c *request) error {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/server/web/chart"
@@ -109,8 +110,12 @@ func (a *app) triage(c *request) error {
 	triage := anomalies.Triage{
 		IDs: c.ids("anomaly"), Status: store.AnomalyStatus(c.text("status")), CheckID: c.optionalID("check"), Comment: c.text("comment"),
 	}
-	if c.checked("assign") {
-		triage.Assignee = new(c.text("assignee"))
+	err := a.refuseStaleTriage(c, triage)
+	if err == nil {
+		triage.Assignee, err = c.assignee()
+	}
+	if err != nil {
+		return err
 	}
 	report, err := a.Workspace.Anomalies.TriageAndReport(c.ctx, triage)
 	if err != nil {
@@ -124,6 +129,43 @@ func (a *app) triage(c *request) error {
 		message += " Accepting was undone."
 	}
 	return c.reloadWithFlash(message)
+}
+
+// assignee gives whom an assigneeInput assigns to: nil if neither of its buttons was pressed, and "" for nobody.
+func (c *request) assignee() (*string, error) {
+	switch {
+	case c.checked("unassign"):
+		return new(""), nil
+	case !c.checked("assign") && !c.checked("overwrite"):
+		return nil, nil
+	case c.text("assignee") == "":
+		return nil, invalidInput("assignee", "type the name to assign to, or press Unassign")
+	}
+	return new(c.text("assignee")), nil
+}
+
+// refuseStaleTriage keeps an anomaly's own page from undoing what somebody else has done since it was opened.
+func (a *app) refuseStaleTriage(c *request, triage anomalies.Triage) error {
+	if len(triage.IDs) != 1 || !c.checked("shown") && !c.checked("shown_status") {
+		return nil
+	}
+	now, err := a.Workspace.Anomalies.Get(c.ctx, triage.IDs[0])
+	if err != nil {
+		return err
+	}
+	shown := store.AnomalyStatus(c.text("shown_status"))
+	isClosedSince := shown != "" && now.Status != shown && now.Status != triage.Status && !now.Status.IsOpen()
+	isAssignedSince := c.checked("unassign") && now.Assignee != "" && c.raw("shown") != encodeShown(oneInput("assignee", now.Assignee))
+	const cure = "load the page again; what you typed stays"
+	switch {
+	case isClosedSince:
+		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, the anomaly was marked %s", now.Status).WithCure(cure)
+	case isAssignedSince:
+		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, it was assigned to %s", now.Assignee).WithCure(cure)
+	case c.checked("unassign"):
+		return nil
+	}
+	return c.mergeForm(oneInput("assignee", now.Assignee))
 }
 
 func (a *app) previewAccept(c *request) error {

@@ -2,8 +2,11 @@ package web
 
 import (
 	"cmp"
+	"reflect"
+	"strings"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/server/web/chart"
@@ -154,6 +157,9 @@ func (a *app) createCheck(c *request, at scope) error {
 	if c.checked("trial") {
 		return a.tryCheck(c, at.container.ID, spec)
 	}
+	if err := a.Workspace.Checks.ValidateRef(c.ctx, at.datastore.ID, spec); err != nil {
+		return err
+	}
 	check, err := a.Workspace.Checks.Create(c.ctx, checks.NewCheck{
 		ContainerID: at.container.ID, Name: c.text("name"), Description: c.text("description"), Spec: spec,
 		Status: store.CheckStatus(c.text("status")), Once: true,
@@ -176,8 +182,18 @@ func (a *app) updateCheck(c *request) error {
 	if c.checked("trial") {
 		return a.tryCheck(c, check.ContainerID, spec)
 	}
+	if !reflect.DeepEqual(spec.Ref, check.Spec.Ref) {
+		if err := a.Workspace.Checks.ValidateRef(c.ctx, check.DatastoreID, spec); err != nil {
+			return err
+		}
+	}
 	change := checks.CheckChange{Description: new(c.text("description")), Spec: &spec}
-	if opened := c.optionalID("updated_at"); opened != 0 {
+	if opened := cmp.Or(c.optionalID("overwrite"), c.optionalID("updated_at")); opened != 0 {
+		if version := check.UpdatedAt.UnixMicro(); version != opened {
+			return staleError{itoa(version), problem.New(problem.Conflict,
+				"nothing was saved: since this page was opened, the check was changed; %q is %s, and expects: %s",
+				check.Name, check.Status, strings.TrimSuffix(check.Expects, "."))}
+		}
 		change.IfUpdatedAt = new(time.UnixMicro(opened))
 	}
 	if name := cmp.Or(c.text("name"), check.Name); name != check.Name {
@@ -193,7 +209,11 @@ func (a *app) updateCheck(c *request) error {
 }
 
 func (a *app) tryCheck(c *request, containerID int64, spec rule.Spec) error {
-	result, err := a.Workspace.Trial.Check(c.ctx, containerID, spec)
+	vars, err := parseVars(c.raw("vars"))
+	if err != nil {
+		return err
+	}
+	result, err := a.Workspace.Trial.CheckWithVars(c.ctx, containerID, spec, vars)
 	if err != nil {
 		return err
 	}

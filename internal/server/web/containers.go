@@ -1,13 +1,11 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/server/web/chart"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/service/containers"
@@ -29,18 +27,12 @@ type containerView struct {
 	owner             ownerView
 }
 
-// measured is a check's measurements as a chart. It has no points where there is no such check.
-type measured struct {
-	checkID int64
-	chart.Series
-}
-
 func (a *app) showContainer(c *request, at scope) (err error) {
 	v := containerView{scope: at}
 	if v.trend, err = a.Workspace.Overview.Trend(c.ctx, at.datastore.ID, at.container.ID, trendDays); err != nil {
 		return err
 	}
-	if v.volume, err = a.bestChart(c, at.container.ID, "volumetric"); err != nil {
+	if v.volume, err = a.bestChart(c, at.container.ID, volumeRule); err != nil {
 		return err
 	}
 	if v.freshness, err = a.bestChart(c, at.container.ID, freshnessRule); err != nil {
@@ -62,68 +54,6 @@ func (a *app) showContainer(c *request, at scope) (err error) {
 		return err
 	}
 	return c.render(containerPage(v))
-}
-
-// bestChart charts one of the container's checks of a rule type: the one that has most often had an upper
-// bound, as a band says more than a bare minimum does.
-func (a *app) bestChart(c *request, containerID int64, ruleName string) (best measured, err error) {
-	checks, err := a.Workspace.Checks.List(c.ctx, store.CheckFilter{ContainerID: containerID, Rule: ruleName}, store.Page{Limit: pageSize})
-	if err != nil {
-		return measured{}, err
-	}
-	for _, check := range checks.Items {
-		series, err := a.measurements(c, check.Check)
-		if err != nil {
-			return measured{}, err
-		}
-		if len(best.Points) == 0 || boundedPoints(series) > boundedPoints(best.Series) {
-			best = measured{check.ID, series}
-		}
-	}
-	return best, nil
-}
-
-func boundedPoints(series chart.Series) (n int) {
-	for _, point := range series.Points {
-		if point.High != nil {
-			n++
-		}
-	}
-	return n
-}
-
-// freshnessRule is the rule type whose measurements are ages, in seconds.
-const freshnessRule = "freshness"
-
-func (a *app) measurements(c *request, check store.Check) (chart.Series, error) {
-	measurements, err := a.Workspace.Checks.Measurements(c.ctx, check.ID)
-	series := chart.Series{Name: check.Name, Format: formatCompact}
-	var highest float64
-	for _, m := range measurements {
-		value, isNumber := m.Value.Float()
-		if !isNumber {
-			continue
-		}
-		point := chart.Point{At: m.At, Value: value, Alarm: m.Rejected && !m.Accepted}
-		if m.Band != nil {
-			point.Low, point.High = m.Band.Low, m.Band.High
-		}
-		series.Points, highest = append(series.Points, point), max(highest, value, *cmp.Or(point.High, &value))
-	}
-	if check.Rule == freshnessRule {
-		series.Format, series.Unit = inSeconds, timeUnit(highest)
-	}
-	return series, err
-}
-
-// timeUnit is the unit, in seconds, in which formatDuration writes that many seconds.
-func timeUnit(seconds float64) float64 {
-	for _, unit := range []float64{24 * 3600, 3600, 60} {
-		if seconds >= 2*unit {
-			return unit
-		}
-	}
-	return 1
 }
 
 func (a *app) containerHistory(c *request, at scope) error {
@@ -149,6 +79,9 @@ func (a *app) containerSettings(c *request, at scope) error {
 }
 
 func (a *app) saveContainer(c *request, at scope) error {
+	if err := c.mergeForm(containerInputs(at.container)); err != nil {
+		return err
+	}
 	change := containers.ContainerChange{
 		Description: new(c.text("description")), Key: new(c.r.Form["key"]), Lookback: new(c.text("lookback")),
 	}
@@ -163,6 +96,9 @@ func (a *app) saveContainer(c *request, at scope) error {
 }
 
 func (a *app) saveFileSettings(c *request, at scope) error {
+	if err := c.mergeForm(fileInputs(at.container.FileSettings)); err != nil {
+		return err
+	}
 	settings := schema.FileSettings{
 		Glob: at.container.FileSettings.Glob, Files: schema.FileMode(c.text("files")), Encoding: c.text("encoding"),
 		Separator: c.text("separator"), Records: c.text("records"), DateOrder: c.text("date_order"), DecimalMark: c.text("decimal_mark"),
@@ -220,7 +156,12 @@ func (a *app) showField(c *request, at scope) error {
 	return c.render(fieldPage(fieldView{at, at.container.Fields[i], profiles.Items, checks.Items}))
 }
 
-func (a *app) saveField(c *request) error {
+func (a *app) saveField(c *request, at scope) error {
+	if i := slices.IndexFunc(at.container.Fields, func(field labels.Field) bool { return field.Name == c.raw("name") }); i >= 0 {
+		if err := c.mergeForm(oneInput("description", at.container.Fields[i].Description)); err != nil {
+			return err
+		}
+	}
 	var change containers.FieldChange
 	if c.r.Form.Has("description") {
 		change.Description = new(c.text("description"))

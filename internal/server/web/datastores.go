@@ -99,8 +99,11 @@ func (a *app) newDatastore(c *request) error {
 	return c.render(newDatastorePage(connector))
 }
 
+// settingPrefix keeps a connector's settings apart from the form's other inputs.
+const settingPrefix = "s."
+
 // settingInput names the input of one of a connector's settings.
-func settingInput(setting source.Setting) string { return "s." + setting.Name }
+func settingInput(setting source.Setting) string { return settingPrefix + setting.Name }
 
 // splitSettings parts those that most people need, which a connector lists first, from the rest.
 func splitSettings(connector source.Connector) (usual, further []source.Setting) {
@@ -161,10 +164,15 @@ func (a *app) datastoreSettings(c *request, at scope) error {
 }
 
 func (a *app) saveConnection(c *request, at scope) error {
-	if c.checked("test") {
-		return c.showConnected(a.Workspace.Datastores.Test(c.ctx, at.datastore.ID))
-	}
+	connector, _ := a.Workspace.Sources().Lookup(at.datastore.Connector) // the service refuses an unknown one
+	stale := c.mergeForm(connectionInputs(connector, at.datastore))
 	change := datastores.DatastoreChange{Settings: a.connectionSettings(c, at.datastore.Connector)}
+	if c.checked("test") {
+		return c.showConnected(a.Workspace.Datastores.TestChange(c.ctx, at.datastore.ID, change))
+	}
+	if stale != nil {
+		return stale
+	}
 	if _, err := a.Workspace.Datastores.Update(c.ctx, at.datastore.ID, change); err != nil {
 		return err
 	}
@@ -172,6 +180,9 @@ func (a *app) saveConnection(c *request, at scope) error {
 }
 
 func (a *app) saveDatastore(c *request, at scope) error {
+	if err := c.mergeForm(datastoreInputs(at.datastore)); err != nil {
+		return err
+	}
 	options, err := c.datastoreOptions(at.datastore.Options)
 	if err != nil {
 		return err

@@ -73,11 +73,19 @@ func (c *request) showProblem(f errorView, err error) error {
 	if f.status != http.StatusForbidden && f.status != http.StatusInternalServerError {
 		f.status = http.StatusOK
 	}
+	if stale, ok := errors.AsType[staleError](err); ok {
+		return c.renderStatus(f.status, overwriteQuestion(f.text, stale.version, c.r.URL.RequestURI()))
+	}
 	return c.renderStatus(f.status, notice(bad, f.text))
 }
 
 // askToSignIn sends someone who is not signed in to the sign-in page, and from there back to the page that they wanted.
+// A form stays on show instead, so that nothing typed is lost.
 func (c *request) askToSignIn() error {
+	if c.fromHTMX() && c.r.Method == http.MethodPost {
+		c.w.Header().Set("Assay-Problem", string(problem.Unauthenticated))
+		return c.render(signedOutNotice())
+	}
 	if c.fromHTMX() {
 		return c.redirect(signInURL(c.r.Header.Get("HX-Current-URL")))
 	}

@@ -582,15 +582,15 @@ func fieldFigures(f fieldSnapshot) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Lower quartile", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Q1))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Lower quartile", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Field, f.Q1))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Median", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Median))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Median", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Field, f.Median))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Upper quartile", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Q3))).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Upper quartile", markApproximate(f.Field, profile.Quartiles, formatRounded(f.Field, f.Q3))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -598,11 +598,11 @@ func fieldFigures(f fieldSnapshot) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Mean", formatRounded(f.Mean)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Mean", formatRounded(f.Field, f.Mean)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = textFact("Deviation", formatRounded(f.Deviation)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = textFact("Deviation", formatRounded(f.Field, f.Deviation)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -782,6 +782,10 @@ func fieldDescription(v fieldView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			templ_7745c5c3_Err = shownInputs(oneInput("description", v.Description)).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = linesField("description", "Description", v.Description, "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -802,7 +806,7 @@ func fieldDescription(v fieldView) templ.Component {
 			var templ_7745c5c3_Var27 string
 			templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(v.Description)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `field.templ`, Line: 184, Col: 43}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `field.templ`, Line: 185, Col: 43}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 			if templ_7745c5c3_Err != nil {

@@ -18,12 +18,20 @@ func markApproximate(figures profile.Field, figure profile.Figure, text string) 
 }
 
 // formatRounded writes a derived figure, such as a mean or a bin's edge, without digits that nobody reads.
-func formatRounded(v schema.Value) string {
+// It keeps those in which the field's values differ, and has no commas, like the values beside it.
+func formatRounded(figures profile.Field, v schema.Value) string {
 	if at, isTime := v.Time(time.UTC); isTime && v.Type != schema.Date {
+		first, _ := figures.Min.Time(time.UTC)
+		last, _ := figures.Max.Time(time.UTC)
+		if last.Sub(first) < time.Hour {
+			return at.Format("2006-01-02 15:04:05.999")
+		}
 		return at.Format("2006-01-02 15:04")
 	}
 	if number, isNumber := v.Float(); isNumber && v.Type != schema.Integer {
-		return formatCompact(number)
+		low, _ := figures.Min.Float()
+		high, _ := figures.Max.Float()
+		return formatDecimal(number, max(2, decimalsFor(number), decimalsFor(high-low)))
 	}
 	return v.Text
 }
@@ -38,7 +46,7 @@ func valueRange(figures profile.Field) string {
 func histogram(figures profile.Field) []chart.Bar {
 	var bars []chart.Bar
 	for _, bin := range figures.Histogram {
-		bars = append(bars, chart.Bar{From: formatRounded(bin.Low), To: formatRounded(bin.High), Count: bin.Rows})
+		bars = append(bars, chart.Bar{From: formatRounded(figures, bin.Low), To: formatRounded(figures, bin.High), Count: bin.Rows})
 	}
 	return bars
 }

@@ -31,20 +31,51 @@ func optionalCount(n *int64) string {
 	return count(*n)
 }
 
-// formatCompact writes a number in few characters, for an axis or a summary.
+// formatCompact writes a number in few characters. It uses a unit, as in 2.5M, only where no digit is lost.
 func formatCompact(f float64) string {
 	for _, unit := range []struct {
 		from, size float64
 		suffix     string
 	}{{1e12, 1e12, "T"}, {1e9, 1e9, "B"}, {1e6, 1e6, "M"}, {1e5, 1e3, "k"}} {
-		if math.Abs(f) >= unit.from {
-			return strconv.FormatFloat(f/unit.size, 'g', 4, 64) + unit.suffix
+		if size := math.Abs(f); size >= unit.from && size < 1000*unit.size && math.Mod(f, unit.size/100) == 0 {
+			return strconv.FormatFloat(f/unit.size, 'f', -1, 64) + unit.suffix
 		}
 	}
-	if math.Abs(f) >= 1000 {
-		return count(int64(math.Round(f)))
+	return groupDigits(formatDecimal(f, max(2, decimalsFor(f))))
+}
+
+// formatValue is formatCompact for a field's value. One of four digits may be a year, so it gets no comma.
+func formatValue(f float64) string {
+	if math.Abs(f) < 10_000 {
+		return strings.ReplaceAll(formatCompact(f), ",", "")
 	}
-	return strconv.FormatFloat(f, 'g', 4, 64)
+	return formatCompact(f)
+}
+
+// decimalsFor is the number of decimals that shows four digits of a number.
+func decimalsFor(f float64) int {
+	if f == 0 || math.IsNaN(f) || math.IsInf(f, 0) {
+		return 0
+	}
+	return max(0, 3-int(math.Floor(math.Log10(math.Abs(f)))))
+}
+
+// formatDecimal rounds to so many decimals at most. It uses an exponent only for the very large and the very small.
+func formatDecimal(f float64, decimals int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(f, 'f', decimals, 64), 64) // it reads what it has just written
+	if size := math.Abs(rounded); size >= 1e18 || size > 0 && size < 1e-7 {
+		return strconv.FormatFloat(rounded, 'g', -1, 64)
+	}
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// groupDigits puts commas into the whole part of a number.
+func groupDigits(number string) string {
+	whole, _, _ := strings.Cut(number, ".")
+	if n, err := strconv.ParseInt(whole, 10, 64); err == nil && n != 0 {
+		return count(n) + number[len(whole):]
+	}
+	return number
 }
 
 // formatDuration writes a duration in the one unit that suits it best.

@@ -117,6 +117,9 @@ func loadSeries(figure loads.Chart) chart.Series {
 	if figure.IsPlain() {
 		series.Format = formatCompact
 	}
+	if figure.IsPlain() && figure.Field != "" {
+		series.Format = formatValue
+	}
 	for i, p := range figure.Points {
 		isMarked := !figure.Outside && (p.Verdict == load.Faulty || p.Verdict == load.Odd)
 		series.Points = append(series.Points, chart.Point{
@@ -197,6 +200,9 @@ func (a *app) explainAnomaly(c *request) error {
 }
 
 func (a *app) saveLoadSettings(c *request, at scope) error {
+	if err := c.mergeForm(loadInputs(at.container.LoadSettings)); err != nil {
+		return err
+	}
 	settings := load.Settings{
 		Off: !c.checked("judged"), By: c.raw("by"), Every: load.Period(c.text("every")), Segments: c.r.Form["segments"],
 		Calendar: c.text("calendar"), Sensitivity: load.Sensitivity(c.text("sensitivity")),

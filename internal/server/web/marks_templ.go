@@ -23,7 +23,7 @@ import (
 
 // scoreText rounds down, so that only a clean record reads 100.
 func scoreText(score float64) string {
-	return strconv.FormatFloat(math.Floor(score*10)/10, 'f', -1, 64)
+	return strconv.FormatFloat(math.Floor(score*10+1e-9)/10, 'f', -1, 64)
 }
 
 func scoreTone(score float64) tone {

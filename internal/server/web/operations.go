@@ -109,6 +109,14 @@ func (c *request) redirectToOperation(queued store.Operation, err error) error {
 	return c.redirect(operationURL(queued.ID))
 }
 
+// took says how long an operation has worked, without the pauses before it was resumed.
+func took(o store.Operation) string {
+	if o.StartedAt.IsZero() {
+		return nothing
+	}
+	return formatDuration(o.Took(time.Now()))
+}
+
 // elapsed says how long something ran, or has been running.
 func elapsed(started, ended time.Time) string {
 	switch {

@@ -32,7 +32,7 @@ func lowestScoring(datastores []overview.DatastoreTrend) (lowest overview.Datast
 }
 
 func scoreSeries(trend []store.ScorePoint) chart.Series {
-	series := chart.Series{Name: "Quality score", Format: scoreText}
+	series := chart.Series{Name: "Quality score", Format: scoreText, Max: new(100.0)}
 	for _, point := range trend {
 		series.Points = append(series.Points, chart.Point{At: point.Day, Value: point.Score})
 	}

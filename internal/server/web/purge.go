@@ -24,7 +24,7 @@ func (c *request) askToPurge(err error) error {
 	if !ok {
 		return err
 	}
-	question := purgeQuestion("Nothing has changed yet: " + unconfirmed.Error() + ".")
+	question := purgeQuestion("Nothing has changed yet: "+unconfirmed.Error()+".", c.text("overwrite"))
 	if c.fromHTMX() {
 		return c.render(question)
 	}

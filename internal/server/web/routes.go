@@ -55,7 +55,7 @@ func (a *app) routes() map[string]handler {
 		"POST /containers/{id}/profile":   a.inContainer(a.profileContainer),
 		"POST /containers/{id}/remove":    a.inContainer(a.removeContainer),
 		"GET /containers/{id}/field":      a.inContainer(a.showField),
-		"POST /containers/{id}/field":     a.saveField,
+		"POST /containers/{id}/field":     a.inContainer(a.saveField),
 		"GET /containers/{id}/checks/new": a.inContainer(a.newCheck),
 		"POST /containers/{id}/checks":    a.inContainer(a.createCheck),
 

@@ -10,6 +10,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/service/schedules"
 	"github.com/assay-dq/assay/internal/service/selection"
 	"github.com/assay-dq/assay/internal/store"
@@ -74,7 +76,11 @@ func (v scanView) summary() string {
 	case v.preview.Uncounted > 0:
 		records += ", and " + countOf(v.preview.Uncounted, v.noun) + " not counted yet"
 	}
-	return fmt.Sprintf("%s · %s · %s", countOf(v.preview.Containers, v.noun), countOf(v.preview.Checks, "check"), records)
+	containers := countOf(v.preview.Containers, v.noun)
+	if v.Select == operation.Specific && v.preview.Containers < len(v.Tables) {
+		containers = count(v.preview.Containers) + " of " + countOf(len(v.Tables), v.noun)
+	}
+	return fmt.Sprintf("%s · %s · %s", containers, countOf(v.preview.Checks, "check"), records)
 }
 
 func (v scanView) checksChoice() string {
@@ -151,8 +157,13 @@ func (a *app) stepScan(c *request, at scope) error {
 		return problem.New(problem.Invalid, "the dialog's choices cannot be read").WithCure("close it and open it again")
 	}
 	v.read(c)
-	if c.checked("start") {
+	if c.checked("start") || c.checked("overwrite") {
 		return a.startScan(c, v)
+	}
+	if c.checked("sync") {
+		if v.datastore, err = a.syncNow(c, v.datastore.ID); err != nil {
+			return err
+		}
 	}
 	step := int(parseID(c.text("go")))
 	if step > v.Step && v.Step <= stepCategories {
@@ -167,6 +178,15 @@ func (a *app) stepScan(c *request, at scope) error {
 		return err
 	}
 	return c.render(scanDialogForm(v))
+}
+
+// syncNow waits for a Sync, so that the dialog can list what it found.
+func (a *app) syncNow(c *request, datastoreID int64) (datastores.Datastore, error) {
+	sync := runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}}
+	if _, err := a.Workspace.Operations.Run(c.ctx, datastoreID, sync); err != nil {
+		return datastores.Datastore{}, err
+	}
+	return a.Workspace.Datastores.Get(c.ctx, datastoreID)
 }
 
 func (a *app) startScan(c *request, v scanView) error {
@@ -224,7 +244,7 @@ func (a *app) listContainers(c *request, v *scanView) error {
 	return err
 }
 
-// matchChecks loads the checks that the tables or tags select, and drops the picks that are not among them.
+// matchChecks loads the checks that the tables or tags select, and sets aside the picks that are not among them.
 // After a choice of tags, Specific starts with all of them ticked.
 func (a *app) matchChecks(c *request, v *scanView) error {
 	settings, invalid := v.settingsUpTo(stepTables, v.schedule.Settings)
@@ -237,15 +257,19 @@ func (a *app) matchChecks(c *request, v *scanView) error {
 		return err
 	}
 	picked := map[string]bool{}
-	for _, pick := range v.Checks {
+	earlier := slices.Concat(v.Checks, v.SetAside)
+	for _, pick := range earlier {
 		picked[pick] = true
 	}
+	offered := map[string]bool{}
 	v.checks, v.Checks = selected, nil
 	for _, check := range v.checks {
+		offered[check.Ref], offered[check.Name] = true, true
 		if v.Retick && v.Select == operation.Tag || picked[check.Ref] || picked[check.Name] {
 			v.Checks = append(v.Checks, check.Ref)
 		}
 	}
+	v.SetAside = slices.DeleteFunc(earlier, func(pick string) bool { return offered[pick] })
 	v.Retick = false
 	return nil
 }

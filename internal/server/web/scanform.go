@@ -37,6 +37,8 @@ type scanForm struct {
 	Metadata, DataIntegrity bool
 	SpecificChecks          bool
 	Checks                  []string
+	// SetAside holds the picked checks that the tables and categories leave out. They return when those do.
+	SetAside []string
 	// Retick means that the tags have changed, so Specific checks start again from all that they select.
 	Retick bool
 
@@ -134,7 +136,11 @@ func (ch *scanForm) readCategories(c *request) {
 	ch.Metadata, ch.DataIntegrity = c.checked("metadata"), c.checked("integrity")
 	if specific := c.text("checks") == "specific"; specific != ch.SpecificChecks {
 		ch.SpecificChecks, ch.Checks, ch.Retick, ch.Search, ch.Page = specific, nil, true, "", 0
+		ch.SetAside = nil
 		return
+	}
+	if c.text("list") == "clear" {
+		ch.SetAside = nil
 	}
 	ch.Checks = ch.updatePicks(c, ch.Checks)
 }
@@ -230,21 +236,25 @@ func (ch scanForm) setLimits(s *operation.Settings) error {
 	return cmp.Or(badAnomalies, badExamples, ch.setVars(s))
 }
 
-func (ch scanForm) setVars(s *operation.Settings) error {
-	lines := splitLines(ch.Vars)
-	if slices.Equal(lines, splitLines(varsText(s.Vars))) {
+func (ch scanForm) setVars(s *operation.Settings) (err error) {
+	if slices.Equal(splitLines(ch.Vars), splitLines(varsText(s.Vars))) {
 		return nil // an untouched value keeps its outer spaces and line breaks
 	}
+	s.Vars, err = parseVars(ch.Vars)
+	return err
+}
+
+// parseVars undoes varsText.
+func parseVars(text string) (map[string]string, error) {
 	vars := map[string]string{}
-	for _, line := range lines {
+	for _, line := range splitLines(text) {
 		name, value, found := strings.Cut(line, "=")
 		if name = strings.TrimSpace(name); !found || name == "" {
-			return invalidInput("vars", "write each variable as name=value, on a line of its own")
+			return nil, invalidInput("vars", "write each variable as name=value, on a line of its own")
 		}
 		vars[name] = strings.TrimSpace(value)
 	}
-	s.Vars = vars
-	return nil
+	return vars, nil
 }
 
 // goTo moves to a step. Going back is always allowed; going on stops at the first step that is not valid.

@@ -12,7 +12,9 @@ import (
 type scheduleForm struct {
 	Scheduled bool
 	// Saved means that it is an existing schedule's, so that running now is no choice.
-	Saved                        bool
+	Saved bool
+	// Version is the scheduleVersion of an existing schedule when its form was opened.
+	Version                      string
 	Name                         string
 	Every                        recur.Frequency
 	At, Weekday, Day, Cron, Zone string
@@ -20,16 +22,25 @@ type scheduleForm struct {
 
 func scheduleFormOf(schedule store.Schedule) scheduleForm {
 	r := schedule.Rule
-	t := scheduleForm{Scheduled: true, Saved: true, Name: schedule.Name, Every: cmp.Or(r.Every, recur.Cron), At: r.At, Weekday: r.Weekday, Cron: r.Cron, Zone: r.Zone}
+	t := scheduleForm{
+		Scheduled: true, Saved: true, Version: scheduleVersion(schedule), Name: schedule.Name,
+		Every: cmp.Or(r.Every, recur.Cron), At: r.At, Weekday: r.Weekday, Cron: r.Cron, Zone: r.Zone,
+	}
 	if r.Day != 0 {
 		t.Day = itoa(r.Day)
 	}
 	return t
 }
 
+// scheduleVersion stands for all that a form can change of a schedule. Its parts depend on each other, so they are
+// not merged one by one.
+func scheduleVersion(schedule store.Schedule) string {
+	return versionOf([]any{schedule.Name, schedule.Rule, schedule.Settings})
+}
+
 func (c *request) scheduleForm() scheduleForm {
 	return scheduleForm{
-		Scheduled: c.text("when") != "now", Saved: c.text("when") == "saved",
+		Scheduled: c.text("when") != "now", Saved: c.text("when") == "saved", Version: c.text("version"),
 		Name: c.text("schedule"), Every: recur.Frequency(cmp.Or(c.text("every"), string(recur.Daily))),
 		At: c.text("at"), Weekday: c.text("weekday"), Day: c.text("day"), Cron: c.text("cron"), Zone: c.text("zone"),
 	}

@@ -39,6 +39,11 @@ func (a *app) saveSchedule(c *request, schedule schedules.Schedule, t scheduleFo
 	if err != nil {
 		return err
 	}
+	if version := scheduleVersion(schedule.Schedule); t.Version != "" && t.Version != version && c.text("overwrite") != version {
+		return staleError{version, problem.New(problem.Conflict,
+			"nothing was saved: since this page was opened, the schedule was changed; it is %q, %s (%s)",
+			schedule.Name, schedule.When, describeSelection(schedule.Settings))}
+	}
 	input := schedules.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings, Paused: schedule.Paused}
 	if _, err := a.Workspace.Schedules.Update(c.ctx, schedule.ID, input); err != nil {
 		return err

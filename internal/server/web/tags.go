@@ -22,6 +22,15 @@ func (a *app) createTag(c *request) error {
 }
 
 func (a *app) updateTag(c *request) error {
+	all, err := a.Workspace.Tags.List(c.ctx)
+	if err != nil {
+		return err
+	}
+	if tag := editedTag(all, c.id()); tag.ID != 0 { // the service refuses an unknown one
+		if err := c.mergeForm(tagInputs(tag)); err != nil {
+			return err
+		}
+	}
 	change := tags.TagChange{
 		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")), Sensitive: c.toggled("sensitive"),
 	}

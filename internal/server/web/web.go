@@ -37,8 +37,9 @@ func Pages(config Config) map[string]http.Handler {
 	for pattern, handle := range a.publicRoutes() {
 		pages[pattern] = a.serve(handle)
 	}
+	sent := &sentForms{}
 	for pattern, handle := range a.routes() {
-		pages[pattern] = a.serve(signedIn(handle))
+		pages[pattern] = a.serve(signedIn(sent.once(handle)))
 	}
 	return pages
 }

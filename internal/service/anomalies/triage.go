@@ -64,9 +64,24 @@ func (s *Service) TriageAndReport(ctx context.Context, triage Triage) (report Tr
 		if err := q.SettleAnomaly(ctx, ids...); err != nil {
 			return err
 		}
-		return auth.Audit(ctx, q, "anomaly.triage", strings.Trim(fmt.Sprint(ids[:min(len(ids), 50)]), "[]"), string(triage.Status))
+		return auth.Audit(ctx, q, "anomaly.triage", strings.Trim(fmt.Sprint(ids[:min(len(ids), 50)]), "[]"), triage.describe())
 	})
 	return report, err
+}
+
+// describe leaves out the comment's text, which may quote a value that is masked later.
+func (t Triage) describe() string {
+	var changes auth.Changes
+	if t.Status != "" {
+		changes = append(changes, string(t.Status))
+	}
+	if t.Assignee != nil {
+		changes = append(changes, "assigned to "+cmp.Or(*t.Assignee, "nobody"))
+	}
+	if t.Comment != "" {
+		changes = append(changes, "commented")
+	}
+	return changes.String()
 }
 
 func (t Triage) validate() error {

@@ -2,6 +2,7 @@ package auth
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/assay-dq/assay/internal/store"
@@ -23,4 +24,13 @@ func (a *Accounts) AuditLog(ctx context.Context, search string, page store.Page)
 		return store.Listing[store.AuditEntry]{}, err
 	}
 	return a.store.AuditLog(ctx, search, page)
+}
+
+// AuditIn is Audit for a change to something in a datastore, which the entry names.
+func AuditIn(ctx context.Context, q *store.Queries, datastoreID int64, action, object string, changes Changes) error {
+	names, err := q.DatastoreNames(ctx, []int64{datastoreID})
+	if err != nil {
+		return err
+	}
+	return Audit(ctx, q, action, object, strings.Join(append([]string{"in " + names[datastoreID]}, changes...), "; "))
 }

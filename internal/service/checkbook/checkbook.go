@@ -26,12 +26,14 @@ type Book struct {
 	// Checks holds every check, archived ones included. Save keeps it current.
 	Checks []store.Check
 	now    time.Time
+	// changes holds what Save has altered of each check, by its name, for Finish to audit.
+	changes map[string]auth.Changes
 }
 
 // Open reads a container's checks. now is the time of the changes that updateFindings.
 func Open(ctx context.Context, q *store.Queries, c store.Container, now time.Time) (*Book, error) {
 	checks, err := q.ChecksOn(ctx, c.ID)
-	return &Book{Queries: q, Container: c, Checks: checks, now: now}, err
+	return &Book{Queries: q, Container: c, Checks: checks, now: now, changes: map[string]auth.Changes{}}, err
 }
 
 // OpenForEditor is Open for a container that the caller must be allowed to edit.
@@ -87,7 +89,7 @@ func (b *Book) Save(ctx context.Context, check *store.Check) error {
 	if err := b.Queries.SaveCheck(ctx, check, b.Container.Name); err != nil {
 		return err
 	}
-	b.Checks[i] = *check
+	b.Checks[i], b.changes[check.Name] = *check, describeChange(before, *check)
 	if check.Name != before.Name && check.Status != store.CheckArchived {
 		if err := renames.Check(ctx, b.Queries, b.Container, before.Name, check.Name); err != nil {
 			return err
@@ -136,5 +138,24 @@ func (b *Book) Finish(ctx context.Context, action, check string) error {
 	if err := b.Queries.RollUp(ctx, b.Container.ID, b.now); err != nil {
 		return err
 	}
-	return auth.Audit(ctx, b.Queries, action, b.Container.Name+"."+check, "")
+	return auth.AuditIn(ctx, b.Queries, b.Container.DatastoreID, action, b.Container.Name+"."+check, b.changes[check])
+}
+
+// describeChange gives a rule's values only where a person wrote all of them. Others come from the source's rows,
+// and masking a field later could not take them out of the audit log.
+func describeChange(before, after store.Check) (changes auth.Changes) {
+	changes.Add("name", before.Name, after.Name)
+	changes.Add("status", before.Status, after.Status)
+	changes.Add("invalid", before.Invalid, after.Invalid)
+	changes.Add("origin", before.Origin, after.Origin)
+	changes.Add("description", before.Description, after.Description)
+	if before.Origin == store.Authored && before.Copied == nil && after.Copied == nil {
+		changes.Add("", before.Spec, after.Spec)
+		return changes
+	}
+	for _, difference := range DiffSpecs(before.Spec, after.Spec) {
+		parameter, _, _ := strings.Cut(difference, ":")
+		changes = append(changes, parameter+" changed")
+	}
+	return changes
 }

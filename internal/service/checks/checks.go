@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/base/validate"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -113,5 +114,12 @@ func (s *Service) Measurements(ctx context.Context, checkID int64) ([]store.Meas
 	if _, err := access.Check(ctx, s.Store.Queries, auth.Viewer, checkID); err != nil {
 		return nil, err
 	}
-	return series.Latest(ctx, s.Store.Queries, checkID)
+	measurements, err := series.Latest(ctx, s.Store.Queries, checkID)
+	for i, m := range measurements {
+		// The allowance is only for learning the band. People are shown the age that the rows had.
+		if age, isWhole := m.Value.Int(); isWhole && m.Allowance > 0 && age >= m.Allowance {
+			measurements[i].Value = schema.IntValue(age - m.Allowance)
+		}
+	}
+	return measurements, err
 }

@@ -4,7 +4,6 @@ package containers
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -172,7 +171,7 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 			return err
 		}
 		q.Shred()
-		return auth.Audit(ctx, q, "container.remove", c.Name, fmt.Sprintf("datastore %d", c.DatastoreID))
+		return auth.AuditIn(ctx, q, c.DatastoreID, "container.remove", c.Name, nil)
 	})
 }
 

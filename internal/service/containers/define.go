@@ -3,7 +3,6 @@ package containers
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -93,5 +92,5 @@ func (s *Service) Insert(ctx context.Context, q *store.Queries, conn *connection
 	if err := q.InsertSchemaChange(ctx, &store.SchemaChange{ContainerID: c.ID, At: c.CreatedAt, Kind: store.ContainerAdded}); err != nil {
 		return err
 	}
-	return auth.Audit(ctx, q, "container.define", c.Name, fmt.Sprintf("datastore %d", c.DatastoreID))
+	return auth.AuditIn(ctx, q, c.DatastoreID, "container.define", c.Name, nil)
 }

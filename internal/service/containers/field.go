@@ -54,7 +54,7 @@ func (s *Service) ChangeField(ctx context.Context, q *store.Queries, c store.Con
 	if err != nil {
 		return false, err
 	}
-	action := "field.update"
+	action, formerDescription := "field.update", note.Description
 	switch {
 	case change.Masked != nil && (note.Masked == nil || *note.Masked != *change.Masked):
 		note.Masked, action = change.Masked, "field.mask"
@@ -79,5 +79,7 @@ func (s *Service) ChangeField(ctx context.Context, q *store.Queries, c store.Con
 	if err != nil {
 		return false, err
 	}
-	return true, auth.Audit(ctx, q, action, c.Name+"."+field, "")
+	var changes auth.Changes
+	changes.Add("description", formerDescription, note.Description)
+	return true, auth.AuditIn(ctx, q, c.DatastoreID, action, c.Name+"."+field, changes)
 }

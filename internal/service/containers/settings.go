@@ -80,7 +80,15 @@ func saveChange(ctx context.Context, q *store.Queries, c *store.Container, chang
 	if err := q.UpdateContainerSettings(ctx, *c); err != nil {
 		return false, err
 	}
-	return true, auth.Audit(ctx, q, "container.update", c.Name, "")
+	var changes auth.Changes
+	changes.Add("description", before.Description, c.Description)
+	changes.Add("key", before.Key, c.Key)
+	changes.Add("identifier", before.Identifier, c.Identifier)
+	changes.Add("lookback", before.Lookback, c.Lookback)
+	changes.Add("files", before.FileSettings, c.FileSettings)
+	changes.Add("loads", before.LoadSettings, c.LoadSettings)
+	changes.Add("query", before.Query, c.Query)
+	return true, auth.AuditIn(ctx, q, c.DatastoreID, "container.update", c.Name, changes)
 }
 
 // CheckFields refuses a change whose key or incremental identifier does not fit the container's fields.

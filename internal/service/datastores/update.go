@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/ptr"
@@ -44,10 +45,12 @@ func (s *Service) Update(ctx context.Context, id int64, change DatastoreChange) 
 		if err != nil {
 			return err
 		}
+		var changes auth.Changes
 		if reconnects {
+			changes = describeReconnection(d, reached, change)
 			d.Target, d.Connection, d.Secrets = reached.Target, reached.Connection, reached.Secrets
 		}
-		return s.changeDatastore(ctx, q, d, change)
+		return s.changeDatastore(ctx, q, d, change, changes)
 	})
 	if err != nil {
 		return Datastore{}, err
@@ -55,7 +58,31 @@ func (s *Service) Update(ctx context.Context, id int64, change DatastoreChange) 
 	return s.Get(ctx, id)
 }
 
-func (s *Service) changeDatastore(ctx context.Context, q *store.Queries, d store.Datastore, change DatastoreChange) (err error) {
+// TestChange tries the connection that a change asks for, without keeping it, and counts its containers.
+func (s *Service) TestChange(ctx context.Context, id int64, change DatastoreChange) (containers int, err error) {
+	d, err := access.Datastore(ctx, s.Store.Queries, auth.Admin, id)
+	if err != nil {
+		return 0, err
+	}
+	if err := s.reconnect(ctx, &d, change); err != nil {
+		return 0, err
+	}
+	return s.Opener.Probe(ctx, d, nil)
+}
+
+// describeReconnection names a secret that was given, and never shows it.
+func describeReconnection(before, after store.Datastore, change DatastoreChange) (changes auth.Changes) {
+	changes.Add("", before.Connection, after.Connection)
+	for _, name := range slices.Sorted(maps.Keys(change.Settings)) {
+		if _, isPlain := after.Connection[name]; !isPlain && change.Settings[name] != "" {
+			changes = append(changes, name+" given")
+		}
+	}
+	return changes
+}
+
+// changeDatastore saves a change, and audits it after the changes that were already made to d.
+func (s *Service) changeDatastore(ctx context.Context, q *store.Queries, d store.Datastore, change DatastoreChange, changes auth.Changes) (err error) {
 	before := d
 	ptr.Assign(&d.Name, change.Name)
 	ptr.Assign(&d.Description, change.Description)
@@ -83,7 +110,10 @@ func (s *Service) changeDatastore(ctx context.Context, q *store.Queries, d store
 	if err := cmp.Or(err, purge.RequireConfirmed(ctx)); err != nil {
 		return err
 	}
-	return auth.Audit(ctx, q, "datastore.update", d.Name, d.Target)
+	changes.Add("name", before.Name, d.Name)
+	changes.Add("description", before.Description, d.Description)
+	changes.Add("", before.Options, d.Options)
+	return auth.Audit(ctx, q, "datastore.update", d.Name, d.Target+"; "+changes.String())
 }
 
 // reconnect gives d the connection that a change asks for, and tests it.

@@ -165,8 +165,8 @@ func TestAnUnloadableContainerCostsOnlyItself(t *testing.T) {
 		contains(t, string(result.Containers[0].Error), "bad.parquet")
 	}
 	w.expect(settings{Type: operation.Sync}, 2)
-	_, err := w.Operations.Enqueue(w.ctx, w.id, settings{Tables: []string{"bad"}})
-	refused(t, err, problem.Invalid, "cannot be picked")
+	// It may have been mended since, which only the scan's own Sync can tell.
+	must(w.Operations.Enqueue(w.ctx, w.id, settings{Tables: []string{"bad"}}))(t)
 }
 
 func TestOneBadCheckCostsOnlyItself(t *testing.T) {

@@ -36,8 +36,9 @@ type Overview struct {
 	Score      *float64                      `json:"score"`
 	Anomalies  map[store.AnomalyStatus]int64 `json:"anomalies"`
 	Datastores []DatastoreTrend              `json:"datastores"`
-	// Troubled are the containers with the most checks that fail or cannot be evaluated.
-	Troubled []ContainerTrend `json:"troubled_containers"`
+	// Troubled are the containers with the lowest scores. TroubledTotal counts all that have something wrong.
+	Troubled      []ContainerTrend `json:"troubled_containers"`
+	TroubledTotal int64            `json:"-"`
 	// Unreadable are containers that are unloadable or inaccessible.
 	Unreadable store.Listing[containers.Container] `json:"unreadable_containers"`
 	// Errors are active checks that could not be evaluated; Erroring counts them.
@@ -74,6 +75,7 @@ func (s *Service) Get(ctx context.Context) (Overview, error) {
 	if err != nil {
 		return Overview{}, err
 	}
+	o.TroubledTotal = troubled.Total
 	for _, c := range troubled.Items {
 		trend, err := s.Store.Trend(ctx, c.DatastoreID, c.ID, s.Now(), TrendDays)
 		if err != nil {

@@ -85,9 +85,7 @@ func (s *Stored) Report(now time.Time) (result report.Result, byID map[int64]*re
 	result = report.Result{Notes: op.Notes, Containers: lists.Map(op.Refusals, Refusal), Operation: report.Operation{
 		ID: op.ID, Type: string(op.Type), Status: string(op.Status), Datastore: s.Datastore.Name, Started: op.StartedAt, Error: op.Error,
 	}}
-	if !op.StartedAt.IsZero() {
-		result.Operation.Seconds = cmp.Or(op.EndedAt, now).Sub(op.StartedAt).Seconds()
-	}
+	result.Operation.Seconds = op.Took(now).Seconds()
 	finished := slices.DeleteFunc(slices.Clone(s.Units), func(unit store.Unit) bool {
 		return unit.Status != operation.Success && unit.Status != operation.Failure
 	})

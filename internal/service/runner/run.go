@@ -63,6 +63,9 @@ func (r *Run) start(ctx context.Context, q *store.Queries) error {
 	if op.StartedAt.IsZero() {
 		op.StartedAt = op.AsOf
 	}
+	if op.WorkingSince.IsZero() {
+		op.WorkingSince = op.AsOf
+	}
 	if !op.Selected {
 		op.Attempt++
 	}

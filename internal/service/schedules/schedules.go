@@ -186,6 +186,13 @@ func (s *Service) saveSchedule(ctx context.Context, q *store.Queries, schedule *
 	case schedule.NextRun.IsZero() || schedule.Rule != input.Rule:
 		schedule.NextRun = recurrence.Next(s.Now())
 	}
+	changes := auth.Changes{recurrence.String()}
+	if schedule.ID != 0 {
+		changes.Add("name", schedule.Name, name)
+		changes.Add("", schedule.Rule, input.Rule)
+		changes.Add("paused", schedule.Paused, input.Paused)
+		changes.Add("", withoutValues(schedule.Settings), withoutValues(input.Settings))
+	}
 	schedule.Name, schedule.Rule, schedule.Settings, schedule.Paused = name, input.Rule, input.Settings, input.Paused
 	action := "schedule.update"
 	if schedule.ID == 0 {
@@ -196,7 +203,13 @@ func (s *Service) saveSchedule(ctx context.Context, q *store.Queries, schedule *
 	if err != nil {
 		return err
 	}
-	return auth.Audit(ctx, q, action, name, recurrence.String())
+	return auth.AuditIn(ctx, q, schedule.DatastoreID, action, name, changes)
+}
+
+// withoutValues leaves out the settings that may quote a source's rows, which do not belong in the audit log.
+func withoutValues(settings operation.Settings) operation.Settings {
+	settings.Vars, settings.Since = nil, ""
+	return settings
 }
 
 func validateName(ctx context.Context, q *store.Queries, schedule store.Schedule, name string) error {
@@ -221,7 +234,7 @@ func (s *Service) Delete(ctx context.Context, id int64) error {
 		if err := q.DeleteSchedule(ctx, id); err != nil {
 			return err
 		}
-		return auth.Audit(ctx, q, "schedule.delete", schedule.Name, "")
+		return auth.AuditIn(ctx, q, schedule.DatastoreID, "schedule.delete", schedule.Name, nil)
 	})
 }
 

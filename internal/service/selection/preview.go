@@ -9,7 +9,6 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
-	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/validate"
 	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/rule"
@@ -179,16 +178,9 @@ func (s *Service) Validate(ctx context.Context, datastoreID int64, settings oper
 	if resolved.Select == operation.Specific && (c.Datastore.SyncedAt.IsZero() || len(resolved.Schemas) > 0) {
 		return resolved, nil
 	}
-	selected, err := c.Select(ctx, s.Store.Queries)
-	if err != nil {
-		return resolved, err
-	}
-	unusable := func(e *catalog.Entry) bool { return e.Status == store.Unloadable || e.Status == store.Inaccessible }
-	if i := slices.IndexFunc(selected, unusable); i >= 0 && resolved.Select == operation.Specific && resolved.Type != operation.Sync {
-		return resolved, problem.New(problem.Invalid, "the %s container %q cannot be picked: %s", selected[i].Status, selected[i].Shown, selected[i].Cause).
-			WithCure("mend it and run a Sync")
-	}
-	return resolved, nil
+	// A container that the last Sync could not open is not refused, as it may have been mended since.
+	_, err = c.Select(ctx, s.Store.Queries)
+	return resolved, err
 }
 
 // previewWhole answers from a datastore's roll-ups, where a scan takes every check and record of every container.

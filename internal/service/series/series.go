@@ -59,7 +59,9 @@ func Vars(spec rule.Spec, vars map[string]string) map[string]string {
 // Measurements turns points into the rows that store them in a check's series.
 func Measurements(checkID int64, seriesID string, points []band.Point) []store.Measurement {
 	return lists.Map(points, func(point band.Point) store.Measurement {
-		return store.Measurement{CheckID: checkID, Series: seriesID, At: point.At, Value: point.Value, Rejected: point.Rejected}
+		return store.Measurement{
+			CheckID: checkID, Series: seriesID, At: point.At, Value: point.Value, Rejected: point.Rejected, Allowance: point.Allowance,
+		}
 	})
 }
 

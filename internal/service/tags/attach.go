@@ -2,8 +2,8 @@ package tags
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -35,21 +35,57 @@ func (s *Service) Edit(ctx context.Context, edit TagEdit) (changed int, err erro
 		if err != nil {
 			return err
 		}
+		var retagged []store.Tagging
 		for _, target := range targets {
 			moved, err := s.Change(ctx, q, target, edit.Add, edit.Remove)
 			if err != nil {
 				return err
 			}
 			if moved {
-				changed++
+				retagged = append(retagged, target)
 			}
 		}
 		if err := purge.RequireConfirmed(ctx); err != nil {
 			return err
 		}
-		return auth.Audit(ctx, q, "tag.edit", fmt.Sprintf("%d of %d things", changed, len(targets)), fmt.Sprintf("add %q, remove %q", edit.Add, edit.Remove))
+		changed = len(retagged)
+		return edit.audit(ctx, q, retagged)
 	})
 	return changed, err
+}
+
+// audit writes an entry for each thing whose tags have changed.
+func (e TagEdit) audit(ctx context.Context, q *store.Queries, retagged []store.Tagging) error {
+	var changes auth.Changes
+	if len(e.Add) > 0 {
+		changes = append(changes, "add "+strings.Join(e.Add, ", "))
+	}
+	if len(e.Remove) > 0 {
+		changes = append(changes, "remove "+strings.Join(e.Remove, ", "))
+	}
+	containers, err := q.ContainerNames(ctx, lists.Map(retagged, func(t store.Tagging) int64 { return t.ContainerID }))
+	if err != nil {
+		return err
+	}
+	for _, target := range retagged {
+		object := "the datastore"
+		switch container := containers[target.ContainerID]; {
+		case target.CheckID != 0:
+			check, err := q.Check(ctx, target.CheckID)
+			if err != nil {
+				return err
+			}
+			object = "check " + container + "." + check.Name
+		case target.Field != "":
+			object = "field " + container + "." + target.Field
+		case target.ContainerID != 0:
+			object = "container " + container
+		}
+		if err := auth.AuditIn(ctx, q, target.DatastoreID, "tag.edit", object, changes); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // targets gives a tagging, without its tag, for each thing that the edit names and that the caller may edit.

@@ -98,7 +98,13 @@ func saveTag(ctx context.Context, q *store.Queries, tag *store.Tag, action strin
 	if err := q.SaveTag(ctx, tag); err != nil {
 		return err
 	}
-	return auth.Audit(ctx, q, action, tag.Name, "")
+	var detail string
+	if i := slices.IndexFunc(tags, func(stored store.Tag) bool { return stored.ID == tag.ID }); i >= 0 {
+		var changes auth.Changes
+		changes.Add("", tags[i], *tag)
+		detail = changes.String()
+	}
+	return auth.Audit(ctx, q, action, tag.Name, detail)
 }
 
 // colorOf reads a colour. Without one, a tag's name picks it.

@@ -28,7 +28,12 @@ type Service struct {
 }
 
 // Check judges a rule on a container without saving either the rule or the verdict.
-func (s *Service) Check(ctx context.Context, containerID int64, spec rule.Spec) (verdict scan.CheckResult, err error) {
+func (s *Service) Check(ctx context.Context, containerID int64, spec rule.Spec) (scan.CheckResult, error) {
+	return s.CheckWithVars(ctx, containerID, spec, nil)
+}
+
+// CheckWithVars is Check with values for the rule's ${name} placeholders.
+func (s *Service) CheckWithVars(ctx context.Context, containerID int64, spec rule.Spec, vars map[string]string) (verdict scan.CheckResult, err error) {
 	container, err := access.Container(ctx, s.Store.Queries, auth.Editor, containerID)
 	if err != nil {
 		return verdict, err
@@ -36,7 +41,7 @@ func (s *Service) Check(ctx context.Context, containerID int64, spec rule.Spec) 
 	if err := s.Checks.ValidateSpec(ctx, s.Store.Queries, container, spec); err != nil {
 		return verdict, err
 	}
-	settings, err := operation.Settings{Profile: operation.ProfileOff}.Resolve()
+	settings, err := operation.Settings{Profile: operation.ProfileOff, Vars: vars}.Resolve()
 	if err != nil {
 		return verdict, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -28,6 +29,10 @@ type Series struct {
 	Format func(float64) string
 	// Unit is the size of the unit that ticks should be round in, such as 3600 for hours of seconds. 0 means 1.
 	Unit float64
+	// Exact is used where Format would make different values look alike. By default it writes the bare number.
+	Exact func(float64) string
+	// Max, if set, is the highest value that there can be. The axis goes no further.
+	Max *float64
 }
 
 // Latest keeps the last n points. Over a shorter span, a narrow band can still be seen.
@@ -67,7 +72,7 @@ func newAxis(low, high, unit float64) axis {
 	first := math.Floor(low / step)
 	var a axis
 	for i := range wanted + 2 {
-		tick := (first + float64(i)) * step
+		tick := withoutNoise((first + float64(i)) * step)
 		if a.ticks = append(a.ticks, tick); tick >= high && i > 0 {
 			break
 		}
@@ -113,6 +118,10 @@ func layOut(s Series) plot {
 				low, high = min(low, *value), max(high, *value)
 			}
 		}
+	}
+	if s.Max != nil && low == high {
+		pad := max(math.Abs(low)/20, 1)
+		low, high = max(min(low, 0), low-pad), min(high+pad, *s.Max)
 	}
 	return plot{s, newAxis(low, high, max(s.Unit, 1))}
 }
@@ -218,16 +227,64 @@ func (p plot) tooltip(point Point) string {
 	if p.daily() {
 		layout = "Jan 2"
 	}
-	text := cmp.Or(point.Label, point.At.UTC().Format(layout)) + ": " + p.Format(point.Value)
+	values := []float64{point.Value}
+	for _, bound := range []*float64{point.Low, point.High} {
+		if finite(bound) {
+			values = append(values, *bound)
+		}
+	}
+	format := p.formatFor(values)
+	text := cmp.Or(point.Label, point.At.UTC().Format(layout)) + ": " + format(point.Value)
 	switch {
 	case finite(point.Low) && finite(point.High):
-		return fmt.Sprintf("%s (expected %s to %s)", text, p.Format(*point.Low), p.Format(*point.High))
+		return fmt.Sprintf("%s (expected %s to %s)", text, format(*point.Low), format(*point.High))
 	case finite(point.Low):
-		return fmt.Sprintf("%s (expected at least %s)", text, p.Format(*point.Low))
+		return fmt.Sprintf("%s (expected at least %s)", text, format(*point.Low))
 	case finite(point.High):
-		return fmt.Sprintf("%s (expected at most %s)", text, p.Format(*point.High))
+		return fmt.Sprintf("%s (expected at most %s)", text, format(*point.High))
 	}
 	return text
+}
+
+// formatFor gives a format in which values that differ look different.
+func (s Series) formatFor(values []float64) func(float64) string {
+	written := map[string]float64{}
+	for _, value := range values {
+		text := s.Format(value)
+		if other, isTaken := written[text]; isTaken && withoutNoise(other) != withoutNoise(value) {
+			return s.formatExact
+		}
+		written[text] = value
+	}
+	return s.Format
+}
+
+func (s Series) formatExact(value float64) string {
+	if s.Exact != nil {
+		return s.Exact(value)
+	}
+	return strconv.FormatFloat(withoutNoise(value), 'f', -1, 64)
+}
+
+// withoutNoise drops the last digits of a float, in which 0.1 + 0.2 differs from 0.3.
+func withoutNoise(f float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(f, 'g', 15, 64), 64) // it reads what it has just written
+	return rounded
+}
+
+// marginClass makes room for the longest label of the axis.
+func (a axis) marginClass(format func(float64) string) string {
+	var longest int
+	for _, tick := range a.ticks {
+		longest = max(longest, len(format(tick)))
+	}
+	switch {
+	case longest > 11:
+		return "widest-axis"
+	case longest > 6:
+		return "wide-axis"
+	}
+	return ""
 }
 
 func countAxis(bars []Bar) axis {
@@ -240,7 +297,8 @@ func countAxis(bars []Bar) axis {
 
 func binLabels(bars []Bar) []label {
 	labels := []label{{0, bars[0].From, "start"}, {100, bars[len(bars)-1].To, "end"}}
-	if middle := len(bars) / 2; len(bars) >= 4 {
+	const maxLength = 12 // three longer labels do not fit on a phone
+	if middle := len(bars) / 2; len(bars) >= 4 && len(bars[middle].From) <= maxLength {
 		labels = append(labels, label{100 * float64(middle) / float64(len(bars)), bars[middle].From, "middle"})
 	}
 	return labels

@@ -48,9 +48,11 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
   detail.shouldSwap = false;
   const place = placeFor(origin);
   place.innerHTML = detail.xhr.responseText;
+  htmx.process(place);
   place.scrollIntoView({ block: "nearest" });
   const culprit = form?.elements.namedItem(detail.xhr.getResponseHeader("Assay-Input") ?? "");
   if (culprit instanceof HTMLElement) {
+    culprit.closest("details")?.setAttribute("open", "");
     culprit.setAttribute("aria-invalid", "true");
     culprit.focus();
   }
@@ -58,13 +60,56 @@ document.addEventListener("htmx:beforeSwap", ({ detail }) => {
 
 document.addEventListener("htmx:afterSwap", ({ target }) => target.matches(".result") && target.scrollIntoView({ block: "nearest" }));
 
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, ({ detail }) => {
-    placeFor(detail.elt).replaceChildren(document.getElementById("unreachable").content.cloneNode(true));
-  });
+// showFailure is for a request that no page of Assay's answered.
+function showFailure(origin, text) {
+  const notice = document.getElementById("request-failed").content.firstElementChild.cloneNode(true);
+  notice.querySelector(".prose").textContent = text;
+  notice.dataset.failure = "";
+  placeFor(origin).replaceChildren(notice);
+  notice.scrollIntoView({ block: "nearest" });
 }
 
-htmx.onLoad(() => {
+document.addEventListener("htmx:sendError", ({ detail }) => {
+  showFailure(detail.elt, "No answer came from the server. Check your connection and that Assay is running, and try again.");
+});
+
+document.addEventListener("htmx:responseError", ({ detail: { elt, xhr } }) => {
+  if (xhr.getResponseHeader("Assay-Problem")) return;
+  if (xhr.getResponseHeader("Content-Type") === "application/problem+json") {
+    return showFailure(elt, `The server refused it: ${JSON.parse(xhr.responseText).detail}.`);
+  }
+  showFailure(elt, `A proxy or gateway in front of Assay answered with error ${xhr.status}. Try again.`);
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
+  if (!successful) return;
+  document.querySelector("#toasts [data-failure]")?.remove();
+  if (elt.matches("form[data-reset]") && !xhr.getResponseHeader("Assay-Problem")) elt.reset();
+});
+
+// The server makes a change only once for each showing of a page, however often it is sent.
+const newPageID = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+let pageID = newPageID();
+addEventListener("pageshow", ({ persisted }) => persisted && (pageID = newPageID()));
+document.addEventListener("htmx:configRequest", ({ detail }) => (detail.headers["Assay-Page"] = pageID));
+
+// Enter in an input makes the browser press the form's first button, which may belong to another input or confirm
+// a warning. It presses the next button after the input instead, and none from the tick box of a row.
+document.addEventListener("click", (event) => {
+  const input = document.activeElement;
+  const pressed = event.target;
+  if (!event.isTrusted || event.detail !== 0 || !input.matches("input") || !pressed.matches("button")) return;
+  if (!input.form || pressed.form !== input.form) return;
+  const follows = (button) => input.compareDocumentPosition(button) & Node.DOCUMENT_POSITION_FOLLOWING;
+  const buttons = [...input.form.querySelectorAll("button:not([type=button], .result *)")];
+  const meant = input.closest(".pick") ? null : buttons.find(follows);
+  if (meant === pressed) return;
+  event.preventDefault();
+  meant?.click();
+}, { capture: true });
+
+htmx.onLoad((loaded) => {
+  if (loaded.matches("[data-reveal]")) loaded.scrollIntoView({ block: "nearest" });
   const dialog = document.querySelector("dialog:not([open])");
   if (dialog) {
     dialog.addEventListener("close", () => {
