@@ -1,8 +1,11 @@
 package bench
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/csv"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -17,8 +20,8 @@ import (
 )
 
 // resolveEntities runs entity_resolution from a bare list of fields on records that it numbers itself, and gives
-// each clustered record's cluster.
-func resolveEntities(b *testing.B, header []string, records [][]string) (run, map[int]string) {
+// the cluster of each record that is among the examples.
+func resolveEntities(b *testing.B, header []string, records [][]string, examples int) (run, map[int]string) {
 	b.Helper()
 	var text strings.Builder
 	writer := csv.NewWriter(&text)
@@ -29,7 +32,7 @@ func resolveEntities(b *testing.B, header []string, records [][]string) (run, ma
 	writer.Flush()
 	checks := fmt.Sprintf("version: 1\ncontainers:\n  people:\n    checks:\n      - {rule: entity_resolution, field: n, match: [%s]}\n", strings.Join(header, ", "))
 	scan := assay(b, b.TempDir(), "scan", writeFile(b, "people.csv", text.String()), "--checks", writeFile(b, "checks.yaml", checks),
-		"--format", "json", "--examples", strconv.Itoa(min(len(records), 1000)))
+		"--format", "json", "--examples", strconv.Itoa(examples))
 	clusters := map[int]string{}
 	for _, example := range scan.result(b).Containers[0].Checks[0].Examples {
 		n, _ := strconv.Atoi(string(example["n"]))
@@ -56,6 +59,27 @@ func oneIf(condition bool) float64 {
 	return 0
 }
 
+func readEntities(b *testing.B, path string) [][]string {
+	b.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	var text io.Reader = bytes.NewReader(content)
+	if filepath.Ext(path) == ".gz" {
+		if text, err = gzip.NewReader(text); err != nil {
+			b.Fatal(err)
+		}
+	}
+	reader := csv.NewReader(text)
+	reader.TrimLeadingSpace = true
+	rows, err := reader.ReadAll()
+	if err != nil {
+		b.Fatal(err)
+	}
+	return rows
+}
+
 func BenchmarkEntityAccuracy(b *testing.B) {
 	for _, set := range []struct {
 		file    string
@@ -65,17 +89,9 @@ func BenchmarkEntityAccuracy(b *testing.B) {
 	}{
 		{"febrl1.csv", []string{"rec_id"}, func(id string) string { return strings.Split(id, "-")[1] }, 0.95},
 		{"fake_1000.csv", []string{"cluster", "unique_id"}, func(id string) string { return id }, 0.75},
+		{"dblp_acm.csv.gz", []string{"cluster", "id"}, func(id string) string { return id }, 0.92},
 	} {
-		text, err := os.ReadFile(testengine.SharedData(b, "entities/"+set.file))
-		if err != nil {
-			b.Fatal(err)
-		}
-		reader := csv.NewReader(strings.NewReader(string(text)))
-		reader.TrimLeadingSpace = true
-		rows, err := reader.ReadAll()
-		if err != nil {
-			b.Fatal(err)
-		}
+		rows := readEntities(b, testengine.SharedData(b, "entities/"+set.file))
 		header := rows[0]
 		rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows)-1, func(i, j int) { rows[i+1], rows[j+1] = rows[j+1], rows[i+1] })
 		var truth []string
@@ -89,7 +105,7 @@ func BenchmarkEntityAccuracy(b *testing.B) {
 				}
 			}
 		}
-		_, clusters := resolveEntities(b, kept[0], kept[1:])
+		_, clusters := resolveEntities(b, kept[0], kept[1:], len(truth))
 		f1 := pairwiseF1(truth, clusters)
 		record("entity_resolution on "+set.file, fmt.Sprintf("pairwise F1 %.3f", f1), fmt.Sprint(set.target), f1 >= set.target)
 	}
@@ -123,7 +139,7 @@ func BenchmarkEntityScale(b *testing.B) {
 	resolving := func(n int) func() run {
 		people := inventedPeople(n)
 		return func() run {
-			scan, _ := resolveEntities(b, []string{"given", "family", "born", "city", "street"}, people)
+			scan, _ := resolveEntities(b, []string{"given", "family", "born", "city", "street"}, people, 1000)
 			clusters, _ := strconv.Atoi(string(scan.result(b).Containers[0].Checks[0].Observed))
 			if share := float64(clusters) / float64(n); share < 0.19 || share > 0.21 {
 				b.Fatalf("%d clusters among %d records, of which a fifth are copies", clusters, n)

@@ -1,6 +1,7 @@
 // Package entity finds clusters of records that describe one entity. It follows Fellegi and Sunter: each field's
 // agreement is evidence, worth the odds of seeing it in a true match against seeing it by chance. Both are learned
-// from the data. Records, pairs and clusters stay in the embedded engine, which spills to disk.
+// from the data. Records and candidate pairs stay in the embedded engine, which spills to disk; only the links between
+// records are held in memory.
 package entity
 
 import (
@@ -43,12 +44,13 @@ type Member struct {
 	Row     string
 }
 
-// resolver holds one resolution's tables: records, then pairs, then links, then labels.
+// resolver holds one resolution's tables: records, then words, then candidates, then labels.
 type resolver struct {
-	ctx     context.Context
-	conn    *local.Conn
-	fields  []Field
-	records float64
+	ctx      context.Context
+	conn     *local.Conn
+	fields   []Field
+	records  float64
+	comparer *comparer
 }
 
 // Resolve clusters the records. The same records give the same result in any order.
@@ -62,6 +64,9 @@ func Resolve(ctx context.Context, engine *local.Engine, request Request) (Result
 	if err := r.load(request.Records); err != nil || r.records < 2 {
 		return Result{}, err
 	}
+	if err := r.countWords(); err != nil {
+		return Result{}, err
+	}
 	if err := r.block(); err != nil {
 		return Result{}, err
 	}
@@ -69,10 +74,11 @@ func Resolve(ctx context.Context, engine *local.Engine, request Request) (Result
 	if err != nil {
 		return Result{}, err
 	}
-	if err := r.cluster(learned.links(request.Threshold)); err != nil {
+	labels, err := r.cluster(learned, request.Threshold)
+	if err != nil {
 		return Result{}, err
 	}
-	return r.report(request.Examples)
+	return r.report(labels, request.Examples)
 }
 
 // each spells something for every field, with {} standing for its number, and joins the spellings.
@@ -102,68 +108,11 @@ func (r *resolver) numbers(sql string) ([][]float64, error) {
 	return rows, err
 }
 
-// load makes the table of records: a number n, the id, and for each field its text t, its normal form v and
-// the count c of records that share that form.
-func (r *resolver) load(records func(add func([]schema.Value) error) error) error {
-	columns := []schema.Field{{Name: "id", Type: schema.Text}}
-	for i := range r.fields {
-		columns = append(columns, schema.Field{Name: numbered("t{}", i), Type: schema.Text})
-	}
-	raw, err := r.conn.Load(r.ctx, append(columns, schema.Field{Name: "kept", Type: schema.Text}), records)
-	if err != nil {
-		return err
-	}
-	forms := make([]string, len(r.fields))
-	for i, field := range r.fields {
-		forms[i] = numbered(`nullif(regexp_replace(lower(strip_accents(t{})), '[^\pL\pN]+', '', 'g'), '') AS v{}`, i)
-		if field.Exact {
-			forms[i] = numbered(`nullif(trim(t{}), '') AS v{}`, i)
-		}
-	}
-	err = r.conn.Exec(r.ctx, fmt.Sprintf(`
-		CREATE TEMP TABLE records AS
-		SELECT CAST(row_number() OVER (ORDER BY length(id), id, %s, kept) AS INTEGER) AS n, *, %s FROM (SELECT *, %s FROM %s)`,
-		r.each("t{}", ", "), r.each("count(v{}) OVER (PARTITION BY v{}) AS c{}", ", "), strings.Join(forms, ", "), raw.Path[0]))
-	if err != nil {
-		return err
-	}
-	size, err := r.numbers("SELECT count(*) FROM records")
-	if err != nil {
-		return err
-	}
-	r.records = size[0][0]
-	return nil
-}
-
-// cluster labels each linked record with the lowest number that it is connected to.
-func (r *resolver) cluster(linked string) error {
-	err := r.conn.Exec(r.ctx, `
-		CREATE TEMP TABLE links AS SELECT unnest([a, b]) AS n, unnest([b, a]) AS other FROM compared WHERE `+linked+`;
-		CREATE TEMP TABLE labels AS SELECT n, least(n, min(other)) AS label, true AS moved FROM links GROUP BY n`)
-	for moved := 1.0; err == nil && moved > 0; {
-		// Following the label's own label as well as the neighbours' halves a long chain in each round.
-		err = r.conn.Exec(r.ctx, `
-			CREATE OR REPLACE TEMP TABLE labels AS
-			SELECT own.n, least(near.label, root.label) AS label, least(near.label, root.label) < own.label AS moved
-			FROM labels own
-			JOIN labels root ON root.n = own.label
-			JOIN (SELECT links.n, min(label) AS label FROM links JOIN labels ON labels.n = other GROUP BY links.n) near ON near.n = own.n`)
-		if err != nil {
-			break
-		}
-		var rows [][]float64
-		if rows, err = r.numbers("SELECT count(*) FILTER (moved) FROM labels"); err == nil {
-			moved = rows[0][0]
-		}
-	}
-	return err
-}
-
-func (r *resolver) report(examples int) (Result, error) {
+func (r *resolver) report(labels string, examples int) (Result, error) {
 	err := r.conn.Exec(r.ctx, `
 		CREATE TEMP TABLE failing AS
 		SELECT label, count(*) AS size, row_number() OVER (ORDER BY label) AS cluster
-		FROM labels JOIN records USING (n) GROUP BY label HAVING min(id) <> max(id)`)
+		FROM `+labels+` JOIN records USING (n) GROUP BY label HAVING min(id) <> max(id)`)
 	if err != nil {
 		return Result{}, err
 	}
@@ -172,7 +121,8 @@ func (r *resolver) report(examples int) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Clusters: int64(totals[0][0]), Records: int64(totals[0][1])}
-	members := fmt.Sprintf("SELECT cluster, kept FROM failing JOIN labels USING (label) JOIN records USING (n) ORDER BY cluster, n LIMIT %d", examples)
+	members := fmt.Sprintf("SELECT cluster, kept FROM failing JOIN %s USING (label) JOIN records USING (n) ORDER BY cluster, n LIMIT %d",
+		labels, examples)
 	err = r.conn.Rows(r.ctx, members, func(row []schema.Value) error {
 		cluster, _ := row[0].Int()
 		result.Members = append(result.Members, Member{Cluster: cluster, Row: row[1].Text})

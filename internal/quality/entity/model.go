@@ -3,15 +3,17 @@ package entity
 import (
 	"fmt"
 	"math"
-	"strings"
+	"slices"
 )
 
 const (
 	// chancePairs is how many arbitrary pairs show what agreement chance gives.
-	chancePairs = 100_000
-	// trainingPairs bounds the candidates that are learned from.
+	chancePairs = 50_000
+	// trainingPairs is about the most candidates that are learned from.
 	trainingPairs = 100_000
 	rounds        = 25
+	// minOverlapChance allows for candidates sharing a few words, such as their town, more often than arbitrary pairs.
+	minOverlapChance = 0.1
 
 	// A small table says little, so it is taken as part of a larger, ordinary one.
 	imaginedRecords     = 200
@@ -22,8 +24,13 @@ const (
 // shares holds a probability for each level of agreement.
 type shares [levels]float64
 
-func usualInMatches() shares { return shares{0.8, 0.1, 0.05, 0.05} }
-func usualByChance() shares  { return shares{0.002, 0.0002, 0.001, 0.9968} }
+func usualInMatches() shares {
+	return shares{equal: 0.72, typo: 0.1, near: 0.08, variant: 0.03, conflict: 0.005, overlap: 0.015, different: 0.05}
+}
+
+func usualByChance() shares {
+	return shares{equal: 0.002, typo: 0.0002, near: 0.001, variant: 0.001, conflict: 0.002, overlap: 0.004, different: 0.9898}
+}
 
 // blend turns counts into shares, with so many imagined observations that follow the usual ones.
 func blend(counts, usual shares, imagined float64) shares {
@@ -39,52 +46,86 @@ func blend(counts, usual shares, imagined float64) shares {
 
 // model is what agreement is worth.
 type model struct {
-	fields []Field
-	// inMatches and byChance are each field's levels among true matches and among all pairs.
-	inMatches, byChance []shares
+	*comparer
+	// byChance is each field's levels among all pairs.
+	byChance []shares
+	// logInMatches is the weighted logarithm of each level's share among true matches. A missing value adds 0.
+	logInMatches [][levels + 1]float64
 	// valued counts each field's records that have a value.
 	valued []float64
 	// prior is the log odds that an arbitrary pair is a match.
-	prior float64
+	prior    float64
+	patterns map[patternKey]*pattern
+	// usualPartners is the mean number of other records in the cluster of a duplicate.
+	usualPartners float64
 }
 
-// evidence is the log odds that one field's level adds. Equality is worth less the commoner the value.
-func (m *model) evidence(field, level, sizeClass int) float64 {
-	if level == missing {
-		return 0
+// surprise says how seldom chance gives a pair's agreements, as a negative logarithm.
+func (m *model) surprise(agreements []agreement) float64 {
+	var sum float64
+	for field, a := range agreements {
+		if a.level == missing {
+			continue
+		}
+		chance := m.byChance[field][a.level]
+		if a.peers > 0 {
+			chance = min(1, float64(a.peers)/(m.valued[field]+imaginedRecords))
+		}
+		sum -= m.fields[field].Weight * math.Log(chance)
 	}
-	odds := m.inMatches[field][level] / m.byChance[field][level]
-	if level == equal {
-		odds = m.inMatches[field][equal] / m.commonness(field, sizeClass)
-	}
-	return m.fields[field].Weight * math.Log(odds)
+	return sum
 }
 
-func (m *model) commonness(field, sizeClass int) float64 {
-	return math.Exp2(float64(sizeClass)) / (m.valued[field] + imaginedRecords)
+// logOdds weighs a match against two unrelated records.
+func (m *model) logOdds(agreements []agreement, surprise float64) float64 {
+	sum := m.prior + surprise
+	for field, a := range agreements {
+		sum += m.logInMatches[field][a.level]
+	}
+	return sum
+}
+
+// score gives the probability that a pair is one entity, and log odds that rank pairs which are all near certain.
+func (m *model) score(agreements []agreement) (probability, logOdds float64) {
+	logOdds = m.logOdds(agreements, m.surprise(agreements))
+	if !slices.ContainsFunc(agreements, func(a agreement) bool { return a.level != equal }) {
+		return 1, logOdds
+	}
+	// Only records that are equal in every field are certain.
+	probability = min(logistic(logOdds), math.Nextafter(1, 0))
+	if p := m.patterns[keyOf(agreements)]; p != nil {
+		probability *= p.credit
+	}
+	return probability, logOdds
+}
+
+// example is a candidate pair that is learned from.
+type example struct {
+	agreements []agreement
+	surprise   float64
+	pattern    *pattern
+	// weight is how many candidates it stands for.
+	weight float64
+	// sampled holds those of its two records whose candidates are all among the examples.
+	sampled []int32
+	// probability is that of a match, before its pattern's credit.
+	probability float64
 }
 
 func (r *resolver) learn() (*model, error) {
-	m := &model{fields: r.fields}
 	valued, err := r.numbers("SELECT " + r.each("count(v{})", ", ") + " FROM records")
 	if err != nil {
 		return nil, err
 	}
-	m.valued = valued[0]
+	m := &model{comparer: r.comparer, valued: valued[0], patterns: map[patternKey]*pattern{}}
 	if m.byChance, err = r.chance(); err != nil {
 		return nil, err
 	}
-	candidates, err := r.numbers("SELECT count(*) FROM compared")
+	examples, err := r.sample(m)
 	if err != nil {
 		return nil, err
 	}
-	stride := math.Ceil(max(1, candidates[0][0]/trainingPairs))
-	patterns, err := r.numbers(fmt.Sprintf("SELECT %s, count(*) * %[2]d FROM compared WHERE hash(a, b) %% %[2]d = 0 GROUP BY ALL ORDER BY ALL",
-		r.each("l{}, s{}", ", "), int(stride)))
-	if err != nil {
-		return nil, err
-	}
-	m.fit(patterns, r.records)
+	m.fit(examples, r.records)
 	return m, nil
 }
 
@@ -93,66 +134,71 @@ func (r *resolver) chance() ([]shares, error) {
 	arbitrary := fmt.Sprintf(`
 		SELECT a, b FROM (SELECT n AS a, CAST(1 + hash(n * 1009 + turn) %% %d AS INTEGER) AS b FROM records, range(%d) turns(turn) WHERE n %% %d = 0)
 		WHERE a <> b`, int(r.records), each, int(math.Ceil(r.records/chancePairs)))
-	var counts []string
-	for level := range levels {
-		counts = append(counts, fmt.Sprintf("count_if(l{} = %d)", level))
+	byChance := make([]shares, len(r.fields))
+	err := r.comparePairs(arbitrary, "", func(_, _ int32, agreements []agreement) {
+		for field, a := range agreements {
+			if a.level != missing {
+				byChance[field][a.level]++
+			}
+		}
+	})
+	for field, counts := range byChance {
+		byChance[field] = blend(counts, usualByChance(), imaginedChancePairs)
+		byChance[field][overlap] = max(byChance[field][overlap], minOverlapChance)
 	}
-	rows, err := r.numbers(fmt.Sprintf("SELECT %s FROM (%s)", r.each(strings.Join(counts, ", "), ", "), r.compare(arbitrary)))
+	return byChance, err
+}
+
+// sample takes all the candidates of some records, which shows how many alike records each of those has.
+func (r *resolver) sample(m *model) ([]example, error) {
+	candidates, err := r.numbers("SELECT count(*) FROM candidates")
 	if err != nil {
 		return nil, err
 	}
-	byChance := make([]shares, len(r.fields))
-	for i := range byChance {
-		byChance[i] = blend(shares(rows[0][i*levels:]), usualByChance(), imaginedChancePairs)
+	stride := int32(1)
+	if candidates[0][0] > trainingPairs {
+		stride = int32(math.Ceil(2*candidates[0][0]/trainingPairs)) | 1 // odd, because copies often alternate with originals
 	}
-	return byChance, nil
+	var examples []example
+	pairs := fmt.Sprintf("SELECT a, b FROM candidates WHERE a %% %[1]d = 0 OR b %% %[1]d = 0", stride)
+	err = r.comparePairs(pairs, "ORDER BY a, b", func(a, b int32, agreements []agreement) {
+		sampled := slices.DeleteFunc([]int32{a, b}, func(n int32) bool { return n%stride != 0 })
+		examples = append(examples, example{
+			agreements: slices.Clone(agreements), surprise: m.surprise(agreements), pattern: m.patternOf(agreements),
+			weight: float64(stride) * float64(len(sampled)) / 2, sampled: sampled,
+		})
+	})
+	return examples, err
 }
 
-// fit learns the levels of true matches, and their number, by expectation and maximisation. A pattern is a level
-// and a size class for each field, followed by the number of pairs that show it.
-func (m *model) fit(patterns [][]float64, records float64) {
-	allPairs := (records + imaginedRecords) * (records + imaginedRecords) / 2
+// fit learns the levels of true matches, and their number, by expectation and maximisation.
+func (m *model) fit(examples []example, records float64) {
+	allPairs := m.population * m.population / 2
 	matches := records / 10
 	counts := make([]shares, len(m.fields))
+	m.logInMatches = make([][levels + 1]float64, len(m.fields))
 	for range rounds {
 		m.prior = math.Log((matches + imaginedRecords/2) / allPairs)
-		m.inMatches = m.inMatches[:0]
-		for _, seen := range counts {
-			m.inMatches = append(m.inMatches, blend(seen, usualInMatches(), imaginedMatches))
+		for field, seen := range counts {
+			for level, share := range blend(seen, usualInMatches(), imaginedMatches) {
+				m.logInMatches[field][level] = m.fields[field].Weight * math.Log(share)
+			}
 		}
+		for i := range examples {
+			e := &examples[i]
+			e.probability = logistic(m.logOdds(e.agreements, e.surprise))
+		}
+		m.discountSiblings(examples, matches)
 		matches = 0
 		clear(counts)
-		for _, pattern := range patterns {
-			odds := m.prior
-			for field := range m.fields {
-				odds += m.evidence(field, int(pattern[2*field]), int(pattern[2*field+1]))
-			}
-			likely := pattern[len(pattern)-1] / (1 + math.Exp(-odds))
+		for _, e := range examples {
+			likely := e.weight * e.probability * e.pattern.credit
 			matches += likely
-			for field := range m.fields {
-				if level := int(pattern[2*field]); level != missing {
-					counts[field][level] += likely
+			for field, a := range e.agreements {
+				if a.level != missing {
+					counts[field][a.level] += likely
 				}
 			}
 		}
 	}
-}
-
-// links is the condition on compared pairs that are one entity: those that are likely enough, and those that are
-// equal in every field.
-func (m *model) links(threshold float64) string {
-	terms := []string{fmt.Sprintf("%f", m.prior)}
-	var identical []string
-	for i, field := range m.fields {
-		term := fmt.Sprintf("CASE l{} WHEN %d THEN %f - %f * s{}", equal, m.evidence(i, equal, 0), field.Weight*math.Ln2)
-		for level := slip; level <= missing; level++ {
-			term += fmt.Sprintf(" WHEN %d THEN %f", level, m.evidence(i, level, 0))
-		}
-		terms = append(terms, numbered(term+" END", i))
-		identical = append(identical, numbered(fmt.Sprintf("l{} = %d", equal), i))
-	}
-	if threshold >= 1 {
-		return strings.Join(identical, " AND ")
-	}
-	return fmt.Sprintf("%s >= %f OR %s", strings.Join(terms, " + "), math.Log(threshold/(1-threshold)), strings.Join(identical, " AND "))
 }

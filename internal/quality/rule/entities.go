@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	exactMatch      = "exact"
-	mostMatchFields = 24
+	exactMatch     = "exact"
+	maxMatchFields = 24
 )
 
 func entityRules() []Type {
@@ -26,7 +26,9 @@ func entityRules() []Type {
 	}
 	return []Type{{
 		Name: "entity_resolution", Scope: WholeContainer,
-		Summary: "No cluster of alike records holds two ids. What agreement on each field is worth is learned from the data.",
+		Summary: "No cluster of alike records holds two ids. What agreement on each field is worth is learned from the data. " +
+			"Names, addresses and titles are compared word by word, in any order and with abbreviations. " +
+			"Records that differ in the same way far more often than duplicates do, such as branches of a chain, are kept apart.",
 		Params: []Param{
 			required("field", FieldKind, "the id that alike records should share"), match,
 			{Name: "threshold", Kind: NumberKind, Default: "0.5", Hint: "the probability from which two records are one entity"},
@@ -42,8 +44,8 @@ func checkMatch(s Spec) error {
 	if threshold := s.Threshold.number(); threshold != nil && (threshold.Sign() <= 0 || threshold.Cmp(big.NewRat(1, 1)) > 0) {
 		return refuse("threshold", "%s is not a probability above 0 and up to 1", s.Threshold)
 	}
-	if len(s.Match) > mostMatchFields {
-		return refuse("match", "it lists %d fields; keep the %d that best tell entities apart", len(s.Match), mostMatchFields)
+	if len(s.Match) > maxMatchFields {
+		return refuse("match", "it lists %d fields; keep the %d that best tell entities apart", len(s.Match), maxMatchFields)
 	}
 	for _, match := range s.Match {
 		if weight := match.Weight.number(); weight != nil && weight.Sign() <= 0 {
