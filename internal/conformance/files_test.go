@@ -73,32 +73,7 @@ func writeCSV(t *testing.T, path string, held *table) schema.FileSettings {
 }
 
 func writeParquet(t *testing.T, path string, held *table) schema.FileSettings {
-	writer := local.New(local.Options{})
-	defer writer.Close()
-	conn, err := writer.Reading(filepath.Dir(path)).Conn(t.Context())
-	sourcetest.Must(t, err)
-	defer conn.Close()
-
-	var columns []string
-	for _, field := range held.Fields {
-		columns = append(columns, local.Name(field.Name)+" "+parquetType(field))
-	}
-	sourcetest.Must(t, conn.Exec(t.Context(), "CREATE TABLE held ("+strings.Join(columns, ", ")+")"))
-	for _, row := range held.Rows {
-		var cells []string
-		for _, cell := range row {
-			switch cell.Type {
-			case "":
-				cells = append(cells, "NULL")
-			case schema.Binary:
-				cells = append(cells, "unhex("+local.Literal(cell.Text[2:])+")")
-			default:
-				cells = append(cells, local.Literal(cell.Text))
-			}
-		}
-		sourcetest.Must(t, conn.Exec(t.Context(), "INSERT INTO held VALUES ("+strings.Join(cells, ", ")+")"))
-	}
-	sourcetest.Must(t, conn.Exec(t.Context(), "COPY held TO "+local.Literal(path)+" (FORMAT parquet)"))
+	writeWithDuckDB(t, path, held, parquetType, "", "held", "COPY held TO "+local.Literal(path)+" (FORMAT parquet)")
 	return schema.FileSettings{}
 }
 

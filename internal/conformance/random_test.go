@@ -38,6 +38,9 @@ func columns(notHeld []string) []column {
 		floatCells = append(slices.Clone(floats), "NaN", "NaN", "Infinity", "-Infinity")
 	}
 	exact, moments := slices.Concat(integers, decimals, between), slices.Concat(dates, times)
+	if slices.Contains(notHeld, wideCase) {
+		decimals = decimals[:8]
+	}
 	return []column{
 		{"select", "integer", exactKind, integers, exact},
 		{"n'1", "integer", exactKind, integers[:5], exact},

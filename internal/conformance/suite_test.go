@@ -24,12 +24,16 @@ const (
 	zeroDateCase  = "the zero date"
 	emptyTextCase = "the empty text is a value"
 	nanCase       = "NaN and infinity"
+	wideCase      = "numbers beyond a float"
+	wideRefCase   = "quotients of aggregates"
 )
 
 func places() []place {
 	return []place{
 		{"parquet", fileHost(".parquet", isWellTyped, writeParquet), []string{misfitCase, zeroDateCase}},
 		{"csv", fileHost(".csv", hasNoEmptyText, writeCSV), []string{emptyTextCase}},
+		{"sqlite", sqliteHost(), []string{nanCase, wideCase, wideRefCase}},
+		{"duckdb", duckDBHost(), []string{misfitCase, zeroDateCase}},
 		{"postgres", postgresServer().host, []string{misfitCase, zeroDateCase}},
 		{"mysql", mySQLServer(testengine.MySQL).host, []string{misfitCase, nanCase}},
 		{"mariadb", mySQLServer(testengine.MariaDB).host, []string{misfitCase, nanCase}},
@@ -104,7 +108,7 @@ func TestContainersInTwoDatastoresAgree(t *testing.T) {
 			t.Parallel()
 			engine := newEngine(t)
 			compared := slices.DeleteFunc(suite(t), func(c testCase) bool { return c.Ref == nil })
-			runAll(t, runner{engine: p.name, host: p.host(t, engine), refHost: other.host(t, engine), local: engine}, compared, nil)
+			runAll(t, runner{engine: p.name, host: p.host(t, engine), refHost: other.host(t, engine), local: engine}, compared, slices.Concat(p.notHeld, other.notHeld))
 		})
 	}
 }

@@ -13,6 +13,8 @@ type Connector struct {
 	Title   string
 	Schemes []string // of the URLs that it takes; none for local paths
 	Example string   // a target as a person would write it
+	// TakesPath, if set, tells the local paths that this connector reads in place of the one for files.
+	TakesPath func(path string) bool
 	// TestedOn names the live servers that it has been run against; empty when it has met none.
 	TestedOn string
 	Settings []Setting

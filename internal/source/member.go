@@ -1,9 +1,11 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
@@ -49,4 +51,23 @@ func IsMisspelt(ctx context.Context, s Session, from sqlexpr.From, document, nod
 		return nil
 	})
 	return absent || err != nil
+}
+
+// EmbeddedMember reads what a path leads to in a JSON field of the embedded engine, and is false when no record has
+// it. It is text, which a check may read as any type.
+func EmbeddedMember(ctx context.Context, s Session, from sqlexpr.From, document sqlexpr.Operand, path []string) (sqlexpr.Operand, bool) {
+	parent, args := document.Field, []sqlexpr.Expr{document.Typed, sqlexpr.Str(JSONPointer(path))}
+	if IsMisspelt(ctx, s, from, args[0], sqlexpr.Native{SQL: "json_type($1, $2)", Args: args, Of: schema.Text}) {
+		return sqlexpr.Operand{}, false
+	}
+	text := sqlexpr.Native{SQL: "json_extract_string($1, $2)", Args: args, Of: schema.Text}
+	field := schema.Field{
+		Name: parent.Name + "." + strings.Join(path, "."), Type: schema.Text, Untyped: true, Nullable: true, Parent: cmp.Or(parent.Parent, parent.Name),
+	}
+	return sqlexpr.Operand{Field: field, Typed: text, Written: text}, true
+}
+
+// JSONPointer spells a path as a JSON pointer.
+func JSONPointer(path []string) string {
+	return "/" + strings.Join(lists.Map(path, strings.NewReplacer("~", "~0", "/", "~1").Replace), "/")
 }

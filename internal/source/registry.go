@@ -26,9 +26,14 @@ func (r Registry) Lookup(name string) (Connector, error) {
 // ForTarget finds the connector that takes a URL, or the one for local paths when the target is no URL.
 func (r Registry) ForTarget(target string) (Connector, error) {
 	scheme := SchemeOf(target)
+	for _, connector := range r {
+		if scheme == "" && connector.TakesPath != nil && connector.TakesPath(target) {
+			return connector, nil
+		}
+	}
 	var schemes []string
 	for _, connector := range r {
-		takesPaths := len(connector.Schemes) == 0 || slices.Contains(connector.Schemes, "file")
+		takesPaths := connector.TakesPath == nil && (len(connector.Schemes) == 0 || slices.Contains(connector.Schemes, "file"))
 		if slices.Contains(connector.Schemes, scheme) || scheme == "" && takesPaths {
 			return connector, nil
 		}

@@ -19,7 +19,7 @@ func (s *Service) LocalPath(ctx context.Context, target string) (string, error) 
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return "", err
 	}
-	if d, _, unknown := s.identify(ctx, target); unknown == nil && d.Connector == files.Connector.Name {
+	if d, _, unknown := s.identify(ctx, target); unknown == nil && (d.Connector == files.Connector.Name || s.isDatabaseFile(d)) {
 		return d.Target, nil
 	}
 	return "", nil
@@ -57,12 +57,20 @@ func (s *Service) CheckOutput(ctx context.Context, target, path string) error {
 	return nil
 }
 
+func (s *Service) isDatabaseFile(d store.Datastore) bool {
+	connector, err := s.Opener.Sources.Lookup(d.Connector)
+	return err == nil && connector.TakesPath != nil
+}
+
 func (s *Service) isOwnFile(path string) bool {
 	inside, ok := files.PathIn(s.Opener.Home, path)
 	return ok && (inside == keyring.FileName || strings.HasPrefix(inside, store.FileName))
 }
 
 func (s *Service) readsFile(ctx context.Context, d store.Datastore, path string) (bool, error) {
+	if s.isDatabaseFile(d) {
+		return files.Takes(ctx, d.Target, path), nil
+	}
 	if d.Connector != files.Connector.Name {
 		return false, nil
 	}

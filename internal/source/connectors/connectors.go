@@ -5,6 +5,7 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/databricks"
 	"github.com/assay-dq/assay/internal/source/db2"
+	"github.com/assay-dq/assay/internal/source/duckdb"
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/mysql"
 	"github.com/assay-dq/assay/internal/source/objectstore"
@@ -12,6 +13,7 @@ import (
 	"github.com/assay-dq/assay/internal/source/postgres"
 	"github.com/assay-dq/assay/internal/source/snowflake"
 	"github.com/assay-dq/assay/internal/source/spark"
+	"github.com/assay-dq/assay/internal/source/sqlite"
 	"github.com/assay-dq/assay/internal/source/sqlserver"
 	"github.com/assay-dq/assay/internal/source/trino"
 )
@@ -19,7 +21,8 @@ import (
 // All returns every connector, in the order in which they are shown.
 func All() source.Registry {
 	return source.Registry{
-		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, postgres.Connector, mysql.Connector,
+		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, sqlite.Connector, duckdb.Connector,
+		postgres.Connector, mysql.Connector,
 		trino.Connector, spark.Connector, databricks.Connector, snowflake.Connector,
 		sqlserver.Connector, sqlserver.AzureSQL, sqlserver.Synapse, oracle.Connector, db2.Connector,
 	}

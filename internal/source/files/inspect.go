@@ -83,6 +83,10 @@ func formatError(file schema.File) error {
 	if extension == "" {
 		return nil
 	}
+	if slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb"}, extension) {
+		return problem.New(problem.Unreadable, "Assay reads a %s file only as a SQLite or DuckDB datastore of its own", extension).
+			WithCure("give that file's own path on this machine as the target, and leave it out here with --exclude")
+	}
 	return problem.New(problem.Unreadable, "Assay does not read %s files", extension).
 		WithCure("save or unpack it as CSV, JSON, Parquet or xlsx; or leave it out, with --exclude or a container's glob")
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files/value"
 	"github.com/assay-dq/assay/internal/sql/dialect"
 	"github.com/assay-dq/assay/internal/sql/local"
@@ -109,7 +110,7 @@ func stockReader(l *layout, paths string) (from string, cell func(column int) st
 	switch t := l.Table; {
 	case t == nil && l.Records == "":
 		return "read_ndjson_objects(" + paths + ", ignore_errors = true) WHERE json IS NOT NULL", func(column int) string {
-			return "json_extract_string(json, " + local.Literal(pointerTo(l.Members[column])) + ")"
+			return "json_extract_string(json, " + local.Literal(source.JSONPointer(l.Members[column])) + ")"
 		}
 	case l.Dialect == nil, l.Dialect.Backslash, l.Dialect.Aligned, t.Width != len(t.Columns), t.Padding != nil:
 		return "", nil

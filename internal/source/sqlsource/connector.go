@@ -38,14 +38,20 @@ func (k Kind) open(ctx context.Context, settings source.Settings, env source.Env
 	if err := k.findSecrets(settings); err != nil {
 		return nil, err
 	}
-	env = withDefaults(env)
+	env = WithDefaults(env)
 	engine, err := k.Engine(settings, env)
 	if err != nil {
 		return nil, err
 	}
-	opened := &database{engine: engine, env: env, name: k.Form.describe(k.About, settings), schemas: SchemaList(settings)}
+	return Open(ctx, engine, env, k.Form.describe(k.About, settings), SchemaList(settings))
+}
+
+// Open connects to an engine. The name stands for it in messages, and the schemas are those of its settings.
+func Open(ctx context.Context, engine Engine, env source.Env, name string, schemas []string) (source.Source, error) {
+	opened := &database{engine: engine, env: WithDefaults(env), name: name, schemas: schemas}
 	first := &session{database: opened}
-	if err = first.attach(ctx); err == nil && engine.Adapt != nil {
+	err := first.attach(ctx)
+	if err == nil && engine.Adapt != nil {
 		err = engine.Adapt(ctx, first, &opened.engine)
 	}
 	first.Close()

@@ -36,7 +36,8 @@ type database struct {
 	closed bool
 }
 
-func withDefaults(env source.Env) source.Env {
+// WithDefaults sets the zone, the tag and the limits that env leaves out.
+func WithDefaults(env source.Env) source.Env {
 	env.Zone = cmp.Or(env.Zone, time.UTC)
 	env.Tag = cmp.Or(env.Tag, "assay")
 	env.Connections = cmp.Or(env.Connections, 2)
@@ -98,7 +99,7 @@ func (d *database) from(c schema.Container) (sqlexpr.From, error) {
 	if c.Kind == schema.Computed {
 		return d.engine.Dialect.NativeSelect(c.Query)
 	}
-	return sqlexpr.Table{Path: c.Path}, nil
+	return sqlexpr.Table{Path: slices.Concat(d.engine.Qualifier, c.Path)}, nil
 }
 
 func (s *session) computedFields(ctx context.Context, c schema.Container) (fields []schema.Field, err error) {
@@ -110,7 +111,7 @@ func (s *session) computedFields(ctx context.Context, c schema.Container) (field
 		return nil, err
 	}
 	native, _ := from.(sqlexpr.NativeFrom)
-	fields, err = s.describe(ctx, "SELECT * FROM "+native.SQL+" WHERE 1 = 0")
+	fields, err = s.Fields(ctx, "SELECT * FROM "+native.SQL+" WHERE 1 = 0")
 	for i, field := range fields {
 		if slices.ContainsFunc(fields[:i], func(other schema.Field) bool { return strings.EqualFold(other.Name, field.Name) }) {
 			return nil, problem.New(problem.Invalid, "the query of %s gives two fields named %s", c.Name, field.Name).
@@ -120,7 +121,8 @@ func (s *session) computedFields(ctx context.Context, c schema.Container) (field
 	return fields, err
 }
 
-func (s *session) describe(ctx context.Context, query string) (fields []schema.Field, err error) {
+// Fields implements Describer, for a catalog that must ask what a query gives.
+func (s *session) Fields(ctx context.Context, query string) (fields []schema.Field, err error) {
 	if describe := s.database.engine.Describe; describe != nil {
 		return describe(ctx, s, query)
 	}

@@ -8,14 +8,18 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // Decode turns a driver's cell into a value of the given type, in canonical text. A cell is nil, text, bytes,
-// a number, a boolean or a time. Text that is no value of the type, such as an infinite date, is kept as it is.
+// a number, a boolean, a time or a value.
+// Text that is no value of the type, such as an infinite date, is kept as it is.
 func Decode(cell any, typ schema.Type) schema.Value {
 	switch v := cell.(type) {
 	case nil:
 		return schema.Value{}
+	case schema.Value:
+		return local.Retype(v, typ)
 	case string:
 		return decodeText(v, typ)
 	case []byte:

@@ -16,6 +16,8 @@ import (
 type Engine struct {
 	Dialect   *dialect.Dialect
 	Transport Transport
+	// Qualifier goes before each table's path, for an engine that needs the name of its catalog there. Optional.
+	Qualifier []string
 	// Classify gives a driver's error its kind, cause and cure, or nil to leave that to the common rules.
 	Classify func(err error) *problem.Error
 	// Adapt fits the engine to the server's version, once connected. Optional.
@@ -38,6 +40,8 @@ type Engine struct {
 	Member func(ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string) (sqlexpr.Operand, bool)
 	// Size measures a table. Optional.
 	Size func(ctx context.Context, q Querier, c schema.Container, want source.SizeRequest) (source.Size, error)
+	// Figures reads the exact rows of a table, and when it last changed, from the engine's metadata. Optional.
+	Figures func(ctx context.Context, q Querier, c schema.Container) (source.Size, error)
 	// Unmask is how an account gets to see real values, on an engine that masks whatever a query computes from a
 	// protected field. Each container is then tested for such fields before it is read. Optional.
 	Unmask string

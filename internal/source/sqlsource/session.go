@@ -154,11 +154,15 @@ func (s *session) attach(ctx context.Context) (err error) {
 }
 
 func (s *session) Size(ctx context.Context, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
-	measure := s.database.engine.Size
-	if measure != nil && (want.Bytes || want.Partitions) && (c.Kind == schema.Table || c.Kind == schema.MaterializedView) {
-		if size, err = measure(ctx, s, c, want); err != nil {
-			return size, err
-		}
+	engine := s.database.engine
+	switch sized := want.Bytes || want.Partitions; {
+	case engine.Size != nil && sized && (c.Kind == schema.Table || c.Kind == schema.MaterializedView):
+		size, err = engine.Size(ctx, s, c, want)
+	case engine.Figures != nil && !sized && c.Kind == schema.Table:
+		size, err = engine.Figures(ctx, s, c)
+	}
+	if err != nil {
+		return size, err
 	}
 	if want.Partitions && size.Partitions == nil {
 		from, err := s.database.from(c)

@@ -48,7 +48,7 @@ func (s *server) Query(_ context.Context, query string, each func([]any) error) 
 }
 
 func (s *server) database() *database {
-	return &database{env: withDefaults(source.Env{}), engine: Engine{
+	return &database{env: WithDefaults(source.Env{}), engine: Engine{
 		Dialect: dialect.Oracle, Transport: s, Unmask: "grant UNMASK",
 		Classify: func(err error) *problem.Error { return LostConnection.Problem(err.Error()) },
 		Waking:   func(err error) bool { return errors.Is(err, errAsleep) },

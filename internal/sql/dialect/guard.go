@@ -40,6 +40,12 @@ func (d *Dialect) NativeSelect(text string) (sqlexpr.From, error) {
 	return sqlexpr.NativeFrom{SQL: "(" + g.text() + ") assay_query"}, nil
 }
 
+// SQLiteSelect admits a person's text as one query in SQLite's SQL. Assay writes no other SQL of that engine.
+func SQLiteSelect(text string) (sqlexpr.From, error) {
+	sqlite := Dialect{spelling: func() *spelling { return &spelling{lexicon: lexicon{nameQuotes: "[]"}} }}
+	return sqlite.NativeSelect(text)
+}
+
 // guard proves that text cannot reach beyond a pair of brackets around it. It drops comments, and refuses
 // whatever a setting or a version of the engine could make it read in another way.
 type guard struct {

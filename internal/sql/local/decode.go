@@ -179,8 +179,8 @@ func withPoint(unscaled string, scale int) string {
 	return sign + digits[:len(digits)-scale] + "." + digits[len(digits)-scale:]
 }
 
-// retype gives a value the type that its expression promised, where the engine chose a neighbouring one.
-func retype(v schema.Value, want schema.Type) schema.Value {
+// Retype gives a value the type that its expression promised, where the engine chose a neighbouring one.
+func Retype(v schema.Value, want schema.Type) schema.Value {
 	if v.IsNull() || v.Type == want || want == "" {
 		return v
 	}

@@ -21,7 +21,7 @@ func (c *Conn) Query(ctx context.Context, q *sqlexpr.Select, each func(row []sch
 	}
 	return c.Rows(ctx, sql, func(row []schema.Value) error {
 		for i, want := range types {
-			row[i] = retype(row[i], want)
+			row[i] = Retype(row[i], want)
 		}
 		return each(row)
 	})

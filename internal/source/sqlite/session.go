@@ -1,0 +1,185 @@
+package sqlite
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// session implements source.Session. It copies its containers at its first query, so one that asks only for sizes
+// copies nothing.
+type session struct {
+	database *database
+	conn     *local.Conn
+	tables   map[string]*table
+	pending  []*table
+}
+
+// table is a container's copy. Each field has a typed column, and each but a text has another for the written value.
+type table struct {
+	container schema.Container
+	// from names the container in SQLite, and name its copy.
+	from, name string
+	columns    []schema.Field
+	operands   []sqlexpr.Operand
+	// rows is nil until the copy is made, and err says why it could not be.
+	rows *int64
+	err  error
+}
+
+func (s *session) tableOf(c schema.Container) (*table, error) {
+	if t := s.tables[c.Name]; t != nil {
+		return t, nil
+	}
+	from, err := fromOf(c)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{container: c, from: from, name: c.Name}
+	for _, field := range c.Fields {
+		operand := sqlexpr.ColumnOperand(field)
+		t.columns = append(t.columns, field)
+		if field.Type != schema.Text {
+			name := lists.UniqueName(field.Name+" as written", " ", func(name string) bool { return lists.ContainsFold(c.FieldNames(), name) })
+			written := sqlexpr.Column{Name: name, Of: schema.Text}
+			t.columns = append(t.columns, schema.Field{Name: name, Type: schema.Text})
+			operand.Written = sqlexpr.Fn(sqlexpr.FnCoalesce, schema.Text, written, operand.Written)
+			operand.Fits = sqlexpr.Or(sqlexpr.IsNull(written), sqlexpr.IsNotNull(operand.Typed))
+		}
+		t.operands = append(t.operands, operand)
+	}
+	s.tables[c.Name], s.pending = t, append(s.pending, t)
+	return t, nil
+}
+
+func (s *session) Relation(ctx context.Context, c schema.Container, _ source.Read) (*source.Relation, error) {
+	t, err := s.tableOf(c)
+	if err != nil {
+		return nil, err
+	}
+	from := sqlexpr.Table{Path: []string{t.name}}
+	member := source.Members(c, func(parent schema.Field, path []string) (sqlexpr.Operand, bool) {
+		return source.EmbeddedMember(ctx, s, from, sqlexpr.ColumnOperand(parent), path)
+	})
+	return &source.Relation{From: from, Operands: slices.Clone(t.operands), Member: member}, nil
+}
+
+func (s *session) Query(ctx context.Context, q *sqlexpr.Select, each func(row []schema.Value) error) (err error) {
+	if s.conn == nil {
+		if s.conn, err = s.database.env.Local.Conn(ctx); err != nil {
+			return err
+		}
+	}
+	if err := s.copyPending(ctx); err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, s.database.env.QueryTimeout)
+	defer cancel()
+	if err = s.conn.Query(limited, q, each); err != nil && ctx.Err() == nil && limited.Err() != nil {
+		return sqlsource.TimedOut("the query gave no result in %s", s.database.env.QueryTimeout)
+	}
+	return s.explain(err)
+}
+
+// explain gives the error of a copy that failed in place of that of a query which looked for it.
+func (s *session) explain(err error) error {
+	for _, t := range s.tables {
+		if err != nil && t.err != nil && strings.Contains(err.Error(), t.name+" does not exist") {
+			return t.err
+		}
+	}
+	return err
+}
+
+// copyPending copies, in one snapshot, the containers that have been opened since the last query. One that cannot
+// be read fails only the queries that name it.
+func (s *session) copyPending(ctx context.Context) error {
+	if len(s.pending) == 0 {
+		return nil
+	}
+	err := s.database.read(ctx, func(ctx context.Context, r reader) error {
+		for _, t := range s.pending {
+			t.err = s.database.classify(s.copy(ctx, r, t))
+			if err := sqlsource.Optional(t.err); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		s.pending = nil
+	}
+	return err
+}
+
+func (s *session) copy(ctx context.Context, r reader, t *table) error {
+	fields, zone := t.container.Fields, s.database.env.Zone
+	var rows int64
+	copied, err := s.conn.Load(ctx, t.columns, func(add func([]schema.Value) error) error {
+		var row []schema.Value
+		return r.cells(ctx, selectStored(fields, t.from), func(cells []any) error {
+			rows, row = rows+1, row[:0]
+			for i, cell := range cells {
+				typed, written := convert(cell, fields[i], zone)
+				if row = append(row, typed); fields[i].Type != schema.Text {
+					row = append(row, written)
+				}
+			}
+			return add(row)
+		})
+	})
+	if err != nil {
+		return err
+	}
+	t.rows = &rows
+	return s.conn.Exec(ctx, "CREATE OR REPLACE TEMP VIEW "+local.Name(t.name)+" AS FROM "+local.Name(copied.Path[0]))
+}
+
+const bytesQuery = `SELECT sum(pgsize) FROM dbstat WHERE aggregate = TRUE AND name IN (SELECT name FROM sqlite_schema WHERE tbl_name = %s)`
+
+// Size gives no time, since the file's is that of whichever table was written last.
+func (s *session) Size(ctx context.Context, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+	size.Origin = "a count in the source"
+	if want.Partitions {
+		t, err := s.tableOf(c)
+		if err != nil {
+			return size, err
+		}
+		size.Partitions = []source.Partition{{Name: c.Name, From: sqlexpr.Table{Path: []string{t.name}}}}
+		return size, nil
+	}
+	if t := s.tables[c.Name]; t != nil && t.rows != nil && !want.Bytes {
+		size.Rows = t.rows
+		return size, nil
+	}
+	if c.Kind != schema.Table {
+		return size, nil
+	}
+	name := c.Path[len(c.Path)-1]
+	err = s.database.read(ctx, func(ctx context.Context, r reader) error {
+		if want.Bytes {
+			return r.Rows(ctx, fmt.Sprintf(bytesQuery, local.Literal(name)), func(row []string) { size.Bytes = sqlsource.Count(row[0]) })
+		}
+		return r.Rows(ctx, "SELECT count(*) FROM "+local.Name(name), func(row []string) { size.Rows = sqlsource.Count(row[0]) })
+	})
+	return size, err
+}
+
+func (*session) Consistent(context.Context) bool { return true }
+
+func (s *session) Close() error {
+	if s.conn == nil {
+		return nil
+	}
+	conn := s.conn
+	s.conn = nil
+	return conn.Close()
+}
