@@ -40,15 +40,16 @@ func TestAnOldUserFormUndoesNoOtherChange(t *testing.T) {
 	if err := s.accounts.UpdateUser(s.admin, "ana", auth.UserChange{Disabled: new(true)}); err != nil {
 		t.Fatal(err)
 	}
-	root.post("/user?name=ana", url.Values{"shown_role": {"viewer"}, "role": {"editor"}, "shown_disabled": {"false"}}).expect(http.StatusSeeOther)
+	root.post("/user?name=ana", url.Values{"shown": {"role=viewer"}, "role": {"editor"}, "shown_disabled": {"false"}}).expect(http.StatusSeeOther)
 	if user := must(s.accounts.User(s.admin, "ana")); !user.Disabled || user.Role != auth.Editor {
 		t.Fatalf("after a change of role, the user is %+v", user)
 	}
 	root.get("/user?name=ana").expect(http.StatusOK, `name="shown_disabled"`)
-	root.post("/user?name=ana", url.Values{"shown_role": {"viewer"}, "role": {"viewer"}, "shown_disabled": {"true"}}).expect(http.StatusSeeOther)
+	root.post("/user?name=ana", url.Values{"shown": {"role=viewer"}, "role": {"viewer"}, "shown_disabled": {"true"}}).expect(http.StatusSeeOther)
 	if user := must(s.accounts.User(s.admin, "ana")); user.Disabled || user.Role != auth.Editor {
 		t.Fatalf("after enabling, the user is %+v", user)
 	}
+	root.post("/user?name=ana", url.Values{"shown": {"role=viewer"}, "role": {"triager"}}).expect(http.StatusConflict, "editor")
 }
 
 func TestAnOldTagFormUnmasksNothing(t *testing.T) {

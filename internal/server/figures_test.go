@@ -174,7 +174,7 @@ func typedConnectionIsTested(s *site, b *tab) {
 	b.visit(fmt.Sprint("/datastores/", folder.ID, "/settings"))
 	b.click("button|Test connection")
 	b.sees(".result|Connected")
-	b.fill("[name='s.path']", "/"+strings.Split(folder.Target, "/")[1]+"/no-such-folder")
+	b.fill("[name='s.path']", filepath.Join(folder.Target, "no-such-folder"))
 	b.click("button|Test connection")
 	b.sees(".result .bad|no-such-folder")
 	if got := must(s.Datastores.Get(s.admin, folder.ID)).Target; got != folder.Target {

@@ -19,6 +19,7 @@ const outOfReach = `[
 		return isOutside && !e.parentElement.closest(".scroll, .clip, .code, svg");
 	}),
 	...all(".side a, .side button").filter((e) => e.offsetWidth < 24),
+	...all("table.list").filter((e) => e.parentElement.scrollWidth > e.parentElement.clientWidth),
 ].slice(0, 4).map((e) => e.outerHTML.slice(0, 100))`
 
 func TestNoPageScrollsSidewaysOnAPhone(t *testing.T) {

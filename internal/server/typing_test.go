@@ -16,6 +16,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/service/owners"
 	"github.com/assay-dq/assay/internal/service/schedules"
 	"github.com/assay-dq/assay/internal/service/tags"
 	"github.com/assay-dq/assay/internal/store"
@@ -226,6 +227,13 @@ func oldFormsKeepOthersChanges(s shop, b *tab) {
 	must(s.Tags.Update(s.admin, tag.ID, tags.TagChange{Name: new("finance")}))
 	b.fill("[name=description]", "Ledgers"+kb.Enter)
 	b.sees("td|Ledgers", ".tag|finance")
+
+	b.visit(s.page("checks"))
+	s.ok(s.Owners.Set(s.admin, owners.OwnerChange{CheckID: s.check.ID, Owner: "billing"}))
+	b.fill("[name=owner]", "sales"+kb.Enter)
+	b.sees(`.result|"owner" was changed to "billing"`)
+	b.click("button|Discard mine")
+	b.hasValue("[name=owner]", "billing")
 
 	// A draft that is restored still knows what it was typed over.
 	b.visit(s.page("containers", "/field?name=total"))

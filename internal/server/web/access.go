@@ -42,8 +42,18 @@ func (a *app) showUser(c *request) error {
 
 // updateUser changes only what the person changed in the form, so that an old page undoes nobody else's change.
 func (a *app) updateUser(c *request) error {
+	if err := auth.Require(c.ctx, auth.Admin, auth.Workspace); err != nil {
+		return err
+	}
+	user, err := a.Accounts.User(c.ctx, c.text("name"))
+	if err != nil {
+		return err
+	}
+	if err := c.mergeForm(oneInput("role", string(user.Role))); err != nil {
+		return err
+	}
 	change := auth.UserChange{Disabled: c.toggled("disabled")}
-	if c.text("role") != c.text("shown_role") {
+	if c.text("role") != string(user.Role) {
 		change.Role = new(auth.Role(c.text("role")))
 	}
 	if c.raw("password") != "" {

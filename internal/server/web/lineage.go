@@ -26,6 +26,16 @@ func (a *app) ownerView(c *request, target store.OwnerTarget) (v ownerView, err 
 }
 
 func (a *app) setOwner(c *request) error {
+	if c.checked("shown") {
+		target := store.OwnerTarget{DatastoreID: c.optionalID("datastore"), ContainerID: c.optionalID("container"), CheckID: c.optionalID("check")}
+		stored, _, err := a.Workspace.Owners.Of(c.ctx, target)
+		if err != nil {
+			return err
+		}
+		if err := c.mergeForm(oneInput("owner", stored)); err != nil {
+			return err
+		}
+	}
 	err := a.Workspace.Owners.Set(c.ctx, owners.OwnerChange{
 		DatastoreID: c.optionalID("datastore"), ContainerID: c.optionalID("container"), CheckID: c.optionalID("check"),
 		Owner: c.text("owner"),

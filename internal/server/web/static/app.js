@@ -7,7 +7,7 @@ htmx.defineExtension("morph", {
   handleSwap(style, target, fragment) {
     if (style !== "morph") return false;
     const beingTyped = (node) => node === document.activeElement && node.matches("input:not([type=checkbox], [type=radio]), textarea");
-    const beforeAttributeUpdated = (name, node) => name !== "open" && !(name === "value" && beingTyped(node));
+    const beforeAttributeUpdated = (name, node) => !["open", "data-label"].includes(name) && !(name === "value" && beingTyped(node));
     return Idiomorph.morph(target, fragment.children, { callbacks: { beforeAttributeUpdated } });
   },
 });
@@ -125,6 +125,22 @@ htmx.onLoad((loaded) => {
     step.focus();
   }
 });
+
+// On a phone a list has no headings, so each cell carries its own.
+function labelCells() {
+  for (const table of document.querySelectorAll("table.list")) {
+    const headings = [...table.tHead.rows[0].cells].map((heading) => heading.textContent);
+    for (const row of table.tBodies[0].rows) {
+      let column = 0;
+      for (const cell of row.cells) {
+        cell.dataset.label = cell.colSpan === 1 && cell.textContent.trim() ? headings[column] ?? "" : "";
+        column += cell.colSpan;
+      }
+    }
+  }
+}
+document.addEventListener("DOMContentLoaded", labelCells);
+document.addEventListener("htmx:afterSettle", labelCells);
 
 function toggleTheme() {
   const root = document.documentElement;

@@ -3,7 +3,7 @@
 "use strict";
 
 const draftInputs = "input[name], select[name], textarea[name]";
-const neverKept = "[type=password], [type=hidden], .secret, .pick *, .bulk *, .result *, .gate *, dialog *";
+const neverKept = "[type=password], [type=hidden], [type=file], .secret, .pick *, .bulk *, .result *, .gate *, dialog *";
 const isTick = (input) => input.matches("[type=checkbox], [type=radio]");
 const isKept = (input) => input.matches(draftInputs) && !input.matches(neverKept) && input.form?.matches("[hx-post]");
 const inputsOf = (form) => [...form.querySelectorAll(draftInputs)];
