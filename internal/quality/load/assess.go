@@ -157,6 +157,10 @@ func (w *window) score(load int, ref Ref, f *figure, s *series, e estimate) floa
 	if (s.scale == linear || s.scale == logarithmic) && s.priorSpread > 0 || f.name == figureLength {
 		score /= 1 + 0.6/e.rows
 	}
+	// Each key has a series of its own, which knows how far its small counts vary. A group of keys only helps to locate.
+	if f.name == figureLevel && ref.Segment.Field != "" && w.plan.hasKey() && !w.plan.isKey(ref.Segment.Field) {
+		score = min(score, 0.9)
+	}
 	if w.seasons[load].occasion == holiday {
 		if isVolume {
 			return 0

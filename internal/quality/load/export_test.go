@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -27,3 +28,6 @@ func (h *History) Add(l *Load) {
 func (l *Load) Differences(other *Load) ([]string, bool) {
 	return l.figures().differences(other.figures())
 }
+
+// Unpacked writes out all of a load's figures.
+func (l *Load) Unpacked() string { return fmt.Sprint(*l.figures()) }
