@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"math"
 	"slices"
 
 	"github.com/assay-dq/assay/internal/quality/load"
@@ -18,24 +19,55 @@ func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load
 	if settings.Fit(in.container, in.gate.Masked) != nil { // the check says what is wrong with them
 		return append(candidates, drift), nil
 	}
-	plan := in.planLoads(settings)
+	planner := in.planLoads(settings)
+	plan := planner.plan
 	drift.evidence = "A load is " + plan.Describe() + "."
 	if !plan.Provisional {
-		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return isBand(c.spec) })
+		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return isBand(c.spec) || planner.outgrows(c.spec) })
 	}
 	return append(candidates, drift), &plan
 }
 
-// isBand reports whether an inferred rule follows the growth of a whole container or its share of NULLs.
+// isBand reports whether an inferred rule follows the growth of a whole container, its share of NULLs or a mean.
 func isBand(spec rule.Spec) bool {
-	return spec.Rule == "volumetric" && spec.Comparison == rule.Learned || spec.Rule == "aggregation_comparison" ||
-		spec.Rule == "metric" && spec.Aggregate == "null_percent"
+	return spec.Rule == "volumetric" && spec.Comparison == rule.Learned || spec.Rule == "aggregation_comparison" || spec.Rule == "metric"
+}
+
+// outgrows reports whether a rule sets a limit that the loads will pass in the ordinary course of things: on a number
+// that counts them, on one that is followed for each key, or below one whose level wanders from load to load.
+func (p *loadPlanner) outgrows(spec rule.Spec) bool {
+	if spec.Rule != "min_value" && spec.Rule != "max_value" && spec.Rule != "between" {
+		return false
+	}
+	isKeyed := slices.ContainsFunc(p.plan.Dimensions, func(d load.Dimension) bool { return d.Key })
+	c := p.column(spec.Field)
+	return isKeyed || p.fieldOf(c).Role == load.Presence || spec.Rule == "min_value" && p.wanders(c)
+}
+
+// wanders reports whether much of a number's variance lies between the loads, as a temperature's does.
+func (p *loadPlanner) wanders(c *column) bool {
+	if p.loadOf == nil {
+		return false
+	}
+	sums, counts := map[int]float64{}, map[int]float64{}
+	var sum, squares, n float64
+	for row, number := range p.loadOf {
+		if point := c.point(row); !math.IsNaN(point) {
+			sums[number], counts[number] = sums[number]+point, counts[number]+1
+			sum, squares, n = sum+point, squares+point*point, n+1
+		}
+	}
+	between := -sum * sum / n
+	for number, total := range sums {
+		between += total * total / counts[number]
+	}
+	return between/(squares-sum*sum/n) > 0.2+float64(len(sums))/n
 }
 
 // IsToldBy reports whether a fault of a load is what an inferred rule on the whole container fails for.
 func IsToldBy(spec rule.Spec, fault load.Fault) bool {
 	if spec.Rule == "metric" {
-		return isBand(spec) && slices.Contains(fault.Fields, spec.Field)
+		return slices.Contains(fault.Fields, spec.Field)
 	}
 	return (isBand(spec) || spec.Rule == "volumetric") && fault.IsAboutRows()
 }

@@ -72,6 +72,7 @@ func (s *scanner) judgeLoadCheck(ctx context.Context, check *Check) error {
 		}
 	}
 	check.Loads, check.judgedLoads = history, judged
+	s.result.isFeed = s.result.isFeed || history.Newest() != nil && history.Plan.Kind != load.ByScan
 	if newest := history.Newest(); newest != nil && s.result.Records == 0 && len(s.result.Checks) == 1 {
 		s.result.Records = newest.Rows // no other check has counted any
 	}

@@ -43,6 +43,8 @@ type Result struct {
 	// their damage is known.
 	allFiles, filesRead []string
 	hadOpenFindings     bool
+	// isFeed means that a check has judged a load that was added to those before it.
+	isFeed bool
 	// canResolve means that the scan may close the findings that it did not see again.
 	canResolve bool
 }
@@ -153,7 +155,7 @@ func (r *Result) Judgements() []reconcile.Judgement {
 	}
 	judgements := lists.Map(r.Checks, func(c *Check) reconcile.Judgement {
 		return reconcile.Judgement{
-			Check: c.Check, Loads: c.judgedLoads, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve,
+			Check: c.Check, Loads: c.judgedLoads, OnFeed: r.isFeed, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve,
 			Foreign: slices.Concat(c.past.OtherVars, c.agedOut), Vars: c.varsDigest,
 		}
 	})

@@ -129,10 +129,11 @@ func (a *account) onlyFile(part Part) string {
 func (a *account) raiseRecords(ctx context.Context, part Part) error {
 	var rest []scan.Example
 	var opened int64
+	host := a.strayHost(part)
 	rows := map[*store.Finding][]scan.Example{} // rows that repeat a key are one record
 	for i, example := range part.Result.Examples {
 		finding := cmp.Or(a.recordOf(example), a.newRecord(example))
-		if opens := finding.ID == 0 || returns(finding.Status); opens && a.room <= 0 {
+		if opens := finding.ID == 0 || returns(finding.Status); opens && a.room <= 0 || host != 0 && finding.ID == 0 {
 			rest = append(rest, example)
 			continue
 		} else if opens {
@@ -154,7 +155,7 @@ func (a *account) raiseRecords(ctx context.Context, part Part) error {
 		return err
 	}
 	left := part.failing() - int64(len(part.Result.Examples)-len(rest)) - unlisted
-	return a.rollUp(ctx, part, max(left, int64(len(rest))), part.failing()-part.Repeated-opened, rest)
+	return a.rollUp(ctx, part, max(left, int64(len(rest))), part.failing()-part.Repeated-opened, rest, host)
 }
 
 // place notes where a record was seen. One that may fail in another file too belongs to no file, so that mending
@@ -203,12 +204,14 @@ func (a *account) stillFailing(ctx context.Context, part Part) (int64, error) {
 }
 
 // rollUp keeps the count of the failing rows that have no finding of their own. left counts those of this
-// read, and fresh the ones among them that no earlier read can have counted.
-func (a *account) rollUp(ctx context.Context, part Part, left, fresh int64, examples []scan.Example) error {
+// read, and fresh the ones among them that no earlier read can have counted. A new roll-up joins the
+// anomaly host, unless that is 0.
+func (a *account) rollUp(ctx context.Context, part Part, left, fresh int64, examples []scan.Example, host int64) error {
 	if left <= 0 {
 		return nil
 	}
 	finding := a.shapeOf(store.RollUp, part)
+	finding.AnomalyID = cmp.Or(finding.AnomalyID, host)
 	file, about := a.onlyFile(part), ""
 	if adds := finding.Failing != nil && !returns(finding.Status) && len(a.covering(*finding)) == 0; adds {
 		if file != finding.File {

@@ -32,6 +32,8 @@ type Judgement struct {
 	Parts []Part
 	// Loads is set for a load_drift check that was evaluated, and then stands in for Parts.
 	Loads *Loads
+	// OnFeed means that the container's rows come in loads, which a load_drift check judges.
+	OnFeed bool
 	// Whole means that the parts together cover every row of the container.
 	Whole bool
 	// Closes allows Auto Resolve within what the parts cover.
