@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // yearOfOrders spreads the benchmark's orders over 365 days.
@@ -39,4 +41,36 @@ func BenchmarkFirstLoads(b *testing.B) {
 	ratio := runs[1].seconds / runs[0].seconds
 	record("Measuring and judging 365 daily loads of 5 million Parquet rows",
 		fmt.Sprintf("%.2f times the profile (%.1f s, %.0f MB)", ratio, runs[1].seconds, runs[1].peakMB), "at most 1", ratio <= 1)
+}
+
+func BenchmarkLoadsOnPostgres(b *testing.B) {
+	const rows, days = 2_000_000, 365
+	db, home := ordersPostgres(b, rows), b.TempDir()
+	psql(b, db, fmt.Sprintf(`CREATE TABLE year AS SELECT id, customer_id, status, amount, discount, quantity, email, country, sku,
+		ordered_at + later AS ordered_at, shipped_at + later AS shipped_at, note FROM (SELECT *,
+		(ordered_at - timestamp '2024-01-01 00:00:01') * (%d * 86400.0 / %d - 1) AS later FROM orders) o`, days, rows),
+		"CREATE TABLE last_day AS SELECT * FROM year WHERE ordered_at >= '2024-12-30'", "DELETE FROM year WHERE ordered_at >= '2024-12-30'",
+		"CREATE INDEX ON year (ordered_at)", "VACUUM ANALYZE year")
+	scan := []string{"scan", db.URL, "--table", "year", "--check", "load_drift", "--format", "json"}
+	profile, first := assay(b, home, "profile", db.URL, "--table", "year", "--format", "json"), assay(b, home, scan...)
+	ratio := first.seconds / profile.seconds
+	record("Measuring and judging 364 daily loads of 2 million rows, PostgreSQL",
+		fmt.Sprintf("%.2f times the profile (%.1f s)", ratio, first.seconds), "at most 1", ratio <= 1)
+
+	psql(b, db, "INSERT INTO year SELECT * FROM last_day", "ANALYZE year")
+	fetched := func() float64 {
+		time.Sleep(2 * time.Second) // a session reports its counts as it ends
+		n, err := strconv.ParseFloat(db.Text(b, "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'year'"), 64)
+		if err != nil {
+			b.Fatal(err)
+		}
+		return n
+	}
+	before := fetched()
+	next := assay(b, home, scan...)
+	if !strings.Contains(string(next.stdout), "the load 2024-12-30 is like those before it") {
+		b.Fatalf("the new load was not judged good: %s", next.stdout)
+	}
+	loads := (fetched() - before) / (rows / days)
+	record("Judging one more load", fmt.Sprintf("%.1f s, fetching as many rows as %.0f loads have", next.seconds, loads), "4 loads in 4 queries", loads <= 16.5)
 }

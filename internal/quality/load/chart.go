@@ -46,7 +46,7 @@ func (h *History) Chart(ref Ref, outside bool, upTo string) []Point {
 		point := Point{Load: w.loads[i].Name, At: w.loads[i].At, Verdict: w.loads[i].Verdict, Value: each.value}
 		if estimates != nil && estimates[i].known && !math.IsInf(estimates[i].deviation, 0) {
 			e := estimates[i]
-			center, width := s.transform(e.expected), s.alarmDistance(barOf(ref, f)*e.deviation)
+			center, width := s.transform(e.expected), s.alarmDistance(barOf(ref, f)*e.usualDeviation)
 			point.Low, point.High = new(s.restore(center-width)), new(s.restore(center+width))
 		}
 		points = append(points, point)
@@ -171,7 +171,7 @@ func (h *History) Compare(fault Fault, in *Load) []Comparison {
 	for _, move := range fault.Moved[:min(len(fault.Moved), maxFigures)] {
 		ref := Ref{Figure: move.Figure, Field: move.Field, Segment: fault.Lead.Segment}
 		switch f := figureOf(ref); {
-		case f == nil:
+		case f == nil || ref != fault.Lead && !f.wholeOnly && math.Abs(w.probe(ref, false).z()) < 3:
 		case ref.Segment.Field == "" || f.wholeOnly:
 			add(Ref{Figure: ref.Figure, Field: ref.Field}, false, "all")
 		default:

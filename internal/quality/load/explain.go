@@ -164,11 +164,13 @@ func (f finding) isVanished() bool {
 func (a *assessment) vanishedAlone(vanished finding, findings []finding) bool {
 	others := a.probe(vanished.Ref, true)
 	lost := a.probe(vanished.Ref, false).expected
-	moved := others.z() > 3 && others.value-others.expected > lost/2
-	return !moved && !slices.ContainsFunc(findings, func(f finding) bool {
-		arrived := f.Figure == figureRows && f.miss > 0 && f.expected < 0.5 || f.Figure == figureNovel ||
-			f.Figure == figureShare && f.miss > 0.3 && f.Segment.Value != vanished.Segment.Value && others.z() > -1 && f.score > vanished.score || f.Figure == figureMissing && f.miss > 0
-		return arrived && f.fieldName() == vanished.Segment.Field
+	if gained := others.value - others.expected; gained > lost/2 && (others.z() > 3 || lost > others.expected/2) {
+		return false
+	}
+	return !slices.ContainsFunc(findings, func(f finding) bool {
+		isNew := f.Figure == figureNovel || f.Figure == figureRows && f.expected < 0.5
+		isFlood := f.Figure == figureShare && f.miss > 0.3 && others.z() > -1 && f.score > vanished.score
+		return f.fieldName() == vanished.Segment.Field && f.miss > 0 && (isNew || isFlood || f.Figure == figureMissing)
 	})
 }
 

@@ -9,7 +9,7 @@ import (
 // MeasureAll measures every load in full, and judges none.
 func (h *History) MeasureAll(ctx context.Context, request Request) error {
 	h.Started, request.Zone = true, time.UTC
-	u := &update{ctx: ctx, Request: request, History: h, clock: request.Now, changed: map[*Load]bool{}, rewritten: map[string]bool{}}
+	u := &update{ctx: ctx, Request: request, History: h, clock: request.Now, changed: map[*Load]bool{}, edited: map[*Load][]Fault{}}
 	err := u.measureNews()
 	h.sort()
 	return err

@@ -1,6 +1,7 @@
 package load_test
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -9,16 +10,23 @@ import (
 	"github.com/assay-dq/assay/internal/quality/load/loadtest"
 )
 
+var allFeeds = flag.Bool("all-feeds", false, "replay every simulated feed at full length, for the benchmarks' figures")
+
 func TestSimulatedFeeds(t *testing.T) {
-	const seed, loads = 7, 22
-	var total tally
-	for _, feed := range []loadtest.Feed{
-		loadtest.Shop(seed, loads), loadtest.Totals(seed, loads), loadtest.Tickets(seed, loads), loadtest.Requests(seed, loads),
-	} {
-		total.add(measureFeed(t, feed).replay(t.Logf))
+	const seed, few, many = 7, 20, 60
+	groups := map[string][]loadtest.Feed{"some": {loadtest.Totals(seed, few), loadtest.Tickets(seed, few), loadtest.Weather(seed, few)}}
+	if *allFeeds {
+		groups = map[string][]loadtest.Feed{"tuned on": loadtest.Tuned(seed, many), "held out": loadtest.HeldOut(seed, many)}
 	}
-	if 100*total.caught < 90*total.incidents || 100*total.named < 85*total.inSegment || 100*total.alarms > 5*total.days {
-		t.Error(total)
+	for name, feeds := range groups {
+		var total tally
+		for _, feed := range feeds {
+			total.add(measureFeed(t, feed).replay(t.Logf))
+		}
+		t.Logf("%s: %s", name, total)
+		if 100*total.caught < 90*total.incidents || 100*total.named < 85*total.inSegment || 100*total.alarms > 5*total.days {
+			t.Errorf("%s: want 90%% caught, 85%% named and alarms on at most 5%%", name)
+		}
 	}
 }
 

@@ -74,7 +74,9 @@ type estimate struct {
 	// value and expected are in the figure's own unit. Miss and deviation are on its scale.
 	value, expected float64
 	miss, deviation float64
-	rows            float64
+	// usualDeviation is that of an ordinary load. A load whose own values lie far apart has a larger one.
+	usualDeviation float64
+	rows           float64
 }
 
 // z is the miss in standard deviations.
@@ -100,6 +102,10 @@ func (s *series) fit(points []point, loads int) []estimate {
 	f.allowForOccasions(points)
 	deviations := s.deviations(points, f)
 	estimates := make([]estimate, loads)
+	usual := math.Inf(1)
+	if s.scale == linear {
+		usual = 2 * stats.Median(baselineOf(points, deviations))
+	}
 	previous := -1
 	for i, p := range points {
 		miss := f.misses[i]
@@ -113,6 +119,7 @@ func (s *series) fit(points []point, loads int) []estimate {
 		if !math.IsNaN(miss) {
 			estimates[p.load] = estimate{
 				known: true, value: p.value, expected: s.restore(p.y - miss), miss: miss, deviation: deviations[i], rows: p.n,
+				usualDeviation: min(usual, deviations[i]),
 			}
 		}
 		if p.baseline {

@@ -14,7 +14,7 @@ func (h *History) judge(l *Load, fields []string) {
 	case len(w.loads) <= MinHistory && !l.Partial:
 		l.Verdict = Learning
 		return
-	case l.Partial && (len(w.loads) <= MinHistory || !w.isNearlyFull()):
+	case l.Partial && (len(w.loads) <= MinHistory || !w.hasShareOfRows(0.8)):
 		l.Verdict = Filling
 		return
 	}
@@ -31,10 +31,10 @@ func (h *History) judge(l *Load, fields []string) {
 	}
 }
 
-// isNearlyFull reports whether a load that is still filling has enough of its rows for its values to be judged.
-func (w *window) isNearlyFull() bool {
+// hasShareOfRows reports whether the last load has at least a share of the rows that are forecast for it.
+func (w *window) hasShareOfRows(share float64) bool {
 	rows := w.probe(Ref{Figure: figureRows}, false)
-	return rows.known && rows.value >= 0.8*rows.expected
+	return rows.known && rows.value >= share*rows.expected
 }
 
 // markPast gives verdicts to the loads before the one that the first scan judges. One assessment scores a whole

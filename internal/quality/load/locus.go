@@ -110,9 +110,12 @@ func (t *Tally) Locus(h *History, own []string) Locus {
 		if slices.Contains(own, segment.Field) || 2*rows < failing {
 			continue
 		}
-		if some, all := h.rowsOf(segment); gathers(rows, failing, some, all) && float64(some)/float64(all) < best {
+		some, all := h.rowsOf(segment)
+		isOneKey := rows == failing && some > 0 && h.Plan.isKey(segment.Field) // a key has no more than one row to show
+		if (isOneKey || gathers(rows, failing, some, all)) && float64(some)/float64(all) < best {
 			best, locus.Where = float64(some)/float64(all), []Segment{segment}
-			notes = []string{fmt.Sprintf("%s of them have %s, which has %s of all rows", console.Percent(rows, failing), segment, console.Percent(some, all))}
+			const note = "%s of them have %s, which has %s of all rows"
+			notes = []string{fmt.Sprintf(note, console.Percent(rows, failing), segment, console.Percent(some, all))}
 		}
 	}
 	var all int64

@@ -289,13 +289,14 @@ func (u *update) isFilling(l *Load, before []*Load) bool {
 	case !u.stopsEarly(l, before):
 		return false
 	}
-	// The last rows of a period come a little after its end. An extract that stops in mid-period is not cut short.
-	isExtract := !u.Started || l.Partial && !u.changed[l] && u.isFirstPartial(before)
-	return u.clock.Before(end.Add(end.Sub(l.At)/8)) || isExtract && u.clock.After(u.Plan.Every.next(u.Plan.Every.next(end)))
-}
-
-func (u *update) isFirstPartial(before []*Load) bool {
-	return len(before) == 0 || before[len(before)-1].Name == u.First
+	// The last rows of a period come a little after its end.
+	if u.clock.Before(end.Add(end.Sub(l.At) / 8)) {
+		return true
+	}
+	// Old data that stopped in mid-period before the first scan is an extract, and was not cut short.
+	wasThere := !u.Started || l.Partial && !u.changed[l] && before[len(before)-1].Name == u.First
+	isOld := u.clock.After(u.Plan.Every.next(u.Plan.Every.next(end)))
+	return wasThere && isOld && !u.windowTo(l, u.Plan.window()).hasShareOfRows(0.9)
 }
 
 // timeCell gives the stats of the field that tells loads apart.

@@ -86,7 +86,7 @@ type Field struct {
 	Category bool `json:"category,omitempty"`
 	// Usual is its commonest value, whose share is followed in each segment.
 	Usual schema.Value `json:"usual,omitzero"`
-	// Rewrites counts the scans that found it changed in rows that were there before. See IsRewritten.
+	// Rewrites counts the signs that it changes in rows that are there already. See IsRewritten.
 	Rewrites int `json:"rewrites,omitempty"`
 }
 

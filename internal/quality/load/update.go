@@ -52,8 +52,8 @@ type update struct {
 	// clock is Now as the datastore's clocks show it.
 	clock   time.Time
 	changed map[*Load]bool
-	// rewritten holds the fields that changed in a good load while its rows stayed.
-	rewritten map[string]bool
+	// edited holds the faults of the loads whose values have changed while their rows stayed.
+	edited map[*Load][]Fault
 }
 
 // found is a load as the source has it now.
@@ -69,18 +69,18 @@ func (h *History) Update(ctx context.Context, request Request) error {
 	request.Zone = cmp.Or(request.Zone, time.UTC)
 	u := &update{
 		ctx: ctx, Request: request, History: h, clock: clockTime(request.Now, request.Zone),
-		changed: map[*Load]bool{}, rewritten: map[string]bool{},
+		changed: map[*Load]bool{}, edited: map[*Load][]Fault{},
 	}
 	if err := u.measureNews(); err != nil {
 		return err
 	}
 	h.sort()
-	u.noteRewrites()
 	u.addMissingLoads()
 	u.markPartial()
 	u.followSettings()
 	if h.Started {
 		h.review(u.changed, request.Fields)
+		u.noteRewrites()
 	} else {
 		h.start(request.Fields)
 	}
@@ -202,10 +202,8 @@ func (u *update) keep(now found, measured *figures) {
 	if len(fields) == 0 && !rows && l.Verdict != Withdrawn {
 		return
 	}
-	if !rows && l.Verdict == Good && u.Plan.Kind != ByFile && u.Plan.Kind != ByFileDate {
-		for _, field := range fields {
-			u.rewritten[field] = true
-		}
+	if !rows && l.Verdict == Faulty && (u.Plan.Kind == ByTime || u.Plan.Kind == ByBatch) {
+		u.edited[l] = l.Faults
 	}
 	if l.Verdict == Withdrawn {
 		l.Verdict = Good
@@ -220,16 +218,24 @@ func (u *update) withdraw(l *Load) {
 	}
 }
 
+// noteRewrites looks for the sign of a field that is filled in after its row arrives: a fault has healed in place
+// in one load, just as the next one shows it.
 func (u *update) noteRewrites() {
-	for _, field := range u.Container.Fields {
-		if !u.rewritten[field.Name] {
+	newest := u.Newest()
+	if newest == nil || newest.Verdict != Faulty || u.edited[newest] != nil {
+		return
+	}
+	lead := newest.Faults[len(newest.Faults)-1].Lead
+	name := cmp.Or(lead.Field, lead.Segment.Field)
+	i := slices.IndexFunc(u.Plan.Fields, func(f Field) bool { return f.Name == name })
+	for l, faults := range u.edited {
+		if i < 0 || l.Verdict != Good || !slices.ContainsFunc(faults, func(f Fault) bool { return f.Lead == lead }) {
 			continue
 		}
-		i := slices.IndexFunc(u.Plan.Fields, func(f Field) bool { return f.Name == field.Name })
-		if i < 0 {
-			i, u.Plan.Fields = len(u.Plan.Fields), append(u.Plan.Fields, Field{Name: field.Name, Role: RoleOf(field.Type)})
+		if u.Plan.Fields[i].Rewrites++; u.Plan.Fields[i].IsRewritten() {
+			u.judge(newest, u.Request.Fields)
 		}
-		u.Plan.Fields[i].Rewrites = min(u.Plan.Fields[i].Rewrites+1, Rewritten)
+		return
 	}
 }
 

@@ -245,3 +245,16 @@ func TestDamagedFiguresCountAsNone(t *testing.T) {
 		sourcetest.Equal(t, len(h.Chart(load.Ref{Figure: "missing", Field: "price"}, false, "")), 0)
 	}
 }
+
+func TestAFieldThatIsFilledInLaterIsLeftAlone(t *testing.T) {
+	feed := loadtest.Shop(2, 0)
+	h := firstScan(t, profiletest.AsFiles(t, shopTable(feed.Loads[:20])), load.Settings{})
+	var verdicts []*load.Load
+	for i := 20; i < 24; i++ {
+		newest, _ := feed.Broken(i, loadtest.Set("not yet known", "product", 0.9, ""))
+		update(t, h, requestOf(t, profiletest.AsFiles(t, shopTable(append(slices.Clone(feed.Loads[:i]), newest)))))
+		verdicts = append(verdicts, new(*h.Newest()))
+	}
+	sourcetest.Equal(t, verdictsOf(verdicts), "faulty faulty good good")
+	sourcetest.Equal(t, h.Plan.RewrittenFields(), []string{"product"})
+}

@@ -93,7 +93,7 @@ func formatDigits(value float64, digits int) string {
 // usualRange writes the range in which most ordinary loads would have had the figure.
 func (f finding) usualRange() string {
 	center := f.series.transform(f.expected)
-	width := 2 * math.Sqrt(max(0, f.deviation*f.deviation-2*f.series.floor*f.series.floor))
+	width := 2 * math.Sqrt(max(0, f.usualDeviation*f.usualDeviation-2*f.series.floor*f.series.floor))
 	if f.series.scale == share && (f.expected == 0 || f.expected == 1) {
 		width = 0
 	}
