@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 )
 
 // yearOfOrders spreads the benchmark's orders over 365 days.
@@ -49,28 +47,20 @@ func BenchmarkLoadsOnPostgres(b *testing.B) {
 	psql(b, db, fmt.Sprintf(`CREATE TABLE year AS SELECT id, customer_id, status, amount, discount, quantity, email, country, sku,
 		ordered_at + later AS ordered_at, shipped_at + later AS shipped_at, note FROM (SELECT *,
 		(ordered_at - timestamp '2024-01-01 00:00:01') * (%d * 86400.0 / %d - 1) AS later FROM orders) o`, days, rows),
-		"CREATE TABLE last_day AS SELECT * FROM year WHERE ordered_at >= '2024-12-30'", "DELETE FROM year WHERE ordered_at >= '2024-12-30'",
-		"CREATE INDEX ON year (ordered_at)", "VACUUM ANALYZE year")
-	scan := []string{"scan", db.URL, "--table", "year", "--check", "load_drift", "--format", "json"}
-	profile, first := assay(b, home, "profile", db.URL, "--table", "year", "--format", "json"), assay(b, home, scan...)
+		"DROP TABLE orders", "ALTER TABLE year RENAME TO orders",
+		"CREATE TABLE last_day AS SELECT * FROM orders WHERE ordered_at >= '2024-12-30'", "DELETE FROM orders WHERE ordered_at >= '2024-12-30'",
+		"CREATE INDEX ON orders (ordered_at)", "VACUUM ANALYZE orders")
+	scan := []string{"scan", db.URL, "--table", "orders", "--check", "load_drift", "--format", "json"}
+	profile, first := assay(b, home, "profile", db.URL, "--table", "orders", "--format", "json"), assay(b, home, scan...)
 	ratio := first.seconds / profile.seconds
 	record("Measuring and judging 364 daily loads of 2 million rows, PostgreSQL",
 		fmt.Sprintf("%.2f times the profile (%.1f s)", ratio, first.seconds), "at most 1", ratio <= 1)
 
-	psql(b, db, "INSERT INTO year SELECT * FROM last_day", "ANALYZE year")
-	fetched := func() float64 {
-		time.Sleep(2 * time.Second) // a session reports its counts as it ends
-		n, err := strconv.ParseFloat(db.Text(b, "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'year'"), 64)
-		if err != nil {
-			b.Fatal(err)
-		}
-		return n
-	}
-	before := fetched()
-	next := assay(b, home, scan...)
+	psql(b, db, "INSERT INTO orders SELECT * FROM last_day", "ANALYZE orders")
+	var next run
+	loads := tableReads(b, db, rows/days, func() { next = assay(b, home, scan...) })
 	if !strings.Contains(string(next.stdout), "the load 2024-12-30 is like those before it") {
 		b.Fatalf("the new load was not judged good: %s", next.stdout)
 	}
-	loads := (fetched() - before) / (rows / days)
 	record("Judging one more load", fmt.Sprintf("%.1f s, fetching as many rows as %.0f loads have", next.seconds, loads), "4 loads in 4 queries", loads <= 16.5)
 }

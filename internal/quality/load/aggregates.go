@@ -43,9 +43,10 @@ func (p *probe) count(s stat, condition sqlexpr.Expr) {
 	p.stats, p.aggregates = append(p.stats, s), append(p.aggregates, sqlexpr.CountWhere(condition))
 }
 
-// moments takes the count, mean and deviation that start at the given stat.
-func (p *probe) moments(first stat, of sqlexpr.Expr) {
-	p.take(first, sqlexpr.Count, of)
+// moments takes the count, mean and deviation that start at the given stat, of a value that is there where a
+// condition holds. Some engines work an input out again for each aggregate, so the count goes by the condition.
+func (p *probe) moments(first stat, of, where sqlexpr.Expr) {
+	p.count(first, where)
 	p.take(first+1, sqlexpr.Avg, of)
 	p.take(first+2, sqlexpr.Stddev, of)
 }
@@ -74,7 +75,7 @@ func (r *reader) probeOf(s subject, index int, brief bool) *probe {
 	}
 	switch {
 	case s.Role == Text:
-		r.probeText(p, s.operand.Presence(), value)
+		r.probeText(p, s, value)
 	case s.masked:
 	case s.Role == Number:
 		p.probeNumber(s.operand)
@@ -90,32 +91,50 @@ func calculate(fn sqlexpr.Func, args ...sqlexpr.Expr) sqlexpr.Expr {
 	return sqlexpr.Fn(fn, schema.Float, args...)
 }
 
-// ordinaryNumber is a number as a float. It is NULL for NaN, and for sizes whose squares would overflow.
-func ordinaryNumber(number sqlexpr.Expr) sqlexpr.Expr {
-	const limit = 1e60
-	value := sqlexpr.AsFloat(number)
-	if number.Type() == schema.Integer {
-		return value
+// isOrdinary holds for a number that is not NaN, and whose square does not overflow.
+func isOrdinary(number sqlexpr.Expr) sqlexpr.Expr {
+	switch number.Type() {
+	case schema.Float:
+		return sqlexpr.Test(sqlexpr.FnLt, calculate(sqlexpr.FnAbs, number), float(1e60))
+	case schema.Decimal:
+		return sqlexpr.Test(sqlexpr.FnIsFinite, number)
 	}
-	return sqlexpr.If(sqlexpr.Test(sqlexpr.FnLt, calculate(sqlexpr.FnAbs, value), float(limit)), value, nil)
+	return sqlexpr.IsNotNull(number)
+}
+
+// ordinaryNumber is a number as a float, or NULL where it is not ordinary.
+func ordinaryNumber(number sqlexpr.Expr) sqlexpr.Expr {
+	if number.Type() == schema.Integer {
+		return sqlexpr.AsFloat(number)
+	}
+	return sqlexpr.If(isOrdinary(number), sqlexpr.AsFloat(number), nil)
+}
+
+// hasSize holds for an ordinary number other than 0.
+func hasSize(number sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.And(isOrdinary(number), sqlexpr.Test(sqlexpr.FnNe, number, sqlexpr.Int(0)))
 }
 
 // probeLevel measures the logarithms of a number's sizes. Their mean is a level that a few huge values hardly move.
-func (p *probe) probeLevel(o sqlexpr.Operand) {
-	size := calculate(sqlexpr.FnAbs, ordinaryNumber(o.Typed))
-	positive := sqlexpr.If(sqlexpr.Test(sqlexpr.FnGt, size, float(0)), size, nil)
-	p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, positive)))
-	p.take(largest, sqlexpr.Max, p.input(o.Typed))
+// It gives the input that holds the number.
+func (p *probe) probeLevel(o sqlexpr.Operand) sqlexpr.Expr {
+	number := p.input(o.Typed)
+	size := sqlexpr.If(hasSize(o.Typed), calculate(sqlexpr.FnAbs, sqlexpr.AsFloat(o.Typed)), nil)
+	p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, size)), hasSize(number))
+	p.take(largest, sqlexpr.Max, number)
+	return number
 }
 
 func (p *probe) probeNumber(o sqlexpr.Operand) {
-	p.probeLevel(o)
-	value := p.input(ordinaryNumber(o.Typed))
-	p.moments(valueCount, value)
-	p.count(zeros, sqlexpr.Test(sqlexpr.FnEq, value, float(0)))
-	p.count(negatives, sqlexpr.Test(sqlexpr.FnLt, value, float(0)))
-	if o.Field.Type != schema.Integer {
-		p.count(fractions, hasMorePlaces(value, 1))
+	number, value := p.probeLevel(o), p.input(ordinaryNumber(o.Typed))
+	p.moments(valueCount, value, isOrdinary(number))
+	p.count(zeros, sqlexpr.Test(sqlexpr.FnEq, number, sqlexpr.Int(0)))
+	p.count(negatives, sqlexpr.And(sqlexpr.Test(sqlexpr.FnLt, number, sqlexpr.Int(0)), isOrdinary(number)))
+	if o.Field.Type == schema.Integer {
+		return
+	}
+	p.count(fractions, hasMorePlaces(value, 1))
+	if isDeclared := o.Fits == nil && o.Field.Precision > 0; !isDeclared || o.Field.Scale > 2 {
 		p.count(manyDecimals, hasMorePlaces(value, 100))
 	}
 }
@@ -150,20 +169,22 @@ func shapePatterns() map[stat]string {
 }
 
 // probeText takes a text's lengths and shapes. The text is the input that holds the written value.
-func (r *reader) probeText(p *probe, written, text sqlexpr.Expr) {
-	length := sqlexpr.AsFloat(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, written))
-	if r.table.Supports(length) {
-		p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, calculate(sqlexpr.FnAdd, length, float(1)))))
+func (r *reader) probeText(p *probe, s subject, text sqlexpr.Expr) {
+	// Fetching the rows for a figure that the engine cannot give would cost more than the figure is worth.
+	if length := sqlexpr.AsFloat(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, s.operand.Presence())); r.table.Supports(length) {
+		p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, calculate(sqlexpr.FnAdd, length, float(1)))), sqlexpr.IsNotNull(text))
 		p.extremes(p.input(length))
 	}
-	// Fetching the rows for a figure that the engine cannot give would cost more than the figure is worth.
 	if condition := isPlaceholder(text); r.table.Supports(condition) {
 		p.count(placeholders, condition)
 	}
+	if s.Category && !s.masked { // another shape would be a new value
+		return
+	}
 	patterns := shapePatterns()
-	for s := withDigit; s <= padded; s++ {
-		if condition := sqlexpr.Matches(text, patterns[s]); r.table.Supports(condition) {
-			p.count(s, condition)
+	for shape := withDigit; shape <= padded; shape++ {
+		if condition := sqlexpr.Matches(text, patterns[shape]); r.table.Supports(condition) {
+			p.count(shape, condition)
 		}
 	}
 }
@@ -174,22 +195,20 @@ func hoursOf(clock sqlexpr.Expr) sqlexpr.Expr {
 	return calculate(sqlexpr.FnDiv, microseconds, float(float64(time.Hour.Microseconds())))
 }
 
-// hourOfDay is the time of day of a time in hours since 1970.
-func hourOfDay(hours sqlexpr.Expr) sqlexpr.Expr {
-	days := calculate(sqlexpr.FnFloor, calculate(sqlexpr.FnDiv, hours, float(24)))
-	return calculate(sqlexpr.FnSub, hours, calculate(sqlexpr.FnMul, days, float(24)))
-}
-
 func (p *probe) probeTime(clock sqlexpr.Expr) {
-	p.moments(valueCount, p.input(hoursOf(clock)))
+	moment := p.input(clock)
+	p.moments(valueCount, p.input(hoursOf(clock)), sqlexpr.IsNotNull(moment))
 	if clock.Type() == schema.Date {
 		return
 	}
-	hour := p.input(hourOfDay(hoursOf(clock)))
-	p.moments(sizeCount, hour)
-	p.extremes(hour)
-	p.count(atMidnight, sqlexpr.Test(sqlexpr.FnEq, hour, float(0)))
+	hour, minute := sqlexpr.Fn(sqlexpr.FnHour, schema.Integer, clock), sqlexpr.Fn(sqlexpr.FnMinute, schema.Integer, clock)
+	timeOfDay := p.input(calculate(sqlexpr.FnAdd, sqlexpr.AsFloat(hour), calculate(sqlexpr.FnDiv, sqlexpr.AsFloat(minute), float(60))))
+	p.moments(sizeCount, timeOfDay, sqlexpr.IsNotNull(moment))
+	p.extremes(timeOfDay)
+	midnight := sqlexpr.Fn(sqlexpr.FnTruncate, schema.Timestamp, moment, sqlexpr.Str(string(Day)))
+	p.count(atMidnight, sqlexpr.Test(sqlexpr.FnEq, moment, midnight))
+	hour = p.input(hour)
 	for i, s := range []stat{beforeSix, beforeNoon, beforeEighteen} {
-		p.count(s, sqlexpr.Test(sqlexpr.FnLt, hour, float(float64(6*(i+1)))))
+		p.count(s, sqlexpr.Test(sqlexpr.FnLt, hour, sqlexpr.Int(int64(6*(i+1)))))
 	}
 }

@@ -232,11 +232,16 @@ func (a *assessment) calibrate(sensitivity Sensitivity) {
 	slices.SortStableFunc(a.findings, func(p, q finding) int { return cmp.Compare(q.score, p.score) })
 }
 
+// baselineScores gives a family's past scores, sorted. Its earlier alarms have spent the budget too, so they count,
+// but only so far that a clear fault is still told.
 func (a *assessment) baselineScores(scores []float64, ref Ref) []float64 {
+	const maxSpent = 1.7
 	var past []float64
-	for i, score := range scores {
-		if a.inBaseline(i, ref) {
+	for i, score := range scores[:len(scores)-1] {
+		if l := a.loads[i]; a.inBaseline(i, ref) {
 			past = append(past, score)
+		} else if l.Verdict == Faulty && l.has(l.Name) {
+			past = append(past, min(score, maxSpent))
 		}
 	}
 	return stats.Sorted(past)

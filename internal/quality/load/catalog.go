@@ -29,6 +29,7 @@ const (
 	figureHour         = "time_of_day"
 	figureEarliest     = "earliest"
 	figureLatest       = "latest"
+	figureBefore       = "before_"
 	figureLag          = "distance"
 )
 
@@ -98,15 +99,13 @@ var catalog = sync.OnceValue(func() []*figure {
 		valueShare(figureUsual, "are the usual one", valued, usual).asMinor(),
 		valueShare("fractions", "have a fraction", number, fractions),
 		valueShare("many_decimals", "have more than two decimal places", number, manyDecimals),
-		valueShare("with_lower_case", "have a lower-case letter", text, withLower),
-		valueShare("with_capital", "have a capital", text, withUpper),
-		valueShare("with_digit", "have a digit", text, withDigit),
-		valueShare("with_non_ascii", "have a character outside ASCII", text, withNonASCII),
-		valueShare("padded", "start or end with a space", text, padded).only(up),
+		valueShare("with_lower_case", "have a lower-case letter", text, withLower).asMinor(),
+		valueShare("with_capital", "have a capital", text, withUpper).asMinor(),
+		valueShare("with_digit", "have a digit", text, withDigit).asMinor(),
+		valueShare("with_non_ascii", "have a character outside ASCII", text, withNonASCII).asMinor(),
+		valueShare("padded", "start or end with a space", text, padded).only(up).asMinor(),
 		valueShare("at_midnight", "are at midnight", moment, atMidnight).only(up).sized(),
-		valueShare("before_06", "are before 06:00", moment, beforeSix).sized().asMinor().ofWhole(),
-		valueShare("before_12", "are before noon", moment, beforeNoon).sized().asMinor().ofWhole(),
-		valueShare("before_18", "are before 18:00", moment, beforeEighteen).sized().asMinor().ofWhole(),
+		quarter("06", beforeSix), quarter("12", beforeNoon), quarter("18", beforeEighteen),
 		{name: figureEarliest, title: "earliest time of day", roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, series: extremeSeries(least)},
 		{name: figureLatest, title: "latest time of day", roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, bySize: true, series: extremeSeries(most)},
 	}
@@ -119,11 +118,6 @@ func (f *figure) only(d direction) *figure {
 
 func (f *figure) asMinor() *figure {
 	f.minor = true
-	return f
-}
-
-func (f *figure) ofWhole() *figure {
-	f.wholeOnly = true
 	return f
 }
 
@@ -150,11 +144,16 @@ func valueShare(name, title string, roles []Role, counted stat) *figure {
 			}
 			return shareOf(c[counted], c[present])
 		}))
-		if counted >= beforeSix { // a shift of a few hours moves no more of the rows than this
-			s.large /= 3
-		}
 		return v.clustered(s, counted)
 	}}
+}
+
+// quarter makes the figure of the share of times before an hour that ends a quarter of the day.
+func quarter(hour string, before stat) *figure {
+	return &figure{
+		name: figureBefore + hour, title: "are before " + hour + ":00", roles: []Role{Time}, unit: percentage,
+		wholeOnly: true, minor: true, bySize: true, series: quarterSeries(before),
+	}
 }
 
 func shareOf(some, all float64) sample { return sample{known: all > 0, value: some / all, n: all} }

@@ -286,7 +286,7 @@ func (a *assessment) causeOf(lead finding, findings []finding) (Cause, []string)
 		if lead.value == 0 {
 			return DefaultValue, fields
 		}
-	case figureHour, figureLag, "before_06", "before_12", "before_18":
+	case figureHour, figureLag, figureBefore + "06", figureBefore + "12", figureBefore + "18":
 		return ClockShifted, fields
 	case figureLongest:
 		return Truncated, fields

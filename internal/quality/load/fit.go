@@ -173,10 +173,13 @@ func (s *series) deviations(points []point, f forecast) []float64 {
 		ratios[i] = math.Abs(f.misses[i]) / deviations[i]
 	}
 	sizes := stats.Sizes(baselineOf(points, ratios))
-	// A short history may have been lucky.
-	spread := max(1, stats.Spread(sizes)) * (1 + 3/float64(len(sizes)))
+	// A short history has not shown its tails yet. That of a share which never moved is covered by sampling error.
+	spread, doubt := max(1, stats.Spread(sizes)), 1+3/float64(len(sizes))
+	if s.scale != share || sizes[len(sizes)-1] > 0 {
+		doubt += math.Pow(9/float64(len(sizes)), 2)
+	}
 	for i, p := range points {
-		deviations[i] *= max(spread, nthLargest(sizes, 2, ratios[i], p.baseline)/normalTail)
+		deviations[i] *= max(spread*doubt, nthLargest(sizes, 2, ratios[i], p.baseline)/normalTail)
 	}
 	return deviations
 }

@@ -48,7 +48,7 @@ type forecast struct {
 // bestForecast tries each model, with and without the seasons and what all segments share, and keeps the simplest
 // that is clearly better.
 func bestForecast(points []point) forecast {
-	const margin = 0.95
+	margin := 0.97 - 1.8/float64(len(points)) // on few points, some model fits well by luck
 	plain := make([]float64, len(points))
 	for i, p := range points {
 		plain[i] = p.y

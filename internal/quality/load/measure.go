@@ -178,7 +178,7 @@ func (r *reader) measureCells(all tallies, request cellRequest) error {
 	items := len(request.dimensions) + 2
 	for i := request.from; i < request.to; i++ {
 		p := r.probeOf(r.subjects[i], i, request.brief)
-		if items += len(p.aggregates); items > r.table.Dialect.MaxItems && len(probes) > 0 {
+		if items += max(len(p.aggregates), len(p.inputs)); items > r.table.Dialect.MaxItems && len(probes) > 0 {
 			if err := r.readCells(all, request, probes); err != nil {
 				return err
 			}

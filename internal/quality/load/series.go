@@ -252,6 +252,9 @@ func levelSeries(v view) *series {
 		s.drawn = true
 		return v.relative(s, sizeMean)
 	}
+	if !v.isWhole() && !v.isKey() && 2*kind.pooled[zeros] > kind.pooled[valueCount] { // too few are left to have a level
+		return nil
+	}
 	samples := v.ofCells(sizeMean, func(c *cell, _ place) sample {
 		return sample{known: c[sizeCount] > 0, value: math.Exp(c[sizeMean]), n: c[sizeCount], spread: c[sizeDeviation]}
 	})
@@ -269,7 +272,7 @@ func levelSeries(v view) *series {
 }
 
 func meanSeries(v view) *series {
-	if kind := v.character(v.ref.Field); v.isKey() && kind.counts || kind.heavyTailed {
+	if kind := v.character(v.ref.Field); v.isKey() && (kind.counts || !kind.signed) || kind.heavyTailed {
 		return nil
 	}
 	samples := v.ofCells(valueMean, func(c *cell, _ place) sample {
@@ -339,6 +342,9 @@ func unchangedSeries(v view) *series {
 	}
 	samples := make([]sample, len(v.loads))
 	for i := 1; i < len(v.loads); i++ {
+		if v.plan.Kind == ByScan && v.loads[i-1].Verdict == Faulty { // this is the same data, mended
+			continue
+		}
 		now, before := v.loads[i].figures(), v.loads[i-1].figures()
 		var same, all float64
 		for _, segment := range v.unchangedSegments(now) {
@@ -402,6 +408,23 @@ func hourSeries(v view) *series {
 	return v.borrowing(newHours(v.ofCells(sizeMean, func(c *cell, _ place) sample {
 		return sample{known: c[sizeCount] > 0, value: c[sizeMean], n: c[sizeCount], spread: c[sizeDeviation]}
 	}), 0.12), sizeDeviation)
+}
+
+// quarterSeries follows the share of times that lie before some hour. It shows a shift of times that wrap round
+// midnight, which their mean does not. A few rows at an hour that had none are no such shift.
+func quarterSeries(before stat) func(view) *series {
+	return func(v view) *series {
+		samples := v.ofCells(before, func(c *cell, _ place) sample {
+			s := shareOf(c[before], c[present])
+			s.spread = math.Sqrt(s.value * (1 - s.value))
+			return s
+		})
+		s := &series{scale: linear, samples: samples, floor: 0.005, large: 0.12, drawn: true}
+		if usual := typical(samples, valueOf); usual < 0.03 || usual > 0.97 {
+			s.floor = 0.03
+		}
+		return s
+	}
 }
 
 func extremeSeries(extreme stat) func(view) *series {

@@ -17,7 +17,7 @@ const (
 	// MaxCountedRows is the size of the largest load in which they are counted.
 	MaxCountedRows = 2_000_000
 	// countedCells is how many cells of the past a first scan counts them in, if that gives minCounted loads.
-	countedCells = 3_000_000
+	countedCells = 1_000_000
 	minCounted   = MinHistory + 4
 )
 
@@ -123,15 +123,28 @@ func (u *update) measureNews() error {
 	if err != nil {
 		return err
 	}
-	// Loads from before the baseline's window are only charted.
-	old := 0
-	if !u.Started {
-		old = max(0, len(due)-u.Plan.window()-2)
-	}
+	old := u.countOld(due)
 	if err := u.measure(due[:old], true); err != nil {
 		return err
 	}
 	return u.measure(due[old:], false)
+}
+
+// countOld says how many of the loads that a first scan finds are only measured briefly: those before the baseline.
+// Large loads have sure figures, so that half a baseline is enough to start with.
+func (u *update) countOld(due []found) int {
+	const detailedCells = 2_000_000
+	if u.Started {
+		return 0
+	}
+	window, cells := u.Plan.window()+2, int64(0)
+	for i, l := range slices.Backward(due) {
+		cells += l.Rows * int64(len(u.Container.Fields))
+		if later := len(due) - 1 - i; later == window || later >= window/2 && cells > detailedCells {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 func (u *update) measure(due []found, brief bool) error {

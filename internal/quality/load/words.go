@@ -63,7 +63,7 @@ func (r Ref) Format(value float64) string {
 	case f.unit == percentage && value < 0.0005:
 		return "0%"
 	case f.unit == percentage:
-		return formatDigits(100*value, 2) + "%"
+		return formatDigits(100*min(value, 1), 2) + "%"
 	case f.unit == timeOfDay:
 		minutes := int(math.Round(min(max(value, 0), 24) * 60))
 		return fmt.Sprintf("%02d:%02d", minutes/60, minutes%60)
