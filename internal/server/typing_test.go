@@ -71,7 +71,7 @@ func TestForms(t *testing.T) {
 		{"a form sent twice acts once", formSentTwiceActsOnce},
 		{"an old anomaly page undoes nothing", oldAnomalyPageUndoesNothing},
 		{"a new token stays on show", newTokenStaysOnShow},
-		{"picked checks return with their table", pickedChecksReturn},
+		{"picks outlast going back and closing", pickedChecksReturn},
 		{"typing outlasts the page", typingOutlastsThePage},
 		{"old forms keep others' changes", oldFormsKeepOthersChanges},
 		{"an old schedule or check form asks first", oldWholeFormsAskFirst},
@@ -160,13 +160,15 @@ func newTokenStaysOnShow(_ shop, b *tab) {
 }
 
 func pickedChecksReturn(s shop, b *tab) {
-	b.visit(s.page("datastores", "/scan"))
-	b.click("#select-specific", "#select-page", "#next", "#checks-specific", "label|paid", "label|keyed")
+	b.visit(s.page("datastores"))
+	b.click("#run-scan", "#select-specific", "#select-page", "#next", "#checks-specific", "label|paid", "label|keyed")
 	b.click("#back", "label|orders", "#next")
 	b.sees("#chip|1 selected")
 	b.click("#back", "label|orders", "#next")
 	b.sees("#resolves|2 files · 2 checks")
-	b.click("label|keyed")
+	b.press(kb.Escape)
+	b.lacks("dialog")
+	b.click("#run-scan", "label|keyed")
 	b.sees("#resolves|1 of 2 files · 1 check")
 }
 

@@ -20,6 +20,8 @@ var rewordings = sync.OnceValue(func() (all []rewording) {
 		{"register (the datastore|it first) with `assay datastore add`", "add it on the Datastores page"},
 		{` \(assay rules lists them\)`, ""},
 		{`with --exclude or a container's glob`, "with Exclude in the datastore's Settings or a container's glob"},
+		{`give that file's own path on this machine as the target, and leave it out here with --exclude`,
+			"add that file as a datastore of its own, and leave it out here with Exclude in the datastore's Settings"},
 		{"as `assay sync` lists them", "as the datastore's page lists them"},
 		{"; " + regexp.QuoteMeta(sqlsource.PasswordWays) + `(, and also PGPASSWORD or ~/\.pgpass)?`, ""},
 		{`check the URL's parameters; assay connectors lists them`, "check the connection's settings"},

@@ -108,12 +108,25 @@ document.addEventListener("click", (event) => {
   meant?.click();
 }, { capture: true });
 
+// A dialog that was closed opens again as it was left, so that a slip of Esc loses no choice.
+let closedDialog = null;
+
+document.addEventListener("htmx:confirm", (event) => {
+  if (!closedDialog || !event.detail.elt.matches("[aria-haspopup=dialog]")) return;
+  event.preventDefault();
+  document.getElementById("dialog").replaceChildren(closedDialog);
+  closedDialog.showModal();
+  htmx.trigger(closedDialog.querySelector("[data-live]"), "change");
+});
+
 htmx.onLoad((loaded) => {
   if (loaded.matches("[data-reveal]")) loaded.scrollIntoView({ block: "nearest" });
   const dialog = document.querySelector("dialog:not([open])");
-  if (dialog) {
+  if (dialog && dialog !== closedDialog) {
     dialog.addEventListener("close", () => {
+      // One that an address opened may be for something other than the page's own button.
       if (location.pathname.endsWith("/scan")) history.replaceState(null, "", dialog.dataset.page);
+      else closedDialog = dialog;
       dialog.remove();
     });
     dialog.showModal();
