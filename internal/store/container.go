@@ -77,6 +77,8 @@ type ProfileMark struct {
 	At         time.Time `json:"at,omitzero"`
 	Shape      string    `json:"shape,omitempty"`
 	DataSignal string    `json:"data_signal,omitempty"`
+	// Logic is a digest of a view's definition. It is set where the view relies on the profiles of its inputs.
+	Logic string `json:"logic,omitempty"`
 }
 
 // OpenStatus is the status that c has while it can be opened.

@@ -64,6 +64,8 @@ type Container struct {
 	DataSignal string `json:"data_signal,omitempty"`
 	// EstimatedRows is the engine's guess, and nil where it has none. It is never a count.
 	EstimatedRows *int64 `json:"estimated_rows,omitempty"`
+	// CountedRows is its size as the running operation has counted it, in another snapshot. It is mostly nil.
+	CountedRows *int64 `json:"-"`
 
 	Files []File `json:"files,omitempty"`
 	// Settings is what a person set for reading the files; Layout is what is in force, worked-out parts included.

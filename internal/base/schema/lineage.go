@@ -6,6 +6,8 @@ type Lineage struct {
 	// Partial means that it may read more than Inputs: the account may not see its definition, or it calls a
 	// function that can read tables.
 	Partial bool `json:"partial,omitempty"`
+	// KeepsRows means that the catalog proves it to give exactly one row for each row of its only input.
+	KeepsRows bool `json:"keeps_rows,omitempty"`
 	// Fields gives, by a field's name, the columns that it may be computed from. A field that is left out may be
 	// computed from anything that is read.
 	Fields map[string][]Column `json:"fields,omitempty"`
@@ -26,6 +28,14 @@ type Column struct {
 	// Table is the last part of the input's path. Empty means any input that has such a column.
 	Table string `json:"table,omitempty"`
 	Name  string `json:"name"`
+}
+
+// Copies gives the column of which the catalog says that a field is a plain copy.
+func (l *Lineage) Copies(field string) (Column, bool) {
+	if columns := l.Fields[field]; len(columns) == 1 && columns[0].Table != "" {
+		return columns[0], true
+	}
+	return Column{}, false
 }
 
 // IsDerived reports whether a query defines containers of this kind.

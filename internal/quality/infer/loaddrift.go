@@ -12,7 +12,7 @@ import (
 // takes the place of the bands on the whole container, which would tell its faults a second time.
 func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load.Plan) {
 	settings := in.request.Loads
-	if !in.level.includes(Standard) || settings.Off || in.rows < MinRows || len(in.request.Profiled.Request.Fields) > 0 {
+	if !in.infersLoadDrift() {
 		return candidates, nil
 	}
 	drift := &candidate{spec: rule.Spec{Rule: rule.LoadDrift}, trust: likely, evidence: "A load is what the container's settings say."}
@@ -26,6 +26,20 @@ func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load
 		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return isBand(c.spec) || planner.outgrows(c.spec) })
 	}
 	return append(candidates, drift), &plan
+}
+
+func (in *inference) infersLoadDrift() bool {
+	return in.level.includes(Standard) && !in.request.Loads.Off && in.rows >= MinRows && len(in.request.Profiled.Request.Fields) == 0
+}
+
+// needsBands is false where withLoadDrift will drop the bands, so that the source is not read to prepare them.
+func (in *inference) needsBands() bool {
+	if !in.infersLoadDrift() || in.request.Loads.Fit(in.container, in.gate.Masked) != nil {
+		return true
+	}
+	p := &loadPlanner{table: in.table, plan: load.Plan{Settings: in.request.Loads}}
+	p.chooseKind(in.request.Loads)
+	return p.isProvisional()
 }
 
 // isBand reports whether an inferred rule follows the growth of a whole container, its share of NULLs or a mean.

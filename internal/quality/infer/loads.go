@@ -42,8 +42,12 @@ func (t *table) planLoads(settings load.Settings) *loadPlanner {
 	for _, c := range t.columns {
 		p.plan.Fields = append(p.plan.Fields, p.fieldOf(c))
 	}
-	p.plan.Provisional = p.plan.Kind != load.ByScan && p.loads <= load.MinHistory
+	p.plan.Provisional = p.isProvisional()
 	return p
+}
+
+func (p *loadPlanner) isProvisional() bool {
+	return p.plan.Kind != load.ByScan && p.loads <= load.MinHistory
 }
 
 func (p *loadPlanner) chooseKind(settings load.Settings) {

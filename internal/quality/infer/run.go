@@ -62,7 +62,9 @@ func (in *inference) propose(ctx context.Context) ([]*candidate, error) {
 		if err != nil {
 			return nil, err
 		}
-		found = slices.Concat(found, references, present(in.pace(steady)))
+		if found = append(found, references...); in.needsBands() {
+			found = append(found, present(in.pace(steady))...)
+		}
 	}
 	if in.level.includes(Thorough) && in.rows >= MinRows {
 		found = in.valid(append(found, in.relations()...))
@@ -133,12 +135,17 @@ func (in *inference) confirm(ctx context.Context, candidates []*candidate) ([]*c
 			tried, specs = append(tried, c), append(specs, c.spec)
 		}
 	}
+	for _, c := range candidates {
+		if c.spec.Rule == "freshness" && c.history != nil { // measured along, so that the first scan needs no read for it
+			specs = append(specs, c.spec)
+		}
+	}
 	results, err := evaluate(ctx, in.request, specs)
 	if err != nil {
 		return nil, err
 	}
 	refuted := map[*candidate]bool{}
-	for i, result := range results {
+	for i, result := range results[:len(tried)] {
 		c := tried[i]
 		if result.Asserted == nil || result.Failing == nil {
 			refuted[c] = result.Outcome != scan.Pass

@@ -76,7 +76,7 @@ func (in *inference) rhythms(ctx context.Context) ([]*candidate, error) {
 		spec: rule.Spec{Rule: "freshness", Field: c.name, MaxAge: rule.Learned}, trust: likely, history: waits,
 		evidence: "New rows have kept arriving up to now, and the waits between them set the age that is allowed.",
 	}}
-	if c.words.isRewritten() || in.rows < 100 || in.snapshot {
+	if c.words.isRewritten() || in.rows < 100 || in.snapshot || !in.needsBands() {
 		return found, nil
 	}
 	growth := rule.Spec{Rule: "volumetric", Comparison: rule.Learned}

@@ -25,8 +25,10 @@ func comparisonRules() []Type {
 			},
 			Example: "expression: sum(total), comparison: eq, ref: {container: order_lines, expression: sum(price)}",
 			says: func(s Spec) string {
-				words := map[string]string{"eq": "equal", "ne": "differ from", "lt": "be below", "lte": "be at most", "gt": "be above", "gte": "be at least"}
-				return fmt.Sprintf("%s must %s %s of %s%s", s.Expression, words[s.Comparison], s.refExpression(), s.Ref, s.toleranceWords())
+				if share, ok := s.rowShare(); ok {
+					return s.rowCountWords(share)
+				}
+				return fmt.Sprintf("%s must %s %s of %s%s", s.Expression, comparisonWords(s.Comparison), s.refExpression(), s.Ref, s.toleranceWords())
 			},
 			judge: aggregationComparison,
 		},
@@ -153,6 +155,9 @@ func zeroSums(e sqlexpr.Expr) sqlexpr.Expr {
 }
 
 func aggregationComparison(e *Env) (Verdict, error) {
+	if share, ok := e.Spec.rowShare(); ok {
+		return e.compareRowCounts(share)
+	}
 	in, err := e.scope()
 	if err != nil {
 		return Verdict{}, err

@@ -17,10 +17,29 @@ func unique(e *Env) (rowTest, error) {
 	test := rowTest{asserted: present(key...)}
 	if !provesUnique(e.Data.Container, key) {
 		test.others = func(rows sqlexpr.Expr, along []metric.Metric) (Failures, error) {
+			if distinct, err := e.isDistinctInView(key, along); err != nil || distinct {
+				return Failures{}, err
+			}
 			return e.repeatsOf(lists.Map(key, sqlexpr.Operand.Finest), rows, along)
 		}
 	}
 	return test, nil
+}
+
+// isDistinctInView counts a view's distinct keys in the read that its other checks share. Each query works the view
+// out anew, so the grouping is sent only when some key repeats.
+func (e *Env) isDistinctInView(key []sqlexpr.Operand, along []metric.Metric) (bool, error) {
+	if e.Data.Container.Kind != schema.View || len(key) != 1 || key[0].Fits != nil || e.Spec.Filter != "" {
+		return false, nil
+	}
+	distinct := distinctCount(key[0]).exprs
+	table, err := e.Data.Table()
+	if err != nil || len(distinct) != 1 || !table.Supports(distinct[0]) {
+		return false, err
+	}
+	counts := []metric.Metric{metric.Aggregate{Expr: distinct[0]}, metric.Aggregate{Expr: sqlexpr.CountWhere(present(key[0]))}}
+	results, err := e.measure(e.Data, slices.Concat(counts, along)...)
+	return err == nil && results[0].Count() == results[1].Count(), err
 }
 
 // provesUnique reports whether a constraint that the engine enforces already keeps the key from repeating.

@@ -149,6 +149,9 @@ func (r *run) judgeAll(result *Result) {
 // readsRecords reports whether the scan looks at rows, and not only at what the catalog knows. One of Metadata
 // checks alone does not, even where it has to ask the source for a count.
 func (r *run) readsRecords() bool {
+	if !slices.ContainsFunc(r.Checks, func(c Check) bool { return !c.Spec.IsSettledByDefinition(r.Target.Container) }) {
+		return false
+	}
 	var integrity, onRows bool
 	for _, check := range r.Checks {
 		t, _ := rule.Lookup(check.Spec.Rule)

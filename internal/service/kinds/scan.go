@@ -31,6 +31,7 @@ func (scanKind) Type() operation.Type { return operation.Scan }
 
 // Plan refuses a threshold that does not suit one of the containers, before any of them is judged.
 func (scanKind) Plan(ctx context.Context, run *runner.Run, selected []*catalog.Entry) ([]store.Unit, error) {
+	selected = profiling.InputsFirst(selected)
 	since := run.Operation.Settings.Since
 	if since == "" {
 		return run.Queue(selected), nil
@@ -51,11 +52,15 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	if err != nil {
 		return nil, err
 	}
+	inputs, err := k.deps.Profiler.AwaitInputs(ctx, task)
+	if err != nil {
+		return nil, err
+	}
 	if err := task.Open(ctx); err != nil {
 		return nil, err
 	}
-	latest, err := k.profileIfDue(ctx, task, len(checks) > 0)
-	if err == nil && task.Unit.Summary.Profiled { // it may have added checks
+	latest, err := k.profileIfDue(ctx, task, inputs, len(checks) > 0)
+	if err == nil && len(task.Unit.Summary.Inferred) > 0 {
 		checks, err = k.selectChecks(ctx, task)
 	}
 	if err != nil {
@@ -66,11 +71,13 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	if request.Past, err = scanstore.LoadPast(task.Session.MaskingPaths(ctx), k.deps.Store.Queries, request); err != nil {
 		return nil, err
 	}
+	request.Resolve = inputs.WithCounts(request.Resolve)
 	request.Past.Damage = task.Unit.Summary.Damage
 	result, err := scanWithFailedRows(ctx, request, task.Run.Request.FailedRows, task.Session.Folders())
 	if err != nil {
 		return nil, err
 	}
+	takeComparedRows(result)
 	return func(ctx context.Context, q *store.Queries, tallies *store.Tallies) error {
 		commit := scanstore.Commit{Request: request, Result: result, Refs: task.Session.Refs, Unit: &task.Unit, Now: k.deps.Now()}
 		err := commit.Save(ctx, q, tallies)
@@ -79,6 +86,18 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 		}
 		return err
 	}, nil
+}
+
+// takeComparedRows gives a view its size where only the comparison with its input has counted its rows.
+func takeComparedRows(result *containerscan.Result) {
+	for _, check := range result.Checks {
+		if result.Size != nil || !check.Whole || !check.Spec.ComparesRowCounts() {
+			continue
+		}
+		if rows, counted := result.Verdict(check, false).Observed.Int(); counted {
+			result.Records, result.Size = rows, &rows
+		}
+	}
 }
 
 // selectChecks reads the checks that the operation asserts on the task's container, and counts them in its unit.
@@ -92,7 +111,9 @@ func (k scanKind) selectChecks(ctx context.Context, task *runner.Task) ([]store.
 
 // profileIfDue gives the container's latest profile, which it makes first if that is due. If the profile fails
 // and there are checks, the failure is only recorded in the unit, since the checks can still be judged.
-func (k scanKind) profileIfDue(ctx context.Context, task *runner.Task, hasChecks bool) (latest store.ProfileHead, err error) {
+func (k scanKind) profileIfDue(
+	ctx context.Context, task *runner.Task, inputs profiling.Inputs, hasChecks bool,
+) (latest store.ProfileHead, err error) {
 	if task.Run.Operation.Settings.MetadataOnly() {
 		task.Unit.Summary.ProfileReason = "a Metadata scan does no profiling"
 		return latest, nil
@@ -100,15 +121,23 @@ func (k scanKind) profileIfDue(ctx context.Context, task *runner.Task, hasChecks
 	if latest, err = k.deps.Profiler.Latest(ctx, task); err != nil {
 		return latest, err
 	}
-	if due, err := profiling.Decide(ctx, task, latest, true); err != nil || !due {
-		return latest, err
+	if profiling.ReliesOnInputs(task, latest, inputs) {
+		latest.Basis.Key, err = k.deps.Profiler.WatchView(ctx, task, inputs)
+	} else {
+		latest, err = k.profile(ctx, task, latest)
 	}
-	latest, err = k.deps.Profiler.Profile(ctx, task, latest)
 	if problem.IsPermanent(err) && hasChecks {
 		task.Unit.Error = "its profile failed: " + task.Masked(err)
 		return latest, nil
 	}
 	return latest, err
+}
+
+func (k scanKind) profile(ctx context.Context, task *runner.Task, last store.ProfileHead) (store.ProfileHead, error) {
+	if due, err := profiling.Decide(ctx, task, last, true); err != nil || !due {
+		return last, err
+	}
+	return k.deps.Profiler.Profile(ctx, task, last)
 }
 
 func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest store.ProfileHead) containerscan.Request {

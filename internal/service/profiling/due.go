@@ -51,6 +51,8 @@ func IsDue(task *runner.Task, last store.ProfileHead) (due bool, reason string) 
 		return false, report.ProfilingOff
 	case settings.Profile == operation.ProfileFull:
 		return true, "a full profile was asked for"
+	case last.ID == 0 && settings.Type == operation.Scan && isWatchedView(task.Session.Container):
+		return false, watchedView
 	case last.ID == 0:
 		return true, "new"
 	case last.Basis.Shape != task.Session.Container.Shape || last.Basis.SchemaTime != definition.SchemaTime:

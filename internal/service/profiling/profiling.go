@@ -42,6 +42,7 @@ func (p *Profiler) Latest(ctx context.Context, task *runner.Task) (store.Profile
 func (p *Profiler) Profile(ctx context.Context, task *runner.Task, last store.ProfileHead) (store.ProfileHead, error) {
 	began, session, settings := time.Now(), task.Session, task.Run.Operation.Settings
 	task.Progress(operation.Profiling, "")
+	memoize(&session.Target)
 	request := session.ProfileRequest()
 	request.Fields = catalog.FieldsAmong(session.Target.Container, settings.Fields)
 	measured, err := profile.Run(ctx, request)
@@ -100,6 +101,7 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 	if err != nil {
 		return infer.Result{}, err
 	}
+	others = withoutViewsOver(others, container.Name)
 	return infer.Run(ctx, infer.Request{
 		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: task.AsOf(),
 		Loads:    container.LoadSettings,

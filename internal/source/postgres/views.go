@@ -15,15 +15,22 @@ rules AS (
   SELECT l.oid AS view, l.nspname, l.relname, r.oid, r.ev_action::text AS tree
   FROM listed l JOIN pg_rewrite r ON r.ev_class = l.oid AND r.rulename = '_RETURN')`
 
+// keepsRows holds for the stored form of a query that reads one whole relation, and neither drops nor repeats a row.
+const keepsRows = `r.tree LIKE ALL (ARRAY['%% :hasAggs false %%', '%% :hasTargetSRFs false %%', '%% :inh true %%', '%% :quals <>}%%',
+      '%% :groupClause <> %%', '%% :groupingSets <> %%', '%% :havingQual <> %%', '%% :distinctClause <> %%',
+      '%% :limitOffset <> %%', '%% :limitCount <> %%', '%% :setOperations <> %%'])
+    AND r.tree NOT LIKE ALL (ARRAY['%%{QUERY %%{QUERY %%', '%%{RANGETBLREF %%{RANGETBLREF %%', '%%{TABLESAMPLECLAUSE %%'])`
+
 // inputsQuery gives a row for each column that a view reads, and at least one for each view. A partition stands
 // for its root. A function that is no extension's may read any table, and a whole row is read as column 0.
 const inputsQuery = viewRules + `,
 facts AS MATERIALIZED (
   SELECT r.view, r.nspname, r.relname, r.oid, strpos(r.tree, ':varattno 0 ') > 0 AS whole_rows,
+    ` + keepsRows + ` AS keeps_rows,
     EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_proc'::regclass
       AND NOT EXISTS (SELECT FROM pg_depend e WHERE e.classid = d.refclassid AND e.objid = d.refobjid AND e.deptype = 'e')) AS calls
   FROM rules r)
-SELECT f.nspname, f.relname, f.calls, n.nspname, c.relname, c.relkind, a.attname
+SELECT f.nspname, f.relname, f.calls, n.nspname, c.relname, c.relkind, a.attname, f.keeps_rows AND c.oid = d.refobjid
 FROM facts f
   LEFT JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = f.oid
     AND d.refclassid = 'pg_class'::regclass AND d.refobjid <> f.view
@@ -68,7 +75,7 @@ func readViews(ctx context.Context, q sqlsource.Querier, listing *sqlsource.List
 // addInput takes the rest of a row of inputsQuery.
 func addInput(view *schema.Container, row []string) {
 	if view.Lineage == nil {
-		view.Lineage = &schema.Lineage{Partial: row[0] == "t"}
+		view.Lineage = &schema.Lineage{Partial: row[0] == "t", KeepsRows: row[5] == "t"}
 	}
 	path, column, inputs := []string{row[1], row[2]}, row[4], view.Lineage.Inputs
 	if row[2] == "" {

@@ -1,0 +1,25 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// UnitOn gives an operation's unit for the container of a name, with that container, if the operation has one.
+func (q *Queries) UnitOn(ctx context.Context, op Operation, name string) (Unit, Container, bool, error) {
+	container, found, err := find[Container](ctx, q, `SELECT * FROM containers WHERE datastore_id = ? AND name = ?`, op.DatastoreID, name)
+	if err != nil || !found {
+		return Unit{}, container, false, err
+	}
+	unit, found, err := find[Unit](ctx, q, `SELECT * FROM units WHERE operation_id = ? AND container_id = ?`, op.ID, container.ID)
+	return unit, container, found, err
+}
+
+// MarkViewLogic records that a view has the checks of its logic, in place of a profile.
+func (q *Queries) MarkViewLogic(ctx context.Context, view Container, logic string, records int64, at time.Time) error {
+	if err := q.MarkProfiled(ctx, view, records, at); err != nil {
+		return err
+	}
+	view.LastProfile = ProfileMark{At: at, Shape: view.Shape, Logic: logic}
+	return update(ctx, q, "containers", view, "last_profile")
+}
