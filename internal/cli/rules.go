@@ -34,6 +34,7 @@ func rulesCommand() *cobra.Command {
 
 func (c *call) printRule(t rule.Type) {
 	c.printFacts(fact{"rule", t.Name}, fact{"passes when", t.Summary}, fact{"category", string(t.Category)}, fact{"scope", string(t.Scope)},
+		fact{"dimension", string(t.Dimension)},
 		fact{"needs one of", commas(t.OneOf)}, fact{"example", "{rule: " + t.Name + ", " + t.Example + "}"})
 	var params []rule.Param
 	for _, param := range t.Params {

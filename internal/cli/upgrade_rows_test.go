@@ -108,7 +108,8 @@ func firstLoss(want, got any) string {
 			if !present {
 				return "." + key + " is missing"
 			}
-			if loss := firstLoss(want[key], member); loss != "" {
+			// What a check expects is not stored, but put into words when it is shown.
+			if loss := firstLoss(want[key], member); loss != "" && key != "expects" {
 				return "." + key + loss
 			}
 		}

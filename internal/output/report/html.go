@@ -29,6 +29,7 @@ func (r Result) writeHTML(w io.Writer, strict bool) error {
 		"findings":  Container.findings,
 		"attention": Container.needsAttention,
 		"remarks":   Container.remarks,
+		"heldUp":    Container.heldUp,
 		"profiling": Container.profiling,
 		"spread":    Field.spread,
 		"brief":     Figure.brief,

@@ -134,6 +134,7 @@ func (p printer) damage(c Container) {
 		p.item(labelError, file.Path, "")
 		p.paragraph(bodyIndent, console.Plain, file.Cause)
 	}
+	p.paragraph(bodyIndent, console.Faint, c.heldUp())
 	if c.BrokenRowCount == 0 {
 		return
 	}

@@ -78,6 +78,7 @@ func (c Check) sureness() float64 {
 // findings lists the checks that need attention: those of one field together, the surest first, errors last.
 func (c Container) findings() []Check {
 	findings := slices.DeleteFunc(slices.Clone(c.Checks), func(check Check) bool { return !check.isFinding() })
+	findings = c.tellFilesOnce(findings)
 	order := []string{labelFail, labelOpen, labelWarn, labelError}
 	slices.SortStableFunc(findings, func(a, b Check) int {
 		return cmp.Or(slices.Index(order, a.label())-slices.Index(order, b.label()), cmp.Compare(b.sureness(), a.sureness()))

@@ -56,10 +56,6 @@ func aggregateRules() []Type {
 	}
 }
 
-func aggregateWords(aggregate, field string) string {
-	return fmt.Sprintf("the %s of %s", strings.ReplaceAll(aggregate, "_", " "), field)
-}
-
 func checkSum(s Spec) error {
 	switch {
 	case s.Value != nil && (s.Min != nil || s.Max != nil):
@@ -210,7 +206,7 @@ func (e *Env) judgeAggregate(aggregate string, judge func(figure) (Verdict, erro
 	case err != nil:
 		return Verdict{}, err
 	case count(values[0]) > 0:
-		return misfitVerdict(count(values[0])), nil
+		return e.misfitVerdict(count(values[0])), nil
 	case count(values[1]) > 0:
 		// Engines rank NaN differently, so it is left out of the aggregate and put back here.
 		found.value = schema.Value{Type: schema.Float, Text: schema.NaN}
@@ -258,7 +254,7 @@ func requiredValues(e *Env) (Verdict, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return Verdict{Failed: true, Message: fmt.Sprintf("%s never holds %s", e.Spec.Field, listScalars(missing))}, nil
+		return Verdict{Failed: true, Message: fmt.Sprintf("%s; found no row with %s", e.Spec.Describe(), listScalars(missing))}, nil
 	}
 	return Verdict{Message: "every listed value occurs"}, nil
 }

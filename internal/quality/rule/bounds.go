@@ -53,30 +53,6 @@ func (s Spec) usesHistory() bool {
 	return s.Comparison == byChange || s.Comparison == byPercentChange || s.Comparison == Learned || s.MaxAge == Learned
 }
 
-func (s Spec) limitWords() string {
-	switch {
-	case s.Min != nil && s.Max != nil && s.Min.Text == s.Max.Text:
-		return s.Min.String()
-	case s.Min != nil && s.Max != nil:
-		return fmt.Sprintf("between %s and %s", s.Min, s.Max)
-	case s.Min != nil:
-		return "at least " + s.Min.String()
-	}
-	return "at most " + s.Max.String()
-}
-
-func (s Spec) boundsWords(figure string) string {
-	switch s.Comparison {
-	case Learned:
-		return figure + " must stay within its learned band"
-	case byChange:
-		return fmt.Sprintf("the change in %s must be %s", figure, s.limitWords())
-	case byPercentChange:
-		return fmt.Sprintf("the change in %s must be %s percent", figure, s.limitWords())
-	}
-	return figure + " must be " + s.limitWords()
-}
-
 // order compares two numbers, or two times. It fails on NaN and on values of different kinds.
 func order(a, b schema.Value, zone *time.Location) (int, bool) {
 	if x, ok := a.Time(zone); ok {
@@ -139,6 +115,8 @@ type figure struct {
 	origin string
 }
 
+func (f figure) isCount() bool { return len(f.reveals) == 0 }
+
 func (e *Env) shown(f figure) schema.Value {
 	if len(f.reveals) == 0 {
 		return f.value
@@ -149,7 +127,7 @@ func (e *Env) shown(f figure) schema.Value {
 // verdictOn words the verdict on a figure, and keeps the figure as history unless it is masked.
 func (e *Env) verdictOn(f figure, passes bool, detail string) Verdict {
 	verdict := Verdict{Failed: !passes, Observed: e.shown(f), Origin: f.origin}
-	verdict.Message = fmt.Sprintf("%s; found %s%s", e.Spec.Describe(), readable(verdict.Observed), detail)
+	verdict.Message = fmt.Sprintf("%s; found %s%s", e.Spec.Describe(), readable(verdict.Observed, f.isCount()), detail)
 	if verdict.Observed == f.value && f.value.Type.IsNumeric() {
 		verdict.Measurement = &band.Point{At: e.Now, Value: f.value, Rejected: !passes}
 	}
@@ -192,14 +170,16 @@ func (e *Env) unjudged(f figure, why string) Verdict {
 func (e *Env) measuredAt() time.Time { return cmp.Or(e.MeasuredAt, e.Now) }
 
 func (e *Env) judgeLearned(f figure) Verdict {
-	kind := band.Figure{IsCount: len(f.reveals) == 0 && e.Spec.Aggregate != "null_percent", IsPerLoad: !e.MeasuredAt.IsZero()}
+	kind := band.Figure{IsCount: f.isCount() && e.Spec.Aggregate != "null_percent", IsPerLoad: !e.MeasuredAt.IsZero()}
 	expected, err := kind.Learn(e.History, e.measuredAt())
 	if err != nil {
 		return e.unjudged(f, err.Error())
 	}
 	found, _ := f.value.Float()
-	verdict := e.verdictOn(f, *expected.Low <= found && found <= *expected.High,
-		fmt.Sprintf(", expected %s to %s", rounded(*expected.Low), rounded(*expected.High)))
+	verdict := e.verdictOn(f, *expected.Low <= found && found <= *expected.High, ", expected "+bandWords(expected, found, kind.IsCount))
+	if kind.IsCount {
+		verdict.Message = cmp.Or(e.growthMessage(f, expected), verdict.Message)
+	}
 	verdict.Band = &expected
 	return verdict
 }
@@ -218,15 +198,12 @@ func (e *Env) judgeChange(f figure) (Verdict, error) {
 	}
 	difference, _ := f.value.Rat()
 	difference.Sub(difference, before)
-	change, unit := schema.RatValue(difference), ""
+	change := schema.RatValue(difference)
 	if e.Spec.Comparison == byPercentChange {
-		change, unit = percentOf(difference, before), "%"
+		change = percentOf(difference, before)
 	}
 	passes, err := e.within(change)
-	if approximate, _ := change.Float(); unit != "" {
-		change = schema.FloatValue(math.Round(approximate*100) / 100)
-	}
-	return e.verdictOn(f, passes, fmt.Sprintf(", a change of %s%s from %s", readable(change), unit, readable(schema.RatValue(before)))), err
+	return e.verdictOn(f, passes, e.Spec.changeDetail(f, change, before)), err
 }
 
 func percentOf(difference, before *big.Rat) schema.Value {

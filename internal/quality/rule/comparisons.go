@@ -175,7 +175,7 @@ func aggregationComparison(e *Env) (Verdict, error) {
 	case err != nil:
 		return Verdict{}, err
 	case mine.misfits+theirs.misfits > 0:
-		return misfitVerdict(mine.misfits + theirs.misfits), nil
+		return e.misfitVerdict(mine.misfits + theirs.misfits), nil
 	case mine.value.IsNull() || theirs.value.IsNull():
 		return Verdict{Skipped: true, Message: "one side has no values to measure"}, nil
 	}
@@ -183,10 +183,12 @@ func aggregationComparison(e *Env) (Verdict, error) {
 	if mine.shown != mine.value && theirs.shown == theirs.value {
 		theirs.shown = e.Data.Mask.Derived(e.Data.Container.FieldNames(), theirs.value) // equal figures would give it away
 	}
-	return Verdict{
-		Failed: !passes, Observed: mine.shown,
-		Message: fmt.Sprintf("%s; found %s against %s", e.Spec.Describe(), readable(mine.shown), readable(theirs.shown)),
-	}, err
+	isCount := strings.HasPrefix(strings.ToLower(e.Spec.Expression), "count(")
+	message := fmt.Sprintf("%s; found %s against %s", e.Spec.Describe(), readable(mine.shown, isCount), readable(theirs.shown, isCount))
+	if pace, ok := e.Spec.pace(); ok {
+		message = pace.message(mine.shown, theirs.shown)
+	}
+	return Verdict{Failed: !passes, Observed: mine.shown, Message: message}, err
 }
 
 func (e *Env) comparesSo(own, other sideFigure, ref *Side) (bool, error) {

@@ -54,7 +54,7 @@ func compareRows(e *Env) (Verdict, error) {
 			return Verdict{}, err
 		}
 		if misfits := count(counts[0]); misfits > 0 {
-			return misfitVerdict(misfits), nil
+			return e.misfitVerdict(misfits), nil
 		}
 	}
 	if err := d.eachSuspect(d.judge); err != nil {

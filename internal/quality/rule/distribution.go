@@ -25,7 +25,7 @@ func distributionRules() []Type {
 		Params: slices.Concat([]Param{fieldParam(), interval}, limitParams(CountKind), []Param{until, groupByParam()}),
 		OneOf:  []string{"min", "max"}, Example: "field: ordered_at, interval: 1d, min: 100",
 		says: func(s Spec) string {
-			return fmt.Sprintf("the rows in each %s of %s must be %s", s.Interval, s.Field, s.limitWords())
+			return fmt.Sprintf("the number of rows in each %s of %s must be %s", s.Interval, s.Field, s.limitWords())
 		},
 		judge: timeDistribution,
 	}}
@@ -135,7 +135,7 @@ func timeDistribution(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if misfits := count(counts[0]); misfits > 0 {
-		return misfitVerdict(misfits), nil
+		return e.misfitVerdict(misfits), nil
 	}
 	oldest, err := e.aggregate(e.Data, line.rows, sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: field.Typed})
 	if err != nil {

@@ -34,7 +34,7 @@ func entityRules() []Type {
 			{Name: "threshold", Kind: NumberKind, Default: "0.5", Hint: "the probability from which two records are one entity"},
 		},
 		Example: "field: customer_id, match: [first_name, last_name, born, city]",
-		says:    func(s Spec) string { return "alike records must share one " + s.Field },
+		says:    func(s Spec) string { return "records that look like the same one must have the same " + s.Field },
 		check:   checkMatch,
 		judge:   entityResolution,
 	}}
@@ -86,7 +86,7 @@ func entityResolution(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if misfits := count(counts[1]); misfits > 0 {
-		return misfitVerdict(misfits), nil
+		return e.misfitVerdict(misfits), nil
 	}
 	table, err := e.Data.Table()
 	if err != nil {

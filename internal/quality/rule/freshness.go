@@ -69,14 +69,14 @@ func freshness(e *Env) (Verdict, error) {
 		return e.freshByTime(*e.SignalMoved, "when the source's change signal was first seen to move", size.Rows)
 	}
 	if empty, err := e.isEmpty(); err != nil || empty {
-		return noRowsToBeFresh(), err
+		return e.noRowsToBeFresh(), err
 	}
 	return Verdict{}, problem.New(problem.Rejected, "the source keeps no time of the last update of these rows of %s", e.Data.Container.Name).
 		WithCure("give the check a field that holds one")
 }
 
-func noRowsToBeFresh() Verdict {
-	return Verdict{Failed: true, Message: "there are no rows, so nothing is fresh"}
+func (e *Env) noRowsToBeFresh() Verdict {
+	return Verdict{Failed: true, Message: e.Spec.Describe() + "; found no rows"}
 }
 
 func (e *Env) freshByTime(at time.Time, origin string, rows *int64) (Verdict, error) {
@@ -88,7 +88,7 @@ func (e *Env) freshByTime(at time.Time, origin string, rows *int64) (Verdict, er
 		}
 	}
 	if empty {
-		return noRowsToBeFresh(), nil
+		return e.noRowsToBeFresh(), nil
 	}
 	found := figure{value: schema.TimeValue(schema.TimestampTZ, at.Truncate(time.Second)), origin: origin}
 	return e.judgeUpdate(lastUpdate{figure: found, age: max(0, e.Now.Sub(at))}), nil
@@ -110,7 +110,7 @@ func (e *Env) freshByField(name string) (Verdict, error) {
 	}
 	at, ok := values[0].Time(e.Data.Zone)
 	if !ok {
-		return Verdict{Failed: true, Message: fmt.Sprintf("%s holds no time up to now, so nothing is fresh", field.Field.Name)}, nil
+		return Verdict{Failed: true, Message: fmt.Sprintf("%s; found no %s up to now", e.Spec.Describe(), field.Field.Name)}, nil
 	}
 	last := lastUpdate{age: e.Now.Sub(at)}
 	last.figure = figure{value: values[0], reveals: []string{field.Field.Name}, origin: "the newest " + field.Field.Name + " in the source"}

@@ -22,7 +22,7 @@ func keyRules() []Type {
 			Summary: "The value is the commonest among the rows that share other fields. Values that tie all pass.",
 			Params:  []Param{fieldParam(), required("by", FieldsKind, "the fields that determine it")}, Example: "field: city, by: [zip]",
 			says: func(s Spec) string {
-				return fmt.Sprintf("%s must be the usual one for its %s", s.Field, joinNames(s.By))
+				return fmt.Sprintf("%s must be the value that most rows with the same %s have", s.Field, joinNames(s.By))
 			},
 			judge: byRow(determinedBy),
 		},

@@ -72,7 +72,7 @@ func reference() string {
 		if len(t.OneOf) > 0 {
 			fmt.Fprintf(&page, " It needs `%s`.", strings.Join(t.OneOf, "` or `"))
 		}
-		fmt.Fprintf(&page, " Scope: %s.\n\n```yaml\n- %s\n```\n\n| Parameter | Default | Meaning |\n|---|---|---|\n", t.Scope, exampleOf(t))
+		fmt.Fprintf(&page, " Scope: %s. Dimension: %s.\n\n```yaml\n- %s\n```\n\n| Parameter | Default | Meaning |\n|---|---|---|\n", t.Scope, t.Dimension, exampleOf(t))
 		writeParams(&page, "", t.Params)
 	}
 	return page.String()

@@ -117,6 +117,7 @@ func countIfAny(condition sqlexpr.Expr) sqlexpr.Expr {
 }
 
 // misfitVerdict fails a container rule whose figure would leave out values that are not of their field's type.
-func misfitVerdict(rows int64) Verdict {
-	return Verdict{Failed: true, Message: "the figure cannot be trusted: a value is not of its field's type in " + console.Count(rows, "row")}
+func (e *Env) misfitVerdict(rows int64) Verdict {
+	cause := "a value is not of its field's type in " + console.Count(rows, "row")
+	return Verdict{Failed: true, Message: e.Spec.Describe() + "; that cannot be worked out, since " + cause}
 }

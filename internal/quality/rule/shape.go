@@ -25,9 +25,14 @@ func shapeRules() []Type {
 				booleanParam("allow_other_fields", "false", "further fields pass"),
 			},
 			Example: "fields: [{name: id, type: integer}, status], allow_other_fields: true",
-			says:    func(s Spec) string { return "the fields must be " + abridged(s.Fields) },
-			check:   checkSchema,
-			judge:   expectedSchema,
+			says: func(s Spec) string {
+				if s.AllowOtherFields {
+					return "the fields must include " + abridged(s.Fields)
+				}
+				return "the fields must be " + abridged(s.Fields)
+			},
+			check: checkSchema,
+			judge: expectedSchema,
 		},
 		{
 			Name: "field_count", Scope: WholeContainer, wholeOnly: true, Summary: "The container has so many fields.",

@@ -15,7 +15,7 @@ func textRules() []Type {
 			Name: "matches_pattern", Scope: RowLocal, Summary: "An RE2 pattern matches the text, anywhere unless it is anchored.",
 			Params:  []Param{fieldParam(), required("pattern", PatternKind, "the pattern, in RE2 syntax")},
 			Example: `field: sku, pattern: '^SKU-\d{6}$'`,
-			says:    func(s Spec) string { return s.Field + " must match " + s.Pattern },
+			says:    func(s Spec) string { return s.Field + " must match the pattern " + s.Pattern },
 			judge:   byText(func(s Spec, text sqlexpr.Expr) sqlexpr.Expr { return sqlexpr.Matches(text, s.Pattern) }),
 		},
 		{

@@ -78,6 +78,8 @@ type Type struct {
 	Summary  string   `json:"summary"`
 	Category Category `json:"category"`
 	Scope    Scope    `json:"scope"`
+	// Dimension is where its checks count in a report's scores, unless Spec.Dimension says otherwise.
+	Dimension Dimension `json:"dimension"`
 	// Params lists all that it takes, its own first.
 	Params []Param `json:"parameters"`
 	// OneOf names parameters of which at least one must be given, when there are such.
@@ -145,7 +147,7 @@ func describeAll() []Type {
 	)
 	for i := range types {
 		t := &types[i]
-		t.Category = DataIntegrity
+		t.Category, t.Dimension = DataIntegrity, dimensionOf(t.Name)
 		if t.Scope == ContainerFacts {
 			t.Category = Metadata
 		}

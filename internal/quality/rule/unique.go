@@ -29,7 +29,7 @@ func unique(e *Env) (rowTest, error) {
 // isDistinctInView counts a view's distinct keys in the read that its other checks share. Each query works the view
 // out anew, so the grouping is sent only when some key repeats.
 func (e *Env) isDistinctInView(key []sqlexpr.Operand, along []metric.Metric) (bool, error) {
-	if e.Data.Container.Kind != schema.View || len(key) != 1 || key[0].Fits != nil || e.Spec.Filter != "" {
+	if c := e.Data.Container; c.Kind != schema.View || c.Lineage == nil || len(key) != 1 || key[0].Fits != nil || e.Spec.Filter != "" {
 		return false, nil
 	}
 	distinct := distinctCount(key[0]).exprs

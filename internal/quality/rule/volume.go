@@ -66,7 +66,7 @@ func volumetric(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if misfits := count(values[1]); misfits > 0 {
-		return misfitVerdict(misfits), nil
+		return e.misfitVerdict(misfits), nil
 	}
 	return e.judgeFigure(figure{value: schema.IntValue(count(values[0])), origin: "a count in the source"})
 }

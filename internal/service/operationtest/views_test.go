@@ -79,6 +79,10 @@ func TestFaultsOfAViewsOwnLogicAreFound(t *testing.T) {
 		"a join drops rows":        {`DELETE FROM customers WHERE id = 7`, []string{"joined aggregation_comparison"}},
 		"an expression gives NULL": {`UPDATE orders SET amount = 5 WHERE id = 9`, []string{"ratios not_null"}},
 		"a filter empties it":      {`UPDATE wanted SET status = 'PAID'`, []string{"paid freshness", "paid volumetric"}},
+		"a filtered join repeats rows": {
+			`CREATE OR REPLACE VIEW paid AS SELECT o.* FROM orders o JOIN wanted USING (status); INSERT INTO wanted VALUES ('paid')`,
+			[]string{"paid unique"},
+		},
 		"a copy gains a filter": {
 			`CREATE OR REPLACE VIEW stg_orders AS SELECT id AS order_id, buyer, status, amount, created_at FROM orders WHERE id > 5`,
 			[]string{"stg_orders aggregation_comparison"},

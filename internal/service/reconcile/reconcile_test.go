@@ -128,9 +128,9 @@ func TestPartialReadsAddToARollUp(t *testing.T) {
 	f.expect("the count is a lower bound", strings.HasPrefix(f.anomaly(1).Message, "at least"), false)
 
 	f.apply(verdict{check: f.city, result: failed(5), partial: true, repeated: 2})
-	f.expect("message", f.anomaly(1).Message, "at least 18 failing rows with no anomaly of their own; values are missing")
+	f.expect("message", f.anomaly(1).Message, "at least 18 failing rows not listed separately; values are missing")
 	f.apply(verdict{check: f.city, result: failed(19)})
-	f.expect("message", f.anomaly(1).Message, "19 failing rows with no anomaly of their own; values are missing")
+	f.expect("message", f.anomaly(1).Message, "19 failing rows not listed separately; values are missing")
 }
 
 func TestAnInvalidRollUpStaysQuietUntilItGrowsTenfold(t *testing.T) {
