@@ -27,10 +27,11 @@ const sixViews = `
 // readsOfOrders runs an operation, and gives how often PostgreSQL says that it read the table.
 func (w *workspace) readsOfOrders(s settings) (int, report.Result) {
 	w.t.Helper()
+	w.db.DB.SetMaxIdleConns(0)
 	total := func() int {
 		// A backend has reported its figures once it has ended.
-		eventually(w.t, "the end of the scan's connections", func() bool {
-			return w.db.Text(w.t, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name LIKE 'assay%'`) == "0"
+		eventually(w.t, "the end of the other connections", func() bool {
+			return w.db.Text(w.t, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'`) == "1"
 		})
 		const reads = `SELECT seq_scan + coalesce(idx_scan, 0) FROM pg_stat_user_tables WHERE relname = 'orders'`
 		return must(strconv.Atoi(w.db.Text(w.t, reads)))(w.t)
