@@ -17,8 +17,8 @@ func (c Container) namesBrokenFile(text string) bool {
 
 // isHeldUp reports whether a check's only trouble is a broken file that the container's report names.
 func (c Container) isHeldUp(check Check) bool {
-	_, cause, found := strings.Cut(check.Message, partialData)
-	return found && check.label() == labelError && c.namesBrokenFile(cause)
+	_, cause, _ := strings.Cut(check.Message, partialData)
+	return check.label() == labelError && (c.namesBrokenFile(cause) || c.namesBrokenFile(check.Message))
 }
 
 // heldUp says how many checks the container's broken files keep from passing, and is empty if none.
