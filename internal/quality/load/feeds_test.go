@@ -19,14 +19,16 @@ func TestSimulatedFeeds(t *testing.T) {
 		groups = map[string][]loadtest.Feed{"tuned on": loadtest.Tuned(seed, many), "held out": loadtest.HeldOut(seed, many)}
 	}
 	for name, feeds := range groups {
-		var total tally
-		for _, feed := range feeds {
-			total.add(measureFeed(t, feed).replay(t.Logf))
-		}
-		t.Logf("%s: %s", name, total)
-		if 100*total.caught < 90*total.incidents || 100*total.named < 85*total.inSegment || 100*total.alarms > 5*total.days {
-			t.Errorf("%s: want 90%% caught, 85%% named and alarms on at most 5%%", name)
-		}
+		t.Run(name, func(t *testing.T) {
+			var total tally
+			for _, feed := range feeds {
+				total.add(measureFeed(t, feed).replay(t.Logf))
+			}
+			t.Log(total)
+			if 100*total.caught < 90*total.incidents || 100*total.named < 85*total.inSegment || 100*total.alarms > 5*total.days {
+				t.Error("want 90% caught, 85% named and alarms on at most 5% of the days")
+			}
+		})
 	}
 }
 
