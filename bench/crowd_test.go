@@ -91,14 +91,17 @@ func (s crowdServer) call(b *testing.B, method, path, body string) (got item) {
 func crowdPaths() []string {
 	paths := strings.Fields(`/ /datastores /datastores/1 /datastores/1/anomalies /datastores/1/checks /datastores/1/operations
 		/datastores/1/settings /datastores/1/scan /containers/1 /containers/1/anomalies /containers/1/checks /containers/1/history
-		/checks /checks/1 /anomalies /anomalies/1 /operations /schedules /tags /audit`)
+		/checks /checks/1 /anomalies /anomalies/1 /operations /schedules /tags /audit
+		/incidents /incidents/1 /datastores/1/incidents /containers/1/incidents`)
 	for path := range strings.FieldsSeq(`overview datastores containers containers?datastore_id=1 containers?search=orders
 		containers?search=orders_0042 containers?status=unloadable containers?tag=gold containers?troubled=true containers/1
 		checks checks?datastore_id=1 checks?container_id=1 checks?outcome=error checks?search=city checks?search=orders_0042 checks?tag=gold
 		checks?status=draft checks?rule=unique checks?origin=inferred anomalies?search=orders
 		anomalies anomalies?datastore_id=1 anomalies?container_id=1 anomalies?check_id=1 anomalies?status=invalid anomalies?status=resolved
 		anomalies?kind=shape anomalies?severity=warn anomalies?assignee=bench anomalies?tag=gold anomalies?search=city
-		anomalies?search=orders_0042 anomalies?search=absent anomalies?before=2000 anomalies/1`) {
+		anomalies?search=orders_0042 anomalies?search=absent anomalies?before=2000 anomalies/1
+		incidents incidents?datastore_id=1 incidents?container_id=1 incidents?status=snoozed incidents?status=invalid incidents?severity=warn
+		incidents?owner=bench incidents?search=city incidents/1 anomalies?incident_id=1`) {
 		paths = append(paths, "/api/v1/"+path)
 	}
 	return paths

@@ -44,6 +44,7 @@ func main() {
 			f.container(i)
 		}
 		f.repeat(containers)
+		check(q.SetSetting(ctx, store.IncidentsPending, "yes")) // the server groups them as it opens the state
 		return q.MarkSynced(ctx, f.datastore.ID, f.now)
 	}))
 	accounts, password := auth.NewAccounts(state), rand.Text()

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	_ "time/tzdata" // zones must work in a container that has no zone database
 
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -15,7 +16,10 @@ import (
 // Config reads the workspace's settings from the environment.
 func Config() (service.Config, error) {
 	home, err := Home()
-	return service.Config{Home: home, StateURL: os.Getenv("ASSAY_STATE_URL"), Key: os.Getenv("ASSAY_KEY"), Sources: connectors.All()}, err
+	return service.Config{
+		Home: home, StateURL: os.Getenv("ASSAY_STATE_URL"), Key: os.Getenv("ASSAY_KEY"), Sources: connectors.All(),
+		PublicURL: strings.TrimSuffix(os.Getenv("ASSAY_PUBLIC_URL"), "/"),
+	}, err
 }
 
 // Home is the folder for the state and the key: ASSAY_HOME, else one in the user's data folder.

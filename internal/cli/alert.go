@@ -18,9 +18,10 @@ import (
 )
 
 func alertCommand() *cobra.Command {
-	return group("alert", "Tell Slack, Teams, e-mail or a webhook when a check changes state",
+	return group("alert", "Tell Slack, Teams, e-mail, PagerDuty or a webhook of incidents",
 		formatted(verb("list", "List the alerts, and whether their messages arrive", listAlerts, "assay alert list")),
 		alertAdd(),
+		alertEdit(),
 		verb("test NAME", "Send a test message now", withAlert(func(ctx context.Context, c *call, a alerts.Alert) error {
 			return c.done(c.Alerts.Test(ctx, a.ID), "Sent a test message to %s.", a.Name)
 		}), "assay alert test data-team"),
@@ -55,11 +56,11 @@ func listAlerts(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, listed, "No alerts; `assay alert add` makes one.", "alert channel to tags severity sent waiting problem", func(a alerts.Alert) []string {
+	return printList(c, listed, "No alerts; `assay alert add` makes one.", "alert channel to owners tags severity sent waiting problem", func(a alerts.Alert) []string {
 		severities := lists.Strings(a.Severities)
 		return []string{
-			a.Name, string(a.Channel), commas(a.Recipients), cmp.Or(commas(a.Tags), "any"), cmp.Or(commas(severities), "any"),
-			when(a.SentAt), wordIf(a.Waiting > 0, fmt.Sprint(a.Waiting)), a.Problem,
+			a.Name, string(a.Channel), commas(a.Recipients), cmp.Or(commas(a.Owners), "any"), cmp.Or(commas(a.Tags), "any"),
+			cmp.Or(commas(severities), string(rule.Error)), when(a.SentAt), wordIf(a.Waiting > 0, fmt.Sprint(a.Waiting)), a.Problem,
 		}
 	})
 }
@@ -71,13 +72,13 @@ func listDeliveries(ctx context.Context, c *call) error {
 	}
 	return printList(c, deliveries, "No messages yet.", "time alert operation status tries message", func(d store.Delivery) []string {
 		return []string{
-			when(d.Message.At), d.Message.Alert, fmt.Sprint(d.OperationID), string(d.Status), fmt.Sprint(d.Tries),
+			when(d.Message.At), d.Message.Alert, wordIf(d.OperationID != 0, fmt.Sprint(d.OperationID)), string(d.Status), fmt.Sprint(d.Tries),
 			d.Message.Title() + wordIf(d.Error != "", " ("+d.Error+")"),
 		}
 	})
 }
 
-// alertFlags holds the flags of `assay alert add`.
+// alertFlags holds the flags of `assay alert add` and `assay alert edit`.
 type alertFlags struct {
 	alerts.NewAlert
 	urlFile, secretFile string
@@ -85,25 +86,43 @@ type alertFlags struct {
 
 func alertAdd() *cobra.Command {
 	var f alertFlags
-	command := verb("add NAME CHANNEL [URL]", "Add an alert; CHANNEL is slack, teams, email or webhook", f.add,
+	command := verb("add NAME CHANNEL [URL]", "Add an alert; CHANNEL is slack, teams, email, pagerduty or webhook", f.add,
 		"assay alert add data-team slack --url-file slack-url.txt",
-		"assay alert add billing teams --url-file teams-url.txt --tag billing --severity error",
+		"assay alert add billing teams --url-file teams-url.txt --owner finance --severity error,warn",
+		"assay alert add pager pagerduty --secret-file routing-key.txt",
 		"assay alert add on-call email smtp://assay@mail.example.com:587 --secret-file password.txt --from assay@example.com --to data@example.com",
 		"assay alert add tickets webhook https://tickets.example.com/assay --secret-file signing-secret.txt",
 	)
-	flags := command.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&f.urlFile, "url-file", "", "read the URL from `FILE`, or from standard input with -")
-	flags.StringVar(&f.secretFile, "secret-file", "", "read the signing secret or the mail password from `FILE`, or from standard input with -")
-	flags.StringVar(&f.From, "from", "", "the `ADDRESS` that e-mail comes from")
-	textsFlag(command, &f.To, "to", "ADDRESS", "a recipient of e-mail")
-	textsFlag(command, &f.Tags, "tag", "TAG", "only checks that have or inherit this tag")
-	choicesFlag(command, &f.Severities, "severity", "only checks of this severity", rule.Error, rule.Warn)
+	f.register(command)
 	return command
 }
 
-func (f *alertFlags) add(ctx context.Context, c *call) (err error) {
-	f.Name, f.Channel, f.URL = c.args[0], alert.Channel(c.args[1]), c.arg(2)
+func alertEdit() *cobra.Command {
+	var f alertFlags
+	command := verb("edit NAME [URL]", "Change an alert; what is not given stays, its URL and secret too", withAlert(f.edit),
+		"assay alert edit on-call --to data@example.com --to ana@example.com", "assay alert edit billing --owner finance --any-tag")
+	command.Flags().StringVar(&f.Name, "name", "", "its new `NAME`")
+	f.register(command)
+	command.Flags().Bool("any-tag", false, "stop narrowing it by tags")
+	command.Flags().Bool("any-owner", false, "stop narrowing it by owners")
+	command.MarkFlagsMutuallyExclusive("tag", "any-tag")
+	command.MarkFlagsMutuallyExclusive("owner", "any-owner")
+	return command
+}
+
+func (f *alertFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.urlFile, "url-file", "", "read the URL from `FILE`, or from standard input with -")
+	flags.StringVar(&f.secretFile, "secret-file", "", "read the signing secret, mail password or routing key from `FILE`, or from standard input with -")
+	flags.StringVar(&f.From, "from", "", "the `ADDRESS` that e-mail comes from")
+	textsFlag(command, &f.To, "to", "ADDRESS", "a recipient of e-mail")
+	textsFlag(command, &f.Tags, "tag", "TAG", "only checks that have or inherit this tag")
+	textsFlag(command, &f.Owners, "owner", "NAME", "only the incidents of this owner")
+	choicesFlag(command, &f.Severities, "severity", "the severities to hear of (default error)", rule.Error, rule.Warn)
+}
+
+func (f *alertFlags) readSecrets(c *call) (err error) {
 	if f.urlFile != "" && f.URL != "" {
 		return problem.New(problem.Invalid, "the URL is given twice").WithCure("leave out either it or --url-file")
 	}
@@ -113,7 +132,38 @@ func (f *alertFlags) add(ctx context.Context, c *call) (err error) {
 	if f.secretFile != "" && err == nil {
 		f.Secret, err = c.readSecret(f.secretFile)
 	}
-	if err != nil {
+	return err
+}
+
+func (f *alertFlags) edit(ctx context.Context, c *call, a alerts.Alert) error {
+	f.URL = c.arg(1)
+	if err := f.readSecrets(c); err != nil {
+		return err
+	}
+	change := alerts.AlertUpdate{
+		Name: pointerIf(c.given("name"), f.Name), URL: pointerIf(f.URL != "", f.URL), Secret: pointerIf(c.given("secret-file"), f.Secret),
+		From: pointerIf(c.given("from"), f.From), To: pointerIf(c.given("to"), f.To),
+		Tags:       pointerIf(c.given("tag") || c.given("any-tag"), f.Tags),
+		Owners:     pointerIf(c.given("owner") || c.given("any-owner"), f.Owners),
+		Severities: pointerIf(c.given("severity"), f.Severities),
+	}
+	if change == (alerts.AlertUpdate{}) {
+		return problem.New(problem.Invalid, "there is nothing to change").WithCure("see assay alert edit --help")
+	}
+	changed, err := c.Alerts.Update(ctx, a.ID, change)
+	return c.done(err, "Changed the alert %s.", changed.Name)
+}
+
+func pointerIf[T any](given bool, value T) *T {
+	if !given {
+		return nil
+	}
+	return &value
+}
+
+func (f *alertFlags) add(ctx context.Context, c *call) error {
+	f.Name, f.Channel, f.URL = c.args[0], alert.Channel(c.args[1]), c.arg(2)
+	if err := f.readSecrets(c); err != nil {
 		return err
 	}
 	added, err := c.Alerts.Create(ctx, f.NewAlert)

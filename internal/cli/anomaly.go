@@ -60,6 +60,7 @@ func anomalyList() *cobra.Command {
 	flags.BoolVar(&all, "all", false, "closed ones too")
 	choiceFlag(command, &filter.Kind, "kind", "only this kind", store.Record, store.Shape)
 	choiceFlag(command, &filter.Severity, "severity", "only this severity", rule.Error, rule.Warn)
+	flags.Int64Var(&filter.IncidentID, "incident", 0, "only those of the incident with this `ID`")
 	flags.StringVar(&filter.Assignee, "assignee", "", "only those of this `USER`")
 	flags.StringVar(&filter.Field, "field", "", "only those on this `FIELD`")
 	flags.StringVar(&filter.Search, "search", "", "look for `WORDS` in the names of containers, checks and fields")
@@ -78,7 +79,7 @@ func showAnomaly(ctx context.Context, c *call, id int64) error {
 	c.printFacts(
 		fact{"anomaly", fmt.Sprintf("%d, %s", a.ID, a.Kind)}, fact{"container", a.Container + " in " + a.Datastore}, fact{"status", string(a.Status)},
 		fact{"severity", string(a.Severity)}, fact{"assignee", a.Assignee}, fact{"first seen", when(a.FirstSeen)}, fact{"last seen", when(a.LastSeen)},
-		fact{"masked", commas(a.Masked)},
+		fact{"incident", wordIf(a.IncidentID != 0, fmt.Sprint(a.IncidentID))}, fact{"masked", commas(a.Masked)},
 	)
 	for _, finding := range a.Findings {
 		c.printFinding(finding)
@@ -107,11 +108,11 @@ func (c *call) printFinding(finding anomalies.Finding) {
 	}
 }
 
-func anomalyIDs(texts []string) ([]int64, error) {
+func parseIDs(noun string, texts []string) ([]int64, error) {
 	ids := make([]int64, len(texts))
 	for i, text := range texts {
 		var err error
-		if ids[i], err = parseID("anomaly", text); err != nil {
+		if ids[i], err = parseID(noun, text); err != nil {
 			return nil, err
 		}
 	}
@@ -121,7 +122,7 @@ func anomalyIDs(texts []string) ([]int64, error) {
 func anomalyStatus(name, short string, status store.AnomalyStatus) *cobra.Command {
 	triage, check := anomalies.Triage{Status: status}, ""
 	command := verb(name+" ID...", short, func(ctx context.Context, c *call) (err error) {
-		if triage.IDs, err = anomalyIDs(c.args); err != nil {
+		if triage.IDs, err = parseIDs("anomaly", c.args); err != nil {
 			return err
 		}
 		if check != "" {
@@ -133,6 +134,7 @@ func anomalyStatus(name, short string, status store.AnomalyStatus) *cobra.Comman
 		if err != nil {
 			return err
 		}
+		defer c.deliverAlerts(ctx) // that may have closed an incident
 		c.printReverted(done.Reverted)
 		for _, id := range done.StayClosed {
 			c.hint("Anomaly %d is closed, and stays so; `assay anomaly reopen %[1]d` opens it.", id)
@@ -157,7 +159,7 @@ func (c *call) failingCheck(ctx context.Context, anomalyID int64, name string) (
 func anomalyAssign() *cobra.Command {
 	var assignee string
 	command := verb("assign ID...", "Give anomalies to someone", func(ctx context.Context, c *call) error {
-		ids, err := anomalyIDs(c.args)
+		ids, err := parseIDs("anomaly", c.args)
 		if err != nil {
 			return err
 		}

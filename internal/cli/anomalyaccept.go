@@ -52,16 +52,20 @@ func anomalyAccept() *cobra.Command {
 
 func (c *call) printAcceptPlan(plan accept.Plan) {
 	for _, change := range plan.Changes {
-		c.say("%s:", change.Check)
-		for _, difference := range change.Differences {
-			c.say("  %s", difference)
-		}
-		if effect := change.Effect(); effect != "" {
-			c.say("  %s", effect)
-		}
+		c.printAcceptChange(change.Check, change)
 	}
 	if !plan.Resolves {
 		c.say("Anomaly %d stays open, because more fails than it shows.", plan.AnomalyID)
+	}
+}
+
+func (c *call) printAcceptChange(title string, change accept.Change) {
+	c.say("%s:", title)
+	for _, difference := range change.Differences {
+		c.say("  %s", difference)
+	}
+	if effect := change.Effect(); effect != "" {
+		c.say("  %s", effect)
 	}
 }
 

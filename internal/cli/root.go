@@ -93,8 +93,8 @@ not be evaluated.`
 	}{
 		{"Run:", []*cobra.Command{demoCommand(), scanCommand(), profileCommand(), syncCommand(), serveCommand()}},
 		{"Manage:", []*cobra.Command{
-			datastoreCommand(), containerCommand(), loadsCommand(), checkCommand(), anomalyCommand(), tagCommand(), scheduleCommand(), operationCommand(),
-			lineageCommand(), ownerCommand(),
+			datastoreCommand(), containerCommand(), loadsCommand(), checkCommand(), incidentCommand(), anomalyCommand(),
+			lineageCommand(), ownerCommand(), tagCommand(), scheduleCommand(), operationCommand(),
 		}},
 		{"Administer:", []*cobra.Command{alertCommand(), userCommand(), tokenCommand(), backupCommand(), restoreCommand(), stateCommand()}},
 		{"Look up:", []*cobra.Command{rulesCommand(), connectorsCommand(), versionCommand()}},

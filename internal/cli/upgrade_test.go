@@ -6,12 +6,14 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -44,7 +46,9 @@ func (u *upgrade) expectWhole(stored tableRows) {
 	u.expectSameAnswers(server)
 	u.expectSignIn(server)
 	u.expectSecretsDecrypt()
+	u.expectAnomaliesInIncidents()
 	u.expectScansCarryOn()
+	u.expectToldIncidentsToEnd()
 }
 
 // serve starts the server for the length of the test, and gives its URL.
@@ -161,6 +165,41 @@ func (u *upgrade) expectScansCarryOn() {
 	u.must(os.WriteFile(path, []byte(strings.Replace(string(text), "-5.00", "5.00", 1)), 0o600))
 	scan("--table orders --check amount_positive --examples 1 --max-anomalies 1")
 	u.expectJSON(u.assay(0, anomalies...), strings.Replace(recorded, "acknowledged", "resolved", 1))
+}
+
+func (u *upgrade) incidents() (incidents []upgradedIncident) {
+	u.must(json.Unmarshal([]byte(u.assay(0, "incident", "list", "--format", "json")), &incidents))
+	return incidents
+}
+
+type upgradedIncident struct {
+	ID        int
+	Summary   string
+	Container string
+	Anomalies []int
+}
+
+func (u *upgrade) expectAnomaliesInIncidents() {
+	var held []int
+	for _, incident := range u.incidents() {
+		if held = append(held, incident.Anomalies...); !strings.HasPrefix(incident.Summary, incident.Container+" has ") {
+			u.t.Errorf("an incident of %s says %q", incident.Container, incident.Summary)
+		}
+	}
+	if slices.Sort(held); !slices.Equal(held, []int{1, 3, 4, 5, 7, 8}) {
+		u.t.Errorf("the incidents hold the anomalies %v, want each open one once", held)
+	}
+}
+
+// expectToldIncidentsToEnd closes what the released version had reported, which the alert must then hear of.
+func (u *upgrade) expectToldIncidentsToEnd() {
+	for _, incident := range u.incidents() {
+		u.assay(0, "incident", "resolve", fmt.Sprint(incident.ID))
+	}
+	log := u.assay(0, "alert", "log", "--format", "json")
+	if strings.Count(log, `"event": "recovered"`) != 3 || strings.Contains(log, `"event": "opened"`) {
+		u.t.Errorf("want three checks recovered and no incident opened, in\n%s", log)
+	}
 }
 
 func (u *upgrade) expectJSON(got, want string) {

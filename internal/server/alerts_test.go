@@ -39,6 +39,11 @@ func TestAnAlertIsAddedOnItsPageAndItsURLIsNeverShown(t *testing.T) {
 	b.click("td button|Test")
 	b.sees("body|Test message sent")
 
+	b.click("td a|Edit")
+	b.choose("[name=severity]", "error warn")
+	b.click("button|Save")
+	b.sees("td|Errors and warnings")
+
 	shop := s.addFolder("shop", map[string]string{"orders.csv": "id,city\n1,\n"})
 	s.addCheck(s.containerID(shop, "orders"), "city", `{"rule": "not_null", "field": "city"}`)
 	s.run(shop, operation.Settings{Infer: operation.InferOff})
@@ -47,7 +52,7 @@ func TestAnAlertIsAddedOnItsPageAndItsURLIsNeverShown(t *testing.T) {
 	b.sees("td a|first scan of shop: 1 failing")
 
 	person, program := s.userClient("other", auth.Admin), s.tokenClient(auth.NewToken{Name: "ci", Role: auth.Admin})
-	for _, r := range []reply{person.get("/alerts"), person.get("/audit"), program.get(api.Prefix + "/alerts"), program.get(api.Prefix + "/alerts/deliveries")} {
+	for _, r := range []reply{person.get("/alerts"), person.get("/alerts/1"), person.get("/audit"), program.get(api.Prefix + "/alerts"), program.get(api.Prefix + "/alerts/deliveries")} {
 		if r.expect(http.StatusOK, "tickets"); strings.Contains(r.body, "secret-") {
 			t.Errorf("%s shows a secret", r.request)
 		}

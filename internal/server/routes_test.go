@@ -47,7 +47,7 @@ func furnish(t *testing.T) furnished {
 	must(s.accounts.AddUser(s.admin, auth.NewUser{Name: "<img src=x>"}))
 	must(s.accounts.CreateToken(s.admin, auth.NewToken{Name: "<img src=x>"}))
 	return furnished{s, map[string]int64{
-		"datastores": shop.ID, "containers": container, "checks": check.ID, "anomalies": anomaly.ID,
+		"datastores": shop.ID, "containers": container, "checks": check.ID, "anomalies": anomaly.ID, "incidents": anomaly.IncidentID,
 		"operations": scan, "schedules": schedule.ID, "tags": tag.ID, "alerts": alertID,
 	}, s.addFolder("other", map[string]string{"other.csv": "id\n1\n"}).ID}
 }
@@ -103,6 +103,7 @@ func pageAccess() []access {
 		{"GET /datastores", auth.None, ""},
 		{"GET /checks", auth.None, ""},
 		{"GET /anomalies", auth.None, ""},
+		{"GET /incidents", auth.None, ""},
 		{"GET /operations", auth.None, ""},
 		{"GET /schedules", auth.None, ""},
 		{"POST /schedules/timing", auth.None, "when=schedule"},
@@ -127,10 +128,17 @@ func pageAccess() []access {
 		{"GET /containers/{id}/field", auth.Viewer, "name={markup}"},
 		{"GET /checks/{id}", auth.Viewer, ""},
 		{"GET /anomalies/{id}", auth.Viewer, ""},
+		{"GET /incidents/{id}", auth.Viewer, ""},
+		{"GET /datastores/{id}/incidents", auth.Viewer, ""},
+		{"GET /containers/{id}/incidents", auth.Viewer, ""},
 		{"GET /operations/{id}", auth.Viewer, ""},
 		{"GET /operations/{id}/results", auth.Viewer, "container={containers}"},
 		{"GET /schedules/{id}", auth.Viewer, ""},
 
+		{"POST /incidents/triage", auth.Triager, "incident={incidents}&comment={markup}"},
+		{"POST /incidents/{id}/split", auth.Triager, "anomalies={anomalies}"},
+		{"GET /incidents/{id}/accept", auth.Editor, ""},
+		{"POST /incidents/{id}/accept", auth.Editor, "digest=stale"},
 		{"POST /anomalies/triage", auth.Triager, "anomaly={anomalies}&status=acknowledged"},
 
 		{"GET /checks/new", auth.Editor, ""},
@@ -176,6 +184,8 @@ func pageAccess() []access {
 		{"POST /datastores/{id}/connection", auth.Admin, ""},
 		{"GET /alerts", auth.Admin, "channel=email"},
 		{"POST /alerts", auth.Admin, "name=another&channel=slack"},
+		{"GET /alerts/{id}", auth.Admin, ""},
+		{"POST /alerts/{id}", auth.Admin, "name={markup}"},
 		{"POST /alerts/{id}/test", auth.Admin, ""},
 		{"GET /users", auth.Admin, ""},
 		{"POST /users", auth.Admin, "name=another"},

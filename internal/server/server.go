@@ -85,6 +85,9 @@ func Listen(options Options, parts Parts) (*Server, error) {
 	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() && s.address.Scheme != "https" {
 		s.log.Warn("passwords and tokens cross the network unencrypted; give --tls-cert and --tls-key, or an https --public-url behind a proxy")
 	}
+	if err := parts.Workspace.Alerts.RecordAddress(context.Background(), s.address.String(), public != nil); err != nil {
+		s.log.Warn("the links in alerts may not lead to this server", "error", err)
+	}
 	s.http = &http.Server{
 		Handler:           newHandler(options, parts, s.address),
 		TLSConfig:         encryption,

@@ -17,6 +17,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/connection"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/service/keyring"
 	"github.com/assay-dq/assay/internal/service/kinds"
 	"github.com/assay-dq/assay/internal/service/lineage"
@@ -42,8 +43,10 @@ type Config struct {
 	// StateURL moves the state to PostgreSQL.
 	StateURL string
 	// Key is the encryption key. When it is empty, the key is the one in Home, which is made on first use.
-	Key     string
-	Sources source.Registry
+	Key string
+	// PublicURL, if set, is the address of the web app in alerts' links.
+	PublicURL string
+	Sources   source.Registry
 	// Now is the clock, time.Now by default.
 	Now func() time.Time
 	// Log gets what happens. By default it is discarded.
@@ -58,6 +61,7 @@ type Workspace struct {
 	Apply      *apply.Service
 	Tags       *tags.Service
 	Anomalies  *anomalies.Service
+	Incidents  *incidents.Service
 	Accept     *accept.Service
 	Loads      *loads.Service
 	Trial      *trial.Service
@@ -95,7 +99,11 @@ func Open(ctx context.Context, config Config) (*Workspace, error) {
 		_ = state.Close() // the first error says more
 		return nil, err
 	}
-	return newWorkspace(config, state, key), nil
+	w := newWorkspace(config, state, key)
+	if err := w.Incidents.Upgrade(ctx); err != nil {
+		return nil, errors.Join(err, state.Close())
+	}
+	return w, nil
 }
 
 // newWorkspace builds the use cases, each after those that it calls.
@@ -122,20 +130,23 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	w.Accept = &accept.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Loads = &loads.Service{Store: state, Syncer: syncer, Box: key.Box, Now: now}
 	w.Trial = &trial.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
+	w.Alerts = &alerts.Service{Store: state, Key: key, PublicURL: config.PublicURL, Now: now}
+	w.Incidents = &incidents.Service{Store: state, Anomalies: w.Anomalies, Accepter: w.Accept, Purger: purger, Listener: w.Alerts, Now: now}
+	w.Alerts.Incidents = w.Incidents
 	w.Overview = &overview.Service{
-		Store: state, Datastores: w.Datastores, Containers: w.Containers, Checks: w.Checks, Anomalies: w.Anomalies, Now: now,
+		Store: state, Datastores: w.Datastores, Containers: w.Containers, Checks: w.Checks, Anomalies: w.Anomalies,
+		Incidents: w.Incidents, Now: now,
 	}
 	w.Lineage = &lineage.Service{Store: state, Tags: w.Tags}
 	w.Owners = &owners.Service{Store: state}
 	w.Retention = &retention.Service{Store: state, Now: now}
-	w.Alerts = &alerts.Service{Store: state, Key: key, Now: now}
 	w.Selection = &selection.Service{Store: state, Types: kinds.Types()}
 	w.Schedules = &schedules.Service{Store: state, Selection: w.Selection, Now: now, Log: config.Log}
 
 	profiler := &profiling.Profiler{Store: state, Tags: w.Tags, Purger: purger, Box: key.Box, Now: now}
 	w.Operations = &runner.Runner{
 		Store: state, Opener: opener, Syncer: syncer, Apply: w.Apply, Containers: w.Containers, Selection: w.Selection,
-		Notifier: w.Alerts, Scheduler: w.Schedules, Pruner: w.Retention, Now: now, Log: config.Log,
+		Notifier: w.Incidents, Scheduler: w.Schedules, Pruner: w.Retention, Now: now, Log: config.Log,
 		Kinds:   kinds.All(kinds.Deps{Store: state, Profiler: profiler, Box: key.Box, Now: now}),
 		Sandbox: w.dryRunner,
 	}

@@ -23,9 +23,13 @@ type AlertRow struct {
 	CreatedAt  time.Time       `db:"created_at" json:"created_at"`
 }
 
-// AddAlert stores a new alert and sets its id.
-func (q *Queries) AddAlert(ctx context.Context, row *AlertRow) error {
-	return insert(ctx, q, "alerts", row)
+// SaveAlert adds an alert, setting its id, or replaces the one that has its id.
+func (q *Queries) SaveAlert(ctx context.Context, row *AlertRow) error {
+	if row.ID == 0 {
+		return insert(ctx, q, "alerts", row)
+	}
+	q.Shred()
+	return update(ctx, q, "alerts", *row)
 }
 
 // DeleteAlert removes an alert with its messages.

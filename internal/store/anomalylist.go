@@ -13,6 +13,8 @@ type AnomalyFilter struct {
 	DatastoreID int64
 	ContainerID int64
 	CheckID     int64
+	// IncidentID keeps those that the incident holds or held.
+	IncidentID int64
 	// Statuses is by default the open ones.
 	Statuses []AnomalyStatus
 	Kind     AnomalyKind
@@ -43,8 +45,9 @@ func (q *Queries) Anomalies(ctx context.Context, scope Scope, f AnomalyFilter, p
 	if err != nil {
 		return Listing[Anomaly]{}, err
 	}
+	s.whereIf(f.IncidentID != 0, `id IN (SELECT anomaly_id FROM incident_members WHERE incident_id = ?)`, f.IncidentID)
 	s.from += q.indexHint(f.index(fromChecks, open != closed))
-	if byCheck || f.Assignee != "" || f.BeforeID != 0 {
+	if byCheck || f.IncidentID != 0 || f.Assignee != "" || f.BeforeID != 0 {
 		return list[Anomaly](ctx, q, s, "id DESC", page)
 	}
 	return listCounted[Anomaly](ctx, q, s, "id DESC", page, func() (int64, bool, error) {
@@ -70,7 +73,7 @@ func (f AnomalyFilter) countable(table string, scope Scope) selection {
 // statuses are all open or all closed.
 func (f AnomalyFilter) index(fromChecks, oneSide bool) string {
 	switch {
-	case fromChecks:
+	case fromChecks || f.IncidentID != 0:
 		return noIndex
 	case f.ContainerID != 0:
 		return "anomalies_by_container"

@@ -113,9 +113,22 @@ func (q *Queries) Incidents(ctx context.Context, scope Scope, f IncidentFilter, 
 	s.whereIf(f.Severity != "", `severity = ?`, f.Severity)
 	s.whereIf(f.Owner != "", `owner = ?`, f.Owner)
 	s.search(`lower(summary)`, f.Search)
-	if f.ContainerID != 0 {
-		s.from += q.indexHint(noIndex)
+	var index string
+	switch {
+	case f.ContainerID != 0:
+		index = noIndex
+	case len(f.Statuses) == 1 && snoozed:
+		index = "incidents_snoozed"
+		s.where(`snoozed_until > ?`, now)
+	case f.Owner != "":
+		index = "incidents_by_owner"
+	case len(f.Statuses) == 1:
+		index = "incidents_by_status"
+		s.where(`status = ?`, f.Statuses[0])
+	case len(closed) > 0 && (len(open) > 0 || snoozed):
+		index = noIndex
 	}
+	s.from += q.indexHint(index)
 	return list[Incident](ctx, q, s, "id DESC", page)
 }
 
@@ -162,6 +175,8 @@ const (
 	IncidentComment  IncidentEventKind = "comment"
 	IncidentSnoozed  IncidentEventKind = "snoozed"
 	IncidentMerged   IncidentEventKind = "merged"
+	IncidentAccepted IncidentEventKind = "accepted"
+	IncidentMended   IncidentEventKind = "mended"
 	IncidentSplit    IncidentEventKind = "split"
 )
 

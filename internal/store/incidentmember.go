@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 )
@@ -23,14 +24,17 @@ type Onset struct {
 	FirstScan int64     `db:"first_scan"`
 	// PriorScan is 0 where the check had never been judged before.
 	PriorScan int64 `db:"prior_scan"`
+	// FailedBefore means that the check failed in PriorScan too. It is not stored.
+	FailedBefore bool
 }
 
 // OnsetOf finds the scans round the time at which a check's fault was first seen.
 func (q *Queries) OnsetOf(ctx context.Context, checkID int64, since time.Time) (Onset, error) {
-	scans, err := all[int64](ctx, q, `SELECT operation_id FROM check_results WHERE check_id = ? AND at <= ? AND outcome IN (?)
-		ORDER BY id DESC LIMIT 2`, checkID, since, []scan.Outcome{scan.Pass, scan.Fail})
-	scans = append(scans, 0, 0)
-	return Onset{Since: since, FirstScan: scans[0], PriorScan: scans[1]}, err
+	results, err := all[CheckResult](ctx, q, `SELECT operation_id, outcome FROM check_results WHERE check_id = ? AND at <= ?
+		AND outcome IN (?) ORDER BY id DESC LIMIT 2`, checkID, since, []scan.Outcome{scan.Pass, scan.Fail})
+	results = append(results, CheckResult{}, CheckResult{})
+	first, prior := results[0], results[1]
+	return Onset{Since: since, FirstScan: first.OperationID, PriorScan: prior.OperationID, FailedBefore: prior.Outcome == scan.Fail}, err
 }
 
 // AddMembers puts anomalies into one incident. SettleIncidents must follow.
@@ -129,7 +133,7 @@ func (q *Queries) AnomaliesByID(ctx context.Context, ids []int64) ([]Anomaly, er
 // FindingsOfAnomalies gives the findings of anomalies, without their messages, examples and SQL.
 func (q *Queries) FindingsOfAnomalies(ctx context.Context, anomalyIDs []int64) ([]Finding, error) {
 	return allIn[Finding](ctx, q, `SELECT id, anomaly_id, container_id, check_id, kind, record_fields, status, status_at, fields,
-		failing, observed, file, operation_id, first_seen, last_seen FROM findings WHERE anomaly_id IN (?) ORDER BY id`, distinct(anomalyIDs))
+		failing, observed, file, locus, severity, operation_id, first_seen, last_seen FROM findings WHERE anomaly_id IN (?) ORDER BY id`, distinct(anomalyIDs))
 }
 
 // ExamplesOf gives the examples of findings, by id.
@@ -206,7 +210,7 @@ func (q *Queries) closeIncident(ctx context.Context, incident Incident) error {
 		last = AnomalyEvent{Status: Discarded, At: incident.LastSeen}
 	}
 	incident.Status, incident.IsOpen, incident.ClosedAt = last.Status, false, last.At
-	incident.Mended, incident.Acknowledged = last.OperationID != 0 && last.Status == Resolved, false
+	incident.Mended = last.OperationID != 0 && last.Status == Resolved
 	return update(ctx, q, "incidents", incident)
 }
 
@@ -226,4 +230,48 @@ func (q *Queries) dropFromIncidents(ctx context.Context, containerID int64) erro
 	return q.exec(ctx, `UPDATE incidents SET changed = TRUE, check_id = 0,
 		container_id = coalesce((SELECT min(container_id) FROM incident_members WHERE incident_id = incidents.id), 0),
 		anomaly_id = 0 WHERE container_id = ?`, containerID)
+}
+
+// IncidentFailure is one check's part in an incident.
+type IncidentFailure struct {
+	IncidentID  int64 `db:"incident_id"`
+	ContainerID int64 `db:"container_id"`
+	// CheckID is 0 for rows and files that could not be read.
+	CheckID int64 `db:"check_id"`
+	// Severity is set where that of an open finding is not its check's.
+	Severity rule.Severity `db:"severity"`
+	// Failing counts the rows of its open findings.
+	Failing int64 `db:"failing"`
+	IsOpen  bool  `db:"is_open"`
+	// IsCause means that the container is the incident's own.
+	IsCause bool `db:"is_cause"`
+}
+
+// IncidentFailures gives those of some incidents.
+func (q *Queries) IncidentFailures(ctx context.Context, incidentIDs []int64) ([]IncidentFailure, error) {
+	const isOpen = `f.status IN ('active', 'acknowledged')`
+	return allIn[IncidentFailure](ctx, q, `SELECT a.incident_id, a.container_id, f.check_id,
+			min(f.severity) FILTER (WHERE `+isOpen+`) AS severity, CAST(sum(f.failing) FILTER (WHERE `+isOpen+`) AS BIGINT) AS failing,
+			count(*) FILTER (WHERE `+isOpen+`) > 0 AS is_open, a.container_id = min(i.container_id) AS is_cause
+		FROM incidents i CROSS JOIN anomalies a`+q.indexHint("anomalies_by_incident")+` CROSS JOIN findings f`+q.indexHint("findings_by_anomaly")+`
+		WHERE a.incident_id = i.id AND f.anomaly_id = a.id AND i.id IN (?)
+		GROUP BY a.incident_id, a.container_id, f.check_id ORDER BY a.incident_id, a.container_id, f.check_id`, distinct(incidentIDs))
+}
+
+// ContainersReferringTo gives the containers whose checks have read one of these.
+func (q *Queries) ContainersReferringTo(ctx context.Context, containerIDs []int64) ([]int64, error) {
+	return allIn[int64](ctx, q, `SELECT container_id FROM container_refs WHERE ref_container_id IN (?)`, containerIDs)
+}
+
+// LastFailure gives the verdict with which a check last failed, or a zero one.
+func (q *Queries) LastFailure(ctx context.Context, checkID int64) (scan.CheckResult, error) {
+	result, err := value[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 1`,
+		checkID, scan.Fail)
+	return result.Verdict, err
+}
+
+// HasEarlierScan reports whether another scan of an operation's datastore came before it.
+func (q *Queries) HasEarlierScan(ctx context.Context, op Operation) (bool, error) {
+	return value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM operations WHERE datastore_id = ? AND id < ? AND type = ?)`,
+		op.DatastoreID, op.ID, operation.Scan)
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/operation"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 )
@@ -29,8 +30,10 @@ type Operation struct {
 	// Selected means that the Sync is done and the containers are chosen.
 	Selected bool `db:"selected" json:"-"`
 
-	Error string   `db:"error" json:"error,omitempty"`
-	Notes []string `db:"notes,json" json:"notes,omitempty"`
+	Error string `db:"error" json:"error,omitempty"`
+	// Fault is the kind of that error. It is known only in the transaction that ends the operation.
+	Fault problem.Code `json:"-"`
+	Notes []string     `db:"notes,json" json:"notes,omitempty"`
 	// Refusals are the containers of its checks files that could not be taken up.
 	Refusals []Refusal `db:"refusals,json" json:"refusals,omitempty"`
 	// Containers counts those that were selected.

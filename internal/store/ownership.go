@@ -1,6 +1,11 @@
 package store
 
-import "context"
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+)
 
 // OwnerTarget is what can have an owner: the narrowest of a check, a container and a datastore that it names.
 type OwnerTarget struct {
@@ -52,4 +57,14 @@ const inheritedOwner = `coalesce(nullif(incidents.assignee, ''),
 func (q *Queries) InheritOwners(ctx context.Context, datastoreID int64) error {
 	return q.exec(ctx, `UPDATE incidents SET owner = `+inheritedOwner+`, changed = TRUE
 		WHERE datastore_id = ? AND is_open = ? AND owner <> `+inheritedOwner, datastoreID, true)
+}
+
+// AnyOwnerInUse reports whether one of the names, in any letter case, is that of an owner or of a user, to whom an
+// incident can be assigned.
+func (q *Queries) AnyOwnerInUse(ctx context.Context, names []string) (bool, error) {
+	if len(names) == 0 {
+		return false, nil
+	}
+	known, err := all[string](ctx, q, `SELECT name FROM owners UNION SELECT name FROM users UNION SELECT DISTINCT owner FROM incidents`)
+	return slices.ContainsFunc(names, func(name string) bool { return lists.ContainsFold(known, name) }), err
 }

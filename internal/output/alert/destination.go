@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -17,21 +18,22 @@ type Channel string
 
 // The channels.
 const (
-	Slack   Channel = "slack"
-	Teams   Channel = "teams"
-	Email   Channel = "email"
-	Webhook Channel = "webhook"
+	Slack     Channel = "slack"
+	Teams     Channel = "teams"
+	Email     Channel = "email"
+	Webhook   Channel = "webhook"
+	PagerDuty Channel = "pagerduty"
 )
 
 // Channels lists every channel.
-func Channels() []Channel { return []Channel{Slack, Teams, Email, Webhook} }
+func Channels() []Channel { return []Channel{Slack, Teams, Email, PagerDuty, Webhook} }
 
 // Destination is where messages go. URL and Secret are secrets, and no error quotes them.
 type Destination struct {
 	Channel Channel `json:"channel"`
-	// URL is that of the webhook, or of the mail server.
-	URL string `json:"url"`
-	// Secret is a webhook's signing secret, or the mail server's password.
+	// URL is that of the webhook, or of the mail server. PagerDuty's own is the default for that channel.
+	URL string `json:"url" required:"false"`
+	// Secret is a webhook's signing secret, the mail server's password, or PagerDuty's routing key.
 	Secret string `json:"secret,omitempty"`
 	// From and To are e-mail addresses.
 	From string   `json:"from,omitempty"`
@@ -41,10 +43,19 @@ type Destination struct {
 // SendTimeout bounds one try.
 const SendTimeout = 15 * time.Second
 
+// Tidied drops the spaces that came with a pasted URL or key, and fills in a default URL.
+func (d Destination) Tidied() Destination {
+	d.URL = strings.TrimSpace(d.URL)
+	if d.Channel == PagerDuty {
+		d.URL, d.Secret = cmp.Or(d.URL, PagerDutyURL), strings.TrimSpace(d.Secret)
+	}
+	return d
+}
+
 // Validate refuses a destination that cannot work. It sends nothing.
 func (d Destination) Validate() error {
 	if !slices.Contains(Channels(), d.Channel) { // not quoted, as it may be a misplaced URL
-		return problem.New(problem.Invalid, "there is no such channel").WithCure("choose slack, teams, email or webhook")
+		return problem.New(problem.Invalid, "there is no such channel").WithCure("choose slack, teams, email, pagerduty or webhook")
 	}
 	address, err := url.Parse(d.URL)
 	if err != nil || address.Hostname() == "" {
@@ -62,7 +73,10 @@ func (d Destination) Validate() error {
 	case d.Channel == Webhook:
 		_, err := signingKey(d.Secret)
 		return err
-	case d.Secret != "":
+	case d.Channel == PagerDuty && d.Secret == "":
+		return problem.New(problem.Invalid, "PagerDuty needs a routing key as the secret").
+			WithCure("give the Integration Key of a service's Events API v2 integration")
+	case d.Channel != PagerDuty && d.Secret != "":
 		return problem.New(problem.Invalid, "%s takes no secret but its URL", d.Channel).WithCure("leave it out")
 	}
 	return nil
@@ -71,6 +85,9 @@ func (d Destination) Validate() error {
 func (d Destination) urlCure() string {
 	if d.Channel == Email {
 		return "write it as smtp://user@host:587 or smtps://user@host:465"
+	}
+	if d.Channel == PagerDuty {
+		return "leave it out, or give that of your region's Events API; the routing key is the secret"
 	}
 	return "give the whole address of the webhook"
 }

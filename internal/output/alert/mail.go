@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
@@ -194,6 +195,6 @@ func writeLetter(w io.Writer, from *mail.Address, to []*mail.Address, message Me
 		return err
 	}
 	body := quotedprintable.NewWriter(w)
-	_, err = io.WriteString(body, strings.Join(message.lines(), "\n")+"\n")
+	_, err = io.WriteString(body, strings.Join(lists.Map(message.body(), line.String), "\n")+"\n")
 	return errors.Join(err, body.Close())
 }

@@ -4,8 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"github.com/assay-dq/assay/internal/quality/rule"
+	"time"
 )
 
 // State is how a subject stands.
@@ -25,17 +24,8 @@ type Observation struct {
 	State State
 	// Failing and Asserted count rows, and are 0 where none were counted.
 	Failing, Asserted int64
-}
-
-// Route says which subjects an alert hears of. An empty list admits all.
-type Route struct {
-	Tags       []string
-	Severities []rule.Severity
-}
-
-func (r Route) admits(s Subject) bool {
-	tagged := slices.ContainsFunc(s.Tags, func(tag string) bool { return slices.Contains(r.Tags, tag) })
-	return (len(r.Tags) == 0 || tagged) && (len(r.Severities) == 0 || slices.Contains(r.Severities, s.Severity))
+	// Cause says what kind of error left it unevaluated.
+	Cause string
 }
 
 // Memory is what one alert was last told of one datastore. The zero value has been told nothing.
@@ -44,88 +34,87 @@ type Memory struct {
 	Scanned bool `json:"scanned"`
 	// Troubles holds the subjects that are not sound.
 	Troubles map[string]Trouble `json:"troubles"`
+	// Incidents holds, by id, those that it has been told of and that were open then.
+	Incidents map[int64]Told `json:"incidents,omitempty"`
 	// Undelivered holds the recoveries of messages that never arrived. The next message repeats them.
 	Undelivered []Change `json:"undelivered,omitempty"`
 }
 
-// Trouble is a subject as it was last reported.
+// Trouble is a subject as it was last seen.
 type Trouble struct {
 	State   State `json:"state"`
 	Failing int64 `json:"failing,omitempty"`
 }
 
-const (
-	growthWorthTelling = 10
-	mostChanges        = 200
-)
+// Told is an incident as it was last reported.
+type Told struct {
+	Incident Incident `json:"incident"`
+	// Failures are what was reported as failed, and so will be reported as recovered.
+	Failures []Subject `json:"failures"`
+	At       time.Time `json:"at"`
+}
 
-// Hear takes in a scan and gives its news, if there is any. The caller fills in what the message is about.
-func (m *Memory) Hear(route Route, observations []Observation) (message Message, isNews bool) {
+// growthWorthTelling is how many times its reported size a fault must reach to be news again.
+const growthWorthTelling = 10
+
+// scanNews is what is new in a scan's observations, apart from checks that begin or cease to fail. Incidents tell that.
+type scanNews struct {
+	// errors holds the subjects that cannot be evaluated, and those that can be again.
+	errors []Change
+	grown  []Change
+	// allEvaluated means that the last subject which could not be evaluated can be again.
+	allEvaluated bool
+}
+
+func (m *Memory) observe(route Route, observations []Observation) (news scanNews) {
 	if m.Troubles == nil {
 		m.Troubles = map[string]Trouble{}
 	}
-	message = Message{Kind: Changes, Counts: map[Event]int{}}
-	wasScanned := m.Scanned
+	hadErrors := m.hasErrors() || len(m.Undelivered) > 0
 	for _, seen := range observations {
-		if seen.State == Retired || !route.admits(seen.Subject) {
+		m.Scanned = m.Scanned || seen.CheckID != 0
+		// A failure is followed whoever owns its check, as its incident may be another's.
+		if seen.State == Retired || !route.admitsCheck(seen.Subject) || seen.State == Unevaluated && !route.admits(seen.Subject) {
 			delete(m.Troubles, seen.key())
 			continue
 		}
-		m.Scanned = m.Scanned || seen.CheckID != 0
-		if change, changed := m.note(seen); changed {
-			message.Counts[change.Event]++
-			message.Changes = append(message.Changes, change)
+		before, troubled := m.Troubles[seen.key()]
+		switch change := m.note(seen); {
+		case change.Event == Grew:
+			news.grown = append(news.grown, change)
+		case change.Event == Errored, change.Event != "" && troubled && before.State != Failing:
+			news.errors = append(news.errors, change)
 		}
 	}
-	m.repeatRecoveries(&message)
-	if m.Scanned && !wasScanned {
-		message.Kind = Digest
-	}
-	slices.SortStableFunc(message.Changes, gravestFirst)
-	message.Changes = message.Changes[:min(len(message.Changes), mostChanges)]
-	return message, len(message.Changes) > 0
-}
-
-// Lose takes back a message that never arrived. Its recoveries come with the next one. If it told of a trouble,
-// the next one is a digest of all troubles.
-func (m *Memory) Lose(message Message) {
-	for _, change := range message.Changes {
-		if change.Event == Recovered {
-			m.Undelivered = append(m.Undelivered, change)
-		} else {
-			m.Scanned = false
-		}
-	}
-	if m.Scanned {
-		return
-	}
-	for key := range m.Troubles {
-		m.Troubles[key] = Trouble{} // any state is news again, a recovery too
-	}
-}
-
-// repeatRecoveries adds the undelivered recoveries that still hold and that the message lacks.
-func (m *Memory) repeatRecoveries(message *Message) {
 	for _, recovery := range m.Undelivered {
-		key := recovery.key()
-		_, troubled := m.Troubles[key]
-		listed := slices.ContainsFunc(message.Changes, func(change Change) bool { return change.key() == key })
-		if !troubled && !listed {
-			message.Counts[Recovered]++
-			message.Changes = append(message.Changes, recovery)
+		if _, troubled := m.Troubles[recovery.key()]; !troubled && !hasSubject(news.errors, recovery.Subject) {
+			news.errors = append(news.errors, recovery)
 		}
 	}
-	m.Undelivered = nil
+	m.Undelivered, news.allEvaluated = nil, hadErrors && !m.hasErrors()
+	return news
 }
 
-func (m *Memory) note(seen Observation) (Change, bool) {
+func (m *Memory) hasErrors() bool {
+	for _, trouble := range m.Troubles {
+		if trouble.State != Failing {
+			return true
+		}
+	}
+	return false
+}
+
+// note records an observation, and gives the change that it is. That has no Event if nothing has changed.
+func (m *Memory) note(seen Observation) Change {
 	key := seen.key()
 	told, troubled := m.Troubles[key]
-	change := Change{Subject: seen.Subject, Failing: seen.Failing, Asserted: seen.Asserted}
+	change := Change{Subject: seen.Subject, Failing: seen.Failing, Asserted: seen.Asserted, Cause: seen.Cause}
 	switch {
-	case seen.State == Sound:
+	case seen.State == Sound && troubled:
 		delete(m.Troubles, key)
-		return Change{Event: Recovered, Subject: seen.Subject}, troubled
+		return Change{Event: Recovered, Subject: seen.Subject}
+	case seen.State == Sound:
+		return Change{}
 	case seen.State != told.State && seen.State == Failing:
 		change.Event = Failed
 	case seen.State != told.State:
@@ -134,10 +123,63 @@ func (m *Memory) note(seen Observation) (Change, bool) {
 	case seen.Failing >= growthWorthTelling*told.Failing:
 		change.Event, change.FailingBefore = Grew, told.Failing
 	default:
-		return change, false
+		return Change{}
 	}
 	m.Troubles[key] = Trouble{seen.State, seen.Failing}
-	return change, change.Event != ""
+	return change
+}
+
+// Adopt takes an open incident as told if one of its failures was, before there were incidents.
+func (m *Memory) Adopt(incident IncidentState, now time.Time) {
+	told := Told{Incident: incident.Incident, At: now}
+	for _, failure := range incident.Failures {
+		// Rows that cannot be read were reported as trouble with their container, where a whole file was broken.
+		_, asContainer := m.Troubles[Subject{Container: failure.Container}.key()]
+		if m.Troubles[failure.key()].State != "" || failure.BrokenRows && asContainer {
+			told.Failures = append(told.Failures, failure.Subject)
+		}
+	}
+	if len(told.Failures) > 0 {
+		m.remember(told)
+	}
+}
+
+func (m *Memory) remember(told Told) {
+	if m.Incidents == nil {
+		m.Incidents = map[int64]Told{}
+	}
+	m.Incidents[told.Incident.ID] = told
+}
+
+// Lose takes back a message that never arrived, so that the next scan's news repeats it: its recoveries as they
+// were, and anything else in a digest.
+func (m *Memory) Lose(message Message) {
+	var recoveries []Change
+	for _, change := range message.Changes {
+		if change.Event == Recovered {
+			recoveries = append(recoveries, change)
+			continue
+		}
+		m.Scanned = false
+		if _, troubled := m.Troubles[change.key()]; troubled && change.Event == Errored {
+			m.Troubles[change.key()] = Trouble{} // any state is news again, a recovery too
+		}
+	}
+	for _, incident := range message.Incidents {
+		_, isTold := m.Incidents[incident.ID]
+		switch {
+		case incident.Event == Opened:
+			delete(m.Incidents, incident.ID)
+		case incident.Event.ends() && !isTold:
+			told := Told{Incident: incident, At: message.At}
+			for _, recovery := range recoveries {
+				told.Failures = append(told.Failures, recovery.Subject)
+			}
+			recoveries = nil
+			m.remember(told)
+		}
+	}
+	m.Undelivered = append(m.Undelivered, recoveries...)
 }
 
 func (s Subject) key() string {
@@ -150,6 +192,12 @@ func (s Subject) key() string {
 		return "rows " + s.Container
 	}
 	return "container " + s.Container
+}
+
+func hasSubject(changes []Change, subject Subject) bool {
+	return slices.ContainsFunc(changes, func(change Change) bool {
+		return change.CheckID == subject.CheckID && (subject.CheckID != 0 || change.key() == subject.key())
+	})
 }
 
 func gravestFirst(a, b Change) int {

@@ -1,13 +1,10 @@
-// Package alert decides what is news, and sends it to Slack, Teams, e-mail or a webhook. It knows no store.
-// A message holds names and counts, never a value from a source.
+// Package alert decides what is news, and sends it to Slack, Teams, e-mail, PagerDuty or a webhook. It knows no
+// store. A message holds names and counts, never a value from a source.
 package alert
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
-	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
@@ -35,7 +32,35 @@ const (
 // events lists them, the gravest first.
 func events() []Event { return []Event{Errored, Failed, Grew, Recovered} }
 
-// Message is one operation's news. Its JSON is the body of a webhook.
+// IncidentEvent is what happened to an incident.
+type IncidentEvent string
+
+// The events of an incident.
+const (
+	Opened   IncidentEvent = "opened"
+	Grown    IncidentEvent = "grew"
+	Reminder IncidentEvent = "reminder" // its snooze has ended
+	Mended   IncidentEvent = "mended"   // a scan found the fault gone
+	Closed   IncidentEvent = "closed"   // a person closed it, or removed its container
+)
+
+func (e IncidentEvent) ends() bool { return e == Mended || e == Closed }
+
+// Incident is an incident as a message tells of it.
+type Incident struct {
+	Event     IncidentEvent `json:"event"`
+	ID        int64         `json:"id"`
+	Status    string        `json:"status"`
+	Severity  rule.Severity `json:"severity"`
+	Container string        `json:"container"`
+	Summary   string        `json:"summary"`
+	Owner     string        `json:"owner,omitempty"`
+	Link      string        `json:"link"`
+	// Keys holds the key under which it was opened, and those of the incidents that have been merged into it since.
+	Keys []string `json:"keys"`
+}
+
+// Message is the news of one incident, of what a scan could not evaluate, or of several such. Its JSON is the body of a webhook.
 type Message struct {
 	// ID is the same in each try, so that a receiver can drop a repeat.
 	ID          string    `json:"id"`
@@ -44,6 +69,13 @@ type Message struct {
 	Alert       string    `json:"alert"`
 	Datastore   string    `json:"datastore,omitempty"`
 	OperationID int64     `json:"operation_id,omitempty"`
+	// DatastoreKey stays when the datastore is renamed.
+	DatastoreKey string `json:"datastore_key,omitempty"`
+	// ScanLink leads to the operation in the web app.
+	ScanLink  string     `json:"operation_link,omitempty"`
+	Incidents []Incident `json:"incidents,omitempty"`
+	// AllEvaluated means that the last of what could not be evaluated in the datastore can be again.
+	AllEvaluated bool `json:"all_evaluated,omitempty"`
 	// Counts covers every change, and Changes lists the gravest of them.
 	Counts  map[Event]int `json:"counts,omitempty"`
 	Changes []Change      `json:"changes,omitempty"`
@@ -59,6 +91,8 @@ type Subject struct {
 	Tags       []string      `json:"tags,omitempty"`
 	Schedule   string        `json:"schedule,omitempty"`
 	ScheduleID int64         `json:"schedule_id,omitempty"`
+	// Owners are those who answer for it, or for anything in it.
+	Owners []string `json:"-"`
 	// BrokenRows means that it is about the container's lines that are not records.
 	BrokenRows bool `json:"broken_rows,omitempty"`
 }
@@ -69,85 +103,8 @@ type Change struct {
 	Subject
 	Failing  int64 `json:"failing,omitempty"`
 	Asserted int64 `json:"asserted,omitempty"`
+	// Cause says what kind of error it is, in words that quote nothing of the source.
+	Cause string `json:"cause,omitempty"`
 	// FailingBefore is the count last reported of a fault that grew.
 	FailingBefore int64 `json:"failing_before,omitempty"`
-}
-
-// Limits that keep a message within what Slack and Teams take.
-const (
-	mostLines   = 15
-	longestName = 80
-)
-
-// shown makes a name one short line.
-func shown(name string) string { return console.Cut(console.Safe(name), longestName) }
-
-// Title sums the message up in one line.
-func (m Message) Title() string {
-	if m.Kind == Test {
-		return "Assay: a test of the alert " + shown(m.Alert)
-	}
-	words := map[Event]string{Errored: "not evaluated", Failed: "failing", Grew: "ten times worse", Recovered: "recovered"}
-	var counts []string
-	for _, event := range events() {
-		if n := m.Counts[event]; n > 0 {
-			counts = append(counts, console.Number(n)+" "+words[event])
-		}
-	}
-	about := shown(m.Datastore)
-	if m.Kind == Digest {
-		about = "first scan of " + about
-	}
-	return "Assay: " + about + ": " + strings.Join(counts, ", ")
-}
-
-// lines is the body of the message for people.
-func (m Message) lines() []string {
-	if m.Kind == Test {
-		return []string{"It works. A message comes here when a check changes state, or a fault grows tenfold."}
-	}
-	var lines []string
-	for _, change := range m.Changes[:min(len(m.Changes), mostLines)] {
-		lines = append(lines, change.line())
-	}
-	unlisted := -len(lines)
-	for _, n := range m.Counts {
-		unlisted += n
-	}
-	if unlisted > 0 {
-		lines = append(lines, "And "+console.Number(unlisted)+" more.")
-	}
-	return append(lines, fmt.Sprintf("For rows and causes, open operation %d in the web app, or run: assay operation show %[1]d", m.OperationID))
-}
-
-func (c Change) line() string {
-	label := map[Event]string{Errored: "Not evaluated", Failed: "Failing", Grew: "Ten times worse", Recovered: "Recovered"}[c.Event]
-	if c.Severity == rule.Warn {
-		label += " (warning)"
-	}
-	line := label + ": " + c.name()
-	switch {
-	case c.Failing > 0 && c.Asserted > 0:
-		line += ", " + console.Number(c.Failing) + " of " + console.Count(c.Asserted, "row")
-	case c.Failing > 0:
-		line += ", " + console.Count(c.Failing, "row")
-	}
-	if c.Event == Grew {
-		line += ", up from " + console.Number(c.FailingBefore)
-	}
-	return line
-}
-
-func (s Subject) name() string {
-	switch {
-	case s.Check != "":
-		return shown(s.Container) + " / " + shown(s.Check)
-	case s.BrokenRows:
-		return "broken rows in " + shown(s.Container)
-	case s.Container != "":
-		return "all of " + shown(s.Container)
-	case s.Schedule != "":
-		return "the schedule " + shown(s.Schedule)
-	}
-	return "the whole scan"
 }

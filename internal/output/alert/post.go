@@ -13,14 +13,24 @@ import (
 	"strings"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 func (d Destination) post(ctx context.Context, message Message) error {
-	body, err := d.body(message)
-	if err != nil {
-		return err
+	for _, payload := range d.payloads(message) {
+		body, err := json.Marshal(payload)
+		if err == nil {
+			err = d.postBody(ctx, message.ID, body)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (d Destination) postBody(ctx context.Context, messageID string, body []byte) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(body))
 	if err != nil {
 		return err
@@ -28,7 +38,7 @@ func (d Destination) post(ctx context.Context, message Message) error {
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("User-Agent", "Assay")
 	if d.Channel == Webhook {
-		if err := sign(request.Header, d.Secret, message.ID, time.Now(), body); err != nil {
+		if err := sign(request.Header, d.Secret, messageID, time.Now(), body); err != nil {
 			return err
 		}
 	}
@@ -39,31 +49,36 @@ func (d Destination) post(ctx context.Context, message Message) error {
 		return err
 	}
 	defer response.Body.Close()
-	return judgeStatus(response.StatusCode)
+	return d.judgeStatus(response.StatusCode)
 }
 
-func (d Destination) body(message Message) ([]byte, error) {
+// payloads gives what to send as JSON, one request each.
+func (d Destination) payloads(message Message) []any {
 	switch d.Channel {
 	case Slack:
-		return json.Marshal(slackMessageOf(message))
+		return []any{slackMessageOf(message)}
 	case Teams:
-		return json.Marshal(teamsMessageOf(message))
+		return []any{teamsMessageOf(message)}
+	case PagerDuty:
+		return lists.Map(pagerDutyEvents(d.Secret, message), func(event pagerDutyEvent) any { return event })
 	default:
-		return json.Marshal(struct {
+		return []any{struct {
 			Message
 			Summary string `json:"summary"`
-		}{message, message.Title()})
+		}{message, message.Title()}}
 	}
 }
 
 // judgeStatus leaves the answer's own words out, since they may repeat the URL.
-func judgeStatus(status int) error {
+func (d Destination) judgeStatus(status int) error {
 	answer := fmt.Sprintf("the server answered %d %s", status, http.StatusText(status))
 	switch {
 	case status/100 == 2:
 		return nil
 	case status/100 == 5 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		return problem.New(problem.Unavailable, "%s", answer)
+	case d.Channel == PagerDuty:
+		return problem.New(problem.Rejected, "%s", answer).WithCure("see whether the routing key is that of an Events API v2 integration")
 	}
 	return problem.New(problem.Rejected, "%s", answer).WithCure("see whether the webhook still exists at that URL")
 }

@@ -17,16 +17,21 @@ type slackBlock struct {
 type slackText struct {
 	Type  string `json:"type"`
 	Text  string `json:"text"`
-	Emoji bool   `json:"emoji"`
+	Emoji *bool  `json:"emoji,omitempty"`
 }
 
-// slackMessageOf uses only plain text, and escapes the characters with which Slack writes mentions and links.
+// slackMessageOf uses plain text for all but Assay's own links, and escapes the characters with which Slack writes
+// mentions and links.
 func slackMessageOf(message Message) slackMessage {
 	const longestHeader = 150
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	body := slackMessage{Text: escape(message.Title())}
-	for _, line := range append([]string{message.Title()}, message.lines()...) {
-		body.Blocks = append(body.Blocks, slackBlock{"section", slackText{Type: "plain_text", Text: escape(line)}})
+	for _, l := range message.body() {
+		text := slackText{Type: "plain_text", Text: escape(l.text), Emoji: new(false)}
+		if l.link != "" {
+			text = slackText{Type: "mrkdwn", Text: "<" + escape(l.link) + "|" + l.text + ">"}
+		}
+		body.Blocks = append(body.Blocks, slackBlock{"section", text})
 	}
 	if len(body.Text) <= longestHeader {
 		body.Blocks[0].Type = "header"

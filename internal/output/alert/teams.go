@@ -25,17 +25,27 @@ type richText struct {
 }
 
 type textRun struct {
-	Type   string `json:"type"`
-	Text   string `json:"text"`
-	Weight string `json:"weight,omitempty"`
+	Type   string   `json:"type"`
+	Text   string   `json:"text"`
+	Weight string   `json:"weight,omitempty"`
+	Color  string   `json:"color,omitempty"`
+	Action *openURL `json:"selectAction,omitempty"`
+}
+
+type openURL struct {
+	Type string `json:"type"`
+	URL  string `json:"url"`
 }
 
 // teamsMessageOf uses text runs, which unlike text blocks are not read as Markdown.
 func teamsMessageOf(message Message) teamsMessage {
 	card := adaptiveCard{Type: "AdaptiveCard", Version: "1.2"}
-	for _, line := range append([]string{message.Title()}, message.lines()...) {
-		line = strings.ReplaceAll(line, "{{", "{\u200b{\u200b") // a card would evaluate {{DATE(...)}}
-		card.Body = append(card.Body, richText{"RichTextBlock", []textRun{{Type: "TextRun", Text: line}}})
+	for _, l := range message.body() {
+		run := textRun{Type: "TextRun", Text: strings.ReplaceAll(l.text, "{{", "{\u200b{\u200b")} // a card would evaluate {{DATE(...)}}
+		if l.link != "" {
+			run.Color, run.Action = "Accent", &openURL{"Action.OpenUrl", l.link}
+		}
+		card.Body = append(card.Body, richText{"RichTextBlock", []textRun{run}})
 	}
 	card.Body[0].Inlines[0].Weight = "Bolder"
 	return teamsMessage{"message", []teamsAttachment{{"application/vnd.microsoft.card.adaptive", card}}}

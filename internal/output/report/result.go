@@ -15,7 +15,9 @@ import (
 
 // Result is what a sync, profile or scan found. Everything in it has passed the masking gate.
 type Result struct {
-	Operation  Operation       `json:"operation"`
+	Operation Operation `json:"operation"`
+	// Incidents are those that a scan opened, saw again or mended.
+	Incidents  []Incident      `json:"incidents,omitempty"`
 	Containers List[Container] `json:"containers"`
 	// Notes are remarks on the whole operation, such as that its tags matched nothing.
 	Notes []string `json:"notes,omitempty"`

@@ -50,6 +50,7 @@ func (p printer) result(r Result) {
 }
 
 func (p printer) scan(r Result) {
+	p.incidents(r)
 	var quiet []Container
 	for _, container := range r.Containers {
 		if container.needsAttention() || p.Verbose {

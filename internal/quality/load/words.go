@@ -30,6 +30,20 @@ func (f Fault) IsAboutRows() bool {
 	return f.Lead.Figure == figureRows || f.Lead.Figure == figureRepeats
 }
 
+// IsAboutNulls reports whether the fault lies in how many values of a field are missing.
+func (f Fault) IsAboutNulls() bool { return f.Lead.Figure == figureMissing }
+
+// RowDirection is -1 where fewer rows came than usual, 1 where more did, and 0 for a fault of another kind.
+func (f Fault) RowDirection() int {
+	switch {
+	case !f.IsAboutRows() || len(f.Moved) == 0:
+		return 0
+	case f.Moved[0].Down:
+		return -1
+	}
+	return 1
+}
+
 // Title names a figure for people, without its segment: "UnitPrice: level".
 func (r Ref) Title() string {
 	f := figureOf(r)

@@ -71,7 +71,7 @@ func (l *Loads) Update(history *load.History) error {
 
 // NotEvaluated is the verdict of a check that ended in an error.
 func (l *Loads) NotEvaluated(err error) CheckResult {
-	return CheckResult{Outcome: Error, Fields: l.request.Fields, Message: masked(err, nil, l.run.whole)}
+	return CheckResult{Outcome: Error, Fields: l.request.Fields, Message: masked(err, nil, l.run.whole), Fault: problem.CodeOf(err)}
 }
 
 // Quiet is the verdict of a check whose newest loads have no fault.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
 	"github.com/assay-dq/assay/internal/quality/load"
@@ -35,6 +36,8 @@ type Reused struct {
 type CheckResult struct {
 	Outcome Outcome `json:"outcome"`
 	Message string  `json:"message"`
+	// Fault is the kind of the error that kept the check from a verdict.
+	Fault problem.Code `json:"fault,omitempty"`
 	// Fields are those that the check judges, spelled as the container spells them.
 	Fields []string `json:"fields"`
 	// Asserted and Failing are nil for a container rule and for an error.

@@ -20,7 +20,7 @@ func (r *run) resultOf(t *trial) (CheckResult, error) {
 	result := NotEvaluated("")
 	result.Fields = r.judgedFields(t.Spec)
 	if t.err != nil {
-		result.Message = masked(t.err, exposedFields(t.Spec), t.reads...)
+		result.Message, result.Fault = masked(t.err, exposedFields(t.Spec), t.reads...), problem.CodeOf(t.err)
 		return result, nil
 	}
 	broken, err := brokenFiles(t.reads)

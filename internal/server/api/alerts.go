@@ -19,6 +19,9 @@ func (r routes) alerts() {
 	handle(r, "GET /alerts/deliveries", "List alert deliveries", func(ctx context.Context, in *Paging) (store.Listing[store.Delivery], error) {
 		return r.svc.Alerts.Deliveries(ctx, in.page())
 	})
+	handle(r, "PATCH /alerts/{id}", "Change an alert", func(ctx context.Context, in *idAndBody[alerts.AlertUpdate]) (alerts.Alert, error) {
+		return r.svc.Alerts.Update(ctx, in.ID, in.Body)
+	})
 	handleNoContentByID(r, "POST /alerts/{id}/test", "Test an alert", r.svc.Alerts.Test)
 	handleNoContentByID(r, "DELETE /alerts/{id}", "Delete an alert", r.svc.Alerts.Delete)
 }

@@ -17,6 +17,7 @@ type anomalyQuery struct {
 	Paging
 	ContainerID int64    `query:"container_id" minimum:"1"`
 	CheckID     int64    `query:"check_id" minimum:"1"`
+	IncidentID  int64    `query:"incident_id" minimum:"1"`
 	Field       string   `query:"field" doc:"A field that one of its checks judges"`
 	Status      []string `query:"status,explode" doc:"active, acknowledged, resolved, invalid or discarded; the first two by default"`
 	Kind        string   `query:"kind" doc:"record or shape"`
@@ -43,6 +44,7 @@ func (r routes) anomalies() {
 		filter := store.AnomalyFilter{
 			ContainerID: in.ContainerID, CheckID: in.CheckID, Field: in.Field, Statuses: splitValues[store.AnomalyStatus](in.Status),
 			Kind: store.AnomalyKind(in.Kind), Severity: rule.Severity(in.Severity), Assignee: in.Assignee, Search: in.Search, BeforeID: in.Before,
+			IncidentID: in.IncidentID,
 		}
 		if filter.DatastoreID, filter.TagID, err = r.filterIDs(ctx, in.InDatastore, in.WithTag); err != nil {
 			return listing, err

@@ -113,7 +113,7 @@ func (c *client) endpoints() (patterns []string) {
 func TestEveryEndpointDoesItsJob(t *testing.T) {
 	c := newClient(t)
 	folder := c.shop()
-	for _, walk := range []func(*client){walkCatalog, walkChecks, walkOperations, walkAnomalies, walkSchedules, walkAccess, walkAlerts, walkLineage} {
+	for _, walk := range []func(*client){walkCatalog, walkChecks, walkOperations, walkAnomalies, walkIncidents, walkSchedules, walkAccess, walkAlerts, walkLineage} {
 		walk(c)
 	}
 	c.expect(fmt.Sprintf(`POST /datastores/test {"target": %q}`, folder), 200, `"containers":1`)
@@ -300,6 +300,7 @@ func walkAlerts(c *client) {
 	hook := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { heard.Add(1) }))
 	defer hook.Close()
 	c.expect(fmt.Sprintf(`POST /alerts {"name": "team", "channel": "slack", "url": %q}`, hook.URL+"/secret-path"), 201, `"name":"team"`)
+	c.expect(`PATCH /alerts/1 {"name": "sales", "severities": ["warn"]}`, 200, `"name":"sales"`, `"severities":["warn"]`)
 	c.expect(`POST /alerts/1/test`, 204)
 	if heard.Load() != 1 {
 		c.t.Errorf("the hook heard %d messages, want 1", heard.Load())

@@ -41,7 +41,7 @@ func (a *app) listAnomalies(c *request, at scope) error {
 	filter := store.AnomalyFilter{
 		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, CheckID: c.optionalID("check"), Field: c.raw("field"),
 		Kind: store.AnomalyKind(c.text("kind")), Severity: rule.Severity(c.text("severity")),
-		Assignee: c.text("assignee"), TagID: c.optionalID("tag"), Search: c.text("q"),
+		Assignee: c.text("assignee"), TagID: c.optionalID("tag"), Search: c.text("q"), IncidentID: c.optionalID("incident"),
 	}
 	if status := c.text("status"); status == allStatuses {
 		filter.Statuses = store.AnomalyStatuses()

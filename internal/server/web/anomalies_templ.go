@@ -110,7 +110,7 @@ func inboxPage(v inboxView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = linkFilters("check", "field").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = linkFilters("incident", "check", "field").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -345,7 +345,7 @@ func inboxPage(v inboxView) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = scopedPage(v.scope, heading{section: "/anomalies", title: "Anomalies", about: words("What failed checks have left for a person to handle, newest first.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = scopedPage(v.scope, heading{section: "/anomalies", title: "Anomalies", about: words("What failed checks have left, newest first. Incidents gather those that have one cause.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

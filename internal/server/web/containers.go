@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/service/containers"
+	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/lineage"
 	"github.com/assay-dq/assay/internal/service/loads"
@@ -25,6 +26,7 @@ type containerView struct {
 	tags              []store.Tag
 	lineage           lineage.Lineage
 	owner             ownerView
+	incidents         []incidents.Incident
 }
 
 func (a *app) showContainer(c *request, at scope) (err error) {
@@ -47,6 +49,11 @@ func (a *app) showContainer(c *request, at scope) (err error) {
 	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
+	open, err := a.Workspace.Incidents.List(c.ctx, store.IncidentFilter{ContainerID: at.container.ID}, store.Page{Limit: 3})
+	if err != nil {
+		return err
+	}
+	v.incidents = open.Items
 	if v.lineage, err = a.Workspace.Lineage.Show(c.ctx, at.container.ID); err != nil {
 		return err
 	}

@@ -306,7 +306,7 @@ func lineageGraph(d lineageDrawing, currentID int64) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(console.Cut(box.Name, 24))
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(console.Cut(box.Name, 22))
 			if templ_7745c5c3_Err != nil {
 				return templ.Error{Err: templ_7745c5c3_Err, FileName: `lineage.templ`, Line: 76, Col: 68}
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/service/results"
 	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/store"
@@ -28,10 +29,11 @@ func (a *app) listOperations(c *request, at scope) error {
 
 type operationView struct {
 	store.Operation
-	units    []store.Unit
-	outcomes map[int64]store.OutcomeCount
-	list     position
-	log      []store.LogEntry
+	incidents []incidents.Incident
+	units     []store.Unit
+	outcomes  map[int64]store.OutcomeCount
+	list      position
+	log       []store.LogEntry
 }
 
 // faultsOf words one container's faults as those of a whole operation are.
@@ -63,7 +65,14 @@ func (a *app) showOperation(c *request) error {
 	if err != nil {
 		return err
 	}
-	return c.render(operationPage(operationView{found, units.Items, outcomes, positionOf(units, c.page()), log[max(0, len(log)-shownLogLines):]}))
+	seen, err := a.Workspace.Incidents.OfOperation(c.ctx, found.ID)
+	if err != nil {
+		return err
+	}
+	return c.render(operationPage(operationView{
+		Operation: found, units: units.Items, outcomes: outcomes, list: positionOf(units, c.page()),
+		log: log[max(0, len(log)-shownLogLines):], incidents: seen[:min(len(seen), pageSize)],
+	}))
 }
 
 func (a *app) operationResults(c *request) error {

@@ -70,6 +70,15 @@ func (a *app) routes() map[string]handler {
 		"GET /checks/{id}/edit": a.editCheck,
 		"POST /checks/{id}":     a.updateCheck,
 
+		"GET /incidents":                 inWorkspace(a.listIncidents),
+		"GET /datastores/{id}/incidents": a.inDatastore(a.listIncidents),
+		"GET /containers/{id}/incidents": a.inContainer(a.listIncidents),
+		"POST /incidents/triage":         a.triageIncidents,
+		"GET /incidents/{id}":            a.showIncident,
+		"POST /incidents/{id}/split":     a.splitIncident,
+		"GET /incidents/{id}/accept":     a.previewAcceptIncident,
+		"POST /incidents/{id}/accept":    a.acceptIncident,
+
 		"GET /anomalies":                inWorkspace(a.listAnomalies),
 		"POST /anomalies/triage":        a.triage,
 		"GET /anomalies/{id}":           a.showAnomaly,
@@ -101,6 +110,8 @@ func (a *app) routes() map[string]handler {
 
 		"GET /alerts":              a.listAlerts,
 		"POST /alerts":             a.createAlert,
+		"GET /alerts/{id}":         a.editAlert,
+		"POST /alerts/{id}":        a.updateAlert,
 		"POST /alerts/{id}/test":   a.testAlert,
 		"POST /alerts/{id}/delete": a.deleteAlert,
 

@@ -26,9 +26,9 @@ func tabsUnder(base string, sections ...string) []link {
 
 func (at scope) tabs(ctx context.Context) []link {
 	if at.container.ID != 0 {
-		return tabsUnder(containerURL(at.container.ID), "loads", "anomalies", "checks", "operations", "history", "settings")
+		return tabsUnder(containerURL(at.container.ID), "incidents", "loads", "anomalies", "checks", "operations", "history", "settings")
 	}
-	sections := []string{"anomalies", "checks", "operations", "schedules", "lineage"}
+	sections := []string{"incidents", "anomalies", "checks", "operations", "schedules", "lineage"}
 	if auth.Can(ctx, auth.Admin, at.datastore.ID) {
 		sections = append(sections, "settings")
 	}

@@ -46,6 +46,11 @@ func Anomaly(ctx context.Context, q *store.Queries, role auth.Role, id int64) (s
 	return load(ctx, role, id, q.Anomaly, func(a store.Anomaly) int64 { return a.DatastoreID })
 }
 
+// Incident reads an incident on whose datastore the caller has the role.
+func Incident(ctx context.Context, q *store.Queries, role auth.Role, id int64) (store.Incident, error) {
+	return load(ctx, role, id, q.Incident, func(i store.Incident) int64 { return i.DatastoreID })
+}
+
 // Operation reads an operation on whose datastore the caller has the role.
 func Operation(ctx context.Context, q *store.Queries, role auth.Role, id int64) (store.Operation, error) {
 	return load(ctx, role, id, q.Operation, func(op store.Operation) int64 { return op.DatastoreID })

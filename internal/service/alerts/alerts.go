@@ -8,18 +8,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/base/validate"
 	"github.com/assay-dq/assay/internal/output/alert"
-	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/keyring"
-	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -27,22 +22,19 @@ import (
 type Service struct {
 	Store *store.Store
 	Key   *keyring.Key
-	Now   func() time.Time
-}
-
-// NewAlert describes an alert to create.
-type NewAlert struct {
-	Name string `json:"name"`
-	alert.Destination
-	// Tags narrow it to checks that have or inherit one of them, and Severities to checks of those severities.
-	Tags       []string        `json:"tags,omitempty"`
-	Severities []rule.Severity `json:"severities,omitempty"`
+	// Incidents follows up what people have done to incidents, before messages are sent.
+	Incidents interface{ Flush(context.Context) error }
+	// PublicURL, if set, is the address of the web app in links, whatever a server has recorded.
+	PublicURL string
+	Now       func() time.Time
 }
 
 // Alert is an alert as it is shown, without its URL and secret.
 type Alert struct {
 	store.AlertRow
 	Tags []string `json:"tags,omitempty"`
+	// From is the sender of e-mail.
+	From string `json:"from,omitempty"`
 	// Waiting counts the messages that are still to be sent.
 	Waiting int64 `json:"waiting"`
 	// Problem says why messages do not arrive, if they don't.
@@ -69,6 +61,15 @@ func (s *Service) List(ctx context.Context) ([]Alert, error) {
 	return alerts, nil
 }
 
+// Get finds an alert by id.
+func (s *Service) Get(ctx context.Context, id int64) (Alert, error) {
+	row, err := alertFor(ctx, s.Store.Queries, id)
+	if err != nil {
+		return Alert{}, err
+	}
+	return s.view(ctx, row)
+}
+
 func (s *Service) view(ctx context.Context, row store.AlertRow) (Alert, error) {
 	tags, err := s.Store.Tags(ctx)
 	if err != nil {
@@ -83,7 +84,8 @@ func (s *Service) view(ctx context.Context, row store.AlertRow) (Alert, error) {
 	if err != nil {
 		return Alert{}, err
 	}
-	view.Problem = cmp.Or(warning, view.Problem)
+	destination, _ := s.destinationOf(row) // the warning tells if it cannot be read
+	view.From, view.Problem = destination.From, cmp.Or(warning, view.Problem)
 	view.Waiting, err = s.Store.CountWaiting(ctx, row.ID)
 	return view, err
 }
@@ -118,6 +120,9 @@ func (s *Service) warning(ctx context.Context, row store.AlertRow, tags []store.
 	if _, err := s.destinationOf(row); err != nil {
 		return err.Error(), nil
 	}
+	if owned, err := s.Store.AnyOwnerInUse(ctx, row.Owners); err != nil || len(row.Owners) > 0 && !owned {
+		return "nothing has its owners, so nothing reaches it; give something to one of them", err
+	}
 	if len(row.TagIDs) == 0 {
 		return "", nil
 	}
@@ -130,17 +135,17 @@ func (s *Service) warning(ctx context.Context, row store.AlertRow, tags []store.
 	inUse, err := s.Store.AnyTagInUse(ctx, row.TagIDs)
 	switch {
 	case deleted == len(row.TagIDs):
-		return "its tags have been deleted, so nothing reaches it; remove it and add it again", err
+		return "its tags have been deleted, so nothing reaches it; edit its tags", err
 	case !inUse:
 		return "nothing has its tags, so nothing reaches it; attach one of them", err
 	case deleted > 0:
-		return "one of its tags has been deleted; remove it and add it again", err
+		return "one of its tags has been deleted; edit its tags", err
 	}
 	return "", err
 }
 
 func routeOf(row store.AlertRow, tags []store.Tag) alert.Route {
-	return alert.Route{Severities: row.Severities, Tags: lists.Map(row.TagIDs, func(id int64) string {
+	return alert.Route{Owners: row.Owners, Severities: row.Severities, Tags: lists.Map(row.TagIDs, func(id int64) string {
 		if i := slices.IndexFunc(tags, func(tag store.Tag) bool { return tag.ID == id }); i >= 0 {
 			return tags[i].Name
 		}
@@ -152,60 +157,9 @@ func (s *Service) destinationOf(row store.AlertRow) (destination alert.Destinati
 	plain, err := s.Key.Box.Open(row.Sealed)
 	if err != nil {
 		return destination, problem.New(problem.Unavailable, "its URL cannot be read: %w", err).
-			WithCure("put the right key back, or remove the alert and add it again")
+			WithCure("put the right key back, or edit the alert and give its URL and secret again")
 	}
 	return destination, json.Unmarshal(plain, &destination)
-}
-
-// Create adds an alert. The next scan of each datastore sends it a digest of what is wrong there.
-func (s *Service) Create(ctx context.Context, wanted NewAlert) (Alert, error) {
-	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
-		return Alert{}, err
-	}
-	wanted.URL = strings.TrimSpace(wanted.URL)
-	err := cmp.Or(validate.Name("new alert", wanted.Name), wanted.Validate(), s.Key.Verify(ctx))
-	for _, severity := range wanted.Severities {
-		err = cmp.Or(err, validate.Choice("severity", severity, rule.Error, rule.Warn))
-	}
-	if err != nil {
-		return Alert{}, err
-	}
-	plain, err := json.Marshal(wanted.Destination)
-	if err != nil {
-		return Alert{}, err
-	}
-	row := store.AlertRow{
-		Name: wanted.Name, Channel: wanted.Channel, Recipients: wanted.To, Sealed: s.Key.Box.Seal(plain), Severities: wanted.Severities, CreatedAt: s.Now(),
-	}
-	if err := s.Store.Write(ctx, func(q *store.Queries) error { return addAlert(ctx, q, &row, wanted.Tags) }); err != nil {
-		return Alert{}, err
-	}
-	return s.view(ctx, row)
-}
-
-func addAlert(ctx context.Context, q *store.Queries, row *store.AlertRow, tagNames []string) error {
-	others, err := q.Alerts(ctx)
-	if err != nil {
-		return err
-	}
-	if i := schema.Match(row.Name, lists.Map(others, func(other store.AlertRow) string { return other.Name })); i >= 0 {
-		return problem.New(problem.Conflict, "there is already an alert named %q", others[i].Name).WithCure("remove that one, or choose another name")
-	}
-	tags, err := q.Tags(ctx)
-	if err != nil {
-		return err
-	}
-	for _, name := range tagNames {
-		tag, err := labels.FindTag(tags, name)
-		if err != nil {
-			return err
-		}
-		row.TagIDs = append(row.TagIDs, tag.ID)
-	}
-	if err := q.AddAlert(ctx, row); err != nil {
-		return err
-	}
-	return auth.Audit(ctx, q, "alert.create", row.Name, string(row.Channel))
 }
 
 // Delete removes an alert, and the messages that are waiting for it.

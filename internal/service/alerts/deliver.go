@@ -31,6 +31,9 @@ func (s *Service) Deliver(ctx context.Context, maxWait time.Duration) ([]store.D
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return nil, err
 	}
+	if err := s.Incidents.Flush(ctx); err != nil {
+		return nil, err
+	}
 	deadline := s.Now().Add(maxWait)
 	undelivered := map[int64]store.Delivery{}
 	for {

@@ -4,190 +4,159 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"slices"
+	"fmt"
+	"time"
 
 	"github.com/assay-dq/assay/internal/base/operation"
-	"github.com/assay-dq/assay/internal/base/ptr"
 	"github.com/assay-dq/assay/internal/output/alert"
-	"github.com/assay-dq/assay/internal/quality/rule"
-	"github.com/assay-dq/assay/internal/quality/scan"
-	"github.com/assay-dq/assay/internal/service/labels"
-	"github.com/assay-dq/assay/internal/service/results"
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// OperationEnded queues the news of a scan that has just ended. One that was resumed ends again, with news of its own.
+// OperationEnded queues the news of an operation that has just ended. One that was resumed ends again, with news
+// of its own.
 func (s *Service) OperationEnded(ctx context.Context, q *store.Queries, op store.Operation) error {
-	if op.Type != operation.Scan {
-		return nil
+	if op.Type != operation.Scan { // a profile may have archived the last failing check of an incident
+		return s.IncidentsChanged(ctx, q, op.DatastoreID)
 	}
-	alerts, err := q.Alerts(ctx)
-	if err != nil || len(alerts) == 0 {
+	n, err := s.newNotifier(ctx, q, op.DatastoreID)
+	if err != nil || len(n.alerts) == 0 {
 		return err
 	}
-	r, err := loadScan(ctx, q, op.ID)
+	scanned, err := loadScan(ctx, q, op)
 	if err != nil {
 		return err
 	}
-	tagsInUse, err := q.TagNamesIn(ctx, op.DatastoreID)
-	if err != nil {
+	if n.wasScanned, err = q.HasEarlierScan(ctx, op); err != nil {
 		return err
 	}
-	tags, err := q.Tags(ctx)
-	if err != nil {
+	report := alert.Report{OfScan: true, Observations: scanned.observe()}
+	n.operation, n.now = op, op.EndedAt
+	for _, seen := range report.Observations {
+		n.judged[seen.CheckID] = seen
+	}
+	return n.queue(ctx, report)
+}
+
+// IncidentsChanged queues the news of what people have done to a datastore's incidents.
+func (s *Service) IncidentsChanged(ctx context.Context, q *store.Queries, datastoreID int64) error {
+	n, err := s.newNotifier(ctx, q, datastoreID)
+	if err != nil || len(n.alerts) == 0 {
 		return err
 	}
-	observations := r.observe(tagsInUse)
-	for _, row := range alerts {
-		memory, err := q.AlertMemory(ctx, row.ID, op.DatastoreID)
-		if err != nil {
-			return err
+	return n.queue(ctx, alert.Report{})
+}
+
+// IncidentsAdopted keeps alerts from being told again what they heard from an earlier release, check by check.
+func (s *Service) IncidentsAdopted(ctx context.Context, q *store.Queries, datastoreID int64) error {
+	n, err := s.newNotifier(ctx, q, datastoreID)
+	if err != nil || len(n.alerts) == 0 {
+		return err
+	}
+	incidents, err := n.incidentStates(ctx)
+	for i := 0; err == nil && i < len(n.alerts) && len(incidents) > 0; i++ {
+		for _, incident := range incidents {
+			n.memories[i].Adopt(incident, n.now)
 		}
-		if message, isNews := memory.Hear(routeOf(row, tags), observations); isNews {
-			message.ID, message.At, message.Alert, message.Datastore, message.OperationID = rand.Text(), op.EndedAt, row.Name, r.stored.Datastore.Name, op.ID
-			delivery := store.Delivery{AlertID: row.ID, OperationID: op.ID, DatastoreID: op.DatastoreID, Message: message, Status: store.Waiting, NextTry: op.EndedAt}
-			if err := q.AddDelivery(ctx, delivery); err != nil {
+		err = q.SaveAlertMemory(ctx, n.alerts[i].ID, datastoreID, n.memories[i])
+	}
+	return err
+}
+
+// notifier works out what each alert is to be told of one datastore.
+type notifier struct {
+	q         *store.Queries
+	datastore store.Datastore
+	alerts    []store.AlertRow
+	// memories has one for each of the alerts.
+	memories []alert.Memory
+	// address is that of the web app.
+	address string
+	now     time.Time
+
+	// The rest is set after a scan. judged is by check id, and wasScanned means that it was not the datastore's first.
+	operation  store.Operation
+	judged     map[int64]alert.Observation
+	wasScanned bool
+}
+
+func (s *Service) newNotifier(ctx context.Context, q *store.Queries, datastoreID int64) (n *notifier, err error) {
+	n = &notifier{q: q, judged: map[int64]alert.Observation{}}
+	if n.alerts, err = q.Alerts(ctx); err != nil || len(n.alerts) == 0 {
+		return n, err
+	}
+	n.now, n.memories = s.Now(), make([]alert.Memory, len(n.alerts))
+	for i, row := range n.alerts {
+		if n.memories[i], err = q.AlertMemory(ctx, row.ID, datastoreID); err != nil {
+			return nil, err
+		}
+	}
+	if n.address, err = s.address(ctx, q); err != nil {
+		return nil, err
+	}
+	n.datastore, err = q.Datastore(ctx, datastoreID)
+	return n, err
+}
+
+// datastoreKey stays when the datastore is renamed, and differs from that of any other workspace's.
+func (n *notifier) datastoreKey() string {
+	return fmt.Sprintf("%x-%d", n.datastore.CreatedAt.UnixMicro(), n.datastore.ID)
+}
+
+func (n *notifier) queue(ctx context.Context, report alert.Report) (err error) {
+	if report.Incidents, err = n.incidentStates(ctx); err != nil {
+		return err
+	}
+	tags, err := n.q.Tags(ctx)
+	if err != nil {
+		return err
+	}
+	report.Now = n.now
+	for i, row := range n.alerts {
+		for _, message := range n.memories[i].Hear(row.Channel, routeOf(row, tags), report) {
+			err := n.q.AddDelivery(ctx, store.Delivery{
+				AlertID: row.ID, OperationID: n.operation.ID, DatastoreID: n.datastore.ID, Message: n.addressed(message, row),
+				Status: store.Waiting, NextTry: n.now,
+			})
+			if err != nil {
 				return err
 			}
 		}
-		if err := q.SaveAlertMemory(ctx, row.ID, op.DatastoreID, memory); err != nil {
+		if err := n.q.SaveAlertMemory(ctx, row.ID, n.datastore.ID, n.memories[i]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// scanResults is what a scan has stored.
-type scanResults struct {
-	stored *results.Stored
-	// checks is by id, and verdicts by container id.
-	checks   map[int64]store.Check
-	verdicts map[int64][]store.CheckResult
-	// schedule names the schedule that started it, if any.
-	schedule string
+func (n *notifier) addressed(m alert.Message, to store.AlertRow) alert.Message {
+	m.ID, m.At, m.Alert = rand.Text(), n.now, to.Name
+	m.Datastore, m.DatastoreKey, m.OperationID = n.datastore.Name, n.datastoreKey(), n.operation.ID
+	if m.OperationID != 0 {
+		m.ScanLink = fmt.Sprint(n.address, "/operations/", m.OperationID)
+	}
+	return m
 }
 
-func loadScan(ctx context.Context, q *store.Queries, operationID int64) (r *scanResults, err error) {
-	r = &scanResults{}
-	if r.stored, err = results.Load(ctx, q, operationID); err != nil {
-		return nil, err
+// The settings in which a server leaves its addresses, for the links of messages that other processes queue.
+const publicURLSetting, serverURLSetting = "public_url", "server_url"
+
+// defaultURL is where `assay serve` listens unless it is told otherwise.
+const defaultURL = "http://127.0.0.1:8470"
+
+// RecordAddress notes where a server can be reached. A public address outlasts servers that were given none.
+func (s *Service) RecordAddress(ctx context.Context, address string, isPublic bool) error {
+	setting := serverURLSetting
+	if isPublic {
+		setting = publicURLSetting
 	}
-	if r.checks, err = r.stored.Checks(ctx, q); err != nil {
-		return nil, err
-	}
-	if id := r.stored.Operation.ScheduleID; id != 0 {
-		schedule, err := q.Schedule(ctx, id)
-		if err != nil {
-			return nil, err
-		}
-		r.schedule = schedule.Name
-	}
-	r.verdicts, err = r.stored.Verdicts(ctx, q)
-	return r, err
+	return s.Store.Write(ctx, func(q *store.Queries) error { return q.SetSetting(ctx, setting, address) })
 }
 
-// observe gives the state in which the scan left each thing that an alert can be about.
-// Trouble with the whole scan concerns every tag in the datastore.
-func (r *scanResults) observe(tagsInUse []string) (seen []alert.Observation) {
-	whole := alert.Subject{Severity: rule.Error, Tags: tagsInUse}
-	seen = r.observeScan(whole)
-	for _, refusal := range r.stored.Operation.Refusals {
-		whole.Container = refusal.Container
-		seen = append(seen, alert.Observation{Subject: whole, State: alert.Unevaluated})
+func (s *Service) address(ctx context.Context, q *store.Queries) (string, error) {
+	public, err := q.Setting(ctx, publicURLSetting)
+	if err != nil {
+		return "", err
 	}
-	checksOn := map[int64][]store.Check{}
-	for _, check := range r.checks {
-		if check.Status == store.CheckActive {
-			checksOn[check.ContainerID] = append(checksOn[check.ContainerID], check)
-		} else {
-			seen = append(seen, alert.Observation{Subject: alert.Subject{CheckID: check.ID}, State: alert.Retired})
-		}
-	}
-	for _, unit := range r.stored.Units {
-		seen = append(seen, r.observeContainer(unit, checksOn[unit.ContainerID])...)
-	}
-	return seen
-}
-
-// observeScan says whether the scan as a whole could be done. A schedule that asserts nothing is a subject of its
-// own, so that the datastore's other scans do not report it as recovered.
-func (r *scanResults) observeScan(whole alert.Subject) []alert.Observation {
-	op := r.stored.Operation
-	schedule := whole
-	schedule.Schedule, schedule.ScheduleID = r.schedule, op.ScheduleID
-	schedule.Tags = slices.Concat(whole.Tags, op.Settings.Tags)
-	interrupted := !op.Selected || op.Finished+op.Unfinished < op.Containers
-	// Containers that could not be read are reported one by one.
-	idle := op.AssertedNothing() && op.Unfinished == 0 && len(op.Refusals) == 0
-	switch {
-	case op.Status == operation.Aborted:
-		return nil
-	case idle && op.ScheduleID != 0:
-		return []alert.Observation{{Subject: schedule, State: alert.Unevaluated}}
-	case idle || interrupted:
-		return []alert.Observation{{Subject: whole, State: alert.Unevaluated}}
-	case op.ScheduleID != 0:
-		return []alert.Observation{{Subject: whole, State: alert.Sound}, {Subject: schedule, State: alert.Sound}}
-	}
-	return []alert.Observation{{Subject: whole, State: alert.Sound}}
-}
-
-// observeContainer makes one observation of a container that could not be read, rather than one for each check.
-func (r *scanResults) observeContainer(unit store.Unit, checks []store.Check) (seen []alert.Observation) {
-	container := r.stored.Containers[unit.ContainerID]
-	tags := labels.TagNames(r.stored.Labels.OfContainer(container))
-	for _, check := range checks {
-		tags = append(tags, labels.TagNames(r.stored.Labels.OfCheck(check))...)
-	}
-	subject := alert.Subject{Container: unit.Container, Severity: rule.Error, Tags: slices.Compact(slices.Sorted(slices.Values(tags)))}
-	refused := slices.ContainsFunc(r.stored.Operation.Refusals, func(refusal store.Refusal) bool { return refusal.Container == unit.Container })
-	switch {
-	case unit.Status != operation.Success && unit.Status != operation.Failure:
-		return nil
-	case refused:
-	case unit.Status == operation.Failure || len(unit.Summary.Damage.Files) > 0:
-		seen = append(seen, alert.Observation{Subject: subject, State: alert.Unevaluated})
-	default:
-		seen = append(seen, alert.Observation{Subject: subject, State: alert.Sound})
-	}
-	if unit.Status == operation.Failure {
-		return seen
-	}
-	subject.BrokenRows = true
-	if broken := unit.Summary.Damage.RowCount; broken > 0 {
-		seen = append(seen, alert.Observation{Subject: subject, State: alert.Failing, Failing: broken})
-	} else if unit.Summary.Records > 0 && r.stored.Operation.Settings.File == "" {
-		seen = append(seen, alert.Observation{Subject: subject, State: alert.Sound})
-	}
-	for _, result := range r.verdicts[unit.ContainerID] {
-		if observation, judged := r.observeCheck(unit.Container, result); judged {
-			seen = append(seen, observation)
-		}
-	}
-	return seen
-}
-
-// observeCheck gives nothing for a check that was skipped, or that a later operation has judged since.
-func (r *scanResults) observeCheck(container string, result store.CheckResult) (seen alert.Observation, judged bool) {
-	check := r.checks[result.CheckID]
-	if check.Status != store.CheckActive || check.ScannedAt.After(result.At) {
-		return seen, false
-	}
-	seen.Subject = alert.Subject{
-		Container: container, Check: check.Name, CheckID: check.ID, Rule: check.Rule,
-		Severity: cmp.Or(check.Spec.Severity, rule.Error), Tags: labels.TagNames(r.stored.Labels.OfCheck(check)),
-	}
-	switch {
-	case result.Outcome == scan.Error:
-		seen.State = alert.Unevaluated
-	case result.Outcome == scan.Fail:
-		seen.State = alert.Failing
-		ptr.Assign(&seen.Failing, result.Verdict.Failing)
-		ptr.Assign(&seen.Asserted, result.Verdict.Asserted)
-	case result.Unresolved > 0:
-		seen.State = alert.Failing
-	case result.Outcome == scan.Pass:
-		seen.State = alert.Sound
-	}
-	return seen, seen.State != ""
+	server, err := q.Setting(ctx, serverURLSetting)
+	return cmp.Or(s.PublicURL, public, server, defaultURL), err
 }

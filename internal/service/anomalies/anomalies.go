@@ -91,15 +91,8 @@ func (s *Service) Get(ctx context.Context, id int64) (detail AnomalyDetail, err 
 	if detail.Anomaly, err = lists.First(s.views(ctx, a)); err != nil {
 		return detail, err
 	}
-	if detail.Findings, err = viewFindings(ctx, s.Store.Queries, id); err != nil {
+	if detail.Findings, err = Findings(ctx, s.Store.Queries, a.ContainerID, id); err != nil {
 		return detail, err
-	}
-	redactor, err := access.NewRedactor(ctx, s.Store.Queries, a.ContainerID)
-	if err != nil {
-		return detail, err
-	}
-	for i, finding := range detail.Findings {
-		detail.Findings[i].Finding = redactor.Finding(finding.Finding)
 	}
 	container, err := s.Containers.Get(ctx, a.ContainerID)
 	if err != nil {
@@ -117,6 +110,22 @@ func (s *Service) Get(ctx context.Context, id int64) (detail AnomalyDetail, err 
 	detail.Accepted = len(acceptances) > 0
 	detail.History, err = s.Store.AnomalyEvents(ctx, id)
 	return detail, err
+}
+
+// Findings gives those of an anomaly that the caller may see, without what they show of other datastores.
+func Findings(ctx context.Context, q *store.Queries, containerID, anomalyID int64) ([]Finding, error) {
+	findings, err := viewFindings(ctx, q, anomalyID)
+	if err != nil {
+		return nil, err
+	}
+	redactor, err := access.NewRedactor(ctx, q, containerID)
+	if err != nil {
+		return nil, err
+	}
+	for i, finding := range findings {
+		findings[i].Finding = redactor.Finding(finding.Finding)
+	}
+	return findings, nil
 }
 
 func viewFindings(ctx context.Context, q *store.Queries, anomalyID int64) ([]Finding, error) {

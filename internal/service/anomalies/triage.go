@@ -49,24 +49,29 @@ func (s *Service) TriageAndReport(ctx context.Context, triage Triage) (report Tr
 	if err := cmp.Or(auth.RequireAny(ctx, auth.Triager), triage.validate()); err != nil {
 		return report, err
 	}
-	ids := slices.Compact(slices.Sorted(slices.Values(triage.IDs)))
-	err = s.Store.Write(ctx, func(q *store.Queries) error {
-		report = TriageReport{}
-		for _, id := range ids {
-			a, err := access.Anomaly(ctx, q, auth.Triager, id)
-			if err != nil {
-				return err
-			}
-			if err := s.triage(ctx, q, a, triage, &report); err != nil {
-				return err
-			}
-		}
-		if err := q.SettleAnomaly(ctx, ids...); err != nil {
+	triage.IDs = slices.Compact(slices.Sorted(slices.Values(triage.IDs)))
+	err = s.Store.Write(ctx, func(q *store.Queries) (err error) {
+		if report, err = s.TriageIn(ctx, q, triage); err != nil {
 			return err
 		}
-		return auth.Audit(ctx, q, "anomaly.triage", strings.Trim(fmt.Sprint(ids[:min(len(ids), 50)]), "[]"), triage.describe())
+		ids := triage.IDs[:min(len(triage.IDs), 50)]
+		return auth.Audit(ctx, q, "anomaly.triage", strings.Trim(fmt.Sprint(ids), "[]"), triage.describe())
 	})
 	return report, err
+}
+
+// TriageIn makes a valid triage in another use case's transaction.
+func (s *Service) TriageIn(ctx context.Context, q *store.Queries, triage Triage) (report TriageReport, err error) {
+	for _, id := range triage.IDs {
+		a, err := access.Anomaly(ctx, q, auth.Triager, id)
+		if err != nil {
+			return report, err
+		}
+		if err := s.triage(ctx, q, a, triage, &report); err != nil {
+			return report, err
+		}
+	}
+	return report, q.SettleAnomaly(ctx, triage.IDs...)
 }
 
 // describe leaves out the comment's text, which may quote a value that is masked later.

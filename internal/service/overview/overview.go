@@ -14,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/checks"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -24,6 +25,7 @@ type Service struct {
 	Containers *containers.Service
 	Checks     *checks.Service
 	Anomalies  *anomalies.Service
+	Incidents  *incidents.Service
 	Now        func() time.Time
 }
 
@@ -33,9 +35,11 @@ const TrendDays = 30
 // Overview is what needs attention now, in the datastores that the caller may see.
 type Overview struct {
 	store.Health
-	Score      *float64                      `json:"score"`
-	Anomalies  map[store.AnomalyStatus]int64 `json:"anomalies"`
-	Datastores []DatastoreTrend              `json:"datastores"`
+	Score *float64 `json:"score"`
+	// Incidents are the newest open ones that are not snoozed.
+	Incidents  store.Listing[incidents.Incident] `json:"incidents"`
+	Anomalies  map[store.AnomalyStatus]int64     `json:"anomalies"`
+	Datastores []DatastoreTrend                  `json:"datastores"`
 	// Troubled are the containers with the lowest scores. TroubledTotal counts all that have something wrong.
 	Troubled      []ContainerTrend `json:"troubled_containers"`
 	TroubledTotal int64            `json:"-"`
@@ -85,6 +89,9 @@ func (s *Service) Get(ctx context.Context) (Overview, error) {
 	}
 	o.Unreadable, err = s.Containers.List(ctx, store.ContainerFilter{Statuses: []store.ContainerStatus{store.Unloadable, store.Inaccessible}}, few)
 	if err != nil {
+		return Overview{}, err
+	}
+	if o.Incidents, err = s.Incidents.List(ctx, store.IncidentFilter{Statuses: store.OpenStatuses()}, few); err != nil {
 		return Overview{}, err
 	}
 	erroring, err := s.Checks.List(ctx, store.CheckFilter{Statuses: []store.CheckStatus{store.CheckActive}, Outcome: scan.Error}, few)

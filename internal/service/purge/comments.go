@@ -43,6 +43,19 @@ func (s *Purger) MaskComment(ctx context.Context, q *store.Queries, anomaly stor
 	return s.maskComment(ctx, q, c.ID, gate, store.AnomalyEvent{AnomalyID: anomaly.ID, Text: text})
 }
 
+// MaskIncidentComment is MaskComment for every container of an incident.
+func (s *Purger) MaskIncidentComment(ctx context.Context, q *store.Queries, incidentID int64, text string) (string, error) {
+	members, err := q.Members(ctx, incidentID)
+	done := map[int64]bool{}
+	for i := 0; err == nil && i < len(members); i++ {
+		if m := members[i]; !done[m.ContainerID] {
+			done[m.ContainerID] = true
+			text, err = s.MaskComment(ctx, q, store.Anomaly{ID: m.AnomalyID, ContainerID: m.ContainerID}, text)
+		}
+	}
+	return text, err
+}
+
 func (s *Purger) maskComment(ctx context.Context, q *store.Queries, containerID int64, gate *mask.Gate, comment store.AnomalyEvent) (string, error) {
 	if !gate.MasksAny() {
 		return comment.Text, nil
@@ -95,6 +108,22 @@ func (s *Purger) purgeComments(ctx context.Context, q *store.Queries, containerI
 			return err
 		}
 		if err := q.RewriteComment(ctx, comment); err != nil {
+			return err
+		}
+	}
+	return s.purgeIncidentComments(ctx, q, containerID)
+}
+
+func (s *Purger) purgeIncidentComments(ctx context.Context, q *store.Queries, containerID int64) error {
+	comments, err := q.IncidentCommentsOn(ctx, containerID)
+	if err != nil {
+		return err
+	}
+	for _, comment := range comments {
+		if comment.Text, err = s.MaskIncidentComment(ctx, q, comment.IncidentID, comment.Text); err != nil {
+			return err
+		}
+		if err := q.RewriteIncidentComment(ctx, comment); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/checkbook"
+	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/service/results"
 	"github.com/assay-dq/assay/internal/store"
 )
@@ -93,6 +94,9 @@ func (r *Runner) result(ctx context.Context, id int64) (result report.Result, er
 		}
 		var byID map[int64]*report.Container
 		result, byID = stored.Report(r.Now())
+		if result.Incidents, err = incidents.Report(ctx, q, stored.Operation, r.Now()); err != nil {
+			return err
+		}
 		return kind.Report(ctx, q, stored, byID)
 	})
 	return result, err

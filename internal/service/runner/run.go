@@ -124,6 +124,7 @@ func (r *Run) endEarly(ctx context.Context, failure error) error {
 			return r.runner.end(ctx, q, op, operation.Aborted, "")
 		}
 		cause := mask.Scrub(failure.Error())
+		op.Fault = problem.CodeOf(failure)
 		// The source answered and the request was refused, which says nothing about the data.
 		if r.conn != nil && !op.Selected && problem.IsPermanent(failure) {
 			return r.runner.end(ctx, q, op, operation.Failure, cause)
