@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,6 +31,8 @@ type provider struct {
 	key *rsa.PrivateKey
 	// codes maps an authorization code to its grant.
 	codes sync.Map
+	// userInfo is what the UserInfo endpoint answers. Without it, that fails.
+	userInfo atomic.Pointer[claims]
 }
 
 type grant struct{ challenge, idToken string }
@@ -40,11 +43,29 @@ func startProvider(t *testing.T) *provider {
 	mux := http.NewServeMux()
 	mux.Handle("/", discovery)
 	mux.HandleFunc("POST /token", p.exchange)
+	mux.HandleFunc("GET /.well-known/openid-configuration", p.describe)
+	mux.HandleFunc("GET /userinfo", p.tellUserInfo)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	discovery.SetIssuer(server.URL)
 	p.url = server.URL
 	return p
+}
+
+func (p *provider) describe(w http.ResponseWriter, _ *http.Request) {
+	_ = json.NewEncoder(w).Encode(claims{
+		"issuer": p.url, "authorization_endpoint": p.url + "/auth", "token_endpoint": p.url + "/token",
+		"jwks_uri": p.url + "/keys", "userinfo_endpoint": p.url + "/userinfo",
+	})
+}
+
+func (p *provider) tellUserInfo(w http.ResponseWriter, r *http.Request) {
+	info := p.userInfo.Load()
+	if info == nil || r.Header.Get("Authorization") != "Bearer access" {
+		w.WriteHeader(http.StatusUnauthorized)
+		return
+	}
+	_ = json.NewEncoder(w).Encode(info)
 }
 
 func (p *provider) exchange(w http.ResponseWriter, r *http.Request) {
@@ -56,7 +77,7 @@ func (p *provider) exchange(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(claims{"access_token": "unused", "token_type": "Bearer", "id_token": stored.(grant).idToken})
+	_ = json.NewEncoder(w).Encode(claims{"access_token": "access", "token_type": "Bearer", "id_token": stored.(grant).idToken})
 }
 
 // authorize begins a sign-in, plays the provider's page, and returns the path that the browser is sent back to.
@@ -67,6 +88,7 @@ func (p *provider) authorize(c *client, key crypto.PrivateKey, overrides claims)
 		"email": "Analyst@example.com", "email_verified": true,
 	}
 	maps.Copy(vouched, overrides)
+	maps.DeleteFunc(vouched, func(_ string, value any) bool { return value == nil })
 	code := rand.Text()
 	p.codes.Store(code, grant{asked.Get("code_challenge"), oidctest.SignIDToken(key, "key", oidc.RS256, string(must(json.Marshal(vouched))))})
 	return strings.TrimPrefix(asked.Get("redirect_uri"), c.site.url) + "?" + url.Values{"code": {code}, "state": {asked.Get("state")}}.Encode()
@@ -118,4 +140,49 @@ func TestOIDCRefusesWhatItCannotTrust(t *testing.T) {
 	c.get(callback).expect(http.StatusSeeOther)
 	c.get("/account").expect(http.StatusOK, "Viewer")
 	c.get(callback).expect(http.StatusUnauthorized)
+}
+
+func TestOIDCWithAThinToken(t *testing.T) {
+	p := startProvider(t)
+	s := p.site(t, auth.Viewer)
+	for name, c := range map[string]struct {
+		token, userInfo claims
+		// admitted is the user who is signed in, and refusal what is shown otherwise.
+		admitted, refusal string
+	}{
+		"Okta":           {userInfo: claims{"email": "Okta@example.com", "email_verified": true}, admitted: "okta@example.com"},
+		"no address":     {token: claims{"email": nil}, userInfo: claims{"email": "a@example.com", "email_verified": "true"}, admitted: "a@example.com"},
+		"Entra":          {token: claims{"email": "entra@example.com", "xms_edov": true}, admitted: "entra@example.com"},
+		"Entra, as text": {token: claims{"email": "b@example.com", "xms_edov": "1"}, admitted: "b@example.com"},
+
+		"a bare address":       {userInfo: claims{"email": "c@example.com"}, refusal: "xms_edov"},
+		"an unverified domain": {token: claims{"xms_edov": false}, refusal: "xms_edov"},
+		"another subject":      {userInfo: claims{"sub": "other", "email": "d@example.com", "email_verified": true}, refusal: "someone else"},
+		"UserInfo is down":     {refusal: "UserInfo endpoint failed"},
+		"an explicit false": {
+			token:    claims{"email_verified": false, "xms_edov": true},
+			userInfo: claims{"email": "e@example.com", "email_verified": true}, refusal: "no verified e-mail",
+		},
+	} {
+		t.Log(name)
+		token, info := claims{"sub": name, "email_verified": nil}, claims{"sub": name}
+		maps.Copy(token, c.token)
+		maps.Copy(info, c.userInfo)
+		if p.userInfo.Store(nil); c.userInfo != nil {
+			p.userInfo.Store(&info)
+		}
+		browser := s.stranger()
+		answer := browser.get(p.authorize(browser, p.key, token))
+		if c.refusal != "" {
+			answer.expect(http.StatusUnauthorized, c.refusal)
+			continue
+		}
+		browser.get("/account").expect(http.StatusOK, c.admitted)
+	}
+
+	// Whoever is known by their subject does not depend on UserInfo.
+	p.userInfo.Store(nil)
+	known := s.stranger()
+	known.get(p.authorize(known, p.key, claims{"sub": "Okta", "email_verified": nil})).expect(http.StatusSeeOther)
+	known.get("/account").expect(http.StatusOK, "okta@example.com")
 }

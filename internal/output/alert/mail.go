@@ -1,6 +1,8 @@
 package alert
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -14,7 +16,7 @@ import (
 	"net/smtp"
 	"net/textproto"
 	"net/url"
-	"slices"
+	"os"
 	"strings"
 	"time"
 
@@ -30,6 +32,9 @@ func (d Destination) validateMail(server *url.URL) error {
 		return problem.New(problem.Invalid, "e-mail needs a sender and a recipient").WithCure("give the addresses to send from and to")
 	case (server.User.Username() == "") != (d.password(server) == ""):
 		return problem.New(problem.Invalid, "the mail server needs both a user and a password, or neither").WithCure("%s, and give the password", d.urlCure())
+	}
+	if _, err := d.oauthClient(server); err != nil {
+		return err
 	}
 	_, _, err := d.parties()
 	return err
@@ -66,7 +71,10 @@ func (d Destination) mail(ctx context.Context, server *url.URL, message Message)
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })() // that is how a conversation is cut short
 	client, err := smtp.NewClient(conn, server.Hostname())
 	if err == nil {
-		err = d.signIn(client, server)
+		err = d.greet(client, server.Hostname())
+	}
+	if err == nil {
+		err = d.signIn(ctx, client, server)
 	}
 	if err == nil {
 		err = d.submit(client, message)
@@ -84,41 +92,35 @@ func dialMail(ctx context.Context, server *url.URL) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "587")))
 }
 
-// signIn encrypts the connection where the server can. A password leaves this machine only encrypted.
-func (d Destination) signIn(client *smtp.Client, server *url.URL) error {
-	host, user := server.Hostname(), server.User.Username()
-	if offered, _ := client.Extension("STARTTLS"); offered {
-		if err := client.StartTLS(&tls.Config{ServerName: host, MinVersion: tls.VersionTLS12}); err != nil {
-			return err
-		}
+// greet introduces this machine, and encrypts the connection where the server can.
+func (d Destination) greet(client *smtp.Client, host string) error {
+	from, _, err := d.parties()
+	if err != nil {
+		return err
 	}
-	if user == "" {
+	// After a refused EHLO, net/smtp tries HELO and reports only that. The first answer has the reason.
+	var heard bytes.Buffer
+	client.Text.R = bufio.NewReader(io.TeeReader(client.Text.R, &heard))
+	machine, _ := os.Hostname() // without it, the sender's domain serves
+	if err := client.Hello(helloName(machine, from.Address)); err != nil {
+		_, _, first := textproto.NewReader(bufio.NewReader(&heard)).ReadResponse(250)
+		if refusal, ok := errors.AsType[*textproto.Error](first); ok {
+			err = refusal
+		}
+		return fmt.Errorf("the mail server refused the greeting: %w", err)
+	}
+	if offered, _ := client.Extension("STARTTLS"); !offered {
 		return nil
 	}
-	if _, encrypted := client.TLSConnectionState(); !encrypted && !isLoopback(host) {
-		return problem.New(problem.Rejected, "the mail server offers no encryption, so the password was not sent").WithCure("use smtps://, or a port with STARTTLS")
-	}
-	if _, mechanisms := client.Extension("AUTH"); !slices.Contains(strings.Fields(mechanisms), "PLAIN") {
-		return client.Auth(&loginAuth{[]string{user, d.password(server)}})
-	}
-	return client.Auth(smtp.PlainAuth("", user, d.password(server), host))
+	return client.StartTLS(&tls.Config{ServerName: host, MinVersion: tls.VersionTLS12})
 }
 
-// loginAuth is the LOGIN mechanism, for servers such as Exchange that lack PLAIN.
-type loginAuth struct{ answers []string }
-
-func (*loginAuth) Start(*smtp.ServerInfo) (string, []byte, error) { return "LOGIN", nil, nil }
-
-func (a *loginAuth) Next(_ []byte, more bool) ([]byte, error) {
-	if !more {
-		return nil, nil
+// helloName is the machine's name if that is a full one, and else the sender's domain. Relays refuse "localhost".
+func helloName(machine, sender string) string {
+	if strings.Contains(machine, ".") && !strings.HasPrefix(machine, "localhost") && !strings.Contains(machine, ".local") {
+		return machine
 	}
-	if len(a.answers) == 0 {
-		return nil, errors.New("the mail server asks for more than a user and a password")
-	}
-	answer := a.answers[0]
-	a.answers = a.answers[1:]
-	return []byte(answer), nil
+	return sender[strings.LastIndex(sender, "@")+1:]
 }
 
 func (d Destination) submit(client *smtp.Client, message Message) error {

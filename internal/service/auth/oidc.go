@@ -3,8 +3,10 @@ package auth
 import (
 	"context"
 	"crypto/subtle"
+	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
@@ -59,8 +61,51 @@ func (o OIDC) Begin(ctx context.Context, callback string) (address, secret strin
 	return client.AuthCodeURL(digest("state"+secret), oidc.Nonce(digest("nonce"+secret)), oauth2.S256ChallengeOption(secret)), secret, nil
 }
 
-// identity is what a provider vouches for. The address is empty unless the provider has verified it.
-type identity struct{ subject, email string }
+// identity is what a provider vouches for.
+type identity struct {
+	subject string
+	// email is empty unless the provider has verified it, and emailErr then says why. Only a first sign-in needs it.
+	email    string
+	emailErr error
+}
+
+// emailClaims are what an ID token says of the address. Some providers send a boolean as a string or a number.
+type emailClaims struct {
+	Email    string `json:"email"`
+	Verified any    `json:"email_verified"`
+	// DomainVerified is Microsoft Entra's claim that the owner of the address's domain is verified.
+	DomainVerified any `json:"xms_edov"`
+}
+
+func isTrue(claim any) bool {
+	value, _ := strconv.ParseBool(fmt.Sprint(claim)) // anything else is false
+	return value
+}
+
+// verifiedEmail asks UserInfo where the ID token does not say whether the address is verified, as Okta's does not.
+func verifiedEmail(ctx context.Context, provider *oidc.Provider, tokens *oauth2.Token, subject string, claims emailClaims) (string, error) {
+	const missing = "the identity provider gave no verified e-mail address"
+	const cure = "have it send the claims email and email_verified; on Microsoft Entra, add the optional claims email and xms_edov to the ID token"
+	email, verdict := claims.Email, claims.Verified
+	if verdict == nil {
+		verdict = claims.DomainVerified
+	}
+	verified := isTrue(verdict)
+	if (verdict == nil || verified && email == "") && provider.UserInfoEndpoint() != "" {
+		info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+		switch {
+		case err != nil: // its text is the provider's whole answer, which may repeat the token
+			return "", problem.New(problem.Unauthenticated, missing+", and its UserInfo endpoint failed").WithCure("try again, or " + cure)
+		case info.Subject != subject:
+			return "", problem.New(problem.Unauthenticated, missing+", and its UserInfo is about someone else").WithCure(cure)
+		}
+		email, verified = info.Email, info.EmailVerified
+	}
+	if !verified || userName(email) == "" {
+		return "", problem.New(problem.Unauthenticated, missing).WithCure(cure)
+	}
+	return userName(email), nil
+}
 
 func (o OIDC) identify(ctx context.Context, callback, secret string, reply url.Values) (identity, error) {
 	refuse := func(format string, args ...any) (identity, error) {
@@ -85,17 +130,12 @@ func (o OIDC) identify(ctx context.Context, callback, secret string, reply url.V
 	if err != nil {
 		return refuse("the identity provider's token is not valid: %w", err)
 	}
-	var claims struct {
-		Email    string `json:"email"`
-		Verified any    `json:"email_verified"` // some providers send a string
-	}
+	var claims emailClaims
 	if err := token.Claims(&claims); err != nil || token.Nonce != digest("nonce"+secret) {
 		return refuse("the identity provider's token is not for this sign-in")
 	}
 	who := identity{subject: token.Issuer + " " + token.Subject}
-	if claims.Verified == true || claims.Verified == "true" {
-		who.email = userName(claims.Email)
-	}
+	who.email, who.emailErr = verifiedEmail(ctx, provider, tokens, token.Subject, claims)
 	return who, nil
 }
 
@@ -116,9 +156,8 @@ func (a *Accounts) SignInByOIDC(ctx context.Context, o OIDC, callback, secret st
 
 // admit ties a first sign-in to the user who is named by its e-mail address, or adds that user.
 func (a *Accounts) admit(ctx context.Context, q *store.Queries, who identity, role Role) (store.User, error) {
-	if who.email == "" {
-		return store.User{}, problem.New(problem.Unauthenticated, "the identity provider gave no verified e-mail address").
-			WithCure("have it send the claims email and email_verified")
+	if who.emailErr != nil {
+		return store.User{}, who.emailErr
 	}
 	user, err := q.UserNamed(ctx, who.email)
 	switch {
