@@ -46,7 +46,6 @@ var AzureBlob = provider{
 	},
 	identity: []string{"account"},
 	open:     openAzure,
-	tag:      azureTag,
 	answer:   azureAnswer,
 	signIn:   azureSignIn,
 	right:    "the role Storage Blob Data Reader, or a signature that may read and list",
@@ -121,14 +120,6 @@ func azureIdentity(auth string) (azcore.TokenCredential, error) {
 		return azidentity.NewWorkloadIdentityCredential(nil)
 	}
 	return azidentity.NewEnvironmentCredential(nil)
-}
-
-func azureTag(object *blob.ListObject) string {
-	var listed container.BlobItem
-	if !object.As(&listed) || listed.Properties.ETag == nil {
-		return ""
-	}
-	return string(*listed.Properties.ETag)
 }
 
 func azureAnswer(err error) (status int, code string) {

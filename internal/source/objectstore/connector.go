@@ -115,7 +115,7 @@ func (p provider) connect(ctx context.Context, settings source.Settings, env sou
 	if s.bucket, err = p.open(ctx, settings, env); err != nil {
 		return nil, s.explain(ctx, err)
 	}
-	if _, _, err = s.bucket.ListPage(ctx, blob.FirstPageToken, 1, &blob.ListOptions{Prefix: s.folder()}); err != nil {
+	if _, _, err = s.objects().listPage(ctx, s.folder(), blob.FirstPageToken, 1); err != nil {
 		err = s.explain(ctx, err)
 	} else {
 		s.cache, err = openCache(env.CacheDir)

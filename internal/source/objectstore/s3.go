@@ -1,7 +1,6 @@
 package objectstore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/s3blob"
 
@@ -39,6 +39,7 @@ var S3 = provider{
 			{Name: "access_key_id", Hint: "or AWS_ACCESS_KEY_ID"},
 			{Name: "secret_access_key", Hint: "or AWS_SECRET_ACCESS_KEY", Secret: true},
 			{Name: "session_token", Hint: "or AWS_SESSION_TOKEN", Secret: true},
+			{Name: "requester_pays", Hint: "agree to pay for reading a Requester Pays bucket", Choices: []string{"true", "false"}},
 		},
 	},
 	place: func(address *url.URL, settings source.Settings) {
@@ -49,7 +50,7 @@ var S3 = provider{
 	tag:    s3Tag,
 	answer: s3Answer,
 	signIn: s3SignIn,
-	right:  "s3:ListBucket and s3:GetObject",
+	right:  "s3:ListBucket and s3:GetObject, or add ?requester_pays=true if the bucket charges its readers",
 }.connector(source.Setting{
 	Hint:    "credentials (keys, a profile or the environment), instance (the machine's role) or anonymous",
 	Choices: []string{credentialsAuth, instanceAuth, anonymousAuth},
@@ -66,9 +67,12 @@ func openS3(ctx context.Context, settings source.Settings, env source.Env) (*blo
 				o.BaseEndpoint = &endpoint
 			}
 			o.Region, o.UsePathStyle = region, o.BaseEndpoint != nil
+			if settings["requester_pays"] == "true" {
+				o.APIOptions = append(o.APIOptions, smithyhttp.SetHeaderValue("X-Amz-Request-Payer", "requester"))
+			}
 		})
 	}
-	name, client := settings[bucketSetting], newClient(cmp.Or(cfg.Region, "us-east-1"))
+	name, client := settings[bucketSetting], newClient(cfg.Region)
 	// A bucket in another region says where it is, even when it refuses.
 	if client.Options().BaseEndpoint == nil && settings["region"] == "" {
 		_, err := client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &name})
@@ -82,6 +86,7 @@ func openS3(ctx context.Context, settings source.Settings, env source.Env) (*blo
 func awsConfig(ctx context.Context, settings source.Settings, env source.Env) (aws.Config, error) {
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(settings["region"]),
+		config.WithDefaultRegion("us-east-1"), // assuming a role needs one before the bucket's is known
 		config.WithSharedConfigProfile(settings["profile"]),
 		config.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(patient(env))),
 		config.WithRetryer(newS3Retryer),

@@ -52,23 +52,20 @@ func (s *store) key(file schema.File) string {
 	return s.folder() + file.Path
 }
 
-func (s *store) fileOf(object *blob.ListObject, path string) schema.File {
-	return schema.File{Path: path, Size: object.Size, Modified: object.ModTime.UTC(), Tag: strings.Trim(s.tag(object), `"`)}
-}
-
 func (s *store) List(ctx context.Context) (files.Listing, error) {
 	prefix := s.settings[prefixSetting]
 	whole := path.Join(s.settings[bucketSetting], prefix)
 	listing := files.Listing{Root: path.Base(whole)}
 	for token := blob.FirstPageToken; token != nil; {
-		page, next, err := s.bucket.ListPage(ctx, token, pageSize, &blob.ListOptions{Prefix: s.folder()})
+		page, next, err := s.objects().listPage(ctx, s.folder(), token, pageSize)
 		if err != nil {
 			return files.Listing{}, s.explain(ctx, err)
 		}
-		for _, object := range page {
-			name := strings.TrimPrefix(object.Key, s.folder())
+		for _, file := range page {
+			name := strings.TrimPrefix(file.Path, s.folder())
 			if name != "" && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
-				listing.Files = append(listing.Files, s.fileOf(object, name))
+				file.Path = name
+				listing.Files = append(listing.Files, file)
 			}
 		}
 		token = next
@@ -76,13 +73,13 @@ func (s *store) List(ctx context.Context) (files.Listing, error) {
 	if len(listing.Files) > 0 || prefix == "" {
 		return listing, nil
 	}
-	page, _, err := s.bucket.ListPage(ctx, blob.FirstPageToken, 1, &blob.ListOptions{Prefix: prefix})
+	page, _, err := s.objects().listPage(ctx, prefix, blob.FirstPageToken, 1)
 	if err != nil {
 		return files.Listing{}, s.explain(ctx, err)
 	}
-	if len(page) > 0 && page[0].Key == prefix {
-		file := s.fileOf(page[0], path.Base(prefix))
-		file.Tag = singleMark + file.Tag
+	if len(page) > 0 && page[0].Path == prefix {
+		file := page[0]
+		file.Path, file.Tag = path.Base(prefix), singleMark+file.Tag
 		return files.Listing{Root: path.Base(path.Dir(whole)), Files: []schema.File{file}, Single: true}, nil
 	}
 	return listing, nil
@@ -128,12 +125,12 @@ func (s *store) Footer(ctx context.Context, file schema.File) (string, error) {
 }
 
 func (s *store) copyRange(ctx context.Context, into io.Writer, file schema.File, offset, length int64) error {
-	object, err := s.bucket.NewRangeReader(ctx, s.key(file), offset, length, nil)
+	object, err := s.objects().readRange(ctx, s.key(file), offset, length)
 	if err != nil {
 		return s.explainObject(ctx, err)
 	}
 	defer object.Close()
-	if object.Size() != file.Size || object.ModTime().Unix() > file.Modified.Unix()+1 { // headers hold whole seconds
+	if object.size != file.Size || object.modified.Unix() > file.Modified.Unix()+1 { // headers hold whole seconds
 		s.mu.Lock()
 		s.changed[file.Path] = true
 		s.mu.Unlock()
