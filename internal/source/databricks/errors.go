@@ -26,8 +26,6 @@ func classify(err error) *problem.Error {
 	}
 	_, inTransit := errors.AsType[*url.Error](err)
 	switch {
-	case strings.Contains(text, "invalid_client"):
-		return sqlsource.BadCredentials.Problem("the client id or its secret is wrong")
 	case inTransit, errors.Is(err, driver.ErrBadConn):
 		return nil
 	case errors.Is(err, dberrors.ExecutionError), strings.Contains(text, "["):

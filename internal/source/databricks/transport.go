@@ -22,6 +22,10 @@ func newTransport(settings source.Settings, env source.Env) (*sqlsource.Driver, 
 	if settings["sslmode"] == "disable" {
 		address.Scheme = "http"
 	}
+	if settings["auth"] != "browser" && settings["client_id"] != "" && settings["client_secret"] != "" {
+		db, err := openAsServicePrincipal(address, settings, env)
+		return &sqlsource.Driver{DB: db, Tag: env.Tag}, err
+	}
 	parameters, err := signIn(settings)
 	if err != nil {
 		return nil, err
@@ -60,8 +64,6 @@ func signIn(settings source.Settings) (url.Values, error) {
 	switch {
 	case settings["auth"] == "browser":
 		return url.Values{"authType": {"OauthU2M"}}, nil
-	case settings["client_id"] != "" && settings["client_secret"] != "":
-		return url.Values{"authType": {"OauthM2M"}, "clientID": {settings["client_id"]}, "clientSecret": {settings["client_secret"]}}, nil
 	case settings["client_id"] == "" && settings["token"] != "":
 		return url.Values{"authType": {"Pat"}, "accessToken": {settings["token"]}}, nil
 	}
