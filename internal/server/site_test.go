@@ -41,7 +41,12 @@ type site struct {
 
 func startSite(t *testing.T, options Options) *site {
 	t.Helper()
-	svc := must(service.Open(t.Context(), service.Config{Home: t.TempDir(), Sources: source.Registry{postgres.Connector, files.Connector}}))
+	return startSiteWith(t, options, source.Registry{postgres.Connector, files.Connector})
+}
+
+func startSiteWith(t *testing.T, options Options, sources source.Registry) *site {
+	t.Helper()
+	svc := must(service.Open(t.Context(), service.Config{Home: t.TempDir(), Sources: sources}))
 	s := &site{Workspace: svc, t: t, accounts: auth.NewAccounts(svc.Store()), admin: auth.Local(t.Context())}
 	options.Listen = "127.0.0.1:0"
 	server := must(Listen(options, Parts{Workspace: svc, Accounts: s.accounts, Jobs: jobs.Runner{Workspace: svc, Log: options.Log}.Run}))
