@@ -2,6 +2,9 @@ module github.com/assay-dq/assay
 
 go 1.26.8
 
+// The certificate that SQL Server makes for itself may have a negative serial number, which Go otherwise cannot parse.
+godebug x509negativeserial=1
+
 require (
 	cloud.google.com/go/storage v1.69.0
 	github.com/Azure/azure-sdk-for-go/sdk/azcore v1.24.0

@@ -61,6 +61,8 @@ type Relation struct {
 	From sqlexpr.From
 	// Operands has one entry for each of the container's fields, in order.
 	Operands []sqlexpr.Operand
+	// Withheld says, by name, why fields that the source has are not among the container's.
+	Withheld map[string]string
 	// Ordered means that a query with no ORDER BY gives rows in file order, and that LIMIT ends the read early.
 	Ordered bool
 	// Place is set when the rows come from files.

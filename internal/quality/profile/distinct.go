@@ -52,7 +52,11 @@ func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 		if present == 0 || !exact && settled && f.Distinct > 0 {
 			continue
 		}
-		value := o.Comparable()
+		if o.Prefix != nil && column.Cut { // values that start alike may differ
+			uncounted{Field: f, present: present}.setEstimate(guess)
+			continue
+		}
+		value := sampledFace(o)
 		if f.Misfits > 0 {
 			value = o.Written
 		}

@@ -17,7 +17,7 @@ const (
 	maxSampleCells = 400_000
 	maxSampleBytes = 24 << 20
 	// MaxText is the number of characters of a value that a sample keeps.
-	MaxText = 1000
+	MaxText = sqlexpr.PrefixLength
 )
 
 // Sample is a bounded, evenly drawn part of a container, in the clear.
@@ -95,7 +95,7 @@ func (p *profiler) fill(ctx context.Context, columns []Column, size int) error {
 	for i, c := range columns {
 		columns[i].Values, columns[i].written = nil, nil
 		o := p.operands[c.index]
-		faces = append(faces, bounded(o.Comparable(), c.Cut))
+		faces = append(faces, bounded(sampledFace(o), c.Cut))
 		if c.Lax {
 			faces = append(faces, bounded(o.Written, c.Cut || p.profile.Fields[c.index].Misfits > 0))
 		}
@@ -118,6 +118,14 @@ func (p *profiler) fill(ctx context.Context, columns []Column, size int) error {
 		return err
 	}
 	return p.fill(ctx, columns[len(columns)/2:], size)
+}
+
+// sampledFace is the start of a large value, and else the whole.
+func sampledFace(o sqlexpr.Operand) sqlexpr.Expr {
+	if o.Prefix != nil {
+		return o.Prefix
+	}
+	return o.Comparable()
 }
 
 func bounded(face sqlexpr.Expr, cut bool) sqlexpr.Expr {

@@ -74,6 +74,10 @@ func (p *profiler) measureTotals(ctx context.Context) error {
 
 func (p *profiler) askOfField(q *questions, o sqlexpr.Operand, f *Field) {
 	q.count(sqlexpr.CountWhere(sqlexpr.IsNull(o.Presence())), f, &f.Nulls)
+	if o.Prefix != nil {
+		p.askOfLarge(q, o, f)
+		return
+	}
 	if o.Fits != nil {
 		q.count(sqlexpr.CountWhere(sqlexpr.Not(o.Fits)), f, &f.Misfits)
 	}
@@ -94,7 +98,17 @@ func (p *profiler) askOfField(q *questions, o sqlexpr.Operand, f *Field) {
 		q.count(sqlexpr.CountWhere(p.isBlank(o.Written)), f, &f.Blanks)
 	}
 	if f.Type == schema.Text || f.Type.IsOpaque() {
-		askLengths(q, o.Written, f)
+		askLengths(q, sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, o.Written), f)
+	}
+}
+
+// askOfLarge measures a value that the source cannot compare by its length and its start.
+func (p *profiler) askOfLarge(q *questions, o sqlexpr.Operand, f *Field) {
+	askLengths(q, o.Length, f)
+	if f.Type == schema.Text {
+		empty := sqlexpr.Test(sqlexpr.FnEq, o.Length, sqlexpr.Int(0))
+		short := sqlexpr.Test(sqlexpr.FnLe, o.Length, sqlexpr.Int(sqlexpr.PrefixLength))
+		q.count(sqlexpr.CountWhere(sqlexpr.Or(empty, sqlexpr.And(short, p.isBlank(o.Prefix)))), f, &f.Blanks)
 	}
 }
 
@@ -110,8 +124,7 @@ func (p *profiler) isBlank(text sqlexpr.Expr) sqlexpr.Expr {
 	return sqlexpr.Test(sqlexpr.FnEq, sqlexpr.Fn(sqlexpr.FnTrim, schema.Text, text), sqlexpr.Str(""))
 }
 
-func askLengths(q *questions, text sqlexpr.Expr, f *Field) {
-	length := sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, text)
+func askLengths(q *questions, length sqlexpr.Expr, f *Field) {
 	var shortest, longest schema.Value
 	q.value(sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: length}, &shortest)
 	q.value(sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: length}, &longest)
@@ -137,7 +150,7 @@ func (p *profiler) askForScattered(q *questions) {
 		}
 		distinct := sqlexpr.Aggregate{Fn: sqlexpr.ApproxDistinct, Arg: o.Typed}
 		keyLike := o.Field.Type == schema.Integer || o.Field.Type == schema.UUID || o.Field.Type == schema.Text
-		if !keyLike || asked == tried || !p.table.Supports(distinct) {
+		if !keyLike || o.Large || asked == tried || !p.table.Supports(distinct) {
 			continue
 		}
 		asked++

@@ -32,6 +32,9 @@ func ValidateOn(s Spec, c schema.Container) error {
 		if c.Kind == schema.FilePattern && field.Type != schema.Text {
 			operand.Fits = sqlexpr.Bool(true)
 		}
+		if field.Type == schema.Other && strings.HasPrefix(field.Native, "interval") {
+			operand.Span = sqlexpr.Column{Name: field.Name, Of: schema.Integer}
+		}
 		relation.Operands = append(relation.Operands, operand)
 	}
 	table := plan.New(nil, dialect.DuckDB, relation, nil)

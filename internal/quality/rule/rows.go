@@ -45,7 +45,7 @@ func byRow(test func(*Env) (rowTest, error)) func(*Env) (Verdict, error) {
 // byValue makes the judge of a rule on one field's typed value.
 func byValue(n func() need, passes func(*Env, sqlexpr.Operand) (sqlexpr.Expr, error)) func(*Env) (Verdict, error) {
 	return byRow(func(e *Env) (rowTest, error) {
-		field, err := e.field(n().like(e.Spec.Value, e.Spec.Min, e.Spec.Max))
+		field, err := e.valueField(n().like(e.Spec.Value, e.Spec.Min, e.Spec.Max))
 		if err != nil {
 			return rowTest{}, err
 		}

@@ -44,6 +44,11 @@ func (s *Side) Operand(name string) (sqlexpr.Operand, error) {
 			return member, nil
 		}
 	}
+	for withheld, reason := range table.Relation.Withheld {
+		if strings.EqualFold(withheld, name) {
+			return sqlexpr.Operand{}, problem.New(problem.NotFound, "the field %q of %s cannot be checked: %s", withheld, s.Container.Name, reason)
+		}
+	}
 	cure := problem.Suggest(name, names)
 	if looksLikeExpression(name) {
 		cure = "name a field, or " + expressionCure
@@ -126,6 +131,9 @@ func (e *Env) judged() ([]sqlexpr.Operand, error) {
 
 // value reads a parameter as a value that the field can be compared with.
 func (e *Env) value(param string, scalar Scalar, field sqlexpr.Operand) (schema.Value, error) {
+	if isSpan(field) {
+		return spanValue(param, scalar, field)
+	}
 	to := field.Comparable().Type()
 	value, err := sqlexpr.Coerce(scalar.Text, to, e.Data.Zone)
 	if err != nil {

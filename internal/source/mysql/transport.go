@@ -32,8 +32,9 @@ func newTransport(settings source.Settings, env source.Env) (*sqlsource.Driver, 
 	// The server's own limit ends a query whose client was killed.
 	limit := env.QueryTimeout + sqlsource.FarewellLimit
 	return &sqlsource.Driver{
-		DB:  sql.OpenDB(connector),
-		Tag: env.Tag,
+		DB:    sql.OpenDB(connector),
+		Tag:   env.Tag,
+		Admit: admit,
 		Setup: []string{
 			fmt.Sprintf(sessionSettings, limit.Milliseconds(), limit.Seconds(), math.Ceil(env.LockTimeout.Seconds())),
 			"SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",

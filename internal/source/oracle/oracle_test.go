@@ -13,6 +13,7 @@ import (
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 func TestCatalog(t *testing.T) {
@@ -63,6 +64,23 @@ func TestAClobIsShownWithoutBeingConverted(t *testing.T) {
 	shown, err := dialect.Oracle.Expr(notes.Presence())
 	st.Must(t, err)
 	st.Equal(t, shown, `"NOTES"`)
+}
+
+func TestLOBsAndObjectsAreReadAsOracleAllows(t *testing.T) {
+	operandOf := func(native string) sqlexpr.Operand { return reader{}.operand(fieldOf("C", native, true)) }
+	clob, blob, shape := operandOf("CLOB"), operandOf("BLOB"), operandOf("SDO_GEOMETRY")
+	for _, c := range []struct {
+		face sqlexpr.Expr
+		want string
+	}{
+		{clob.Prefix, `DBMS_LOB.SUBSTR("C", 1000, 1)`}, {blob.Length, `DBMS_LOB.GETLENGTH("C")`}, {blob.Presence(), `"C"`},
+		{shape.Presence(), `CASE WHEN "C" IS NOT NULL THEN '(object)' END`}, {shape.Typed, `TO_CHAR("C")`}, {shape.Comparable(), `TO_CHAR("C")`},
+	} {
+		got, err := dialect.Oracle.Render(&sqlexpr.Select{Items: []sqlexpr.Item{{Expr: c.face}}})
+		st.Must(t, err)
+		st.Equal(t, got, "SELECT "+c.want+" FROM DUAL")
+	}
+	st.Equal(t, blob.Large, true)
 }
 
 func TestTheDriverReadsTheSettings(t *testing.T) {

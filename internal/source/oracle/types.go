@@ -80,13 +80,16 @@ type reader struct {
 }
 
 func (r reader) operand(field schema.Field) sqlexpr.Operand {
-	switch base, _ := baseType(field.Native); base {
+	base, _ := baseType(field.Native)
+	switch base {
 	case "char", "nchar", "varchar2", "nvarchar2":
 		return sqlsource.Converted(field, r.exactText(base, field.Native))
 	case "clob", "nclob":
 		// A CLOB cannot be compared, and converting a long one is an error.
 		whole := sqlexpr.Column{Name: field.Name, Of: schema.Text}
-		return sqlexpr.Operand{Field: field, Typed: sqlsource.Over(field, "TO_CHAR($1)", schema.Text), Written: whole, Large: true}
+		return asLOB(sqlexpr.Operand{Field: field, Typed: sqlsource.Over(field, "TO_CHAR($1)", schema.Text), Written: whole})
+	case "blob":
+		return asLOB(sqlexpr.ColumnOperand(field))
 	case "number":
 		return numberOperand(field)
 	case "binary_float":
@@ -105,10 +108,29 @@ func (r reader) operand(field schema.Field) sqlexpr.Operand {
 	case "xmltype":
 		return sqlsource.KnownByText(field, "XMLSERIALIZE(CONTENT $1 AS VARCHAR2(4000))")
 	}
-	if strings.HasPrefix(field.Native, "INTERVAL") || strings.HasSuffix(field.Native, "ROWID") {
+	if strings.HasPrefix(base, "interval") || strings.HasSuffix(field.Native, "ROWID") {
 		return sqlsource.KnownByText(field, "CAST($1 AS VARCHAR2(4000))")
 	}
+	if field.Type == schema.Other && !strings.HasPrefix(base, "long") {
+		return objectOperand(field)
+	}
 	return sqlexpr.ColumnOperand(field)
+}
+
+func asLOB(operand sqlexpr.Operand) sqlexpr.Operand {
+	field := operand.Field
+	operand.Large = true
+	operand.Prefix = sqlsource.Over(field, fmt.Sprintf("DBMS_LOB.SUBSTR($1, %d, 1)", sqlexpr.PrefixLength), field.Type)
+	operand.Length = sqlsource.Over(field, "DBMS_LOB.GETLENGTH($1)", schema.Integer)
+	return operand
+}
+
+// objectOperand never selects the bare column, since the driver panics on a value of a type that it was not told of.
+// The server refuses the text of most such types, so only checks for NULL can judge them.
+func objectOperand(field schema.Field) sqlexpr.Operand {
+	operand := sqlsource.KnownByText(field, "TO_CHAR($1)")
+	operand.Placeholder = sqlsource.Over(field, "CASE WHEN $1 IS NOT NULL THEN '(object)' END", schema.Text)
+	return operand
 }
 
 // numberOperand writes a decimal with all the places of its scale, as other engines do.

@@ -76,7 +76,11 @@ func operand(field schema.Field) sqlexpr.Operand {
 	case base == "inet":
 		return sqlsource.KnownByText(field, "abbrev($1)")
 	case field.Type == schema.Other, field.Type == schema.Array:
-		return sqlsource.KnownByText(field, `CAST($1 AS text) COLLATE "default"`)
+		opaque := sqlsource.KnownByText(field, `CAST($1 AS text) COLLATE "default"`)
+		if field.Type == schema.Other && (base == "interval" || strings.HasPrefix(base, "interval ")) {
+			opaque.Span = sqlsource.Over(field, "round(CAST(extract(EPOCH FROM $1) AS numeric) * 1000000)", schema.Integer)
+		}
+		return opaque
 	}
 	return sqlexpr.ColumnOperand(field)
 }

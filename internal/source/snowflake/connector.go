@@ -58,5 +58,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 		Size:      size,
 		Unmask:    "take a role that the projection or aggregation policy allows",
 		Secrets:   []string{settings["password"], settings["token"]},
+
+		ConnectLimit: connectLimit(settings),
 	}, err
 }

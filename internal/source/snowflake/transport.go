@@ -74,13 +74,22 @@ func signIn(config *sf.Config, settings source.Settings) (err error) {
 	case auth == "oauth":
 		config.Authenticator, config.Token = sf.AuthTypeOAuth, settings["token"]
 	case auth == "browser":
-		config.Authenticator = sf.AuthTypeExternalBrowser
+		// Unless the driver stores its ID token, each connection opens the browser.
+		config.Authenticator, config.ClientStoreTemporaryCredential = sf.AuthTypeExternalBrowser, sf.ConfigBoolTrue
 	case auth == "aws", auth == "azure", auth == "gcp":
 		config.Authenticator, config.WorkloadIdentityProvider = sf.AuthTypeWorkloadIdentityFederation, strings.ToUpper(auth)
 	default:
 		config.Password = settings["password"]
 	}
 	return err
+}
+
+// connectLimit outlasts the two minutes that the driver gives a person in the browser. It is 0 for the usual limit.
+func connectLimit(settings source.Settings) time.Duration {
+	if settings["auth"] == "browser" {
+		return 3 * time.Minute
+	}
+	return 0
 }
 
 func privateKey(settings source.Settings) (*rsa.PrivateKey, error) {

@@ -23,7 +23,7 @@ const tablesQuery = `
 SELECT s.name, o.name, RTRIM(o.type), CONVERT(varchar(33), o.modify_date, 126)` + objects + `
 WHERE s.name IN %s AND o.type IN ('U', 'V', 'ET') AND o.is_ms_shipped = 0`
 
-// fieldsQuery gives an alias type's base type. Its first argument says whether a column may be selected.
+// fieldsQuery gives an alias type's base type. Its first argument gives a column's access.
 const fieldsQuery = `
 SELECT s.name, o.name, c.name,
   COALESCE(CASE WHEN t.is_user_defined = 0 OR t.is_assembly_type = 1 THEN t.name END, TYPE_NAME(c.system_type_id)),
@@ -35,6 +35,20 @@ WHERE s.name IN %s AND o.type IN ('U', 'V', 'ET') ORDER BY c.object_id, c.column
 const viewsQuery = `
 SELECT s.name, o.name, m.definition` + objects + `JOIN sys.sql_modules m ON m.object_id = o.object_id
 WHERE s.name IN %s AND o.type = 'V'`
+
+// A column's access is 1 where it can be read, and else one of these.
+const (
+	denied    = "0"
+	encrypted = "2"
+	internal  = "3"
+)
+
+// columnAccess knows a graph table's internal columns, which no query may name, without graph_type, which 2016 lacks:
+// the other hidden columns, of temporal and ledger tables, are generated.
+func columnAccess() string {
+	return fmt.Sprintf("CASE WHEN c.is_hidden = 1 AND c.generated_always_type = 0 THEN %s WHEN c.encryption_type IS NOT NULL THEN %s ELSE %s END",
+		internal, encrypted, maySelect())
+}
 
 // maySelect says whether the account sees a column's real values. Without UNMASK, whatever is computed from a
 // masked column is masked too, so a count of its failing rows would read 0.
@@ -105,14 +119,14 @@ WHERE i.object_id = OBJECT_ID(%s) AND i.index_id IN (0, 1) ORDER BY p.partition_
 
 // catalog holds the queries that an edition has. A serverless pool has none of them.
 type catalog struct {
-	maySelect, estimates, updates, bytes, partitions string
-	keys                                             []string
-	enforcesKeys                                     bool
+	access, estimates, updates, bytes, partitions string
+	keys                                          []string
+	enforcesKeys                                  bool
 }
 
 func server() catalog {
 	return catalog{
-		maySelect: maySelect(), estimates: estimatesQuery, updates: updatesQuery, bytes: bytesQuery, partitions: partitionsQuery,
+		access: columnAccess(), estimates: estimatesQuery, updates: updatesQuery, bytes: bytesQuery, partitions: partitionsQuery,
 		keys: []string{uniqueKeysQuery, referencesQuery}, enforcesKeys: true,
 	}
 }
@@ -133,11 +147,15 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 	if err != nil {
 		return err
 	}
-	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, cmp.Or(c.maySelect, "1"), schemas), func(row []string) {
+	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, cmp.Or(c.access, "1"), schemas), func(row []string) {
 		field := fieldOf(row[2], nativeOf(row[3], sqlsource.Int(row[4]), sqlsource.Int(row[5]), sqlsource.Int(row[6])), row[7] == "1")
-		if row[8] == "0" {
+		switch row[8] {
+		case internal:
+		case denied:
 			listing.Withhold(sqlsource.NameOf(row), field)
-		} else {
+		case encrypted:
+			listing.WithholdBecause(sqlsource.NameOf(row), field, "it is under Always Encrypted, so the server cannot compute with its values")
+		default:
 			listing.AddField(sqlsource.NameOf(row), field)
 		}
 	})

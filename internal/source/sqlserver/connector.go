@@ -30,7 +30,7 @@ func kind(name, title, example string, otherSchemes ...string) sqlsource.Kind {
 					{Name: "tenant", Hint: "the Entra ID tenant of a service principal, whose client id is the user"},
 					{Name: "encrypt", Hint: "how TLS is used; true by default", Choices: []string{"true", "strict", "false", "disable"}},
 					{Name: "trustservercertificate", Hint: "accept any certificate, such as the one that a server makes for itself", Choices: []string{"true", "false"}},
-					{Name: "sslrootcert", Hint: "the .pem file of the authority's certificate"},
+					{Name: "sslrootcert", Hint: "the file of the authority's certificate"},
 					{Name: "applicationintent", Hint: "ReadOnly picks a readable replica", Choices: []string{"ReadOnly", "ReadWrite"}},
 				}),
 		},

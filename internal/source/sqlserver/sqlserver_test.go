@@ -2,6 +2,7 @@ package sqlserver
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	mssql "github.com/microsoft/go-mssqldb"
@@ -11,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 	st "github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 func answers(first ...st.Answer) st.Catalog {
@@ -25,6 +27,8 @@ func answers(first ...st.Answer) st.Catalog {
 			dbo|Orders|parent|int|4|10|0|1|1
 			dbo|Orders|name|nvarchar|100|0|0|1|1
 			dbo|Orders|card|varchar|-1|0|0|1|0
+			dbo|Orders|graph_id_5F|bigint|8|19|0|0|3
+			dbo|Orders|ssn|char|11|0|0|1|2
 			dbo|Orders|cost|money|8|19|4|1|1
 			dbo|Orders|at|datetime|8|23|3|1|1
 			dbo|Orders|seen|datetimeoffset|10|34|7|1|1
@@ -46,6 +50,7 @@ func TestCatalog(t *testing.T) {
 		"Secrets": "table: id uuid!", "sales.Recent": "view: total decimal(18,2)",
 	})
 	orders := listed["Orders"]
+	st.Equal(t, strings.Contains(string(orders.Memo), `"ssn":"it is under Always Encrypted`), true)
 	st.Equal(t, []string{orders.SchemaTime, orders.DataSignal, orders.Fields[2].Native, listed["Secrets"].DataSignal},
 		[]string{"2026-01-02T03:04:05.123", "2026-02-01T10:00:00.003/1200", "nvarchar(50)", ""})
 	st.Equal(t, []bool{orders.KeysEnforced, orders.Unloadable == "", listed["Secrets"].Unloadable == ""}, []bool{true, true, false})
@@ -97,4 +102,13 @@ func TestErrors(t *testing.T) {
 	st.Equal(t, []bool{waking(mssql.Error{Number: 42109}), waking(mssql.Error{Number: 42108}), notInSnapshot(mssql.Error{Number: 41368})}, []bool{true, false, true})
 	both := mssql.Error{Number: 18456, All: []mssql.Error{{Number: 4060, Message: "Cannot open database"}, {Number: 18456}}}
 	st.WantProblem(t, classify(both), problem.NotFound, "Cannot open database")
+}
+
+func TestAQueryThatStartsWithWITHIsRefused(t *testing.T) {
+	for _, d := range []*dialect.Dialect{dialect.SQLServer, dialect.SQLServer2025, dialect.Synapse} {
+		_, err := d.NativeSelect("/* recent */ with r AS (SELECT 1 AS n) SELECT n FROM r")
+		st.WantProblem(t, err, problem.Invalid, "WITH", "view")
+		_, err = d.NativeSelect("SELECT n FROM dbo.t WITH (NOLOCK)")
+		st.Must(t, err)
+	}
 }

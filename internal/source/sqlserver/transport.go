@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"net/url"
+	"os"
 
 	"github.com/microsoft/go-mssqldb/azuread"
 	_ "github.com/microsoft/go-mssqldb/integratedauth/krb5" // registers the authenticator "krb5"
@@ -22,6 +23,14 @@ BEGIN TRANSACTION`
 
 // newTransport runs each session in a transaction that is rolled back, where the engine has such transactions.
 func newTransport(settings source.Settings, env source.Env, transactional bool) (*sqlsource.Driver, error) {
+	if settings["sslrootcert"] != "" && settings["encrypt"] != "disable" {
+		path, err := copyAsPEM(settings)
+		if err != nil {
+			return nil, err
+		}
+		defer os.Remove(path) // the connector reads it when it is made
+		settings = settings.With(source.Settings{"sslrootcert": path})
+	}
 	connector, err := azuread.NewConnector(connectionURL(settings, env))
 	if err != nil {
 		return nil, sqlsource.Unusable(err)

@@ -151,7 +151,7 @@ func (d *database) connect(ctx context.Context) (Conn, error) {
 }
 
 func (d *database) connectOnce(ctx context.Context) (conn Conn, waking bool, err error) {
-	limit := min(connectLimit, d.env.QueryTimeout)
+	limit := cmp.Or(d.engine.ConnectLimit, min(connectLimit, d.env.QueryTimeout))
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	conn, err = d.engine.Transport.Connect(limited)

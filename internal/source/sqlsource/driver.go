@@ -15,6 +15,8 @@ type Driver struct {
 	DB *sql.DB
 	// Tag starts each query as a comment, unless it is empty.
 	Tag string
+	// Admit refuses a server that Assay cannot read, before Setup is sent to it. Optional.
+	Admit func(ctx context.Context, conn *sql.Conn) error
 	// Setup runs once on each connection.
 	Setup []string
 	// Begin opens a session's snapshot and End closes it. Both are empty where the engine has none.
@@ -59,6 +61,11 @@ type driverConn struct {
 }
 
 func (c *driverConn) setUp(ctx context.Context) (err error) {
+	if c.Admit != nil {
+		if err := c.Admit(ctx, c.wire); err != nil {
+			return err
+		}
+	}
 	for _, statement := range c.Setup {
 		if _, err := c.wire.ExecContext(ctx, statement); err != nil {
 			return err

@@ -4,6 +4,7 @@ package sqlsource
 
 import (
 	"context"
+	"time"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -47,6 +48,8 @@ type Engine struct {
 	Unmask string
 	// Waking tells the error of a connection to a database that is on its way up. Optional.
 	Waking func(error) bool
+	// ConnectLimit replaces the usual wait for a connection, where a person must sign in. Optional.
+	ConnectLimit time.Duration
 	// Secrets are hidden in messages, for a driver that may repeat them.
 	Secrets []string
 }

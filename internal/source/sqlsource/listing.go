@@ -3,6 +3,8 @@ package sqlsource
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -35,6 +37,7 @@ type Listing struct {
 	defaultSchema string
 	containers    map[Name]*schema.Container
 	withheld      map[Name][]schema.Field
+	reasons       map[Name]map[string]string
 	keys          []*key
 	keysByName    map[keyName]*key
 }
@@ -56,6 +59,7 @@ func NewListing(found Schemas, wanted []string) (*Listing, error) {
 	l := &Listing{
 		Schemas: found.Usual, defaultSchema: found.Default,
 		containers: map[Name]*schema.Container{}, withheld: map[Name][]schema.Field{}, keysByName: map[keyName]*key{},
+		reasons: map[Name]map[string]string{},
 	}
 	if len(wanted) == 0 {
 		return l, nil
@@ -107,6 +111,14 @@ func (l *Listing) Withhold(name Name, field schema.Field) {
 	l.withheld[name] = append(l.withheld[name], field)
 }
 
+// WithholdBecause notes a field that no account can check, and the reason to give whoever tries.
+func (l *Listing) WithholdBecause(name Name, field schema.Field, reason string) {
+	if l.reasons[name] == nil {
+		l.reasons[name] = map[string]string{}
+	}
+	l.reasons[name][field.Name] = reason
+}
+
 // Annotate runs a query whose rows start with a schema and a table, and hands note each table with the rest of
 // its row. An account that may not run the query goes without.
 func (l *Listing) Annotate(ctx context.Context, q Querier, query string, note func(c *schema.Container, rest []string)) error {
@@ -138,12 +150,16 @@ func (l *Listing) Containers() []schema.Container {
 	containers := make([]schema.Container, 0, len(l.containers))
 	for name, c := range l.containers {
 		switch {
+		case len(c.Fields) > 0 && len(l.reasons[name]) > 0:
+			c.Memo, _ = json.Marshal(withheldMemo{l.reasons[name]}) // a map of texts always marshals
 		case len(c.Fields) > 0 && len(l.withheld[name]) > 0:
 			c.Memo = []byte(partlyListed)
 		case len(c.Fields) > 0 || c.Unloadable != "":
 		case len(l.withheld[name]) > 0:
 			c.Fields = l.withheld[name]
 			c.Unloadable = "the account may not read it; have an administrator GRANT SELECT on it to the account"
+		case len(l.reasons[name]) > 0:
+			c.Unloadable = "none of its fields can be checked: " + slices.Min(slices.Collect(maps.Values(l.reasons[name])))
 		default:
 			c.Unloadable = "it has no field that can be read; check that the account may select from it, and that what it reads still exists"
 		}

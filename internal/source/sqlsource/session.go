@@ -41,7 +41,7 @@ func (s *session) Relation(ctx context.Context, c schema.Container, _ source.Rea
 	if from, err = s.unmasked(ctx, c, from); err != nil {
 		return nil, err
 	}
-	relation := &source.Relation{From: from}
+	relation := &source.Relation{From: from, Withheld: withheldReasons(c)}
 	operand := s.database.engine.Operand
 	if operand == nil {
 		operand = sqlexpr.ColumnOperand

@@ -36,6 +36,9 @@ func (s *server) Connect(context.Context) (Conn, error) {
 func (s *server) Close() error { return nil }
 
 func (s *server) Query(_ context.Context, query string, each func([]any) error) error {
+	if strings.Contains(query, "refused") {
+		return Refusal.Problem("it cannot be named")
+	}
 	var cells []any
 	for _, item := range regexp.MustCompile(`count\(CASE WHEN "(\w+)" IS NULL THEN 1 END\) \+ (\d+)`).FindAllStringSubmatch(query, -1) {
 		cell, masked := s.masks[item[1]]
@@ -68,6 +71,33 @@ func TestAContainerWithAMaskedFieldIsAnError(t *testing.T) {
 	_, err := (&session{database: masking.database()}).Relation(t.Context(), view, source.Read{})
 	if !problem.Is(err, problem.Forbidden) || !strings.Contains(err.Error(), `masks card, pay of "v"`) || !strings.Contains(err.Error(), "grant UNMASK") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFieldThatRefusesTheProbeCostsOnlyItself(t *testing.T) {
+	table := schema.Container{Name: "t", Path: []string{"t"}, Fields: []schema.Field{{Name: "id"}, {Name: "refused"}, {Name: "card"}}}
+	if _, err := (&session{database: (&server{}).database()}).Relation(t.Context(), table, source.Read{}); err != nil {
+		t.Errorf("with no mask: %v", err)
+	}
+	masking := &server{masks: map[string]any{"card": 0}}
+	if _, err := (&session{database: masking.database()}).Relation(t.Context(), table, source.Read{}); !problem.Is(err, problem.Forbidden) {
+		t.Errorf("with a mask beside it: %v", err)
+	}
+	table.Path = []string{"refused"}
+	if _, err := (&session{database: masking.database()}).Relation(t.Context(), table, source.Read{}); !problem.Is(err, problem.Rejected) {
+		t.Errorf("when the table is refused: %v", err)
+	}
+}
+
+func TestTheReasonForWithholdingReachesTheRelation(t *testing.T) {
+	listing, _ := NewListing(Schemas{}, nil)
+	table := Name{"s", "t"}
+	listing.AddTable(table, schema.Container{Kind: schema.Table})
+	listing.AddField(table, schema.Field{Name: "id"})
+	listing.WithholdBecause(table, schema.Field{Name: "card"}, "it is encrypted")
+	relation, err := (&session{database: (&server{}).database()}).Relation(t.Context(), listing.Containers()[0], source.Read{})
+	if err != nil || len(relation.Operands) != 1 || relation.Withheld["card"] != "it is encrypted" {
+		t.Errorf("got %+v, %v", relation, err)
 	}
 }
 

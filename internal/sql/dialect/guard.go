@@ -37,6 +37,10 @@ func (d *Dialect) NativeSelect(text string) (sqlexpr.From, error) {
 	if !slices.Contains([]string{"SELECT", "WITH", "VALUES", "FROM", "TABLE"}, g.firstWord) {
 		return nil, g.refuse("is not a SELECT").WithCure("start it with SELECT or WITH")
 	}
+	if g.firstWord == "WITH" && d.spelling().noNestedWith {
+		return nil, g.refuse("starts with WITH, which this engine does not take inside another query").
+			WithCure("write each named query as a subquery after FROM or JOIN, or put the whole in a view")
+	}
 	return sqlexpr.NativeFrom{SQL: "(" + g.text() + ") assay_query"}, nil
 }
 

@@ -70,6 +70,7 @@ type spelling struct {
 	clipsCasts     bool // a number too large for its CAST is not an error
 	anyWindow      bool // every aggregate, distinct ones too, can be computed over a window
 	noNullsLast    bool // ORDER BY lacks NULLS LAST
+	noNestedWith   bool // WITH can only begin a statement
 	// keysByMin means that a grouping key that is not a bare column is recognised only as a whole select item.
 	keysByMin bool
 	// noValues means that constant rows are written as a union of queries.

@@ -43,6 +43,7 @@ func transactSQL() *spelling {
 	s.exact, s.unpadded = "CAST($1 AS nvarchar(max))"+transactExact, "$1 + nchar(0)"
 	s.noBooleans, s.noNullsLast, s.strictDivision, s.keepsPlaces = true, true, true, transactKeepsPlaces
 	s.limit, s.anyOrder, s.maxList, s.timeDigits = "", "ORDER BY (SELECT NULL)", 2000, 7
+	s.noNestedWith = true
 	s.maxCases = 8 // of ten, since a query may put two more around an expression
 
 	s.types = byType{

@@ -125,7 +125,7 @@ func (l library) addNumbers() {
 		return defined(FnLn, AsFloat(x), FnLe, "a logarithm met a number that is not positive")
 	}
 	l.add("abs", "number", func(b *binder, args []term) term {
-		if isLength(args[0]) {
+		if isLength(args[0]) || hasSpan(args[0]) {
 			return spanTerm(abs(b.microseconds(args[0])))
 		}
 		return term{expr: abs(b.number(args[0]))}

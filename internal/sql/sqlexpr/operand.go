@@ -18,9 +18,18 @@ type Operand struct {
 	Fits Expr
 	// Precise, if set, is the canonical text of a time whose digits past the microsecond Typed lacks.
 	Precise Expr
-	// Large marks a text that the source cannot sort, and whose typed face fails on a long value.
+	// Large marks a value that the source cannot sort, and whose typed face may fail.
 	Large bool
+	// Prefix and Length are set for a large value, and never fail. Prefix has its first PrefixLength characters or bytes.
+	Prefix, Length Expr
+	// Placeholder is set for a value that cannot be fetched. It is a text that is NULL only where the value is missing.
+	Placeholder Expr
+	// Span is set for a length of time, and gives it in microseconds.
+	Span Expr
 }
+
+// PrefixLength is how much of a large value its Prefix has.
+const PrefixLength = 1000
 
 // ColumnOf is the column that holds a field.
 func ColumnOf(field schema.Field) Column {
@@ -39,7 +48,10 @@ func ColumnOperand(field schema.Field) Operand {
 
 // Presence is the cheapest face that is NULL exactly where the value is missing.
 func (o Operand) Presence() Expr {
-	if o.Fits != nil || o.Large {
+	switch {
+	case o.Placeholder != nil:
+		return o.Placeholder
+	case o.Fits != nil, o.Large && o.Field.Type == schema.Text:
 		return o.Written
 	}
 	return o.Typed

@@ -85,7 +85,7 @@ func (b *binder) test(name string, at int, args []term) Expr {
 }
 
 func (b *binder) compare(fn Func, at int, left, right term) Expr {
-	if isLength(left) || isLength(right) {
+	if comparesLengths(fn, left, right) {
 		return Test(fn, b.microseconds(left), b.microseconds(right))
 	}
 	if (fn == FnEq || fn == FnNe) && (b.namesMisfit(left, right) || b.namesMisfit(right, left)) {

@@ -100,6 +100,29 @@ func isLength(t term) bool {
 	return isInterval || (t.span != nil && t.kind() != schema.Integer)
 }
 
+// hasSpan reports whether a term is a field that holds lengths of time. Where no length is called for, it is text.
+func hasSpan(t term) bool { return t.field != nil && t.field.Span != nil }
+
+// comparesLengths reports whether a comparison is one of lengths of time. A field that holds them may also
+// be tested for equality with its own text, such as '01:00:00'.
+func comparesLengths(fn Func, left, right term) bool {
+	if isLength(left) || isLength(right) {
+		return true
+	}
+	if hasSpan(right) {
+		left, right = right, left
+	}
+	if !hasSpan(left) {
+		return false
+	}
+	if right.loose {
+		if by, ok := parseInterval(right.expr.(Literal).Value.Text); ok && by.Months == 0 {
+			return true
+		}
+	}
+	return hasSpan(right) || fn != FnEq && fn != FnNe
+}
+
 func (b *binder) microseconds(t term) Expr {
 	if t.loose {
 		t = b.interval(t, "")
@@ -108,6 +131,8 @@ func (b *binder) microseconds(t term) Expr {
 	switch {
 	case t.span != nil:
 		return t.span
+	case hasSpan(t):
+		return t.field.Span
 	case !isInterval:
 		return b.fail(errorAt(t.at, "expected a length of time").WithCure("write one like INTERVAL '3 days'")).expr
 	case by.Months != 0:
@@ -254,7 +279,7 @@ func (b *binder) extract(args []term) term {
 func (b *binder) part(name string, at int, of term) Expr {
 	switch name {
 	case "epoch":
-		if isLength(of) {
+		if isLength(of) || hasSpan(of) {
 			return ratio{b.microseconds(of), Int(time.Second.Microseconds())}.value()
 		}
 		return ratio{epoch(ToInstant(b.moment(of), b.Zone)), Int(time.Second.Microseconds())}.value()
