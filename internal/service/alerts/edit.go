@@ -72,18 +72,20 @@ func (s *Service) Update(ctx context.Context, id int64, change AlertUpdate) (Ale
 	ptr.Assign(&row.Owners, change.Owners)
 	ptr.Assign(&row.Severities, change.Severities)
 	// A signing secret never leaves Assay, but a password or a routing key would go to the new server.
-	if change.Secret == nil && before.Secret != "" && row.Channel != alert.Webhook && hostOf(destination.URL) != hostOf(before.URL) {
+	if change.Secret == nil && before.Secret != "" && row.Channel != alert.Webhook && serversOf(destination.URL) != serversOf(before.URL) {
 		return Alert{}, problem.New(problem.Invalid, "the stored secret is not sent to another server").WithCure("give the secret again")
 	}
 	return s.save(ctx, row, destination, change.Tags, "alert.update", change.describe())
 }
 
-func hostOf(address string) string {
+// serversOf names whoever gets the secret of a URL: its host, and the OAuth token endpoint of a mail server.
+func serversOf(address string) string {
 	parsed, err := url.Parse(strings.TrimSpace(address))
 	if err != nil {
 		return ""
 	}
-	return parsed.Host
+	query := parsed.Query()
+	return strings.Join([]string{parsed.Host, query.Get("token_url"), query.Get("tenant")}, " ")
 }
 
 // describe names what is given, and no value of a secret.
