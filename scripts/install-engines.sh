@@ -45,9 +45,10 @@ from_conda() {
 	fi
 }
 
+# from_npm PACKAGE PROOF: PROOF is a path under node_modules that a whole installation has.
 from_npm() {
-	name=$1 program=$2
-	[ ! -e "$engines/$name/node_modules/.bin/$program" ] || return 0
+	name=$1 proof=$2
+	[ ! -e "$engines/$name/node_modules/$proof" ] || return 0
 	if ! command -v npm >/dev/null; then
 		skip "$name" "it comes from npm, so install Node.js first"
 		return
@@ -64,6 +65,7 @@ from_conda trino opt/trino-server trino-server=434 openjdk=17 # Spark runs on th
 from_conda spark bin/spark-submit pyspark=4.1
 from_conda seaweedfs bin/weed seaweedfs
 from_conda sqlglot bin/python sqlglot
-from_npm azurite azurite-blob
+from_npm azurite .bin/azurite-blob
+from_npm chdb @chdb # ClickHouse as a library
 
 [ "$skipped" = 0 ] || [ "${CI:-}" != true ]

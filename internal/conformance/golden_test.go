@@ -75,6 +75,8 @@ func TestEnginesWithoutAServer(t *testing.T) {
 		{dialect.Db2, "", nil, []string{nanCase}},
 		{dialect.Snowflake, "snowflake", nil, nil},
 		{dialect.Databricks, "databricks", nil, nil},
+		{dialect.Redshift, "redshift", nil, nil},
+		{dialect.BigQuery, "bigquery", nil, nil},
 	} {
 		t.Run(e.dialect.Name, func(t *testing.T) {
 			t.Parallel()

@@ -30,6 +30,9 @@ func columns(notHeld []string) []column {
 		"1000-01-01 00:00:00", "1969-12-31 23:59:59.999999", "2024-02-29 00:00:00", "2026-03-15 12:00:00",
 		"2026-03-15 12:00:00.000001", "9999-12-31 23:59:59.999999",
 	}
+	if slices.Contains(notHeld, farTimes) {
+		dates, times = dates[1:len(dates)-1], times[1:len(times)-1]
+	}
 	floatCells, textCells := floats, texts
 	if slices.Contains(notHeld, emptyTextCase) {
 		textCells = texts[1:]

@@ -26,6 +26,8 @@ const (
 	nanCase       = "NaN and infinity"
 	wideCase      = "numbers beyond a float"
 	wideRefCase   = "quotients of aggregates"
+	// farTimes is no case. It keeps the years 1000 and 9999 out of random tables.
+	farTimes = "times centuries away"
 )
 
 func places() []place {
@@ -34,6 +36,7 @@ func places() []place {
 		{"csv", fileHost(".csv", hasNoEmptyText, writeCSV), []string{emptyTextCase}},
 		{"sqlite", sqliteHost(), []string{nanCase, wideCase, wideRefCase}},
 		{"duckdb", duckDBHost(), []string{misfitCase, zeroDateCase}},
+		{"clickhouse", clickHouseHost, []string{misfitCase, zeroDateCase, farTimes}},
 		{"postgres", postgresServer().host, []string{misfitCase, zeroDateCase}},
 		{"mysql", mySQLServer(testengine.MySQL).host, []string{misfitCase, nanCase}},
 		{"mariadb", mySQLServer(testengine.MariaDB).host, []string{misfitCase, nanCase}},

@@ -39,6 +39,8 @@ type UnitSummary struct {
 	ContainerStatus string      `json:"container_status,omitempty"`
 	Records         int64       `json:"records,omitempty"`
 	Reused          scan.Reused `json:"reused,omitzero"`
+	// BytesBilled is what a source that bills by bytes charged for its queries.
+	BytesBilled int64 `json:"bytes_billed,omitempty"`
 	// Limited means that the read stopped at the record limit.
 	Limited bool `json:"limited,omitempty"`
 	// Checks counts those that were asserted, of ActiveChecks.

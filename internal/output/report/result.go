@@ -78,6 +78,10 @@ type Container struct {
 	Notes []string `json:"notes,omitempty"`
 	// SQL holds the queries that a dry run would send.
 	SQL []string `json:"sql,omitempty"`
+	// BytesBilled is what a source that bills by bytes charged for its queries. In a dry run, BytesEstimated is the
+	// most that those in SQL would cost.
+	BytesBilled    int64 `json:"bytes_billed,omitempty"`
+	BytesEstimated int64 `json:"bytes_estimated,omitempty"`
 }
 
 // Field is a container's field.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
@@ -94,6 +96,13 @@ func (s *Stored) Report(now time.Time) (result report.Result, byID map[int64]*re
 	for i, unit := range finished {
 		byID[unit.ContainerID] = &result.Containers[len(op.Refusals)+i]
 	}
+	var billed int64
+	for _, unit := range s.Units {
+		billed += unit.Summary.BytesBilled
+	}
+	if billed > 0 {
+		result.Notes = append(result.Notes, "the source billed "+humanize.Bytes(uint64(billed)))
+	}
 	if left := len(s.Units) - len(finished); left > 0 && op.Status.Ended() {
 		note := fmt.Sprintf("%s left undone; `assay operation resume %d` does the rest", console.Count(left, "container"), op.ID)
 		result.Notes = append(result.Notes, note)
@@ -110,6 +119,7 @@ func (s *Stored) container(unit store.Unit) report.Container {
 	c.Profiled, c.ProfileReason, c.SavedSeconds = summary.Profiled, summary.ProfileReason, summary.SavedSeconds
 	c.Stale, c.Limited, c.Inferred = summary.Stale, summary.Limited, len(summary.Inferred)
 	c.Changes, c.Notes, c.Reused = summary.Changes, summary.Notes, summary.Reused
+	c.BytesBilled = summary.BytesBilled
 	if len(summary.Key) > 0 {
 		c.Key = summary.Key
 	}

@@ -3,6 +3,9 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
@@ -10,6 +13,7 @@ import (
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/results"
+	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -58,6 +62,9 @@ func (r *Run) explain(ctx context.Context) (report.Result, error) {
 		}
 		result.Containers = append(result.Containers, container)
 	}
+	if meter, ok := r.conn.Source.(source.Metered); ok {
+		result.Notes = append(result.Notes, describeEstimate(result.Containers, meter.MaxBytes()))
+	}
 	return result, nil
 }
 
@@ -76,8 +83,37 @@ func (t *Task) explain(ctx context.Context) (report.Container, error) {
 	if err == nil {
 		err = t.Run.kind.Explain(ctx, t, &container)
 	}
+	if meter, ok := t.Run.conn.Source.(source.Metered); ok && err == nil {
+		err = t.estimate(ctx, meter, &container)
+	}
 	if problem.IsPermanent(err) {
 		container.Error, err = report.Nullable(t.Masked(err)), nil
 	}
 	return container, err
+}
+
+// estimate adds up what the container's queries would be billed. One that the source rejects would cost nothing.
+func (t *Task) estimate(ctx context.Context, meter source.Metered, container *report.Container) error {
+	for _, query := range container.SQL {
+		bytes, err := meter.Estimate(ctx, t.Session.Target.Container, query)
+		if problem.Is(err, problem.Rejected) {
+			container.Notes = append(container.Notes, "a query has no estimate: "+t.Masked(err))
+		} else if err != nil {
+			return err
+		}
+		container.BytesEstimated += bytes
+	}
+	if len(container.SQL) > 0 {
+		container.Notes = append(container.Notes, "its queries would be billed up to "+humanize.Bytes(uint64(container.BytesEstimated)))
+	}
+	return nil
+}
+
+func describeEstimate(containers []report.Container, maxBytes int64) string {
+	var total int64
+	for _, container := range containers {
+		total += container.BytesEstimated
+	}
+	return fmt.Sprintf("the queries shown would be billed up to %s; profiles, loads and examples cost more, and a run stops at its cap of %s",
+		humanize.Bytes(uint64(total)), humanize.Bytes(uint64(maxBytes)))
 }

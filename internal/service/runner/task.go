@@ -5,11 +5,13 @@ import (
 	"errors"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -96,7 +98,10 @@ func (t *Task) perform(ctx context.Context) error {
 	if err := t.attach(); err != nil {
 		return err
 	}
-	err := run.Retry(ctx, t.Unit.Container, func() error { return t.attempt(ctx) })
+	var billed atomic.Int64
+	earlier := t.Unit.Summary.BytesBilled
+	err := run.Retry(ctx, t.Unit.Container, func() error { return t.attempt(source.WithBill(ctx, &billed)) })
+	t.Unit.Summary.BytesBilled = earlier + billed.Load()
 	if err != nil && ctx.Err() != nil || errors.Is(err, errClaimLost) {
 		return err
 	}

@@ -3,6 +3,8 @@ package connectors
 
 import (
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/bigquery"
+	"github.com/assay-dq/assay/internal/source/clickhouse"
 	"github.com/assay-dq/assay/internal/source/databricks"
 	"github.com/assay-dq/assay/internal/source/db2"
 	"github.com/assay-dq/assay/internal/source/duckdb"
@@ -11,6 +13,7 @@ import (
 	"github.com/assay-dq/assay/internal/source/objectstore"
 	"github.com/assay-dq/assay/internal/source/oracle"
 	"github.com/assay-dq/assay/internal/source/postgres"
+	"github.com/assay-dq/assay/internal/source/redshift"
 	"github.com/assay-dq/assay/internal/source/snowflake"
 	"github.com/assay-dq/assay/internal/source/spark"
 	"github.com/assay-dq/assay/internal/source/sqlite"
@@ -23,7 +26,7 @@ func All() source.Registry {
 	return source.Registry{
 		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, sqlite.Connector, duckdb.Connector,
 		postgres.Connector, mysql.Connector,
-		trino.Connector, spark.Connector, databricks.Connector, snowflake.Connector,
+		trino.Connector, spark.Connector, databricks.Connector, snowflake.Connector, bigquery.Connector, redshift.Connector, clickhouse.Connector,
 		sqlserver.Connector, sqlserver.AzureSQL, sqlserver.Synapse, oracle.Connector, db2.Connector,
 	}
 }

@@ -68,6 +68,7 @@ func TestTypes(t *testing.T) {
 	r.WantFirstRow(t, opened, map[string]string{
 		"single": "0.1", "mood": "z", "address": `{"city":"Oslo"}`, "list": "[1,2]", "second": "2026-01-02 03:04:05", "span": "1 day",
 	})
+	r.Want(t, "86400000000", r.Operand("span").Span)
 	city, _ := r.Member("address.city")
 	r.Want(t, "Oslo|true", city.Typed, sqlexpr.Test(sqlexpr.FnGt, r.Operand("mood").Typed, sqlexpr.Str("a")))
 }

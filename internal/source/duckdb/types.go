@@ -19,6 +19,10 @@ func operand(field schema.Field) sqlexpr.Operand {
 		return sqlsource.Widened(field, "VARCHAR", "FLOAT", "DOUBLE")
 	case field.Native == "TIMESTAMP_S", field.Native == "TIMESTAMP_MS":
 		return sqlsource.Converted(field, "CAST($1 AS TIMESTAMP)")
+	case field.Native == "INTERVAL":
+		interval := sqlsource.KnownByText(field, local.AsText("$1", field.Type))
+		interval.Span = sqlsource.Over(field, "epoch_us($1)", schema.Integer)
+		return interval
 	case field.Type.IsOpaque() && field.Type != schema.Binary:
 		return sqlsource.KnownByText(field, local.AsText("$1", field.Type))
 	}

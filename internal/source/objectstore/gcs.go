@@ -1,24 +1,20 @@
 package objectstore
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strconv"
 
 	"cloud.google.com/go/storage"
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/gcsblob"
 	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/google"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/option"
 
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/googleauth"
 )
 
 const (
@@ -47,7 +43,7 @@ func openGCS(ctx context.Context, settings source.Settings, env source.Env) (*bl
 	ctx = context.WithoutCancel(ctx) // tokens are renewed under it for as long as the source is open
 	web := &http.Client{Transport: newTransport(env)}
 	if settings[authSetting] != anonymousAuth {
-		tokens, err := googleTokens(ctx, settings)
+		tokens, err := googleauth.Tokens(ctx, settings["key"], settings[authSetting] == instanceAuth, storage.ScopeReadOnly)
 		if err != nil {
 			return nil, noCredentials(gcsTitle, err.Error(), gcsSignIn)
 		}
@@ -64,28 +60,6 @@ func openGCS(ctx context.Context, settings source.Settings, env source.Env) (*bl
 	}
 	client.SetRetry(storage.WithMaxAttempts(attempts))
 	return gcsblob.OpenBucket(ctx, nil, settings[bucketSetting], &gcsblob.Options{Client: client})
-}
-
-func googleTokens(ctx context.Context, settings source.Settings) (oauth2.TokenSource, error) {
-	if settings[authSetting] == instanceAuth {
-		return google.ComputeTokenSource("", storage.ScopeReadOnly), nil
-	}
-	// A key from a setting must be a service account's: other kinds can name files to read and programs to run.
-	key, kind := []byte(settings["key"]), struct{ Type google.CredentialsType }{google.ServiceAccount}
-	if len(key) == 0 {
-		home, _ := os.UserHomeDir()
-		login := filepath.Join(cmp.Or(os.Getenv("CLOUDSDK_CONFIG"), filepath.Join(home, ".config", "gcloud")), "application_default_credentials.json")
-		var err error
-		if key, err = os.ReadFile(cmp.Or(os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"), login)); err != nil {
-			return nil, errors.New("no credentials were found")
-		}
-		_ = json.Unmarshal(key, &kind) // a file that is no JSON is refused below
-	}
-	found, err := google.CredentialsFromJSONWithType(ctx, key, kind.Type, storage.ScopeReadOnly)
-	if err != nil {
-		return nil, errors.New("the key is not a JSON key as Google gives them")
-	}
-	return found.TokenSource, nil
 }
 
 func gcsTag(object *blob.ListObject) string {

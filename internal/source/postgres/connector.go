@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
@@ -49,7 +50,7 @@ func fill(settings source.Settings) (source.Settings, error) {
 	if settings["host"] != "" && settings["port"] != "" && settings["user"] != "" && settings["database"] != "" {
 		return settings, nil
 	}
-	config, err := parseConfig(settings)
+	config, err := ParseConfig(settings)
 	if err != nil {
 		return nil, err
 	}
@@ -57,8 +58,8 @@ func fill(settings source.Settings) (source.Settings, error) {
 	return implied.With(source.Settings{"database": config.Database}).With(settings), nil
 }
 
-// parseConfig lets the driver apply the environment, the service file and the password file.
-func parseConfig(settings source.Settings) (*pgconn.Config, error) {
+// ParseConfig lets the driver apply the environment, the service file and the password file.
+func ParseConfig(settings source.Settings) (*pgconn.Config, error) {
 	parameters := url.Values{}
 	for name, value := range settings {
 		if value != "" && name != "schema" && name != rowSecurity && name != "password_file" && name != "password" {
@@ -75,11 +76,15 @@ func parseConfig(settings source.Settings) (*pgconn.Config, error) {
 	if password := settings["password"]; password != "" {
 		config.Password = password
 	}
+	config.RuntimeParams["client_encoding"] = "UTF8"
+	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
+		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelWait}
+	}
 	return config, nil
 }
 
 func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, error) {
-	config, err := parseConfig(settings)
+	config, err := ParseConfig(settings)
 	if err != nil {
 		return sqlsource.Engine{}, err
 	}
@@ -88,7 +93,7 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 	return sqlsource.Engine{
 		Dialect:   dialect.Postgres,
 		Transport: newTransport(config, env, sqlsource.SchemaList(settings), allowPolicies),
-		Classify:  classify,
+		Classify:  Classify,
 		Schemas:   sqlsource.ReadSchemas(schemasQuery),
 		UseSchema: useSchema,
 		Catalog: func(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {

@@ -15,7 +15,8 @@ const (
 	wrongObjectType = "42809"
 )
 
-func classify(err error) *problem.Error {
+// Classify classes the errors of the wire protocol by their SQLSTATE.
+func Classify(err error) *problem.Error {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !ok && strings.Contains(err.Error(), "server refused TLS connection") && !strings.Contains(err.Error(), "\n\t"):

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/sqlsource"
@@ -31,10 +31,6 @@ type transport struct {
 }
 
 func newTransport(config *pgconn.Config, env source.Env, schemas []string, allowPolicies bool) *transport {
-	config.RuntimeParams["client_encoding"] = "UTF8"
-	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelWait}
-	}
 	var calls []string
 	set := func(name, value string) {
 		calls = append(calls, fmt.Sprintf("pg_catalog.set_config('%s', %s, true)", name, value))
@@ -78,7 +74,26 @@ func (t *transport) Connect(ctx context.Context) (sqlsource.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &conn{transport: t, wire: wire}, nil
+	opened := &conn{transport: t, wire: wire}
+	if err := refuseLookalike(wire); err != nil {
+		opened.Close()
+		return nil, err
+	}
+	return opened, nil
+}
+
+// refuseLookalike tells other engines by their greeting, before any statement is sent. Redshift's LOCK has no
+// modes, and would keep every other reader out.
+func refuseLookalike(wire *pgconn.PgConn) error {
+	const redshiftVersion = "8.0.2"
+	switch {
+	case wire.ParameterStatus("padb_version") != "" || wire.ParameterStatus("server_version") == redshiftVersion:
+		return problem.New(problem.Invalid, "the server is Amazon Redshift, not PostgreSQL").WithCure("start the URL with redshift://")
+	case wire.ParameterStatus("crdb_version") != "":
+		return problem.New(problem.Invalid, "the server is CockroachDB, for which Assay has no connector").
+			WithCure("export the tables as Parquet or CSV files, and scan those")
+	}
+	return nil
 }
 
 func (t *transport) Close() error { return nil }
@@ -161,7 +176,7 @@ func (c *conn) Query(ctx context.Context, query string, each func(cells []any) e
 		cells := make([]any, len(columns))
 		for result.NextRow() {
 			for i, text := range result.Values() {
-				cells[i] = cell(text, columns[i].DataTypeOID)
+				cells[i] = Cell(text, columns[i].DataTypeOID)
 			}
 			if err := each(cells); err != nil {
 				return err
@@ -171,7 +186,8 @@ func (c *conn) Query(ctx context.Context, query string, each func(cells []any) e
 	})
 }
 
-func cell(text []byte, typeID uint32) any {
+// Cell turns a value of the wire protocol, in text, into what sqlsource.Decode takes.
+func Cell(text []byte, typeID uint32) any {
 	switch {
 	case text == nil:
 		return nil

@@ -14,6 +14,8 @@ func Statement(words string) func(quoted string) string {
 	return func(quoted string) string { return words + " " + quoted }
 }
 
+func (e Engine) changesSchema() bool { return e.UseSchema != nil || e.SetSchema != nil }
+
 // resolveSchema spells a computed container's schema as the engine does. Without one, it is the datastore's first.
 func (s *session) resolveSchema(ctx context.Context, c schema.Container) ([]string, error) {
 	engine, wanted := s.database.engine, c.Path
@@ -31,7 +33,7 @@ func (s *session) resolveSchema(ctx context.Context, c schema.Container) ([]stri
 	if err != nil {
 		return nil, err
 	}
-	if engine.UseSchema == nil && listing.defaultSchema != found.Default {
+	if !engine.changesSchema() && listing.defaultSchema != found.Default {
 		if err := engine.Catalog(ctx, s, listing); err != nil {
 			return nil, err
 		}
@@ -54,7 +56,7 @@ func refuseBareNames(c schema.Container, listing *Listing) error {
 
 // adoptSchema has the session's bare names resolve as a computed container needs. Tables are always named in full.
 func (s *session) adoptSchema(c schema.Container) error {
-	if c.Kind != schema.Computed || s.database.engine.UseSchema == nil {
+	if c.Kind != schema.Computed || !s.database.engine.changesSchema() {
 		return nil
 	}
 	wanted := strings.Join(c.Path, "")
@@ -71,6 +73,10 @@ func (s *session) useSchema(ctx context.Context) error {
 		return nil
 	}
 	engine := s.database.engine
+	if engine.SetSchema != nil {
+		engine.SetSchema(s.conn, s.schema)
+		return nil
+	}
 	err := s.conn.Query(ctx, engine.UseSchema(engine.Dialect.Quote(s.schema)), func([]any) error { return nil })
 	s.inSchema = err == nil
 	return err

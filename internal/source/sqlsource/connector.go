@@ -59,7 +59,15 @@ func Open(ctx context.Context, engine Engine, env source.Env, name string, schem
 		opened.Close()
 		return nil, err
 	}
+	if engine.Meter != nil {
+		return metered{opened, engine.Meter}, nil
+	}
 	return opened, nil
+}
+
+type metered struct {
+	source.Source
+	source.Metered
 }
 
 // findSecrets fills each secret that has no value from the file that its setting NAME_file names, or else from

@@ -33,6 +33,8 @@ type Engine struct {
 	Describe func(ctx context.Context, q Querier, query string) ([]schema.Field, error)
 	// UseSchema gives the statement that has bare names resolve in a schema, whose name is quoted. Optional.
 	UseSchema func(quoted string) string
+	// SetSchema does the same for a connection that names the schema in each request. Optional.
+	SetSchema func(conn Conn, name string)
 	// Natives gives the full native types of a container's fields by name, where the listing has less. Optional.
 	Natives func(ctx context.Context, q Querier, c schema.Container) (map[string]string, error)
 	// Operand reads a field whose type needs care. Optional.
@@ -43,6 +45,8 @@ type Engine struct {
 	Size func(ctx context.Context, q Querier, c schema.Container, want source.SizeRequest) (source.Size, error)
 	// Figures reads the exact rows of a table, and when it last changed, from the engine's metadata. Optional.
 	Figures func(ctx context.Context, q Querier, c schema.Container) (source.Size, error)
+	// Meter is set where queries are billed by their bytes.
+	Meter source.Metered
 	// Unmask is how an account gets to see real values, on an engine that masks whatever a query computes from a
 	// protected field. Each container is then tested for such fields before it is read. Optional.
 	Unmask string

@@ -106,7 +106,7 @@ func (d *database) classify(err error) *problem.Error {
 	classed, ok := errors.AsType[*problem.Error](err)
 	if !ok {
 		if classed = d.engine.Classify(err); classed == nil {
-			classed = classifyNetwork(err)
+			classed = ClassifyNetwork(err)
 		}
 	}
 	cause := d.hideSecrets(classed.Unwrap().Error())
@@ -128,7 +128,8 @@ func (d *database) hideSecrets(text string) string {
 	return text
 }
 
-func classifyNetwork(err error) *problem.Error {
+// ClassifyNetwork classes an error that is not the engine's own.
+func ClassifyNetwork(err error) *problem.Error {
 	if unknown, ok := errors.AsType[*net.DNSError](err); ok {
 		return problem.New(problem.Unavailable, "the host %q was not found", unknown.Name).WithCure("check its name in the URL")
 	}

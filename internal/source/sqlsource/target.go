@@ -1,6 +1,7 @@
 package sqlsource
 
 import (
+	"cmp"
 	"maps"
 	"net"
 	"net/url"
@@ -14,6 +15,8 @@ import (
 
 // Form says how a connector's URLs are laid out. Every other setting is a query parameter.
 type Form struct {
+	// Host names the setting that the URL's host stands for, where that is no server. Optional.
+	Host string
 	// Path names the settings that the parts of the path stand for.
 	Path []string
 	// Identity names the parameters that, like the user, host, port and path, tell one datastore from another.
@@ -29,7 +32,7 @@ func (f Form) parse(c source.Connector, target string) (source.Settings, error) 
 		return nil, problem.New(problem.Invalid, "%q is not a valid URL", source.Redact(target)).
 			WithCure("write it like %s, and percent-encode any of @ : / ? # %% in the password (@ is %%40)", c.Example)
 	}
-	settings := source.Settings{"host": strings.ToLower(address.Hostname()), "port": address.Port(), "user": address.User.Username()}
+	settings := source.Settings{cmp.Or(f.Host, "host"): strings.ToLower(address.Hostname()), "port": address.Port(), "user": address.User.Username()}
 	settings["password"], _ = address.User.Password()
 	path := strings.FieldsFunc(address.EscapedPath(), func(r rune) bool { return r == '/' })
 	if len(path) > len(f.Path) {
@@ -83,7 +86,7 @@ func (f Form) complete(c source.Connector, settings source.Settings) (source.Set
 }
 
 func (f Form) describe(c source.Connector, settings source.Settings) string {
-	address := url.URL{Scheme: c.Schemes[0], Host: Address(settings)}
+	address := url.URL{Scheme: c.Schemes[0], Host: cmp.Or(settings[f.Host], Address(settings))}
 	identity := append([]string{"schema"}, f.Identity...)
 	if strings.ContainsAny(settings["host"], "/,") {
 		address.Host, identity = "", append(identity, "host", "port")

@@ -30,6 +30,7 @@ func (r *renderer) call(e sqlexpr.Call) fragment {
 		if len(e.Args) == 1 {
 			return r.value(first)
 		}
+		r.refuseMixedScales(e.Args)
 		return atom("coalesce(" + joinSQL(r.values(e.Args)) + ")")
 	case sqlexpr.FnFail:
 		return r.form(string(e.Fn), string(e.Of), r.value(first), r.value(e.Args[1]), atom(r.typeName(e.Of)))

@@ -180,6 +180,13 @@ func (r *renderer) in(e sqlexpr.In) fragment {
 	if len(e.List) == 0 {
 		return r.condition(sqlexpr.If(sqlexpr.IsNotNull(e.Value), sqlexpr.Bool(false), nil))
 	}
+	if r.castsLists && mayRound(e) {
+		tests := make([]sqlexpr.Expr, len(e.List))
+		for i, constant := range e.List {
+			tests[i] = sqlexpr.Test(sqlexpr.FnEq, e.Value, sqlexpr.Lit(constant))
+		}
+		return r.operands(sqlexpr.FnOr, tests)
+	}
 	size := r.maxList
 	if size == 0 {
 		size = len(e.List)
@@ -194,6 +201,15 @@ func (r *renderer) in(e sqlexpr.In) fragment {
 		tests = append(tests, value+" IN ("+joinSQL(list)+")")
 	}
 	return compound(strings.Join(tests, " OR "))
+}
+
+// mayRound reports whether a constant of the list could change if it were given the value's type. Such an engine
+// also looks floats up by their bits, in which -0 is not 0.
+func mayRound(e sqlexpr.In) bool {
+	return e.Value.Type() == schema.Decimal || e.Value.Type() == schema.Float || slices.ContainsFunc(e.List, func(constant schema.Value) bool {
+		_, isSmall := constant.Int()
+		return constant.Type != e.Value.Type() || constant.Type == schema.Integer && !isSmall
+	})
 }
 
 // comparedAsText reports whether values of t are compared by their text.

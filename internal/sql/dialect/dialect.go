@@ -64,7 +64,12 @@ func (s *spelling) quote(parts ...string) string {
 	opening, closing := s.nameQuotes[:1], s.nameQuotes[1:]
 	quoted := make([]string, len(parts))
 	for i, part := range parts {
-		quoted[i] = opening + strings.ReplaceAll(part, closing, closing+closing) + closing
+		if s.escapedNames {
+			part = strings.NewReplacer(`\`, `\\`, closing, fmt.Sprintf(`\x%x`, closing), "\n", `\n`).Replace(part)
+		} else {
+			part = strings.ReplaceAll(part, closing, closing+closing)
+		}
+		quoted[i] = opening + part + closing
 	}
 	return strings.Join(quoted, ".")
 }

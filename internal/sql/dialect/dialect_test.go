@@ -11,7 +11,8 @@ import (
 )
 
 func all() []*Dialect {
-	return []*Dialect{DuckDB, Postgres, MySQL, MariaDB, Trino, Spark, Databricks, SQLServer, SQLServer2025, Synapse, Oracle, Db2, Snowflake}
+	return []*Dialect{DuckDB, Postgres, MySQL, MariaDB, Trino, Spark, Databricks, SQLServer, SQLServer2025, Synapse, Oracle, Db2, Snowflake,
+		Redshift, BigQuery, ClickHouse}
 }
 
 func bind(text string) (sqlexpr.Expr, error) {
@@ -126,7 +127,7 @@ func FuzzRender(f *testing.F) {
 			if err != nil && !problem.Is(err, problem.Invalid) && (d == DuckDB || !errors.Is(err, ErrUnsupported)) {
 				t.Fatalf("%s: %v", d.Name, err)
 			}
-			escapes := d == Snowflake || d == Spark || d == Databricks
+			escapes := d.spelling().escapedText == "$1"
 			if fault := escapeIn(sql, d.spelling().nameQuotes, escapes); fault != "" {
 				t.Fatalf("%s: %s in %s", d.Name, fault, sql)
 			}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
@@ -82,6 +83,7 @@ func (r *renderer) typeName(t schema.Type) string {
 }
 
 func (r *renderer) cases(e sqlexpr.Case) fragment {
+	r.refuseMixedScales(append(lists.Map(e.Whens, func(when sqlexpr.When) sqlexpr.Expr { return when.Then }), e.Else))
 	var sql strings.Builder
 	sql.WriteString("CASE")
 	for _, when := range e.Whens {
@@ -91,6 +93,19 @@ func (r *renderer) cases(e sqlexpr.Case) fragment {
 		sql.WriteString(" ELSE " + r.value(e.Else).sql)
 	}
 	return atom(sql.String() + " END")
+}
+
+// refuseMixedScales refuses a choice between a decimal and any other value, whose scales may differ.
+func (r *renderer) refuseMixedScales(choices []sqlexpr.Expr) {
+	values, hasDecimal := 0, false
+	for _, choice := range choices {
+		if _, isNull := choice.(sqlexpr.Null); choice != nil && !isNull {
+			values, hasDecimal = values+1, hasDecimal || choice.Type() == schema.Decimal
+		}
+	}
+	if r.noMixedScales && hasDecimal && values > 1 {
+		r.unsupported("a choice between decimals")
+	}
 }
 
 // form fills in the template of a function, or of its variant.
@@ -164,6 +179,9 @@ func (r *renderer) ungrouped() (restore func()) {
 }
 
 func (r *renderer) window(e sqlexpr.Window) fragment {
+	if r.noFloatPartitions && slices.ContainsFunc(e.PartitionBy, func(key sqlexpr.Expr) bool { return key.Type() == schema.Float }) {
+		return r.unsupported("a window by a float")
+	}
 	var clauses []string
 	if keys := r.groupingKeys(e.PartitionBy); len(keys) > 0 {
 		clauses = append(clauses, "PARTITION BY "+joinSQL(keys))

@@ -164,6 +164,9 @@ func (g *guard) quoted(closing byte) error {
 	if g.previous == "Q" || g.previous == "NQ" {
 		return g.refuse("holds a q'...' string").WithCure("write it between plain quotes")
 	}
+	if g.tripleQuotes && strings.HasPrefix(g.rest, strings.Repeat(string(closing), 3)) {
+		return g.refuse("holds a triple-quoted string").WithCure("write it between plain quotes")
+	}
 	escaped := false
 	for i := 1; i < len(g.rest); i++ {
 		switch c := g.rest[i]; {

@@ -15,7 +15,10 @@ import (
 // lexicon is how an engine writes names, text and comments.
 type lexicon struct {
 	nameQuotes string // the opening and the closing one
-	textPrefix string // such as the N of N'text'
+	// escapedNames means that a backslash is an escape in a quoted name.
+	escapedNames bool
+	tripleQuotes bool   // three quotes open a text in which one does not end it
+	textPrefix   string // such as the N of N'text'
 	// awkward lists the characters, besides NUL, that are never put between quotes. It holds the backslash
 	// wherever a setting decides whether that is an escape.
 	awkward string
@@ -109,6 +112,9 @@ func (r *renderer) exactNumber(v schema.Value) fragment {
 	if places == 0 && !number.Num().IsInt64() && r.literals[schema.Integer] != "" {
 		return r.typed(schema.Integer, number.Num().String())
 	}
+	if places > 0 && r.exactDecimal != "" {
+		return r.fill(r.exactDecimal, r.quoted(number.FloatString(places)), atom(strconv.Itoa(places)))
+	}
 	return signed(number.FloatString(places))
 }
 
@@ -143,6 +149,9 @@ func (r *renderer) moment(v schema.Value) fragment {
 	if !ok {
 		// A value beyond the calendar of Go, such as infinity, goes back to the engine as the engine wrote it.
 		return r.typed(v.Type, v.Text)
+	}
+	if year := t.UTC().Year(); v.Type != schema.Time && r.lastYear > 0 && (year < r.firstYear || year > r.lastYear) {
+		return r.unsupported("a time in the year %d", year)
 	}
 	step := time.Duration(math.Pow10(9 - r.timeDigits))
 	return r.typed(v.Type, schema.TimeValue(written, t.UTC().Truncate(step)).Text)

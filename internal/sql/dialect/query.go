@@ -190,6 +190,9 @@ func (r *renderer) alias() string {
 func (r *renderer) from(from sqlexpr.From) string {
 	switch from := from.(type) {
 	case sqlexpr.Table:
+		if r.aliasTables {
+			return r.quote(from.Path...) + " " + r.alias()
+		}
 		return r.quote(from.Path...)
 	case sqlexpr.NativeFrom:
 		return from.SQL

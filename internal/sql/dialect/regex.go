@@ -16,6 +16,8 @@ import (
 // spelled out, so that no flag, locale or Unicode table of the engine changes what they match.
 type regexFlavor struct {
 	re2 bool // the engine runs RE2, and takes the pattern as it is
+	// prefix sets the flags of RE2 that the engine changes.
+	prefix string
 	// endText matches only at the very end; ^ must match only at the very start.
 	endText string
 	// escape writes a character that is not printable, in or out of brackets. Nil means that it stands as it is.
@@ -61,7 +63,7 @@ func (f regexFlavor) translate(source string, tree *syntax.Regexp) (string, bool
 		if source == "" || strings.Contains(source, "(?<") || strings.Contains(strings.ToLower(source), `\p`) {
 			source = tree.String() // older builds of RE2 lack some names and spellings
 		}
-		return source, f.maxBytes == 0 || len(source) <= f.maxBytes
+		return f.prefix + source, f.maxBytes == 0 || len(source) <= f.maxBytes
 	}
 	w := &patternWriter{regexFlavor: f, ok: f.endText != "" && (!f.backtracks || !isAmbiguous(tree))}
 	pattern := w.write(tree)

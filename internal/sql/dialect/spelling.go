@@ -24,6 +24,10 @@ type spelling struct {
 	literals byType
 	// finiteFloat makes the number $1 a Float, where writing it with an exponent does not.
 	finiteFloat string
+	// exactDecimal makes a decimal of the quoted number $1, which has $2 places, where a bare one would be a float.
+	exactDecimal string
+	// firstYear and lastYear bound the times of an engine that would clip others; 0 means any.
+	firstYear, lastYear int
 	// varyingText gives the text constant $1 a type of varying length, where a column of constants would be padded.
 	varyingText string
 	// timeDigits is how many digits after the second a constant keeps.
@@ -75,6 +79,12 @@ type spelling struct {
 	keysByMin bool
 	// noValues means that constant rows are written as a union of queries.
 	noValues bool
+	// castsLists means that IN gives its constants the type of the value, which may round them.
+	castsLists bool
+	// noMixedScales means that CASE and coalesce cannot choose between decimals of different scales.
+	noMixedScales bool
+	// aliasTables gives every table an alias, and noFloatPartitions means that no window is partitioned by a float.
+	aliasTables, noFloatPartitions bool
 
 	limit    string // the clause that keeps $1 rows; empty for SELECT TOP
 	noTable  string // the FROM item of a query that has no table

@@ -97,3 +97,13 @@ func TestWhatADatabasesSetUpWouldSwayIsLeftToAssay(t *testing.T) {
 		}
 	}
 }
+
+func TestBigQueryHasItsOwnQuotes(t *testing.T) {
+	d := dialect.BigQuery
+	if got, want := d.Quote("a`b\\")+d.Text("it's\n"), "`a\\x60b\\\\`concat(concat('it', chr(39)), concat('s', chr(10)))"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if _, err := d.NativeSelect("SELECT '''a'b''' || 'c"); err == nil {
+		t.Error("a triple-quoted string hid an open quote")
+	}
+}
