@@ -56,11 +56,12 @@ func listAlerts(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, listed, "No alerts; `assay alert add` makes one.", "alert channel to owners tags severity sent waiting problem", func(a alerts.Alert) []string {
+	return printList(c, listed, "No alerts; `assay alert add` makes one.", "alert channel to owners tags severity reports sent waiting problem", func(a alerts.Alert) []string {
 		severities := lists.Strings(a.Severities)
 		return []string{
 			a.Name, string(a.Channel), commas(a.Recipients), cmp.Or(commas(a.Owners), "any"), cmp.Or(commas(a.Tags), "any"),
-			cmp.Or(commas(severities), string(rule.Error)), when(a.SentAt), wordIf(a.Waiting > 0, fmt.Sprint(a.Waiting)), a.Problem,
+			cmp.Or(commas(severities), string(rule.Error)), string(a.Reports),
+			when(a.SentAt), wordIf(a.Waiting > 0, fmt.Sprint(a.Waiting)), a.Problem,
 		}
 	})
 }
@@ -120,6 +121,7 @@ func (f *alertFlags) register(command *cobra.Command) {
 	textsFlag(command, &f.Tags, "tag", "TAG", "only checks that have or inherit this tag")
 	textsFlag(command, &f.Owners, "owner", "NAME", "only the incidents of this owner")
 	choicesFlag(command, &f.Severities, "severity", "the severities to hear of (default error)", rule.Error, rule.Warn)
+	choiceFlag(command, &f.Reports, "reports", "whether it is sent scheduled reports (default no)", alert.NoReports, alert.AlsoReports, alert.OnlyReports)
 }
 
 func (f *alertFlags) readSecrets(c *call) (err error) {
@@ -146,6 +148,7 @@ func (f *alertFlags) edit(ctx context.Context, c *call, a alerts.Alert) error {
 		Tags:       pointerIf(c.given("tag") || c.given("any-tag"), f.Tags),
 		Owners:     pointerIf(c.given("owner") || c.given("any-owner"), f.Owners),
 		Severities: pointerIf(c.given("severity"), f.Severities),
+		Reports:    pointerIf(c.given("reports"), f.Reports),
 	}
 	if change == (alerts.AlertUpdate{}) {
 		return problem.New(problem.Invalid, "there is nothing to change").WithCure("see assay alert edit --help")

@@ -117,6 +117,7 @@ func scheduleFlags(command *cobra.Command, input *schedules.ScheduleInput) *cobr
 	choiceFlag(command, &settings.Type, "operation", "what to run (default scan)", kinds.Types()...)
 	selectionFlags(command, settings)
 	scanFlags(command, settings)
+	flags.Lookup("since").Usage += "; for a report, the length of its period"
 	inferenceFlags(command, settings)
 	narrowingFlags(command, &settings.Schemas, &settings.Include, &settings.Exclude)
 	return formatted(command)

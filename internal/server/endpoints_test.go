@@ -43,6 +43,8 @@ func endpointAccess() []access {
 		{"GET /containers/{id}/loads/figure", auth.Viewer, ""},
 		{"GET /containers/{id}/loads/heat-map", auth.Viewer, ""},
 		{"POST /anomalies/{id}/explain", auth.Triager, ""},
+		{"GET /datastores/{id}/report", auth.Viewer, ""},
+		{"GET /datastores/{id}/report/document", auth.Viewer, ""},
 		{"GET /containers/{id}/lineage", auth.Viewer, ""},
 		{"GET /containers/{id}/schema-history", auth.Viewer, ""},
 		{"GET /containers/{id}/profiles", auth.Viewer, ""},

@@ -115,6 +115,7 @@ func pageAccess() []access {
 		{"GET /datastores/{id}/checks", auth.Viewer, ""},
 		{"GET /datastores/{id}/operations", auth.Viewer, ""},
 		{"GET /datastores/{id}/schedules", auth.Viewer, ""},
+		{"GET /datastores/{id}/report", auth.Viewer, ""},
 		{"GET /datastores/{id}/lineage", auth.Viewer, ""},
 		{"GET /containers/{id}", auth.Viewer, ""},
 		{"GET /containers/{id}/anomalies", auth.Viewer, ""},

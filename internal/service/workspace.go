@@ -26,6 +26,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/owners"
 	"github.com/assay-dq/assay/internal/service/profiling"
 	"github.com/assay-dq/assay/internal/service/purge"
+	"github.com/assay-dq/assay/internal/service/reports"
 	"github.com/assay-dq/assay/internal/service/retention"
 	"github.com/assay-dq/assay/internal/service/runner"
 	"github.com/assay-dq/assay/internal/service/schedules"
@@ -72,6 +73,7 @@ type Workspace struct {
 	Lineage    *lineage.Service
 	Owners     *owners.Service
 	Overview   *overview.Service
+	Reports    *reports.Service
 	Retention  *retention.Service
 
 	config Config
@@ -139,6 +141,7 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	}
 	w.Lineage = &lineage.Service{Store: state, Tags: w.Tags}
 	w.Owners = &owners.Service{Store: state}
+	w.Reports = &reports.Service{Store: state, Now: now}
 	w.Retention = &retention.Service{Store: state, Now: now}
 	w.Selection = &selection.Service{Store: state, Types: kinds.Types()}
 	w.Schedules = &schedules.Service{Store: state, Selection: w.Selection, Now: now, Log: config.Log}

@@ -20,6 +20,7 @@ type AlertRow struct {
 	TagIDs     []int64         `db:"tag_ids,json" json:"-"`
 	Severities []rule.Severity `db:"severities,json" json:"severities,omitempty"`
 	Owners     []string        `db:"owners,json" json:"owners,omitempty"`
+	Reports    alert.Reports   `db:"reports" json:"reports"`
 	CreatedAt  time.Time       `db:"created_at" json:"created_at"`
 }
 

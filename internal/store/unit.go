@@ -115,7 +115,7 @@ func (q *Queries) ClaimUnit(ctx context.Context, op Operation, owner string, lim
 
 // SaveUnit writes a claimed unit. It reports false, and writes nothing, when the claim no longer holds.
 func (q *Queries) SaveUnit(ctx context.Context, unit Unit) (bool, error) {
-	names, values, err := encodeRow(reflect.ValueOf(unit), []string{"status", "deaths", "error", "fault", "summary", "ended_at"})
+	names, values, err := encodeRow(reflect.ValueOf(unit), []string{"status", "deaths", "error", "fault", "summary", "started_at", "ended_at"})
 	if err != nil {
 		return false, err
 	}

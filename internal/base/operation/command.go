@@ -22,6 +22,8 @@ func (s Settings) CommandLine(datastore string) string {
 		s.addScanFlags(&words)
 	case Profile:
 		words.flag("--smart", s.Profile == ProfileSmart)
+	case Report:
+		words.add("--since", s.Period)
 	case Sync:
 	}
 	words.flag("--refresh-stale", s.RefreshStale)

@@ -9,6 +9,7 @@ const (
 	Sync    Type = "sync"
 	Profile Type = "profile"
 	Scan    Type = "scan"
+	Report  Type = "report" // sends the report on a period to the alerts that ask for it
 )
 
 // Status says where an operation, or one of its containers, stands.

@@ -21,6 +21,9 @@ func (s Settings) Resolve() (Settings, error) {
 		s.MaxAnomalies = cmp.Or(s.MaxAnomalies, new(DefaultMaxAnomalies))
 		s.Examples = cmp.Or(s.Examples, new(DefaultExamples))
 	}
+	if s.Type == Report && s.Since != "" { // --since means the period here, and must outlast a schedule's first run
+		s.Period, s.Since = s.Since, ""
+	}
 	if s.MetadataOnly() {
 		s.Incremental, s.Since, s.Limit = false, "", 0
 		s.Profile, s.RefreshStale = ProfileOff, false
@@ -45,7 +48,7 @@ func (s Settings) impliedSelection() Selection {
 
 func (s Settings) defaultProfile() ProfileMode {
 	switch {
-	case s.Type == Sync:
+	case s.Type == Sync || s.Type == Report:
 		return ProfileOff
 	case s.RefreshStale:
 		return ProfileSmart
@@ -79,6 +82,10 @@ func (s Settings) checkSelection() error {
 		return invalid("no tag is picked").WithCure("pick at least one, or select all")
 	case s.Select != s.impliedSelection():
 		return invalid("the selection %q takes no list of tables or tags", s.Select).WithCure("leave the list out")
+	case s.Type == Report && len(slices.Concat(s.Tables, s.Tags, s.Schemas, s.Include, s.Exclude, s.Checks)) > 0:
+		return invalid("a report is about the whole datastore").WithCure("leave out the tables, tags, schemas and checks")
+	case s.Period != "" && s.Type != Report:
+		return invalid("only a report has a period").WithCure("leave it out")
 	case len(s.Fields) > 0 && s.Type != Profile:
 		return invalid("only a profile can be narrowed to fields").WithCure("leave --field out")
 	case s.File != "" && s.Type != Scan:

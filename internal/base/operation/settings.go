@@ -85,6 +85,8 @@ type Settings struct {
 	Profile       ProfileMode `json:"profile,omitempty"`
 	RefreshStale  bool        `json:"refresh_stale,omitempty"`
 	Infer         string      `json:"infer,omitempty"`
+	// Period is how far back a Report goes, such as 7d.
+	Period string `json:"period,omitempty"`
 	// Vars are the values of ${name} placeholders in checks.
 	Vars map[string]string `json:"vars,omitempty"`
 }

@@ -5,6 +5,7 @@ package alert
 import (
 	"time"
 
+	"github.com/assay-dq/assay/internal/output/periodic"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
@@ -79,6 +80,9 @@ type Message struct {
 	// Counts covers every change, and Changes lists the gravest of them.
 	Counts  map[Event]int `json:"counts,omitempty"`
 	Changes []Change      `json:"changes,omitempty"`
+	// Report is set in a PeriodReport, and ReportLink leads to the like of it in the web app.
+	Report     *periodic.Report `json:"report,omitempty"`
+	ReportLink string           `json:"report_link,omitempty"`
 }
 
 // Subject is what a change is about: a check, else a container, else a schedule, else the whole scan.

@@ -40,6 +40,8 @@ func (m Message) Title() string {
 		return "Assay: a test of the alert " + shown(m.Alert)
 	case m.Kind == Digest:
 		about = "first scan of " + about
+	case m.Kind == PeriodReport:
+		return "Assay: the report on " + about
 	case m.isAboutOne():
 		return "Assay: " + about + ": " + m.Incidents[0].sentence()
 	}
@@ -81,6 +83,9 @@ func (m Message) body() []line { return append([]line{{text: m.Title()}}, m.line
 func (m Message) lines() []line {
 	if m.Kind == Test {
 		return []line{{text: "It works. A message comes here when an incident opens or is mended, and when a check cannot be evaluated."}}
+	}
+	if m.Kind == PeriodReport {
+		return m.reportLines()
 	}
 	var lines []line
 	listed := m.Incidents[:min(len(m.Incidents), maxLines)]

@@ -227,6 +227,8 @@ func (r Result) headline(totals Totals) string {
 		return fmt.Sprintf("Operation %d is %s", operation.ID, operation.Status)
 	case operation.Error != "":
 		return fmt.Sprintf("Operation %d failed after %s", operation.ID, took)
+	case operation.Type == "report":
+		return "Made the report for the alerts that ask for one"
 	case operation.Type == "sync":
 		return fmt.Sprintf("Synced %s in %s", containers, took)
 	case operation.Type == "profile" && totals.Profiled == totals.Containers:

@@ -50,6 +50,7 @@ func severitiesOf(c *request) []rule.Severity {
 
 func (a *app) createAlert(c *request) error {
 	wanted := alerts.NewAlert{Name: c.text("name"), Tags: c.r.Form["tag"], Owners: c.r.Form["owner"], Severities: severitiesOf(c)}
+	wanted.Reports = alert.Reports(c.text("reports"))
 	wanted.Destination = alert.Destination{
 		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.raw("secret"), From: c.text("from"), To: c.lines("to"),
 	}
@@ -87,6 +88,7 @@ func (a *app) updateAlert(c *request) error {
 	change := alerts.AlertUpdate{
 		Name: new(c.text("name")), From: new(c.text("from")), To: new(c.lines("to")),
 		Tags: new(c.r.Form["tag"]), Owners: new(c.r.Form["owner"]), Severities: new(severitiesOf(c)),
+		Reports: new(alert.Reports(c.text("reports"))),
 	}
 	if c.text("url") != "" {
 		change.URL = new(c.text("url"))

@@ -59,6 +59,7 @@ func (a *app) routes() map[string]handler {
 		"GET /containers/{id}/checks/new": a.inContainer(a.newCheck),
 		"POST /containers/{id}/checks":    a.inContainer(a.createCheck),
 
+		"GET /datastores/{id}/report":   a.inDatastore(a.showReport),
 		"GET /datastores/{id}/lineage":  a.inDatastore(a.showLineage),
 		"POST /datastores/{id}/lineage": a.importLineage,
 		"POST /owners":                  a.setOwner,

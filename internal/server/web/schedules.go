@@ -90,7 +90,7 @@ func (a *app) runForm(c *request, at scope) error {
 		return err
 	}
 	kind := operation.Type(c.text("type"))
-	if !slices.Contains([]operation.Type{operation.Sync, operation.Profile}, kind) {
+	if !slices.Contains([]operation.Type{operation.Sync, operation.Profile, operation.Report}, kind) {
 		return problem.New(problem.NotFound, "there is no page that runs %q", kind)
 	}
 	tags, err := a.Workspace.Tags.List(c.ctx)
@@ -102,6 +102,9 @@ func (a *app) runForm(c *request, at scope) error {
 
 func (a *app) submitRunForm(c *request, at scope) error {
 	settings := operation.Settings{Type: cmp.Or(operation.Type(c.text("type")), operation.Sync)}
+	if settings.Type == operation.Report {
+		settings.Period = c.text("period")
+	}
 	if settings.Type == operation.Profile {
 		settings.Tags, settings.Infer, settings.Profile = c.r.Form["tag"], c.text("infer"), operation.ProfileFull
 		if c.checked("smart") {

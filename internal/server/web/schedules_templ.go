@@ -692,6 +692,12 @@ func runPage(at scope, kind operation.Type, tags []store.Tag, t scheduleForm) te
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+			if kind == operation.Report {
+				templ_7745c5c3_Err = textField("period", "Period", "7d", "How far back it goes. It is sent to each alert that asks for reports.").Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			}
 			if kind == operation.Profile {
 				if len(tags) > 0 {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 40, "<fieldset class=\"field\"><legend>Only what has one of these tags</legend>")

@@ -28,7 +28,7 @@ func (at scope) tabs(ctx context.Context) []link {
 	if at.container.ID != 0 {
 		return tabsUnder(containerURL(at.container.ID), "incidents", "loads", "anomalies", "checks", "operations", "history", "settings")
 	}
-	sections := []string{"incidents", "anomalies", "checks", "operations", "schedules", "lineage"}
+	sections := []string{"incidents", "anomalies", "checks", "operations", "schedules", "lineage", "report"}
 	if auth.Can(ctx, auth.Admin, at.datastore.ID) {
 		sections = append(sections, "settings")
 	}

@@ -29,6 +29,8 @@ type NewAlert struct {
 	Owners []string `json:"owners,omitempty"`
 	// Severities are those that it hears of, by default error alone.
 	Severities []rule.Severity `json:"severities,omitempty"`
+	// Reports says whether it is sent the reports that operations make, by default no.
+	Reports alert.Reports `json:"reports,omitempty" enum:"no,also,only"`
 }
 
 // AlertUpdate holds what is to change of an alert. What is nil stays, so its URL and secret need not be given again.
@@ -41,6 +43,7 @@ type AlertUpdate struct {
 	Tags       *[]string        `json:"tags,omitempty"`
 	Owners     *[]string        `json:"owners,omitempty"`
 	Severities *[]rule.Severity `json:"severities,omitempty"`
+	Reports    *alert.Reports   `json:"reports,omitempty" enum:"no,also,only"`
 }
 
 // Create adds an alert. The next scan of each datastore sends it a digest of what is wrong there.
@@ -48,7 +51,7 @@ func (s *Service) Create(ctx context.Context, wanted NewAlert) (Alert, error) {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return Alert{}, err
 	}
-	row := store.AlertRow{Name: wanted.Name, Owners: wanted.Owners, Severities: wanted.Severities, CreatedAt: s.Now()}
+	row := store.AlertRow{Name: wanted.Name, Owners: wanted.Owners, Severities: wanted.Severities, Reports: wanted.Reports, CreatedAt: s.Now()}
 	return s.save(ctx, row, wanted.Destination, &wanted.Tags, "alert.create", string(wanted.Channel))
 }
 
@@ -70,6 +73,7 @@ func (s *Service) Update(ctx context.Context, id int64, change AlertUpdate) (Ale
 	ptr.Assign(&destination.To, change.To)
 	ptr.Assign(&row.Name, change.Name)
 	ptr.Assign(&row.Owners, change.Owners)
+	ptr.Assign(&row.Reports, change.Reports)
 	ptr.Assign(&row.Severities, change.Severities)
 	// A signing secret never leaves Assay, but a password or a routing key would go to the new server.
 	if change.Secret == nil && before.Secret != "" && row.Channel != alert.Webhook && serversOf(destination.URL) != serversOf(before.URL) {
@@ -93,7 +97,7 @@ func (c AlertUpdate) describe() string {
 	var parts []string
 	for name, given := range map[string]bool{
 		"name": c.Name != nil, "url": c.URL != nil, "secret": c.Secret != nil, "from": c.From != nil, "to": c.To != nil,
-		"tags": c.Tags != nil, "owners": c.Owners != nil, "severities": c.Severities != nil,
+		"tags": c.Tags != nil, "owners": c.Owners != nil, "severities": c.Severities != nil, "reports": c.Reports != nil,
 	} {
 		if given {
 			parts = append(parts, name)
@@ -105,8 +109,8 @@ func (c AlertUpdate) describe() string {
 
 // save checks and stores an alert. Its tags stay where tagNames is nil.
 func (s *Service) save(ctx context.Context, row store.AlertRow, to alert.Destination, tagNames *[]string, action, detail string) (Alert, error) {
-	to = to.Tidied()
-	err := cmp.Or(validate.Name("new alert", row.Name), to.Validate(), s.Key.Verify(ctx))
+	to, row.Reports = to.Tidied(), cmp.Or(row.Reports, alert.NoReports)
+	err := cmp.Or(validate.Name("new alert", row.Name), to.Validate(), row.Reports.Validate(to.Channel), s.Key.Verify(ctx))
 	for _, severity := range row.Severities {
 		err = cmp.Or(err, validate.Choice("severity", severity, rule.Error, rule.Warn))
 	}

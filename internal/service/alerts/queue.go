@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/operation"
@@ -15,6 +16,11 @@ import (
 // OperationEnded queues the news of an operation that has just ended. One that was resumed ends again, with news
 // of its own.
 func (s *Service) OperationEnded(ctx context.Context, q *store.Queries, op store.Operation) error {
+	if op.Type == operation.Report {
+		if err := s.queueReport(ctx, q, op); err != nil {
+			return err
+		}
+	}
 	if op.Type != operation.Scan { // a profile may have archived the last failing check of an incident
 		return s.IncidentsChanged(ctx, q, op.DatastoreID)
 	}
@@ -81,7 +87,8 @@ type notifier struct {
 
 func (s *Service) newNotifier(ctx context.Context, q *store.Queries, datastoreID int64) (n *notifier, err error) {
 	n = &notifier{q: q, judged: map[int64]alert.Observation{}}
-	if n.alerts, err = q.Alerts(ctx); err != nil || len(n.alerts) == 0 {
+	n.alerts, err = q.Alerts(ctx)
+	if n.alerts = slices.DeleteFunc(n.alerts, wantsOnlyReports); err != nil || len(n.alerts) == 0 {
 		return n, err
 	}
 	n.now, n.memories = s.Now(), make([]alert.Memory, len(n.alerts))

@@ -27,6 +27,7 @@ func All(deps Deps) []runner.Kind {
 		syncKind{deps},
 		profileKind{deps},
 		scanKind{deps},
+		reportKind{},
 	}
 }
 

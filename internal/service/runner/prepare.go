@@ -17,6 +17,9 @@ import (
 
 // prepare does the Sync and stores the operation's units, which any worker may then claim.
 func (r *Run) prepare(ctx context.Context) error {
+	if _, offline := r.kind.(OfflineKind); offline {
+		return r.saveUnits(ctx, nil)
+	}
 	r.Progress(operation.Event{Stage: operation.Listing, Step: "listing"})
 	if err := r.connect(ctx, r.syncCatalog); err != nil {
 		return err

@@ -66,6 +66,12 @@ type Kind interface {
 	Report(ctx context.Context, q *store.Queries, stored *results.Stored, byID map[int64]*report.Container) error
 }
 
+// OfflineKind is a Kind that needs no source. Its operations have no Sync and no containers.
+type OfflineKind interface {
+	Kind
+	Offline()
+}
+
 // Commit stores what came of a unit and adds to the operation's tallies, in the transaction that ends the unit.
 // If it returns ErrRedo, it must have stored nothing.
 type Commit func(ctx context.Context, q *store.Queries, tallies *store.Tallies) error

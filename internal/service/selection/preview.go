@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
@@ -15,6 +16,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/catalog"
+	"github.com/assay-dq/assay/internal/service/reports"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -31,6 +33,9 @@ func (s *Service) Resolve(settings operation.Settings) (operation.Settings, erro
 	settings, err := settings.Resolve()
 	if err == nil && settings.Since != "" {
 		err = increment.ValidateThreshold(settings.Since)
+	}
+	if err == nil && settings.Period != "" {
+		_, err = reports.Start(settings.Period, time.Now())
 	}
 	return settings, errors.Join(unknownType, err)
 }

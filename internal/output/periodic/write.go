@@ -1,0 +1,90 @@
+package periodic
+
+import (
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/output/report"
+)
+
+// Format is a way of writing a report.
+type Format string
+
+// The formats.
+const (
+	Markdown Format = "markdown"
+	HTML     Format = "html"
+	JSON     Format = "json"
+)
+
+// ContentType is the format's media type.
+func (f Format) ContentType() string {
+	return map[Format]string{Markdown: "text/markdown", HTML: "text/html", JSON: "application/json"}[f] + "; charset=utf-8"
+}
+
+//go:embed report.html.tmpl
+var htmlSource string
+
+// Write writes the report. The HTML is one page that needs no other file and runs no script.
+func (r Report) Write(w io.Writer, format Format) error {
+	switch format {
+	case JSON:
+		return report.WriteJSON(w, r)
+	case HTML:
+		page, err := template.New("report").Parse(htmlSource)
+		if err != nil {
+			return err
+		}
+		return page.Execute(w, r)
+	}
+	_, err := io.WriteString(w, r.markdown())
+	return err
+}
+
+func (r Report) markdown() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "# %s\n\n%s\n\n", escapeMarkdown(r.Title()), r.Span())
+	for _, h := range r.Headlines() {
+		fmt.Fprintf(&text, "- **%s: %s** (%s)\n", h.Label, h.Figure, h.Note)
+	}
+	writeRow := func(cells []string) { fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | ")) }
+	for _, section := range r.Sections() {
+		fmt.Fprintf(&text, "\n## %s\n\n%s\n", section.Title, section.Lead)
+		if len(section.Rows) == 0 {
+			continue
+		}
+		text.WriteString("\n")
+		writeRow(lists.Map(section.Columns, func(c Column) string { return c.Title }))
+		writeRow(lists.Map(section.Columns, func(c Column) string { return map[bool]string{false: "---", true: "---:"}[c.IsNumber] }))
+		for _, row := range section.Rows {
+			writeRow(lists.Map(row.Cells, escapeMarkdown))
+		}
+	}
+	return text.String()
+}
+
+// markup matches what Markdown may take for more than text, bare links and mentions among it. An underscore between
+// two letters or digits marks nothing, and is matched along with them so that it stays.
+var markup = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)www\.|://|[\pL\pN]_[\pL\pN]|[\\` + "`" + `*_\[\]<>|&~#$@]`)
+})
+
+func escapeMarkdown(text string) string {
+	return markup().ReplaceAllStringFunc(text, func(found string) string {
+		switch {
+		case found == "@": // a mention is looked for after escapes are read
+			return "@\u200b"
+		case len(found) == 1 || found == "://":
+			return `\` + found
+		case strings.HasSuffix(found, "."):
+			return found[:len("www")] + `\.`
+		}
+		return found
+	})
+}
