@@ -15,6 +15,14 @@ func (q *Queries) UnitOn(ctx context.Context, op Operation, name string) (Unit, 
 	return unit, container, found, err
 }
 
+// ProfiledAt is when the profile was made, and zero for a view that has the checks of its logic in place of one.
+func (m ProfileMark) ProfiledAt() time.Time {
+	if m.Logic != "" {
+		return time.Time{}
+	}
+	return m.At
+}
+
 // MarkViewLogic records that a view has the checks of its logic, in place of a profile.
 func (q *Queries) MarkViewLogic(ctx context.Context, view Container, logic string, records int64, at time.Time) error {
 	if err := q.MarkProfiled(ctx, view, records, at); err != nil {

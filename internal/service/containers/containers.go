@@ -90,7 +90,7 @@ func (s *Service) views(ctx context.Context, list ...store.Container) ([]Contain
 		return nil, err
 	}
 	return lists.Map(list, func(c store.Container) Container {
-		return Container{c, datastores[c.DatastoreID], c.Score(), open[c.ID], c.LastProfile.At, c.Stale(), index.OfContainer(c)}
+		return Container{c, datastores[c.DatastoreID], c.Score(), open[c.ID], c.LastProfile.ProfiledAt(), c.Stale(), index.OfContainer(c)}
 	}), nil
 }
 

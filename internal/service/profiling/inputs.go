@@ -71,7 +71,7 @@ func (p *Profiler) AwaitInputs(ctx context.Context, task *runner.Task) (Inputs, 
 	if len(inputs) == 0 {
 		return nil, nil
 	}
-	task.Unit.StartedAt = p.Now() // the wait is no cost of the view
+	task.Unit.StartedAt = p.Now()       // the wait is no cost of the view
 	return inputs, task.LoadLabels(ctx) // the profile of an input may have masked some of the view's fields
 }
 
