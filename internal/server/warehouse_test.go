@@ -88,7 +88,7 @@ func TestEachFaultOfAWarehouseIsOneIncidentAndOneAlert(t *testing.T) {
 func TestUnrelatedFaultsInOneScanStayApart(t *testing.T) {
 	t.Parallel()
 	w, faults := newWarehouse(t), warehouseFaults()
-	// The second pair meets in a mart, and the third is linked by a reference.
+	// The second pair meets in a mart, and the third has a reference between its tables.
 	for _, pair := range [][2]fault{{faults[0], faults[5]}, {faults[8], faults[4]}, {faults[1], faults[2]}} {
 		step := pair[0].name + " and " + pair[1].name
 		w.nextLoads(pair[:]...)

@@ -189,8 +189,8 @@ func (t *Topology) compareRows(cause, effect *Symptom) (same, different bool) {
 	}
 	same = overlap(cause.Keys, effect.Keys)
 	// Text may have been masked on one side, or tidied on the way.
-	comparable := cause.Keys[0].Type == schema.Integer && effect.Keys[0].Type == schema.Integer
-	return same, !same && comparable && cause.AllKeys && effect.AllKeys
+	areNumbers := cause.Keys[0].Type == schema.Integer && effect.Keys[0].Type == schema.Integer
+	return same, !same && areNumbers && cause.AllKeys && effect.AllKeys
 }
 
 // causes is explains together with when each began.
@@ -204,7 +204,7 @@ func (t *Topology) causes(cause, effect *Symptom) strength {
 			return none
 		}
 		return tie + strong // better than any tie across scans
-	case cause.Closed && !(tie >= good && t.mayLag(cause.Container, effect.Container)):
+	case cause.Closed && (tie < good || !t.mayLag(cause.Container, effect.Container)):
 		return none
 	case sameLoad(cause, effect):
 		return tie + 1

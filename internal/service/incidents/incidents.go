@@ -186,11 +186,17 @@ func (s *Service) failures(ctx context.Context, incident Incident) ([]Failure, e
 			failures[i].Failing += *f.Failing
 		}
 	}
-	isLater := func(f Failure) int {
-		return slices.Index([]bool{f.ContainerID == incident.ContainerID && f.CheckID == incident.CheckID, f.ContainerID == incident.ContainerID, true}, true)
+	rank := func(f Failure) int {
+		switch {
+		case f.ContainerID != incident.ContainerID:
+			return 2
+		case f.CheckID != incident.CheckID:
+			return 1
+		}
+		return 0
 	}
 	slices.SortStableFunc(failures, func(a, b Failure) int {
-		return cmp.Or(cmp.Compare(isLater(a), isLater(b)), cmp.Compare(a.Container, b.Container), cmp.Compare(a.Check, b.Check))
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Container, b.Container), cmp.Compare(a.Check, b.Check))
 	})
 	return failures, nil
 }

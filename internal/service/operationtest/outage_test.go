@@ -69,7 +69,7 @@ func TestAResumeAfterAnOutageForgetsItsErrorsAndSendsItsNews(t *testing.T) {
 	restore()
 	equal(t, verdicts(must(w.Operations.Resume(w.ctx, w.lastOperation().ID, nil))(t)), []string{"city fail 2/1"})
 	equal(t, w.lastOperation().Errors, 0)
-	r.hears("changes: failed orders/city 1, recovered / 0")
+	r.hears("changes: failed orders/city 1", "changes: recovered / 0")
 }
 
 func TestADeadProcessLeavesNoPassBehind(t *testing.T) {
