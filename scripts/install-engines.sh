@@ -65,6 +65,8 @@ from_conda trino opt/trino-server trino-server=434 openjdk=17 # Spark runs on th
 from_conda spark bin/spark-submit pyspark=4.1
 from_conda seaweedfs bin/weed seaweedfs
 from_conda sqlglot bin/python sqlglot
+from_conda deltalake bin/python deltalake pyarrow
+from_conda pyiceberg bin/python pyiceberg pyarrow sqlalchemy fastavro cramjam
 from_npm azurite .bin/azurite-blob
 from_npm chdb @chdb # ClickHouse as a library
 

@@ -21,6 +21,8 @@ type runCommand struct {
 	smart   bool
 	output  output
 	rows    rowsOutput
+	// stdinName is what the data is called when the target is standard input.
+	stdinName string
 }
 
 func (r *runCommand) command(use, short string, example ...string) *cobra.Command {
@@ -33,6 +35,7 @@ func (r *runCommand) commonFlags(command *cobra.Command) *cobra.Command {
 	settings := &r.request.Settings
 	narrowingFlags(command, &settings.Schemas, &settings.Include, &settings.Exclude)
 	layoutFlags(command, &r.request.Layout)
+	command.Flags().StringVar(&r.stdinName, "stdin-name", "stdin", "with the target -, read standard input as a file of this `NAME`")
 	passwordFlags(command)
 	return command
 }
@@ -133,17 +136,27 @@ func (r *runCommand) openOutputs(ctx context.Context, c *call) (err error) {
 }
 
 func (r *runCommand) operate(ctx context.Context, c *call) (report.Result, error) {
-	run := c.Operations.Run
-	if r.dryRun {
+	run, target := c.Operations.Run, c.args[0]
+	if target == stdinTarget {
+		path, remove, err := spoolStdin(ctx, c, r.stdinName)
+		if err != nil {
+			return report.Result{}, err
+		}
+		defer remove()
+		target = path
+	}
+	if r.dryRun || c.args[0] == stdinTarget { // one pipe's history would be no guide to the next
 		sandbox, err := c.Sandbox(ctx)
 		if err != nil {
 			return report.Result{}, err
 		}
 		defer sandbox.Close()
-		c.Workspace, run = sandbox, sandbox.Operations.DryRun
+		if c.Workspace, run = sandbox, sandbox.Operations.Run; r.dryRun {
+			run = sandbox.Operations.DryRun
+		}
 	}
 	defer c.deliverAlerts(ctx) // a sandbox has none
-	datastore, err := c.register(ctx, c.args[0], r.request.Settings.Schemas)
+	datastore, err := c.register(ctx, target, r.request.Settings.Schemas)
 	if err != nil {
 		return report.Result{}, err
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/lake"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
@@ -83,7 +84,7 @@ func (r Reader) filesAfter(ctx context.Context, from Point) (Window, error) {
 		return Window{NothingNew: true, Empty: true, Next: from}, err
 	}
 	var part filePart
-	overlaps := false
+	overlaps := r.hasRewrites(from)
 	for _, file := range unread {
 		if mark, known := from.Files[file.Path]; mark.Version == version(file) && r.Since == "" {
 			part.begun = append(part.begun, place{file.Path, *mark.Through})
@@ -107,6 +108,21 @@ func (r Reader) filesAfter(ctx context.Context, from Point) (Window, error) {
 		window.Next.Files[part.cut.file] = FileMark{Version: window.Next.Files[part.cut.file].Version, Through: &part.cut.position}
 	}
 	return window, nil
+}
+
+// hasRewrites reports whether a table has dropped a file that was read. An update or a compaction does that, and puts
+// the file's other rows into a new one.
+func (r Reader) hasRewrites(from Point) bool {
+	if !lake.IsTable(r.Container) {
+		return false
+	}
+	current := setOf(pathsOf(r.Container.Files))
+	for path := range from.Files {
+		if !current[path] {
+			return true
+		}
+	}
+	return false
 }
 
 // filePart leaves out the rows of files that were begun before, and those past the cut.

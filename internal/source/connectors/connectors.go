@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/source/db2"
 	"github.com/assay-dq/assay/internal/source/duckdb"
 	"github.com/assay-dq/assay/internal/source/files"
+	"github.com/assay-dq/assay/internal/source/icebergrest"
 	"github.com/assay-dq/assay/internal/source/mysql"
 	"github.com/assay-dq/assay/internal/source/objectstore"
 	"github.com/assay-dq/assay/internal/source/oracle"
@@ -24,7 +25,7 @@ import (
 // All returns every connector, in the order in which they are shown.
 func All() source.Registry {
 	return source.Registry{
-		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, sqlite.Connector, duckdb.Connector,
+		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, icebergrest.Connector, sqlite.Connector, duckdb.Connector,
 		postgres.Connector, mysql.Connector,
 		trino.Connector, spark.Connector, databricks.Connector, snowflake.Connector, bigquery.Connector, redshift.Connector, clickhouse.Connector,
 		sqlserver.Connector, sqlserver.AzureSQL, sqlserver.Synapse, oracle.Connector, db2.Connector,

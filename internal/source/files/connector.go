@@ -21,17 +21,26 @@ var Connector = source.Connector{
 	Name:     "files",
 	Title:    "Local files",
 	Example:  "./exports",
-	TestedOn: "CSV, TSV, JSON, JSON Lines, Parquet and xlsx files",
-	Settings: []source.Setting{{Name: pathSetting, Hint: "a file or a folder", Required: true}},
+	TestedOn: "CSV, TSV, JSON, JSON Lines, Parquet, Avro, xlsx and zip files; Delta and Iceberg tables",
+	Settings: []source.Setting{{Name: pathSetting, Hint: "a file, a folder, a Delta table's folder or an Iceberg table's metadata file", Required: true}},
 	Parse:    parsePath,
 	Describe: func(settings source.Settings) string { return settings[pathSetting] },
-	Open: func(_ context.Context, settings source.Settings, env source.Env) (source.Source, error) {
-		storage, err := openFolder(settings[pathSetting])
-		if err != nil {
-			return nil, err
-		}
+	Open:     open,
+}
+
+func open(_ context.Context, settings source.Settings, env source.Env) (source.Source, error) {
+	storage, err := openFolder(settings[pathSetting])
+	if err != nil {
+		return nil, err
+	}
+	table, metadataFile, isIceberg := SplitMetadataPath(filepath.ToSlash(settings[pathSetting]))
+	if !isIceberg {
 		return New(storage, env), nil
-	},
+	}
+	if storage, err = openFolder(filepath.FromSlash(table)); err != nil {
+		return nil, err
+	}
+	return NewIceberg(storage, storage.name, metadataFile, env), nil
 }
 
 // parsePath keeps the last link of a path, since one such as "latest" is meant to move.

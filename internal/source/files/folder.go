@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -53,6 +54,15 @@ func openFolder(target string) (*folder, error) {
 	return &folder{root: dir, name: escapedBase(dir), only: escapedBase(target), roots: []string{resolved}}, nil
 }
 
+// OpenFolder opens a local folder as a Storage.
+func OpenFolder(path string) (Storage, error) {
+	f, err := openFolder(pattern.Escape(path))
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
 func escapedBase(path string) string { return pattern.Escape(filepath.Base(path)) }
 
 func (f *folder) local(file string) string {
@@ -91,6 +101,19 @@ func (f *folder) List(ctx context.Context) (Listing, error) {
 		return Listing{}, pathError(f.root, err)
 	}
 	return listing, ctx.Err()
+}
+
+func (f *folder) ListFolder(ctx context.Context, dir string) ([]schema.File, error) {
+	if !filepath.IsLocal(filepath.FromSlash(dir)) {
+		return nil, nil
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	listing := Listing{Closed: map[string]string{}}
+	if err := f.walk(ctx, dir, &listing); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, pathError(f.local(dir), err)
+	}
+	return listing.Files, ctx.Err()
 }
 
 func (f *folder) walk(ctx context.Context, dir string, listing *Listing) error {

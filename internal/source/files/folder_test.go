@@ -57,12 +57,6 @@ func TestAPatternByGlob(t *testing.T) {
 	f.equal(f.dump(c), "n:integer\n1\n2")
 }
 
-func TestTableFormatsAreNotReadAsPlainFiles(t *testing.T) {
-	f := newFixture(t, emptyFiles("t/_delta_log/000.json t/part-0.parquet t/x=1/part-1.parquet"))
-	f.equal(f.list(), "t:3")
-	f.equal(f.known[0].Unloadable, "this is a Delta table...")
-}
-
 func TestLinks(t *testing.T) {
 	outside := newFixture(t, tree{"a.parquet": "SELECT 1 n"})
 	f := newFixture(t, tree{"b/1/c.csv": "n\n1\n"})

@@ -44,7 +44,7 @@ func (in *inspection) readFooters(ctx context.Context, files []schema.File) erro
 	if len(files) == 0 {
 		return nil
 	}
-	all, err := fetchAll(ctx, files, in.forEngine(in.storage.Footer))
+	all, err := fetchAll(ctx, files, in.fetchFooter)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (r footerReader) read(ctx context.Context, batch []fetched) error {
 		}
 		digest := string(schemas[file.local].Sum(nil))
 		if _, ok := r.bySchema[digest]; !ok {
-			l, err := describeParquet(ctx, r.conn, batch[i:i+1])
+			l, err := describeParquet(ctx, r.conn, batch[i:i+1], r.isTable)
 			if err != nil {
 				return err
 			}
@@ -141,7 +141,13 @@ func (r footerReader) read(ctx context.Context, batch []fetched) error {
 		}
 		known := fileMemo{Stamp: stampOf(file.File), Layout: r.bySchema[digest], Rows: rows[file.local]}
 		known.Recode = recode[file.local] || r.Layouts[known.Layout].WideDecimals
+		if isAvro(file.File) {
+			known.Rows, err = r.countAvro(ctx, file.File)
+		}
 		r.Files[file.Path] = known
+		if err = r.blame(ctx, file.File, err); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files/pattern"
 	"github.com/assay-dq/assay/internal/source/files/record"
+	"github.com/assay-dq/assay/internal/source/lake"
 )
 
 // Inspect implements source.Source. A pattern opens as long as one of its files does.
@@ -34,6 +35,7 @@ type inspection struct {
 	layouts map[string]int
 	index   fieldIndex
 	buffer  []byte
+	isTable bool
 }
 
 func (d *datastore) inspectPattern(ctx context.Context, c schema.Container) (*description, error) {
@@ -43,20 +45,29 @@ func (d *datastore) inspectPattern(ctx context.Context, c schema.Container) (*de
 	if err := ValidateSettings(c.Settings); err != nil {
 		return nil, err
 	}
+	if lake.IsTable(c) {
+		return d.inspectTable(ctx, c)
+	}
 	earlier := decodeMemo(c.Memo)
 	if earlier.vouchesFor(c) && !earlier.hasBroken() {
-		return d.remember(c, earlier), nil
+		return d.remember(c, earlier, nil), nil
 	}
-	in := &inspection{reader: reader{d, c}, earlier: earlier, layouts: map[string]int{}}
-	in.memo = &memo{Version: memoVersion, Settings: readingSettings(c), Signal: signalOf(c.Files), Files: map[string]fileMemo{}}
-	if earlier.Settings != in.Settings {
-		in.earlier = &memo{}
-	}
+	in := d.newInspection(c, earlier, readingSettings(c))
 	if err := in.run(ctx); err != nil {
 		return nil, err
 	}
 	c.Memo = encode(in.memo)
-	return d.remember(c, in.memo), nil
+	return d.remember(c, in.memo, nil), nil
+}
+
+// newInspection builds on an earlier memo only if that was made under the same settings.
+func (d *datastore) newInspection(c schema.Container, earlier *memo, settings string) *inspection {
+	in := &inspection{reader: reader{d, c}, earlier: earlier, layouts: map[string]int{}}
+	in.memo = &memo{Version: memoVersion, Settings: settings, Signal: signalOf(c.Files), Files: map[string]fileMemo{}}
+	if earlier.Settings != settings {
+		in.earlier = &memo{}
+	}
+	return in
 }
 
 // hasBroken reports whether a file is worth trying again: a right to read it may have been given since.
@@ -69,9 +80,15 @@ func (m *memo) hasBroken() bool {
 	return false
 }
 
+// isParquet reports whether the engine reads a file as Parquet, as it does the copy of an Avro file.
 func isParquet(file schema.File) bool {
 	_, format := pattern.Split(file.Path)
-	return format == pattern.Parquet
+	return format == pattern.Parquet || format == pattern.Avro
+}
+
+// fetchedWhole gives the files whose columns cannot be learned from a footer that is fetched alone.
+func fetchedWhole(files []schema.File) []schema.File {
+	return slices.DeleteFunc(slices.Clone(files), func(file schema.File) bool { return !isAvro(file) && !isMember(file) })
 }
 
 // formatError says why a file's name alone shows that it cannot be read, or is nil.
@@ -88,20 +105,23 @@ func formatError(file schema.File) error {
 			WithCure("give that file's own path on this machine as the target, and leave it out here with --exclude")
 	}
 	return problem.New(problem.Unreadable, "Assay does not read %s files", extension).
-		WithCure("save or unpack it as CSV, JSON, Parquet or xlsx; or leave it out, with --exclude or a container's glob")
+		WithCure("save or unpack it as CSV, JSON, Parquet, Avro or xlsx; or leave it out, with --exclude or a container's glob")
 }
 
 func (in *inspection) run(ctx context.Context) error {
 	files := slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return formatError(file) != nil })
 	parquet := slices.ContainsFunc(files, isParquet)
 	if parquet && slices.ContainsFunc(files, func(file schema.File) bool { return !isParquet(file) }) {
-		return problem.New(problem.Invalid, "the glob %q matches both Parquet and other files", in.container.Settings.Glob).
+		return problem.New(problem.Invalid, "the glob %q matches both Parquet or Avro and other files", in.container.Settings.Glob).
 			WithCure("end it in .parquet, or in the extension of the others")
 	}
 	changed := in.reuse()
+	if err := in.blameArchives(ctx); err != nil {
+		return err
+	}
 	readLayouts, decideTypes, readWhole := in.readLayouts, in.sampleTypes, changed
 	if parquet {
-		readLayouts, decideTypes, readWhole = in.readFooters, in.mergeTypes, nil
+		readLayouts, decideTypes, readWhole = in.readFooters, in.mergeTypes, fetchedWhole(changed)
 	}
 	if err := in.holding(ctx, readWhole, func() error { return readLayouts(ctx, changed) }); err != nil {
 		return err

@@ -31,6 +31,8 @@ type layout struct {
 	Records string     `json:"records,omitempty"`
 	// Types has a Parquet file's type for each member, under the name that the engine gives it.
 	Types []schema.Field `json:"types,omitempty"`
+	// Stored has the columns of a Parquet file of a Delta or Iceberg table.
+	Stored []storedColumn `json:"stored,omitempty"`
 	// WideDecimals means that a Parquet file has decimals of more digits than the engine holds.
 	WideDecimals bool `json:"wide_decimals,omitempty"`
 }

@@ -74,16 +74,18 @@ type description struct {
 	byPath    map[string]schema.File
 	index     *fieldIndex
 	naming    *naming
+	// table is set for a Delta or Iceberg table.
+	table *table
 }
 
-func newDescription(c schema.Container, m *memo) *description {
+func newDescription(c schema.Container, m *memo, t *table) *description {
 	c.Layout = m.Shown
 	c.Layout.Glob, c.Layout.Files = c.Settings.Glob, c.Settings.Files
-	d := &description{memo: m, container: c, byPath: make(map[string]schema.File, len(c.Files)), index: &fieldIndex{}}
+	d := &description{memo: m, container: c, table: t, byPath: make(map[string]schema.File, len(c.Files)), index: &fieldIndex{}}
 	var rows int64
 	for _, file := range c.Files {
 		d.byPath[file.Path] = file
-		rows += m.Files[file.Path].Rows
+		rows += d.rowsIn(file)
 	}
 	if d.isParquet() {
 		d.container.EstimatedRows = &rows

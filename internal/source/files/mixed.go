@@ -93,7 +93,7 @@ func (in *inspection) anyValue(ctx context.Context, field int, condition func(co
 
 func (in *inspection) hasRow(ctx context.Context, conn *local.Conn, file schema.File, where func(members []string) string) (found bool, err error) {
 	copied := fetched{File: file}
-	if copied.local, err = in.forEngine(in.storage.Fetch)(ctx, file); err == nil && in.Files[file.Path].Recode {
+	if copied.local, err = in.fetchParquet(ctx, file); err == nil && in.Files[file.Path].Recode {
 		copied.local, err = in.recoded(ctx, copied.local)
 	}
 	if err != nil {

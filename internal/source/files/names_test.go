@@ -37,7 +37,7 @@ func TestCompressedFilesAreRead(t *testing.T) {
 
 func TestDataFilesThatAreNotReadAreNamed(t *testing.T) {
 	for paths, want := range map[string]string{
-		"a.orc b_1.avro b_2.avro c.xls d.ods e.tar.gz f.parquet.gz g.xml": "a_orc:1 b_avro:2 c_xls:1 d_ods:1 e_tar_gz:1 f_parquet_gz:1 g_xml:1",
+		"a.orc b_1.arrow b_2.arrow c.xls d.ods e.tar.gz f.parquet.gz g.xml": "a_orc:1 b_arrow:2 c_xls:1 d_ods:1 e_tar_gz:1 f_parquet_gz:1 g_xml:1",
 		"orders.csv orders.zip":                              "orders:1 orders_zip:1",
 		"t_1.csv t_2.csv.lz4 t_3.zip":                        "t:3",
 		"t/part-00000 u/000000_0 v.dat w.gz":                 "t:1 u:1 v:1 w:1",
@@ -46,11 +46,11 @@ func TestDataFilesThatAreNotReadAreNamed(t *testing.T) {
 		f := newFixture(t, emptyFiles(paths))
 		f.equal(f.list(), want)
 	}
-	f := newFixture(t, tree{"report.xml": `<?xml version="1.0"?><testsuites>`, "t_1.parquet": "SELECT 1 n", "t_2.orc": "ORC", "u.avro": "Obj"})
-	f.equal(f.list(), "t:2 u_avro:1")
+	f := newFixture(t, tree{"report.xml": `<?xml version="1.0"?><testsuites>`, "t_1.parquet": "SELECT 1 n", "t_2.orc": "ORC", "u.orc": "ORC"})
+	f.equal(f.list(), "t:2 u_orc:1")
 	f.equal(f.dump(f.first()), "n:integer\n1\nt_2.orc: Assay does not read .orc files...")
-	_, err := f.inspect("u_avro", schema.FileSettings{})
-	f.equal(fmt.Sprint(err), "u.avro cannot be read: Assay does not read .avro files...")
+	_, err := f.inspect("u_orc", schema.FileSettings{})
+	f.equal(fmt.Sprint(err), "u.orc cannot be read: Assay does not read .orc files...")
 }
 
 func TestAPathThatIsNotUTF8(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 
 // parquetQuery spells the rows of some Parquet files with all the pattern's fields. Neighbours that are laid out
 // alike share one read, so that the rows stay in file order.
-func (s *session) parquetQuery(d *description, files []fetched) (string, error) {
+func (s *session) parquetQuery(d *description, files []fetched, deleted string) (string, error) {
 	groups := groupByLayout(d, files, d.isRegrouped(lists.Map(files, func(file fetched) schema.File { return file.File })))
 	if len(groups) == 0 {
 		items := make([]string, len(d.naming.columns))
@@ -32,7 +32,12 @@ func (s *session) parquetQuery(d *description, files []fetched) (string, error) 
 	reads := make([]string, len(groups))
 	for i, group := range groups {
 		var err error
-		if reads[i], err = s.readAlike(d, group); err != nil {
+		if d.table != nil {
+			reads[i], err = s.readTable(d, group, deleted)
+		} else {
+			reads[i], err = s.readAlike(d, group)
+		}
+		if err != nil {
 			return "", err
 		}
 	}
@@ -85,11 +90,15 @@ func (s *session) readAlike(d *description, files []fetched) (string, error) {
 		}
 		items = append(items, item)
 	}
-	items = append(items, "file_row_number")
+	return d.selectNamed(append(items, "file_row_number"), from), nil
+}
+
+// selectNamed spells a query whose items are the pattern's columns.
+func (d *description) selectNamed(items []string, from string) string {
 	for i, column := range d.naming.columns {
 		items[i] += " AS " + local.Name(column.Name)
 	}
-	return "SELECT " + strings.Join(items, ", ") + " FROM " + from, nil
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + from
 }
 
 // parquetColumns spells the FROM item of files that have one layout, and each of its members.
@@ -119,8 +128,12 @@ func perFile(texts []string) string {
 	if !slices.ContainsFunc(texts, func(text string) bool { return text != texts[0] }) {
 		return local.Literal(texts[0])
 	}
-	// One string is much quicker to parse and to bind than a list of thousands.
-	return "from_json(" + local.Literal(string(encode(texts))) + `, '["VARCHAR"]')[CAST(file_index AS BIGINT) + 1]`
+	return textList(texts) + "[CAST(file_index AS BIGINT) + 1]"
+}
+
+// textList spells a list as one string of JSON, which is much quicker to parse and to bind than thousands of literals.
+func textList[T string | *string](texts []T) string {
+	return "from_json(" + local.Literal(string(encode(texts))) + `, '["VARCHAR"]')`
 }
 
 // keyColumn spells the text that each file's folders give a field, and NULL where they give none.

@@ -47,6 +47,8 @@ type opened struct {
 	parquet []fetched
 	probed  bool
 	damaged []source.BrokenFile
+	// deleted names the connection's table of the deleted rows of a Delta or Iceberg table.
+	deleted string
 }
 
 func (s *session) connected(ctx context.Context) (err error) {
@@ -120,7 +122,7 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 	}
 	fetch := fetcher(s.storage.Fetch)
 	if o.feed == nil {
-		fetch = s.forEngine(fetch)
+		fetch = s.fetchParquet
 	}
 	all, err := fetchAll(ctx, o.files, fetch)
 	if o.fetched = err == nil; err != nil || o.feed != nil {
@@ -139,19 +141,23 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 			o.parquet = append(o.parquet, file)
 		}
 	}
+	if err := s.loadDeletes(ctx, o); err != nil {
+		o.fetched, o.parquet = false, nil
+		return err
+	}
 	return s.defineRows(o)
 }
 
 // defineRows spells the rows of the Parquet files that can be read.
 func (s *session) defineRows(o *opened) error {
-	query, err := s.parquetQuery(o.description, o.parquet)
+	query, err := s.parquetQuery(o.description, o.parquet, o.deleted)
 	o.rows, o.hasView = "("+query+")", false
 	return err
 }
 
 // checkReplacement fails unless a file that has changed since it was inspected can still be read as it was then.
 func (s *session) checkReplacement(ctx context.Context, inspected *layout, file fetched) error {
-	now, err := describeParquet(ctx, s.conn, []fetched{file})
+	now, err := describeParquet(ctx, s.conn, []fetched{file}, inspected.Stored != nil)
 	switch {
 	case err != nil:
 		return parquetError(file, err)

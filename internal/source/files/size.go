@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
@@ -28,20 +29,32 @@ func (s *session) Size(ctx context.Context, c schema.Container, want source.Size
 	if d.isParquet() {
 		size.Rows, size.Origin = new(int64), "Parquet footers and file times"
 	}
+	if slices.ContainsFunc(files, isAvro) {
+		size.Origin = "Avro block counts and file times"
+	}
 	for _, file := range files {
 		*size.Bytes += file.Size
 		if size.Rows != nil {
-			*size.Rows += d.Files[file.Path].Rows
+			*size.Rows += d.rowsIn(file)
 		}
 		if size.Modified == nil || file.Modified.After(*size.Modified) {
 			size.Modified = &file.Modified
 		}
-		if want.Partitions {
+		if want.Partitions && d.table == nil {
 			partition, err := s.partition(ctx, d, file)
 			if err != nil {
 				return source.Size{}, err
 			}
 			size.Partitions = append(size.Partitions, partition)
+		}
+	}
+	if d.table != nil {
+		size.Origin, size.Modified = "the table's commits and Parquet footers", nil
+		if !d.table.changed.IsZero() {
+			size.Modified = &d.table.changed
+		}
+		if want.Partitions {
+			size.Partitions = d.tablePartitions(files)
 		}
 	}
 	return size, nil

@@ -11,13 +11,17 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/source/files/pattern"
+	"github.com/assay-dq/assay/internal/source/lake"
 	"github.com/assay-dq/assay/internal/sql/dialect"
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
 // datastore is an open storage.
 type datastore struct {
-	storage   Storage
+	storage *unzipping
+	// catalog, if there is one, lists the containers in place of the storage.
+	catalog   Catalog
 	zone      *time.Location
 	engine    *local.Engine
 	ownEngine bool
@@ -25,6 +29,8 @@ type datastore struct {
 	mu sync.Mutex
 	// listed is the last listing, in which computed containers find the others.
 	listed []schema.Container
+	// tables holds the Delta and Iceberg tables of the last listing, by id.
+	tables map[string]pattern.Pattern
 	// decoded holds each container's memo, which is too large to decode for each file of a pattern.
 	decoded map[string]*description
 	// copies holds the temporary copies of files that cannot be read as they are.
@@ -32,8 +38,11 @@ type datastore struct {
 }
 
 // New makes the source that reads a storage, and closes it when it closes.
-func New(storage Storage, env source.Env) source.Source {
-	d := &datastore{storage: storage, zone: env.Zone, engine: env.Local, decoded: map[string]*description{}, copies: map[copyKey]string{}}
+func New(storage Storage, env source.Env) source.Source { return newDatastore(storage, env) }
+
+func newDatastore(storage Storage, env source.Env) *datastore {
+	d := &datastore{zone: env.Zone, engine: env.Local, decoded: map[string]*description{}, copies: map[copyKey]string{}}
+	d.storage = &unzipping{Storage: storage, datastore: d}
 	if d.zone == nil {
 		d.zone = time.UTC
 	}
@@ -75,14 +84,14 @@ func (d *datastore) describe(ctx context.Context, c schema.Container) (*descript
 	if known != nil && bytes.Equal(known.container.Memo, c.Memo) && known.container.DataSignal == c.DataSignal {
 		return known, nil
 	}
-	if remembered := decodeMemo(c.Memo); remembered.vouchesFor(c) {
-		return d.remember(c, remembered), nil
+	if remembered := decodeMemo(c.Memo); !lake.IsTable(c) && remembered.vouchesFor(c) {
+		return d.remember(c, remembered, nil), nil
 	}
 	return d.inspectPattern(ctx, c)
 }
 
-func (d *datastore) remember(c schema.Container, m *memo) *description {
-	described := newDescription(c, m)
+func (d *datastore) remember(c schema.Container, m *memo, t *table) *description {
+	described := newDescription(c, m, t)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.decoded[c.Name] = described

@@ -41,17 +41,19 @@ func (s *session) standalone(query string) string {
 }
 
 func (s *session) stockRows(o *opened, query string) (string, bool) {
-	folder, isLocal := s.storage.(*folder)
+	folder, isLocal := s.storage.Storage.(*folder)
 	if !isLocal || len(o.files) == 0 || len(o.files) > standaloneFiles {
 		return "", false
 	}
 	files := lists.Map(o.files, func(file schema.File) fetched { return fetched{File: file, local: folder.local(file.Path)} })
-	isCopied := func(file fetched) bool { return !utf8.ValidString(file.local) || o.Files[file.Path].Recode }
-	if slices.ContainsFunc(files, isCopied) {
+	isCopied := func(file fetched) bool {
+		return !utf8.ValidString(file.local) || o.Files[file.Path].Recode || isAvro(file.File) || isMember(file.File)
+	}
+	if slices.ContainsFunc(files, isCopied) || o.hasDeletes(files) {
 		return "", false
 	}
 	if o.isParquet() {
-		rows, err := s.parquetQuery(o.description, files)
+		rows, err := s.parquetQuery(o.description, files, "")
 		return rows, err == nil
 	}
 	var items, reads []string

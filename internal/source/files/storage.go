@@ -13,6 +13,8 @@ import (
 // use. An error that concerns one file alone has the code Unreadable and does not name it.
 type Storage interface {
 	List(ctx context.Context) (Listing, error)
+	// ListFolder is List for one folder, which may be hidden. One that does not exist holds nothing.
+	ListFolder(ctx context.Context, folder string) ([]schema.File, error)
 	// Claim starts a set of files that are read together.
 	Claim() Claim
 	// Fetch gives the path of a local file that has a listed file's content and time. The path is always the same,

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
@@ -48,6 +49,9 @@ type provider struct {
 	signIn, right string
 }
 
+// providers has the provider behind each connector, by name.
+var providers = map[string]provider{}
+
 func (p provider) connector(auth source.Setting) source.Connector {
 	auth.Name, auth.Default = authSetting, credentialsAuth
 	p.Settings = append([]source.Setting{
@@ -56,6 +60,7 @@ func (p provider) connector(auth source.Setting) source.Connector {
 		{Name: endpointSetting, Hint: "the URL of a compatible server"},
 		auth,
 	}, p.Settings...)
+	providers[p.Name] = p
 	c := p.Connector
 	c.Parse, c.Describe, c.Open = p.parse, p.describe, p.connect
 	return c
@@ -107,6 +112,21 @@ func (p provider) describe(settings source.Settings) string {
 }
 
 func (p provider) connect(ctx context.Context, settings source.Settings, env source.Env) (source.Source, error) {
+	table, metadataFile, isIceberg := files.SplitMetadataPath(settings[prefixSetting])
+	if isIceberg {
+		settings = withPrefix(settings, table)
+	}
+	s, err := p.openStore(ctx, settings, env)
+	switch {
+	case err != nil:
+		return nil, err
+	case isIceberg:
+		return files.NewIceberg(s, path.Base(path.Join(settings[bucketSetting], table)), metadataFile, env), nil
+	}
+	return files.New(s, env), nil
+}
+
+func (p provider) openStore(ctx context.Context, settings source.Settings, env source.Env) (*store, error) {
 	settings, err := p.complete(settings)
 	if err != nil {
 		return nil, err
@@ -124,7 +144,7 @@ func (p provider) connect(ctx context.Context, settings source.Settings, env sou
 		_ = s.bucket.Close() // the first error says more
 		return nil, err
 	}
-	return files.New(s, env), nil
+	return s, nil
 }
 
 // patient has a transport give up on a server that sends nothing for too long, however large the object.

@@ -224,6 +224,7 @@ func TestS3OnSeaweedFS(t *testing.T) {
 	_, err = client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new("lake")})
 	must(t, err)
 	checkStore(t, S3, bucket, fetched, server.Secret, target)
+	checkTables(t, S3, bucket, func(path string) string { return target(path, server.Secret) })
 
 	var uploads errgroup.Group
 	uploads.SetLimit(8)
@@ -262,6 +263,7 @@ func TestAzureBlobOnAzurite(t *testing.T) {
 	t.Parallel()
 	bucket, fetched, secret, target := newAzureLake(t)
 	checkStore(t, AzureBlob, bucket, fetched, secret, target)
+	checkTables(t, AzureBlob, bucket, func(path string) string { return target(path, secret) })
 }
 
 // No server of Google's can be had, so this one answers as its JSON API is documented to.

@@ -21,13 +21,14 @@ const (
 	JSON      Format = "json"
 	JSONLines Format = "jsonl"
 	Parquet   Format = "parquet"
+	Avro      Format = "avro"
 	Workbook  Format = "xlsx"
 )
 
 var formatByExtension = map[string]Format{
 	".csv": CSV, ".tsv": TSV, ".tab": TSV, ".txt": Text, ".psv": Text, ".dat": Data,
 	".json": JSON, ".geojson": JSON, ".jsonl": JSONLines, ".ndjson": JSONLines, ".jsonlines": JSONLines,
-	".parquet": Parquet, ".parq": Parquet, ".pq": Parquet, ".xlsx": Workbook, ".xlsm": Workbook,
+	".parquet": Parquet, ".parq": Parquet, ".pq": Parquet, ".avro": Avro, ".xlsx": Workbook, ".xlsm": Workbook,
 }
 
 // compressions are the extensions of the compressed files that are read.
@@ -35,7 +36,7 @@ var compressions = []string{".gz", ".gzip", ".bz2", ".zst", ".zstd", ".xz"}
 
 // unsupported are the extensions of data files that Assay cannot read, and of archives that may hold some.
 var unsupported = strings.Fields(`
-	.orc .avro .arrow .arrows .feather .ipc .bson .msgpack .cbor .xml .pkl .pickle .npy .npz .h5 .hdf5 .nc .mat
+	.orc .arrow .arrows .feather .ipc .bson .msgpack .cbor .xml .pkl .pickle .npy .npz .h5 .hdf5 .nc .mat
 	.xls .xlsb .ods .fods .numbers .dbf .mdb .accdb .db .sqlite .sqlite3 .duckdb .gpkg
 	.sas7bdat .xpt .sav .zsav .dta .rds .rda .rdata .qvd .hyper
 	.zip .7z .rar .tar .tgz .tbz2 .txz .lz4 .lzma .lz .lzo .br .snappy .sz .deflate .z .gpg .pgp .age .enc`)
@@ -68,7 +69,7 @@ func parseName(file string) fileName {
 		return name
 	case name.format == "" && wrappers != "":
 		return name
-	case wrappers != "" && (name.format == Parquet || name.format == Workbook):
+	case wrappers != "" && (name.format == Parquet || name.format == Avro || name.format == Workbook):
 		name.unread = strings.ToLower(extension) + wrappers
 	}
 	name.stem = strings.TrimSuffix(name.stem, extension)

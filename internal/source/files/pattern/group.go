@@ -10,6 +10,8 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/value"
+	"github.com/assay-dq/assay/internal/source/lake"
+	"github.com/assay-dq/assay/internal/source/lake/iceberg"
 )
 
 // Pattern is the files that make one container.
@@ -20,8 +22,9 @@ type Pattern struct {
 	Folder, Stem string
 	Format       Format
 	Files        []schema.File
-	// Managed names the table format that decides which of the files count, where there is one.
-	Managed string
+	// Table is set for a Delta or Iceberg table. Files are then all those below TableFolder, its metadata included.
+	Table       lake.Format
+	TableFolder string
 	// Unsupported means that none of its files is of a format that is read.
 	Unsupported bool
 }
@@ -29,8 +32,23 @@ type Pattern struct {
 // Group sorts files into patterns, in the order of their ids. Root names the folder that holds them all.
 func Group(files []schema.File, root string) []Pattern {
 	managed, byID := managedFolders(files), map[string]*Pattern{}
+	paths := sync.OnceValue(func() map[string]bool {
+		set := make(map[string]bool, len(files))
+		for _, file := range files {
+			set[file.Path] = true
+		}
+		return set
+	})
+	tables := map[string]*Pattern{}
 	for _, file := range files {
-		p, ok := identify(file.Path, root, managed)
+		if folder, inTable := tableOf(file.Path, managed); inTable {
+			if tables[folder] == nil {
+				tables[folder] = newTable(folder, root, managed[folder])
+			}
+			tables[folder].Files = append(tables[folder].Files, file)
+			continue
+		}
+		p, ok := identify(unzippedPath(file.Path, func(path string) bool { return paths()[path] }), root)
 		if !ok {
 			continue
 		}
@@ -38,6 +56,13 @@ func Group(files []schema.File, root string) []Pattern {
 			byID[p.ID] = &p
 		}
 		byID[p.ID].Files = append(byID[p.ID].Files, file)
+	}
+	for _, table := range tables {
+		if loose := byID[table.ID]; loose != nil { // such as t/part-0.parquet and 2025/t/part-0.parquet
+			loose.ID += " (loose)"
+			byID[loose.ID] = loose
+		}
+		byID[table.ID] = table
 	}
 	patterns := make([]Pattern, 0, len(byID))
 	for _, p := range byID {
@@ -57,7 +82,7 @@ func adoptUnsupported(patterns []Pattern) []Pattern {
 	stemOf := func(file schema.File) string { return path.Join(path.Dir(file.Path), parseName(file.Path).stem) }
 	hosts, readable := map[string]*Pattern{}, map[string]bool{}
 	for i, p := range patterns {
-		if p.Unsupported {
+		if p.Unsupported || p.Table != "" {
 			continue
 		}
 		hosts[seriesOf(p)] = &patterns[i]
@@ -84,21 +109,31 @@ func adoptUnsupported(patterns []Pattern) []Pattern {
 }
 
 // managedFolders finds Delta and Iceberg tables. Their folders also hold rows that were deleted.
-func managedFolders(files []schema.File) map[string]string {
-	managed := map[string]string{}
+func managedFolders(files []schema.File) map[string]lake.Format {
+	managed := map[string]lake.Format{}
 	for _, file := range files {
-		folder := path.Dir(file.Path)
-		switch {
+		switch folder := path.Dir(file.Path); {
 		case path.Base(folder) == deltaLog:
-			managed[path.Dir(folder)] = "Delta"
-		case path.Base(folder) == "metadata" && strings.HasSuffix(file.Path, ".metadata.json"):
-			managed[path.Dir(folder)] = "Iceberg"
+			managed[path.Dir(folder)] = lake.Delta
+		// A Delta table may keep Iceberg metadata too, which follows its log.
+		case path.Base(folder) == "metadata" && iceberg.IsMetadataFile(file.Path):
+			managed[path.Dir(folder)] = cmp.Or(managed[path.Dir(folder)], lake.Iceberg)
 		}
 	}
 	return managed
 }
 
-func identify(file, root string, managed map[string]string) (Pattern, bool) {
+// newTable gives a table the id that its folder would have as plain Parquet files.
+func newTable(folder, root string, format lake.Format) *Pattern {
+	p := &Pattern{ID: path.Join(folder, "*."+string(Parquet)), Format: Parquet, Table: format, TableFolder: folder, Stem: root}
+	if folder != "." {
+		p.Folder, p.Stem = path.Split(folder)
+		p.Folder = strings.TrimSuffix(p.Folder, "/")
+	}
+	return p
+}
+
+func identify(file, root string) (Pattern, bool) {
 	name := parseName(file)
 	stem, p := name.stem, Pattern{Format: name.format}
 	if name.unread != "" {
@@ -109,16 +144,12 @@ func identify(file, root string, managed map[string]string) (Pattern, bool) {
 	}
 	var folders []string
 	wholeFolder := isPart(stem)
-	if table, ok := tableOf(file, managed); ok {
-		file, wholeFolder = table+"/", true
-		p.Managed, p.Format, p.Unsupported = managed[table], Parquet, false
-	}
 	for folder := range strings.SplitSeq(path.Dir(file), "/") {
 		if strings.Index(folder, "=") > 0 {
 			wholeFolder = true
 			break
 		}
-		if folder != "." && (p.Managed != "" || fixedPart(folder) != "") {
+		if folder != "." && fixedPart(folder) != "" {
 			folders = append(folders, folder)
 		}
 	}
@@ -134,7 +165,7 @@ func identify(file, root string, managed map[string]string) (Pattern, bool) {
 	return p, true
 }
 
-func tableOf(file string, managed map[string]string) (string, bool) {
+func tableOf(file string, managed map[string]lake.Format) (string, bool) {
 	for folder := file; len(managed) > 0 && folder != "." && folder != "/"; {
 		if folder = path.Dir(folder); managed[folder] != "" {
 			return folder, true
