@@ -67,6 +67,7 @@ func TestListingAndSigningIn(t *testing.T) {
 	st.WantProblem(t, connect(""), problem.Unauthenticated, "token")
 	st.WantProblem(t, connect("&client_id=ann&client_secret=wrong"), problem.Unauthenticated, "client_secret")
 	st.WantProblem(t, connect("&token=issued"), problem.Invalid, "storage")
+	st.WantProblem(t, connect("&storage="+url.QueryEscape("s3://ann:sesame@lake")), problem.Invalid, "holds a secret")
 
 	s := st.Open(t, icebergrest.Connector, target+"&client_id=ann&client_secret=sesame&storage="+url.QueryEscape(folder), source.Env{})
 	st.Equal(t, st.Outlines(st.List(t, s)), map[string]string{"shop.t": "file: ", "shop.eu.t": "file: "})

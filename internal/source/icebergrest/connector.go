@@ -33,7 +33,11 @@ var settings = []source.Setting{
 	{Name: "client_secret", Hint: "for OAuth", Secret: true},
 	{Name: "scope", Hint: "for OAuth", Default: "catalog"},
 	{Name: "oauth_url", Hint: "where OAuth tokens are issued, if not by the catalog"},
-	{Name: "storage", Hint: "a folder, or a store's URL with its settings, that holds the tables; else their bucket", Secret: true},
+	{Name: "storage", Hint: "a folder, or a store's URL with its settings, that holds the tables; else their bucket"},
+	{Name: "access_key_id", Hint: "for tables in S3; or AWS_ACCESS_KEY_ID"},
+	{Name: "secret_access_key", Hint: "for tables in S3; or AWS_SECRET_ACCESS_KEY", Secret: true},
+	{Name: "key", Hint: "for tables in Azure or Google Cloud Storage", Secret: true},
+	{Name: "sas", Hint: "for tables in Azure", Secret: true},
 	{Name: "sslmode", Hint: "disable speaks plain HTTP", Default: "verify-full", Choices: []string{"verify-full", "disable"}},
 }
 
@@ -53,7 +57,15 @@ func parse(target string) (source.Settings, error) {
 	if _, err := (source.Connector{Name: "iceberg", Settings: settings}).Complete(parsed); err != nil {
 		return nil, err
 	}
-	return source.Settings{}.With(parsed), nil
+	return source.Settings{}.With(parsed), checkStorage(parsed["storage"])
+}
+
+// checkStorage keeps secrets out of a setting that is shown and stored in the clear.
+func checkStorage(target string) error {
+	if source.Redact(target) == target {
+		return nil
+	}
+	return problem.New(problem.Invalid, "the setting storage holds a secret").WithCure("give that as secret_access_key, key or sas")
 }
 
 func describe(s source.Settings) string {
@@ -67,6 +79,9 @@ func describe(s source.Settings) string {
 }
 
 func open(ctx context.Context, s source.Settings, env source.Env) (source.Source, error) {
+	if err := checkStorage(s["storage"]); err != nil {
+		return nil, err
+	}
 	c, err := connect(ctx, s, env)
 	if err != nil {
 		return nil, err
@@ -79,7 +94,8 @@ func open(ctx context.Context, s source.Settings, env source.Env) (source.Source
 	}
 	var storage files.Storage
 	if scheme := source.SchemeOf(target); scheme != "" && scheme != "file" {
-		storage, c.root, err = objectstore.OpenStorage(ctx, target, env)
+		credentials := source.Settings{"access_key_id": s["access_key_id"], "secret_access_key": s["secret_access_key"], "key": s["key"], "sas": s["sas"]}
+		storage, c.root, err = objectstore.OpenStorage(ctx, target, credentials, env)
 	} else if c.root, err = filepath.Abs(strings.TrimPrefix(target, "file://")); err == nil {
 		storage, err = files.OpenFolder(c.root)
 	}

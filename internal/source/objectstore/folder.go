@@ -37,7 +37,8 @@ func (s *store) ListFolder(ctx context.Context, folder string) ([]schema.File, e
 }
 
 // OpenStorage opens the prefix at a URL of any store, and gives the bucket and the prefix as one path.
-func OpenStorage(ctx context.Context, target string, env source.Env) (_ files.Storage, root string, _ error) {
+// credentials are further settings of that store.
+func OpenStorage(ctx context.Context, target string, credentials source.Settings, env source.Env) (_ files.Storage, root string, _ error) {
 	for _, connector := range []source.Connector{S3, GCS, AzureBlob} {
 		if !slices.Contains(connector.Schemes, source.SchemeOf(target)) {
 			continue
@@ -46,7 +47,7 @@ func OpenStorage(ctx context.Context, target string, env source.Env) (_ files.St
 		if err != nil {
 			return nil, "", err
 		}
-		s, err := providers[connector.Name].openStore(ctx, settings, env)
+		s, err := providers[connector.Name].openStore(ctx, settings.With(credentials), env)
 		if err != nil {
 			return nil, "", err
 		}
