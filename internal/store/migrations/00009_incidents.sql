@@ -9,6 +9,7 @@ CREATE TABLE dbt_models (
     PRIMARY KEY (container_id, project)
 );
 CREATE INDEX dbt_models_by_datastore ON dbt_models (datastore_id);
+CREATE INDEX containers_by_kind ON containers (kind, datastore_id);
 
 -- An owner is that of the narrowest thing that its row names. source is the checks file or dbt project that gave it.
 CREATE TABLE owners (
