@@ -138,7 +138,7 @@ func TestAnAlertsLinkLeadsToTheFailingRows(t *testing.T) {
 		t.Fatalf("the link %s does not lead to %s", incident.Link, b.url)
 	}
 	b.visit(path) // the first click
-	b.sees(".summary|"+incident.Summary, "#cause td.offending|PAID", ".lineage .failing|staging.orders")
+	b.sees(".summary|"+incident.Summary, "#cause td.offending|PAID", ".lineage .failing|marts.orders")
 	b.click("#failures a.strong|marts.orders") // the second, for the rows of a table that it affects
 	b.sees("td.offending|PAID")
 }
