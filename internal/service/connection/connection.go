@@ -49,7 +49,7 @@ func (s *Opener) Open(ctx context.Context, d store.Datastore, tag string) (*Conn
 
 // OpenOn opens a datastore on a DuckDB that the caller closes.
 func (s *Opener) OpenOn(ctx context.Context, d store.Datastore, tag string, engine *local.Engine) (*Conn, error) {
-	connector, err := s.Sources.Lookup(d.Connector)
+	connector, err := s.connectorOf(d)
 	if err != nil {
 		return nil, err
 	}

@@ -51,3 +51,16 @@ func (s *Opener) FindReferred(ctx context.Context, q *store.Queries, name string
 func DatastoreNames(list []store.Datastore) []string {
 	return lists.Map(list, func(d store.Datastore) string { return d.Name })
 }
+
+// connectorOf gives the connector that reads a datastore. A database file that was added as local files is read as
+// the database that it is.
+func (s *Opener) connectorOf(d store.Datastore) (source.Connector, error) {
+	own, err := s.Sources.Lookup(d.Connector)
+	if err != nil || own.TakesPath != nil || len(own.Schemes) > 0 {
+		return own, err
+	}
+	if byContent, unknown := s.Sources.ForTarget(d.Target); unknown == nil && byContent.TakesPath != nil {
+		return byContent, nil
+	}
+	return own, nil
+}

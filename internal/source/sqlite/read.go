@@ -83,7 +83,7 @@ func (d *database) read(ctx context.Context, work func(context.Context, reader) 
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case !locked && d.signal() != before:
+	case (!locked || codeOf(err) == sqlitecode.SQLITE_CANTOPEN) && d.signal() != before: // a writer came, or took its log away
 		return sqlsource.Conflict.Problem("the file was written while it was read")
 	case err != nil && limited.Err() != nil:
 		return sqlsource.TimedOut("the file was not read in %s", d.env.QueryTimeout)
