@@ -96,6 +96,12 @@ func (c *call) printFinding(finding anomalies.Finding) {
 	if finding.Gathering != "" {
 		c.say("  %s", finding.Gathering)
 	}
+	if finding.Suspect {
+		c.say("  suspect: %s", finding.Evidence)
+	}
+	if finding.Suggestion != "" {
+		c.say("  suggestion: %s", finding.Suggestion)
+	}
 	check := report.Check{Fields: finding.Fields}
 	for _, example := range finding.Examples {
 		check.Examples = append(check.Examples, report.Example{Row: example.Row, File: example.File, Line: example.Line})

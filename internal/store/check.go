@@ -29,6 +29,12 @@ const (
 	Inferred Origin = "inferred"
 )
 
+// Grade says what inference made of the rows that broke a rule when it was inferred. It is empty for most checks.
+type Grade string
+
+// Suspect is the grade of a check whose failing rows are only unusual.
+const Suspect Grade = "suspect"
+
 // Check is a rule on a container.
 type Check struct {
 	ID          int64 `db:"id" json:"id"`
@@ -50,6 +56,7 @@ type Check struct {
 	// Evidence says why an inferred check holds, and Confidence, from 0 to 1, how surely.
 	Evidence   string      `db:"evidence" json:"evidence,omitempty"`
 	Confidence float64     `db:"confidence" json:"confidence,omitempty"`
+	Grade      Grade       `db:"grade" json:"grade,omitempty"`
 	Status     CheckStatus `db:"status" json:"status"`
 	// Invalid means that it was archived as wrong, and is not to be inferred again.
 	Invalid bool `db:"invalid" json:"invalid,omitempty"`
@@ -64,6 +71,9 @@ type Check struct {
 	UpdatedAt time.Time    `db:"updated_at" json:"updated_at"`
 	ScannedAt time.Time    `db:"scanned_at" json:"scanned_at,omitzero"`
 }
+
+// IsSuspect reports whether the check only points at unusual rows, and so sends no alert.
+func (c Check) IsSuspect() bool { return c.Grade == Suspect && c.Spec.Severity == rule.Warn }
 
 // Copied tells Assay's part of an authored rule from the person's.
 type Copied struct {

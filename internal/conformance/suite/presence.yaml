@@ -71,6 +71,8 @@
   checks:
     - {check: {rule: not_null, field: a, coverage: 0.9}, want: pass 0/0}
     - {check: {rule: any_not_null, fields: [a, n]}, want: pass 0/0}
+    - {check: {rule: not_suspect, field: a, suspects: [x]}, want: pass 0/0}
+    - {check: {rule: no_null_markers, fields: [a, n], values: [N/A]}, want: pass}
     - {check: {rule: not_empty, field: a}, want: pass 0/0}
     - {check: {rule: expected_values, field: a, values: [x]}, want: pass 0/0}
     - {check: {rule: equal_to, field: n, value: 1}, want: pass 0/0}

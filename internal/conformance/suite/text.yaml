@@ -8,6 +8,18 @@
     - {check: {rule: matches_pattern, field: v, pattern: '\\|\$1 \?'}, want: fail 5/2, rows: [1, 3]}
     - {check: {rule: required_values, field: v, values: ["L'Aquila", 'a\b']}, want: pass}
 
+- name: suspects and markers
+  fields: [v text, n integer, code text]
+  rows: [[Lodnon, 1, a], [Paris, 2, null], [Paris, 3, b], [N/A, 3, b], [null, 5, ":"], [Paris, null, b]]
+  checks:
+    - {check: {rule: not_suspect, field: v, suspects: [Lodnon, lodnon]}, want: fail 5/1, rows: [1]}
+    - {check: {rule: not_suspect, field: v, by: [n], suspects: [{value: Paris, with: [3]}, Lodnon]}, want: fail 5/2, rows: [1, 3]}
+    - {check: {rule: not_suspect, field: v, by: [n, code], suspects: [{value: Paris, with: [2, null]}]}, want: fail 5/1, rows: [2]}
+    - {check: {rule: not_suspect, field: n, by: [v], suspects: [{value: 3, with: [N/A], suggestion: 4}]}, want: fail 5/1, rows: [4]}
+    - {check: {rule: not_suspect, field: v, by: [n], suspects: [{value: Paris, with: [1]}]}, want: pass 5/0}
+    - {check: {rule: no_null_markers, fields: [v, n, code], values: [N/A, ":"]}, want: fail, says: "2 cells of v, code"}
+    - {check: {rule: no_null_markers, fields: [v, n], values: [n/a, ":"]}, want: pass}
+
 - name: text is exact whatever its collation
   fields: [v text, folded nocase]
   rows: [[a, a], [A, A], ["a ", "a "], [á, á], [a, null], ["😀", ss], ["😁", ß]]

@@ -15,6 +15,8 @@ type Grid struct {
 	Rows   [][]GridCell
 	// Context counts the columns at the right that the check does not read.
 	Context int
+	// hinted means that the last column is prose.
+	hinted bool
 }
 
 // GridCell is one value of an example row.
@@ -56,7 +58,7 @@ func (c Container) Grid(check Check) Grid {
 		}
 		grid.Rows = append(grid.Rows, row)
 	}
-	return grid
+	return grid.withHints(check.Examples)
 }
 
 // exampleFields orders the fields of a check's examples, and counts those that must be shown.
@@ -94,7 +96,7 @@ func shown(value schema.Value) string {
 // Table is the grid for a terminal. Context is cut short, and left out where there is no room.
 func (g Grid) Table() *console.Table {
 	const contextWidth = 28
-	table := &console.Table{Header: g.Header, Spare: g.Context}
+	table := &console.Table{Header: g.Header, Spare: g.Context, Prose: g.hinted}
 	numeric := make([]bool, len(g.Header))
 	for _, row := range g.Rows {
 		for i, cell := range row {

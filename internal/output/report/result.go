@@ -112,6 +112,8 @@ type Check struct {
 	Examples List[Example] `json:"examples"`
 
 	Severity rule.Severity `json:"severity"`
+	// Suspect means that the failing rows are only unusual, not certainly wrong.
+	Suspect bool `json:"suspect,omitempty"`
 	// Expects says in words what the check asks for.
 	Expects     string `json:"expects,omitempty"`
 	Description string `json:"description,omitempty"`
@@ -147,11 +149,14 @@ type BrokenRow struct {
 	Cause string `json:"cause"`
 }
 
-// Example is a failing row. In JSON it is an object of its cells, with _file and _line where they are known.
+// Example is a failing row. In JSON it is an object of its cells, with _file, _line, _suggestion and _reason
+// where they are known.
 type Example struct {
 	Row  schema.Row
 	File string
 	Line int64
+	// Hint is set for a suspect.
+	Hint rule.Hint
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -167,6 +172,12 @@ func (e Example) MarshalJSON() ([]byte, error) {
 	}
 	if e.Line > 0 {
 		add("_line", schema.IntValue(e.Line))
+	}
+	if e.Hint.Suggestion != "" {
+		add("_suggestion", schema.TextValue(e.Hint.Suggestion))
+	}
+	if e.Hint.Reason != "" {
+		add("_reason", schema.TextValue(e.Hint.Reason))
 	}
 	return row.Plain(), nil
 }

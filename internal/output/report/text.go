@@ -187,7 +187,11 @@ func (c Check) details() []string {
 	}
 	add("", c.Gathering)
 	add("expects: ", c.Expects)
-	add("inferred: ", c.Evidence)
+	if c.Suspect {
+		add("suspect: ", c.Evidence)
+	} else {
+		add("inferred: ", c.Evidence)
+	}
 	add("figure from: ", c.Source)
 	return details
 }

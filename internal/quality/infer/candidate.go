@@ -3,8 +3,10 @@ package infer
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
@@ -37,6 +39,13 @@ func holds(ok bool) verdict {
 type candidate struct {
 	spec  rule.Spec
 	trust float64
+	// name is set where the rule and its fields do not say what is watched.
+	name string
+	// certain means that a row which breaks the rule is wrong, even on first sight. suspect means that the rule was
+	// graded as one whose rows are only unusual, and superseded that they are better reported otherwise, or not at all.
+	certain, suspect, superseded bool
+	// tentative means that the rows so far are too few, or too unsteady, to make a single later exception a fault.
+	tentative bool
 	// claim ends the sentence "All 412 ...", as in "values are 0 or more". A rule that counts no rows has its whole
 	// evidence instead. Neither quotes a value.
 	claim, evidence string
@@ -62,12 +71,17 @@ func (c *column) on(spec rule.Spec, trust, tolerance float64, claim string, pass
 	for code := range verdicts {
 		verdicts[code] = holds(passes(int32(code)))
 	}
-	return &candidate{spec: spec, trust: trust, tolerance: tolerance, claim: claim, judge: func(row int) verdict {
+	found := &candidate{spec: spec, trust: trust, tolerance: tolerance, claim: claim, judge: func(row int) verdict {
 		if !c.has(row) {
 			return ignored
 		}
 		return verdicts[c.codes[row]]
 	}}
+	obeysAnyway := func(marker string) bool { return verdicts[slices.Index(c.texts, marker)] == obeys }
+	if c.typ == schema.Text && !c.masked {
+		c.spare(found, slices.DeleteFunc(slices.Clone(c.convention), obeysAnyway))
+	}
+	return found
 }
 
 // onPoints is on for a rule about numbers or times.
@@ -83,7 +97,7 @@ func (t *table) spareMisfits(found *candidate, columns ...*column) {
 		if c.stats.Misfits == 0 {
 			continue
 		}
-		if !t.level.includes(Standard) {
+		if !t.level.includes(Standard) && len(c.convention) == 0 {
 			found.tolerance = max(found.tolerance, t.formatTolerance())
 			continue
 		}
@@ -162,7 +176,7 @@ func (t *table) validate(c *candidate) bool {
 }
 
 func (c *candidate) proposal() Proposal {
-	p := Proposal{Spec: c.spec, Evidence: c.evidence, Confidence: c.trust, History: c.history}
+	p := Proposal{Spec: c.spec, Name: c.checkName(), Suspect: c.suspect, Evidence: c.evidence, Confidence: c.trust, History: c.history}
 	if c.evidence != "" {
 		return p
 	}

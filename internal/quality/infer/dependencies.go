@@ -43,7 +43,7 @@ func (d dependency) disagreement() float64 { return share(d.against, d.votes) }
 func partition(by *column, rows int) [][]int32 {
 	groups := make([][]int32, len(by.counts))
 	for row, code := range by.codes[:rows] {
-		if code != missing {
+		if code != nullCode {
 			groups[code] = append(groups[code], int32(row))
 		}
 	}
@@ -87,7 +87,7 @@ type poll struct {
 func (d dependency) poll(rows []int32, tally []int) (p poll) {
 	codes := d.field.codes
 	for _, row := range rows {
-		if code := codes[row]; code != missing {
+		if code := codes[row]; code != nullCode {
 			p.size++
 			if tally[code]++; tally[code] > p.first {
 				p.first, p.winner = tally[code], code
@@ -95,7 +95,7 @@ func (d dependency) poll(rows []int32, tally []int) (p poll) {
 		}
 	}
 	for _, row := range rows {
-		if code := codes[row]; code != missing {
+		if code := codes[row]; code != nullCode {
 			d.grouped[row], d.outvoted[row] = true, tally[code] < p.first
 			if code != p.winner {
 				p.second = max(p.second, tally[code])
@@ -103,7 +103,7 @@ func (d dependency) poll(rows []int32, tally []int) (p poll) {
 		}
 	}
 	for _, row := range rows {
-		if code := codes[row]; code != missing {
+		if code := codes[row]; code != nullCode {
 			tally[code] = 0
 		}
 	}

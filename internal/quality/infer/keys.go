@@ -27,6 +27,7 @@ func (t *table) keys() []*candidate {
 		if !isKnown && t.mayBeKey(c, len(found) == 0) {
 			key := t.unique(c)
 			if key.weaker = c != t.columns[0] && !namesOwnKey(c.words, t.container); t.validate(key) {
+				key.certain = c.words.isKey() || c.stats.Personal != "" || c.typ == schema.UUID || t.isCertainRepeat([]*column{c}, key.broken)
 				found = append(found, key)
 			}
 		}
@@ -49,7 +50,7 @@ func (t *table) combinedKeys() []*candidate {
 		return present(content)
 	}
 	if content != nil {
-		content.tolerance = max(content.tolerance, reloadedShare)
+		content.tolerance, content.certain = max(content.tolerance, reloadedShare), true
 	}
 	anyColumn := func(*column) bool { return true }
 	stamped := t.compositeKey(anyColumn)
@@ -84,6 +85,7 @@ func (t *table) namedKey() *candidate {
 	if t.rows >= MinRows/2 {
 		key.tolerance = max(0.1, share(2, t.rows))
 	}
+	key.certain = true
 	if !t.validate(key) || share(c.stats.Distinct, t.total-c.stats.Nulls) < 0.85 {
 		return nil
 	}
@@ -167,7 +169,7 @@ func groupRows(rows int, columns ...*column) *column {
 		grouped := &column{codes: make([]int32, rows)}
 		for row := range rows {
 			if !combined.has(row) || !next.has(row) {
-				grouped.codes[row] = missing
+				grouped.codes[row] = nullCode
 				continue
 			}
 			pair := [2]int32{combined.codes[row], next.codes[row]}
@@ -220,7 +222,7 @@ func (t *table) compositeKey(eligible func(*column) bool) *candidate {
 		for _, key := range subsets(parts, size) {
 			found := t.unique(key...)
 			if t.validate(found) && t.repeatsByChance(key...) >= 10*float64(1+len(found.broken)) {
-				found.trust = likely
+				found.trust, found.certain = likely, t.isCertainRepeat(key, found.broken)
 				return found
 			}
 		}
@@ -242,7 +244,7 @@ func (t *table) wholeRow(eligible func(*column) bool) *candidate {
 		return nil
 	}
 	found := t.unique(parts...)
-	found.trust = possible
+	found.trust, found.name = possible, "duplicate_rows"
 	return found
 }
 

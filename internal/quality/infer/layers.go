@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -43,9 +44,10 @@ func layerOf(container schema.Container) layer {
 }
 
 // isBuiltLater reports whether parent is filled after child, so that the child's newest rows are not yet in it.
+// Beside raw and staging tables, those without a layer in their name are taken for marts.
 func isBuiltLater(parent, child schema.Container) bool {
 	own := layerOf(child)
-	return own != noLayer && layerOf(parent) > own
+	return own != noLayer && cmp.Or(layerOf(parent), martLayer) > own
 }
 
 // distanceTo is 0 within a layer, and grows with the steps between two.

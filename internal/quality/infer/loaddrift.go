@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-dq/assay/internal/quality/load"
+	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
@@ -22,6 +23,10 @@ func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load
 	planner := in.planLoads(settings)
 	plan := planner.plan
 	drift.evidence = "A load is " + plan.Describe() + "."
+	if settings.By == "" && settings.Every == "" && planner.isThinExtract() {
+		drift.spec.Severity, drift.suspect = rule.Warn, true
+		drift.evidence += " It only warns, since the data is of the past and a load has few rows."
+	}
 	if !plan.Provisional {
 		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return isBand(c.spec) || planner.outgrows(c.spec) })
 	}
@@ -40,6 +45,18 @@ func (in *inference) needsBands() bool {
 	p := &loadPlanner{table: in.table, plan: load.Plan{Settings: in.request.Loads}}
 	p.chooseKind(in.request.Loads)
 	return p.isProvisional()
+}
+
+// isThinExtract reports whether a container ends long ago and has only a few rows for each period. Its times then
+// more likely describe its rows than tell of loads.
+func (p *loadPlanner) isThinExtract() bool {
+	const minRowsInLoad = 15
+	if p.plan.Kind != load.ByTime {
+		return false
+	}
+	by := p.column(p.plan.By)
+	newest, ok := profile.Position(by.stats.Max)
+	return ok && newest < p.nowFor(by)-watchedDays*day && p.total < int64(minRowsInLoad*p.loads)
 }
 
 // isBand reports whether an inferred rule follows the growth of a whole container, its share of NULLs or a mean.

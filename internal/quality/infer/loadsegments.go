@@ -16,7 +16,7 @@ func (p *loadPlanner) recurs(c *column) float64 {
 	early, earlyRows := c.countsOf(p.early)
 	known := 0
 	for _, code := range c.codes[p.early:] {
-		if code != missing && early[code] > 0 {
+		if code != nullCode && early[code] > 0 {
 			known++
 		}
 	}

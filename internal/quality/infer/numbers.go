@@ -26,7 +26,9 @@ func (t *table) sign(c *column) *candidate {
 	if c.stats.Misfits == 0 {
 		found.guard = quoteName(c.name) + " >= 0"
 	}
-	found.weaker = true
+	// Many different negative numbers are corrections or changes, unless the name rules those out.
+	negatives := slices.DeleteFunc(slices.Clone(c.points), func(n float64) bool { return !(n < 0) })
+	found.weaker, found.superseded = true, len(negatives) >= established && !c.words.isQuantity()
 	return found
 }
 
@@ -56,16 +58,31 @@ func (t *table) isMeasure(c *column) bool {
 // climbs reports whether a field's size rises from each stretch of rows to the next, as the readings of several
 // meters do. Chance gives that order to one field in 720.
 func (t *table) climbs(c *column) bool {
-	const parts, leastRise = 6, 1.25
-	var sizes []float64
-	for part := range parts {
-		size := stats.Median(stats.Sizes(c.pointsOf(part*t.rows/parts, (part+1)*t.rows/parts)))
-		if math.IsNaN(size) || part > 0 && size <= sizes[part-1] {
+	const leastRise = 1.25
+	sizes := t.sizesByStretch(c)
+	for i, size := range sizes {
+		if math.IsNaN(size) || i > 0 && size <= sizes[i-1] {
 			return false
 		}
-		sizes = append(sizes, size)
 	}
-	return sizes[parts-1] > leastRise*sizes[0]
+	return sizes[len(sizes)-1] > leastRise*sizes[0]
+}
+
+// swings reports whether a field's usual size differs several times over between stretches of rows.
+func (t *table) swings(c *column) bool {
+	const leastSwing = 3
+	sizes := t.sizesByStretch(c)
+	return slices.Max(sizes) > leastSwing*slices.Min(sizes)
+}
+
+// sizesByStretch gives a field's median size in each sixth of the rows.
+func (t *table) sizesByStretch(c *column) []float64 {
+	const parts = 6
+	sizes := make([]float64, parts)
+	for part := range sizes {
+		sizes[part] = stats.Median(stats.Sizes(c.pointsOf(part*t.rows/parts, (part+1)*t.rows/parts)))
+	}
+	return sizes
 }
 
 // ranges bounds a measure so widely that only another unit, a sentinel or a slip of the keyboard gets outside.
@@ -149,7 +166,7 @@ func (t *table) meanFloor(c *column, early []float64) *candidate {
 		return nil
 	}
 	before, after := stats.Quantile(early, 0.5), stats.Quantile(c.pointsOf(t.early, t.rows), 0.5)
-	if after < 0.8*before {
+	if after < 0.8*before || t.swings(c) {
 		return nil
 	}
 	return &candidate{

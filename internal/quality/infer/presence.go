@@ -23,10 +23,12 @@ func (t *table) presence(c *column) *candidate {
 		found.evidence = "The source declares that it is never NULL."
 		return found
 	}
-	if t.rows < MinRows {
+	if t.rows < MinRows || c.awaitsNulls {
 		return nil
 	}
-	return c.notNull(sure, t.tolerance(), "rows have a value")
+	found := c.notNull(sure, t.tolerance(), "rows have a value")
+	found.certain = namesOwnKey(c.words, t.container)
+	return found
 }
 
 // fillRate watches a field that is often NULL for becoming much more so.
@@ -36,7 +38,7 @@ func (t *table) fillRate(c *column) *candidate {
 	filled := 1 - share(c.stats.Nulls, t.total)
 	noise := math.Sqrt(filled * (1 - filled) / float64(t.rows-t.early))
 	least := math.Floor(100*(filled-max(0.15*filled, 3*noise))) / 100
-	if t.rows < 100 || 1-filled <= t.tolerance() || least < 0.05 || math.Abs(early-late) > 3*noise+0.02 {
+	if t.rows < 100 || c.awaitsNulls || 1-filled <= t.tolerance() || least < 0.05 || math.Abs(early-late) > 3*noise+0.02 {
 		return nil
 	}
 	return &candidate{
@@ -54,28 +56,6 @@ func (t *table) notEmpty(c *column) *candidate {
 		func(code int32) bool { return strings.TrimSpace(c.texts[code]) != "" })
 }
 
-// isPlaceholder reports whether text is one of the usual ways of writing that a value is missing.
-func isPlaceholder(text string) bool {
-	return slices.Contains([]string{
-		"n/a", "#n/a", "n.a.", "null", "(null)", "<null>", `\n`, "none", "nil", "nan", "undefined", "unknown", "missing", "empty",
-		"not available", "tbd", "-", "--", "---", "?", "??", "???", ".", "xxx",
-	}, strings.ToLower(strings.Trim(text, " ")))
-}
-
-// disguisedNulls finds the rare placeholders of a text field.
-func (t *table) disguisedNulls(c *column) *candidate {
-	var found []string
-	for _, text := range c.texts {
-		if isPlaceholder(text) {
-			found = append(found, text)
-		}
-	}
-	if len(found) == 0 {
-		return nil
-	}
-	return c.without(found, t.formatTolerance(), "values are more than a placeholder for a missing one")
-}
-
 // without makes the rule that some texts do not occur.
 func (c *column) without(texts []string, tolerance float64, claim string) *candidate {
 	slices.Sort(texts)
@@ -83,7 +63,7 @@ func (c *column) without(texts []string, tolerance float64, claim string) *candi
 		_, listed := slices.BinarySearch(texts, text)
 		return listed
 	}
-	return c.unless(isListed, quoteName(c.name)+" NOT IN "+quoteList(texts), tolerance, claim)
+	return c.unless(isListed, c.noneOf(texts), tolerance, claim)
 }
 
 // unless makes the rule of a condition that rules out a kind of fault.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/assay-dq/assay/internal/base/missing"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
@@ -15,7 +16,7 @@ import (
 func (t *table) maxLength(c *column) *candidate {
 	var lengths []float64
 	for _, code := range c.codes[:t.early] {
-		if code != missing {
+		if code != nullCode {
 			lengths = append(lengths, float64(utf8.RuneCountInString(c.texts[code])))
 		}
 	}
@@ -96,11 +97,11 @@ func (t *table) misplaced(c *column) *candidate {
 		for _, code := range other.commonCodes()[:kept] {
 			texts, rows = append(texts, other.texts[code]), rows+other.counts[code]
 		}
-		if share(rows, other.present) < 0.4 || slices.ContainsFunc(texts, func(text string) bool { return isPlaceholder(text) || strings.ContainsAny(text, digits) }) {
+		if share(rows, other.present) < 0.4 || slices.ContainsFunc(texts, func(text string) bool { return missing.IsMarker(text) || strings.ContainsAny(text, digits) }) {
 			continue
 		}
 		if found := c.without(texts, t.tolerance()/4, "values are not among the commonest of "+other.name); t.validate(found) {
-			return found
+			return found.named(c, "not_"+other.name)
 		}
 	}
 	return nil

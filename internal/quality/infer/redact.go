@@ -21,15 +21,14 @@ var (
 // changed no longer means anything, and is only fit to be archived.
 func Redact(spec rule.Spec, gate *mask.Gate) (redacted rule.Spec, changed bool) {
 	redacted = spec
-	hide := func(scalar rule.Scalar) rule.Scalar {
-		if shown := gate.Value(spec.Field, schema.TextValue(scalar.Text)); scalar.Kind != rule.None && (shown.Text != scalar.Text || gate.Masked(spec.Field)) {
-			return rule.Scalar{Text: shown.Text}
-		}
-		return scalar
-	}
+	hide := func(scalar rule.Scalar) rule.Scalar { return redactScalar(scalar, spec.Field, gate) }
 	redacted.Values = slices.Clone(spec.Values)
 	for i, value := range spec.Values {
 		redacted.Values[i] = hide(value)
+	}
+	redacted.Suspects = slices.Clone(spec.Suspects)
+	for i, suspect := range spec.Suspects {
+		redacted.Suspects[i], _ = redactSuspect(suspect, spec, gate)
 	}
 	if boundsValues(spec) {
 		for _, bound := range []**rule.Scalar{&redacted.Value, &redacted.Min, &redacted.Max} {
@@ -49,6 +48,27 @@ func Redact(spec rule.Spec, gate *mask.Gate) (redacted rule.Spec, changed bool) 
 		redacted.Ref = &ref
 	}
 	return redacted, !reflect.DeepEqual(redacted, spec)
+}
+
+func redactScalar(scalar rule.Scalar, field string, gate *mask.Gate) rule.Scalar {
+	shown := gate.Value(field, schema.TextValue(scalar.Text))
+	if scalar.Kind != rule.None && (shown.Text != scalar.Text || gate.Masked(field)) {
+		return rule.Scalar{Text: shown.Text}
+	}
+	return scalar
+}
+
+// redactSuspect hides what one entry of a list of suspects holds of masked fields.
+func redactSuspect(suspect rule.Suspect, spec rule.Spec, gate *mask.Gate) (redacted rule.Suspect, changed bool) {
+	redacted = suspect
+	redacted.Value, redacted.With = redactScalar(suspect.Value, spec.Field, gate), slices.Clone(suspect.With)
+	if suspect.Suggestion != nil {
+		redacted.Suggestion = new(redactScalar(*suspect.Suggestion, spec.Field, gate))
+	}
+	for i, field := range spec.By[:min(len(spec.By), len(suspect.With))] {
+		redacted.With[i] = redactScalar(suspect.With[i], field, gate)
+	}
+	return redacted, !reflect.DeepEqual(redacted, suspect)
 }
 
 // boundsValues reports whether a rule's bounds are on a field's values, rather than on a length or a count.
@@ -93,6 +113,10 @@ func Unlearn(spec, learned, before rule.Spec) rule.Spec {
 			return slices.ContainsFunc(learned.Values, same) && !slices.ContainsFunc(before.Values, same)
 		})
 	}
+	spec.Suspects = slices.DeleteFunc(slices.Clone(spec.Suspects), func(suspect rule.Suspect) bool {
+		same := func(other rule.Suspect) bool { return reflect.DeepEqual(other, suspect) }
+		return slices.ContainsFunc(learned.Suspects, same) && !slices.ContainsFunc(before.Suspects, same)
+	})
 	putBackBound(&spec.Value, learned.Value, before.Value)
 	putBackBound(&spec.Min, learned.Min, before.Min)
 	putBackBound(&spec.Max, learned.Max, before.Max)

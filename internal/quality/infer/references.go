@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -72,7 +73,7 @@ func referenceSpec(field, container, key string) rule.Spec {
 
 func (t *table) reference(c *column, p parent) *candidate {
 	found := &candidate{
-		spec: referenceSpec(c.name, p.container.Name, p.key.Name), trust: likely, tolerance: t.formatTolerance(),
+		spec: referenceSpec(c.name, p.container.Name, p.key.Name), trust: likely, tolerance: t.formatTolerance(), certain: true,
 		claim: "values occur in " + p.container.Name + "." + p.key.Name,
 	}
 	if p.rank == namesContainer {
@@ -87,7 +88,9 @@ func (t *table) reference(c *column, p parent) *candidate {
 func (in *inference) parentsOf(ctx context.Context, c *column) ([]parent, error) {
 	var parents []parent
 	for i, other := range in.others {
-		if isBuiltLater(other, in.container) {
+		// The same thing at another stage is where the rows came from, and nothing that they refer to.
+		isSameThing := other.Name != in.container.Name && entityOf(other) == entityOf(in.container) && namesOwnKey(c.words, in.container)
+		if isBuiltLater(other, in.container) || isSameThing && layerOf(other) != layerOf(in.container) {
 			continue
 		}
 		if len(other.Fields) == 0 && rankByContainer(c, other) != unrelated {
@@ -149,12 +152,26 @@ func (c *column) isMeasure() bool {
 		return false
 	}
 	name := c.words
+	if !name.endsIn("id key fk sk code ref") && !strings.HasSuffix(name.joined(), "id") && c.tailsOffFromOne() {
+		return true
+	}
 	if len(name) > 1 && name.endsIn("num number no nr") {
 		name = name[:len(name)-1]
 	}
 	last := name[len(name)-1]
 	isPlural := singular(last) != last
 	return !name.isKey() && isPlural || !c.words.isKey() && (name.isQuantity() || name.has("rating score stock discount"))
+}
+
+// tailsOffFromOne reports whether a field's commonest value is 0 or 1 and larger ones grow steadily rarer, as with
+// counts and with places in a list.
+func (c *column) tailsOffFromOne() bool {
+	rows := map[float64]int{}
+	for code, point := range c.points {
+		rows[max(point, 1)] += c.counts[code]
+	}
+	return c.present >= MinRows && rows[1] == slices.Max(slices.Collect(maps.Values(rows))) &&
+		2*(rows[1]+rows[2]+rows[3]) > c.present && rows[2] > rows[3] && rows[3] > 0 && rows[1] > 2*rows[3]
 }
 
 func rankByContainer(c *column, other schema.Container) int {

@@ -83,7 +83,7 @@ func (t *table) ordering(low, high *column) *candidate {
 		},
 	}
 	t.spareMisfits(found, low, high)
-	return found
+	return found.named(high, "at_least_"+low.name)
 }
 
 // formula is an expression over up to three fields.

@@ -66,6 +66,10 @@ type Result struct {
 // Proposal is an inferred check.
 type Proposal struct {
 	Spec rule.Spec
+	// Name says what the check watches. Another check of the container may have it already.
+	Name string
+	// Suspect means that the rows which fail it are only unusual. Its severity is warn.
+	Suspect bool
 	// Evidence is one plain sentence on why the rule is believed.
 	Evidence string
 	// Confidence, from 0 to 1, orders findings.

@@ -34,7 +34,10 @@ func Run(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if candidates, err = in.confirm(ctx, candidates); err != nil {
+	for _, c := range candidates {
+		in.spareSubgroups(c)
+	}
+	if candidates, err = in.confirm(ctx, in.valid(candidates)); err != nil {
 		return Result{}, err
 	}
 	taken := groundOf(request.Existing, in.container)
@@ -42,7 +45,9 @@ func Run(ctx context.Context, request Request) (Result, error) {
 
 	result := Result{Key: in.soundKey(candidates)}
 	candidates, result.Loads = in.withLoadDrift(candidates)
-	for _, c := range present(append(candidates, in.expectedSchema(taken.hasField))...) {
+	suspects := in.suspects(candidates)
+	candidates = slices.Concat(grade(candidates), suspects, present(in.nullMarkers(), in.expectedSchema(taken.hasField)))
+	for _, c := range candidates {
 		if !taken.covers(c.spec, in.container) {
 			result.Proposals = append(result.Proposals, c.proposal())
 		}
@@ -55,7 +60,9 @@ func Run(ctx context.Context, request Request) (Result, error) {
 func (in *inference) propose(ctx context.Context) ([]*candidate, error) {
 	found := in.keys()
 	for _, c := range in.columns {
-		found = append(found, in.fieldRules(c)...)
+		rules := in.fieldRules(c)
+		in.markTentative(c, rules)
+		found = append(found, rules...)
 	}
 	if in.level.includes(Standard) {
 		references, err := in.references(ctx)
@@ -89,6 +96,9 @@ func (t *table) fieldRules(c *column) []*candidate {
 	standard := t.level.includes(Standard)
 	if standard {
 		found = append(found, t.ownType(c), t.fillRate(c))
+		if c.typ != schema.Text {
+			found = append(found, t.disguisedNulls(c))
+		}
 	}
 	if set := t.valueSet(c); set != nil && !t.reveals(set.spec) && t.validate(set) {
 		return present(append(found, set)...)

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/typo"
 )
 
 const digits = "0123456789"
@@ -48,12 +49,12 @@ func (c *column) isMisspelt(code int32) bool {
 // alike reports whether two texts differ only in case and spacing, or by a slip of the keyboard. Texts that differ
 // in a number name different things, and so do short ones, unless the one is very much rarer.
 func alike(rare, common string, farRarer bool) bool {
-	a, b := folded(rare), folded(common)
+	a, b := typo.Fold(rare), typo.Fold(common)
 	if slices.Equal(a, b) {
 		return len(a) > 0
 	}
 	slips := min(1+len(b)/6, 12)
-	if len(b) < 5 && !farRarer || len(b) < 2 || !withinEdits(a, b, slips) {
+	if len(b) < 5 && !farRarer || len(b) < 2 || !typo.WithinEdits(a, b, slips) {
 		return false
 	}
 	notDigit := func(r rune) bool { return !unicode.IsDigit(r) }
@@ -64,10 +65,6 @@ func alike(rare, common string, farRarer bool) bool {
 	return isSubsequence(slices.DeleteFunc(a, notDigit), slices.DeleteFunc(b, notDigit)) || !strings.ContainsAny(common, digits)
 }
 
-func folded(text string) []rune {
-	return []rune(strings.Join(strings.Fields(strings.ToLower(text)), " "))
-}
-
 func isSubsequence(part, whole []rune) bool {
 	for _, r := range whole {
 		if len(part) > 0 && part[0] == r {
@@ -75,35 +72,6 @@ func isSubsequence(part, whole []rune) bool {
 		}
 	}
 	return len(part) == 0
-}
-
-// withinEdits reports whether at most limit insertions, deletions, changes and swaps of neighbours turn a into b.
-func withinEdits(a, b []rune, limit int) bool {
-	if len(a)-len(b) > limit || len(b)-len(a) > limit {
-		return false
-	}
-	before, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range above {
-		above[j] = j
-	}
-	for i := range a {
-		row[0] = i + 1
-		for j := range b {
-			change := above[j]
-			if a[i] != b[j] {
-				change++
-			}
-			row[j+1] = min(change, above[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], before[j-1]+1)
-			}
-		}
-		if slices.Min(row) > limit {
-			return false
-		}
-		before, above, row = above, row, before
-	}
-	return above[len(b)] <= limit
 }
 
 // misspellings finds the rare variants of common values, in a field whose values nearly all recur. In one with
@@ -139,5 +107,5 @@ func (t *table) misspellings(c *column, others []*candidate) *candidate {
 	if len(variants) == 0 || len(variants) > maxVariants || 3*rareVariants < rare {
 		return nil
 	}
-	return c.without(variants, t.formatTolerance(), "values are not a rare misspelling of a common one")
+	return c.without(variants, t.formatTolerance(), "values are not a rare misspelling of a common one").named(c, "misspellings")
 }

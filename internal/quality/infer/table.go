@@ -28,6 +28,8 @@ type table struct {
 	now      time.Time
 	zone     *time.Location
 	gate     *mask.Gate
+	// arrival gives each row's place in the sample. It is nil where nothing tells the order of arrival.
+	arrival []int
 }
 
 // column is one field's sampled values. Equal values share a code.
@@ -41,7 +43,7 @@ type column struct {
 	// whole is false when the sample holds only the start of some values.
 	whole bool
 
-	// codes gives each row's place in texts and counts, or missing.
+	// codes gives each row's place in texts and counts, or nullCode.
 	codes  []int32
 	texts  []string
 	counts []int
@@ -50,11 +52,16 @@ type column struct {
 	misfits []bool
 	// widened marks the codes that fit but are written as a wider type, as 5.0 is among integers.
 	widened []bool
-	present int
-	common  []int32 // see commonCodes
+	// convention lists the texts by which the field habitually writes a missing value.
+	convention []string
+	// awaitsNulls means that some of them turn into NULL once null_values lists them.
+	awaitsNulls bool
+	present     int
+	common      []int32 // see commonCodes
 }
 
-const missing = -1
+// nullCode is the code of NULL.
+const nullCode = -1
 
 func newTable(request Request) *table {
 	profiled := request.Profiled
@@ -75,6 +82,7 @@ func newTable(request Request) *table {
 		t.columns = append(t.columns, c)
 	}
 	t.sortByArrival()
+	t.findConventions()
 	return t
 }
 
@@ -89,7 +97,7 @@ func newColumn(sampled profile.Column) *column {
 	isWider := lazyPattern(wider)
 	for row, value := range sampled.Values {
 		if value.IsNull() {
-			c.codes = append(c.codes, missing)
+			c.codes = append(c.codes, nullCode)
 			continue
 		}
 		written := sampled.Written(row)
@@ -112,7 +120,7 @@ func newColumn(sampled profile.Column) *column {
 	return c
 }
 
-func (c *column) has(row int) bool { return c.codes[row] != missing }
+func (c *column) has(row int) bool { return c.codes[row] != nullCode }
 
 // point is a row's number or time, and NaN where it has none.
 func (c *column) point(row int) float64 {
@@ -138,7 +146,7 @@ func (c *column) pointsOf(from, to int) []float64 {
 func (c *column) countsOf(rows int) (counts []int, present int) {
 	counts = make([]int, len(c.texts))
 	for _, code := range c.codes[:rows] {
-		if code != missing {
+		if code != nullCode {
 			counts[code]++
 			present++
 		}
@@ -234,10 +242,8 @@ func (t *table) sortByArrival() {
 	if by == nil {
 		return
 	}
-	order := make([]int, t.rows)
-	for row := range order {
-		order[row] = row
-	}
+	order := inOrder(t.rows)
+	t.arrival = order
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(by.point(a), by.point(b)) })
 	for _, c := range t.columns {
 		sorted := make([]int32, t.rows)

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-dq/assay/internal/base/mask"
+	"github.com/assay-dq/assay/internal/base/missing"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
@@ -49,8 +50,35 @@ func (t *table) ownType(c *column) *candidate {
 		name = map[schema.Type]string{schema.Integer: "decimal", schema.Date: "timestamp"}[c.typ]
 	}
 	// Other rules leave misfits to this one, so it stands however many there are.
-	return c.on(rule.Spec{Rule: "is_type", Type: name}, sure, 1, "values are of type "+name,
+	found := c.on(rule.Spec{Rule: "is_type", Type: name}, sure, 1, "values are of type "+name,
 		func(code int32) bool { return !c.misfits[code] && (habitual || !c.widened[code]) })
+	if !c.masked {
+		c.spare(found, c.markers())
+	}
+	found.certain = c.hasJunk()
+	return found
+}
+
+// hasJunk reports whether some value that does not fit the field's type cannot have been meant. Misfits that the
+// sample lacks are taken to be such.
+func (c *column) hasJunk() bool {
+	shapes := map[string]int{}
+	for code, text := range c.texts {
+		if c.misfits[code] {
+			shapes[mask.Shape(text)] += c.counts[code]
+		}
+	}
+	for code, text := range c.texts {
+		if !c.misfits[code] || c.isMarker(int32(code)) {
+			continue
+		}
+		// Numbers that name something may have a second series, such as C1001 for a cancelled 1001.
+		isSeries := c.words.isLabel() && strings.ContainsAny(text, digits) && shapes[mask.Shape(text)] >= 2*established
+		if !c.typ.IsNumeric() || !isSeries && !isMeantAmongNumbers(text) {
+			return true
+		}
+	}
+	return len(shapes) == 0 && c.stats.Misfits > 0
 }
 
 // textRules gives the one rule that best describes how a text field is written, or else some loose ones.
@@ -81,7 +109,7 @@ func (c *column) mostly(test func(string) bool) bool {
 	const tried = 50
 	passed, seen := 0, 0
 	for _, code := range c.codes {
-		if code == missing {
+		if code == nullCode {
 			continue
 		}
 		if test(c.texts[code]) {
@@ -97,10 +125,10 @@ func (c *column) mostly(test func(string) bool) bool {
 func (t *table) knownFormat(c *column) *candidate {
 	switch {
 	case c.stats.Personal == mask.Email:
-		return t.matching(c, `^[^@\s]+@[^@\s]+\.[^@\s]+$`, sure, "values are e-mail addresses")
+		return certain(t.matching(c, `^[^@\s]+@[^@\s]+\.[^@\s]+$`, sure, "values are e-mail addresses"))
 	case c.stats.Personal == mask.Card:
-		return c.on(rule.Spec{Rule: "is_credit_card"}, sure, t.formatTolerance(), "values are card numbers",
-			func(code int32) bool { return mask.Recognise(c.name, schema.TextValue(c.texts[code])) == mask.Card })
+		return certain(c.on(rule.Spec{Rule: "is_credit_card"}, sure, t.formatTolerance(), "values are card numbers",
+			func(code int32) bool { return mask.Recognise(c.name, schema.TextValue(c.texts[code])) == mask.Card }))
 	case c.mostly(func(text string) bool { return strings.HasPrefix(text, "http") }):
 		return t.matching(c, `^https?://\S+$`, sure, "values are web addresses")
 	}
@@ -136,6 +164,10 @@ func (t *table) typeInText(c *column) *candidate {
 			func(code int32) bool { return typ.parses(c.texts[code]) })
 		if t.validate(found) && (best == nil || len(found.broken) < len(best.broken)) {
 			best = found
+			best.certain = slices.ContainsFunc(best.broken, func(row int) bool {
+				text := c.texts[c.codes[row]]
+				return !missing.IsMarkerAmongNumbers(text) && !isMeantAmongNumbers(text)
+			})
 		}
 	}
 	return best
@@ -152,7 +184,7 @@ func (t *table) spoiltNumbers(c *column) *candidate {
 		switch {
 		case decimalText().MatchString(text):
 			numbers += c.counts[code]
-		case isPlaceholder(text):
+		case missing.IsMarker(text):
 			placeholders += c.counts[code]
 		case withUnit().MatchString(text) && !hasLeadingZero(text):
 			dressed += c.counts[code]
@@ -161,6 +193,7 @@ func (t *table) spoiltNumbers(c *column) *candidate {
 	if numbers < 2*dressed || 2*numbers < placeholders || share(numbers+dressed+placeholders, c.present) < 1-t.formatTolerance()/2 {
 		return nil
 	}
+	c.convention = nil // at this level the placeholders are what is looked for
 	return c.on(rule.Spec{Rule: "is_type", Type: "decimal"}, possible, 0.7, "values are plain numbers, and the rest placeholders or numbers with a unit",
 		func(code int32) bool { return decimalText().MatchString(c.texts[code]) })
 }
@@ -173,7 +206,7 @@ func (t *table) garbled(c *column) *candidate {
 	if !slices.ContainsFunc(c.texts, isGarbled) {
 		return nil
 	}
-	return c.unless(isGarbled, "NOT regexp_like("+quoteName(c.name)+", "+quoteText(garbledPattern)+")", 0.5, "values show no sign of a wrong encoding")
+	return c.unless(isGarbled, "NOT regexp_like("+quoteName(c.name)+", "+quoteText(garbledPattern)+")", 0.5, "values show no sign of a wrong encoding").named(c, "encoding")
 }
 
 // padded finds, at the thorough level, a few values with spaces around them.
@@ -183,7 +216,7 @@ func (t *table) padded(c *column) *candidate {
 		return nil
 	}
 	name := quoteName(c.name)
-	return c.unless(isPadded, "(trim("+name+") = "+name+" OR trim("+name+") = '')", t.tolerance(), "values have no space at either end")
+	return c.unless(isPadded, "(trim("+name+") = "+name+" OR trim("+name+") = '')", t.tolerance(), "values have no space at either end").named(c, "padding")
 }
 
 func hasLeadingZero(text string) bool {

@@ -30,7 +30,8 @@ func (t *table) notFuture(c *column) *candidate {
 			return nil
 		}
 	}
-	return t.onPoints(c, rule.Spec{Rule: "not_future"}, sure, "values are not in the future", func(at float64) bool { return at < now+1 })
+	isPast := func(at float64) bool { return at < now+1 }
+	return certain(t.onPoints(c, rule.Spec{Rule: "not_future"}, sure, "values are not in the future", isPast))
 }
 
 // earliest keeps out times long before all others, such as the zero of some system's calendar.
@@ -62,7 +63,7 @@ func (t *table) dateLayout(c *column) *candidate {
 		if c.mostly(regexp.MustCompile(pattern).MatchString) {
 			found := t.matching(c, pattern, possible, "values write the date in the same way")
 			found.narrow(c.fitting())
-			return found
+			return found.named(c, "date_layout")
 		}
 	}
 	return nil

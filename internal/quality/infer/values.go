@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/missing"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
@@ -26,6 +27,8 @@ func (t *table) valueSet(c *column) *candidate {
 	for code, n := range counts {
 		if n >= established && !c.isStray(int32(code)) {
 			listed[int32(code)], rarest = true, min(rarest, c.counts[code])
+		} else if c.isRareCategory(int32(code), n) {
+			listed[int32(code)] = true
 		}
 	}
 	if len(listed) == 0 || len(listed) > maxListed || present < 10*len(listed) || !t.isClosed(c, listed, rarest) {
@@ -96,6 +99,11 @@ func (c *column) scalars(codes map[int32]bool) []rule.Scalar {
 	return values
 }
 
+// isRareCategory reports whether a rare word is meant: it recurs in earlier and later rows, and is no misspelling.
+func (c *column) isRareCategory(code int32, early int) bool {
+	return c.typ == schema.Text && c.counts[code] >= established && early >= 2 && early < c.counts[code] && !c.isSlip(code)
+}
+
 // isStray reports whether a value of a small set looks like a fault even though it recurs.
 func (c *column) isStray(code int32) bool {
 	part := share(c.counts[code], c.present)
@@ -106,7 +114,7 @@ func (c *column) isStray(code int32) bool {
 // of a far commoner one.
 func (c *column) isSlip(code int32) bool {
 	text, part := c.texts[code], share(c.counts[code], c.present)
-	return c.misfits[code] || part <= 0.02 && (strings.TrimSpace(text) == "" || isPlaceholder(text)) || part <= 0.05 && c.isMisspelt(code)
+	return c.misfits[code] || part <= 0.02 && (strings.TrimSpace(text) == "" || missing.IsMarker(text)) || part <= 0.05 && c.isMisspelt(code)
 }
 
 // isClosed tells a fixed set with a few strays from the head of an open set, whose values tail off.

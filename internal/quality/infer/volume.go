@@ -39,7 +39,11 @@ func (t *table) expectedSchema(known func(field string) bool) *candidate {
 	if len(spec.Fields) == 0 {
 		return nil
 	}
-	return &candidate{spec: spec, trust: sure, evidence: "The container had these fields when it was profiled."}
+	found := &candidate{spec: spec, trust: sure, evidence: "The container had these fields when it was profiled."}
+	if slices.ContainsFunc(t.container.FieldNames(), known) { // another check has the fields that came earlier
+		found.named(t.column(spec.Fields[0]), "expected_schema")
+	}
+	return found
 }
 
 func (t *table) rowsNow() band.Point { return band.Point{At: t.now, Value: schema.IntValue(t.total)} }
@@ -48,6 +52,7 @@ func (t *table) rowsNow() band.Point { return band.Point{At: t.now, Value: schem
 func (t *table) shrinkage() *candidate {
 	return &candidate{
 		spec:     rule.Spec{Rule: "volumetric", Comparison: "percent_change", Min: number(-maxShrink), Estimate: true},
+		name:     "row_count_drop",
 		trust:    likely,
 		evidence: fmt.Sprintf("The row count was %s when it was profiled, and a sudden fall would mean lost data.", console.Number(t.total)),
 		history:  []band.Point{t.rowsNow()},
@@ -83,7 +88,7 @@ func (in *inference) rhythms(ctx context.Context) ([]*candidate, error) {
 	history, err := past.replay(ctx, in.request.Profiled.Request, growth)
 	if history = append(history, in.rowsNow()); len(history) >= 2*band.MinHistory {
 		found = append(found, &candidate{
-			spec: growth, trust: likely, history: history,
+			spec: growth, name: "row_count_growth", trust: likely, history: history,
 			evidence: fmt.Sprintf("Going by %s, its growth over the last %d days sets the band.", c.name, len(history)-1),
 		})
 	}
@@ -128,6 +133,7 @@ func (t *table) pace(evenness float64) *candidate {
 				Expression: fmt.Sprintf("coalesce(%s * %s, 0) - %s", numberText(significant(keptPace*rate*day, 2)), days, numberText(slack)),
 			},
 		},
+		name:     "arrival_rate",
 		trust:    possible,
 		evidence: fmt.Sprintf("Going by %s, rows have come at a steady %s a day or more, so far fewer would mean that some are missing.", c.name, numberText(significant(rate*day, 2))),
 	}

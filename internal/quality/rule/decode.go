@@ -166,7 +166,7 @@ func normalValue(raw json.RawMessage, param Param, path string) (json.RawMessage
 		return normalMapping(raw, param, path, "container")
 	case MatchKind:
 		return eachOf(raw, func(entry json.RawMessage) (json.RawMessage, error) {
-			return normalMapping(entry, param, path, "field")
+			return normalMapping(entry, param, path, param.Members[0].Name)
 		})
 	}
 	return normalWord(raw, param)

@@ -47,6 +47,8 @@ type Spec struct {
 	Match     []Match `json:"match,omitempty"`
 	Threshold *Scalar `json:"threshold,omitempty"`
 
+	Suspects []Suspect `json:"suspects,omitempty"`
+
 	GroupBy  []string `json:"group_by,omitempty"`
 	Filter   string   `json:"filter,omitempty"`
 	Native   bool     `json:"native,omitempty"`

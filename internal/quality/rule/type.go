@@ -142,7 +142,7 @@ func catalog() []Type {
 func describeAll() []Type {
 	types := slices.Concat(
 		presenceRules(), valueRules(), fieldRules(), textRules(), contentRules(), timeRules(), expressionRules(),
-		referenceRules(), keyRules(), aggregateRules(), distributionRules(), shapeRules(), comparisonRules(),
+		referenceRules(), keyRules(), suspectRules(), aggregateRules(), distributionRules(), shapeRules(), comparisonRules(),
 		entityRules(), volumeRules(), freshnessRules(), loadRules(),
 	)
 	for i := range types {

@@ -52,7 +52,8 @@ func (n *notifier) stateOf(incident store.Incident) alert.IncidentState {
 	}
 }
 
-// addFailures gives incidents their containers and their open checks.
+// addFailures gives incidents their containers and their open checks. Suspects are left out, so an incident that
+// has nothing else is on no alert's route.
 func (n *notifier) addFailures(ctx context.Context, states map[int64]alert.IncidentState) error {
 	var ids []int64
 	for id := range states {
@@ -82,7 +83,7 @@ func (n *notifier) addFailures(ctx context.Context, states map[int64]alert.Incid
 		if f.IsCause {
 			state.Container = container.Name
 		}
-		if f.IsOpen {
+		if f.IsOpen && !checks[f.CheckID].IsSuspect() {
 			state.Failures = append(state.Failures, n.failure(f, container, checks[f.CheckID], index))
 		}
 		states[f.IncidentID] = state

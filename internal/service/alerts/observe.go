@@ -147,10 +147,10 @@ func (r *scanResults) observeContainer(unit store.Unit, checks []store.Check) (s
 	return seen
 }
 
-// observeCheck gives nothing for a check that was skipped, or that a later operation has judged since.
+// observeCheck gives nothing for a suspect, for a check that was skipped, or for one that a later operation has judged since.
 func (r *scanResults) observeCheck(container string, result store.CheckResult) (seen alert.Observation, judged bool) {
 	check := r.checks[result.CheckID]
-	if check.Status != store.CheckActive || check.ScannedAt.After(result.At) {
+	if check.Status != store.CheckActive || check.IsSuspect() || check.ScannedAt.After(result.At) {
 		return seen, false
 	}
 	seen.Subject = checkSubject(container, check, r.stored.Labels)

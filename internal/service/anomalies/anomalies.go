@@ -49,6 +49,23 @@ type Finding struct {
 	// Check is the check's name, and empty for a row or a file that could not be read.
 	Check  string       `json:"check,omitempty"`
 	Origin store.Origin `json:"origin,omitempty"`
+	// Suspect means that the row is only unusual. Evidence then says why, and Suggestion what the value probably should be.
+	Suspect    bool   `json:"suspect,omitempty"`
+	Evidence   string `json:"evidence,omitempty"`
+	Suggestion string `json:"suggestion,omitempty"`
+}
+
+func viewFinding(f store.Finding, check store.Check) Finding {
+	view := Finding{Finding: f, Check: check.Name, Origin: check.Origin, Suspect: check.IsSuspect()}
+	if !view.Suspect {
+		return view
+	}
+	view.Evidence = check.Evidence
+	if len(f.Examples) == 1 {
+		hint := check.Spec.HintFor(f.Examples[0].Row)
+		view.Evidence, view.Suggestion = cmp.Or(hint.Reason, check.Evidence), hint.Suggestion
+	}
+	return view
 }
 
 // List lists the anomalies that the caller may see, newest first; by default the open ones.
@@ -136,7 +153,7 @@ func viewFindings(ctx context.Context, q *store.Queries, anomalyID int64) ([]Fin
 	checks, err := q.ChecksByID(ctx, lists.Map(findings, func(f store.Finding) int64 { return f.CheckID }))
 	return lists.Map(findings, func(f store.Finding) Finding {
 		if i := slices.IndexFunc(checks, func(c store.Check) bool { return c.ID == f.CheckID }); i >= 0 {
-			return Finding{f, checks[i].Name, checks[i].Origin}
+			return viewFinding(f, checks[i])
 		}
 		return Finding{Finding: f}
 	}), err

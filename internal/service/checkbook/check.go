@@ -28,7 +28,7 @@ func ByID(checks []store.Check) map[int64]store.Check {
 
 // MakeAuthored turns an inferred check into one that a person answers for.
 func MakeAuthored(check *store.Check) {
-	check.Origin, check.Evidence, check.Confidence = store.Authored, "", 0
+	check.Origin, check.Evidence, check.Confidence, check.Grade = store.Authored, "", 0, ""
 }
 
 // AsWritten is an authored check's rule without the values that accepting copied into it. It is nil for one that began as inferred.

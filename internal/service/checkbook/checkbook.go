@@ -50,6 +50,9 @@ func (b *Book) IndexOfName(name string, except int64) int {
 	return slices.IndexFunc(b.Checks, func(c store.Check) bool { return c.ID != except && strings.EqualFold(c.Name, name) })
 }
 
+// FreeName is the name for a new check: the given one, with a number if another check has it.
+func (b *Book) FreeName(name string) string { return b.uniqueName(name, 0) }
+
 func (b *Book) uniqueName(name string, except int64) string {
 	return lists.UniqueName(name, "_", func(name string) bool { return b.IndexOfName(name, except) >= 0 })
 }

@@ -121,8 +121,11 @@ func (p *Profiler) addChecks(ctx context.Context, q *store.Queries, c store.Cont
 	added := make([]store.Check, len(proposals))
 	for i, proposal := range proposals {
 		added[i] = store.Check{
-			Spec: proposal.Spec, Origin: store.Inferred, Status: store.CheckActive,
+			Name: book.FreeName(proposal.Name), Spec: proposal.Spec, Origin: store.Inferred, Status: store.CheckActive,
 			Evidence: proposal.Evidence, Confidence: proposal.Confidence,
+		}
+		if proposal.Suspect {
+			added[i].Grade = store.Suspect
 		}
 		switch datastore.Options.InferredAs {
 		case store.ArriveDraft:

@@ -156,6 +156,9 @@ func Check(stored store.Check, verdict scan.CheckResult) report.Check {
 	check.Origin, check.Description, check.At = string(stored.Origin), stored.Description, stored.Place.String()
 	check.Expects, check.Reads = stored.Spec.Describe(), stored.Spec.Reads()
 	check.Evidence, check.Confidence = stored.Evidence, stored.Confidence
+	if stored.IsSuspect() {
+		check.MarkSuspect(stored.Spec)
+	}
 	return check
 }
 

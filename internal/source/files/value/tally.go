@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 
+	"github.com/assay-dq/assay/internal/base/missing"
 	"github.com/assay-dq/assay/internal/source/files/record"
 )
 
@@ -108,7 +109,7 @@ func (t *Tally) Add(cell record.Cell) {
 	if cell.IsNull() {
 		return
 	}
-	if cell.Text = record.Trim(cell.Text); isMarker(cell.Text) {
+	if cell.Text = record.Trim(cell.Text); saysNoValue(cell.Text) {
 		t.markers++
 		return
 	}
@@ -127,6 +128,14 @@ func (t *Tally) Add(cell record.Cell) {
 	default:
 		t.addOther(cell)
 	}
+}
+
+// saysNoValue is isMarker with the words and marks of statistical tables, which could be names in a header.
+func saysNoValue(text []byte) bool {
+	if len(text) > 0 && '0' <= text[0] && text[0] <= '9' {
+		return false
+	}
+	return isMarker(text) || missing.IsMarker(string(text)) || missing.IsSuppressionMark(string(text))
 }
 
 func (t *Tally) addNumber(cell record.Cell) bool {
