@@ -9,6 +9,8 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/incidents"
+	"github.com/assay-dq/assay/internal/store"
 )
 
 func TestAnIncidentIsWorkedThroughOnItsPage(t *testing.T) {
@@ -46,4 +48,19 @@ func TestAnIncidentIsWorkedThroughOnItsPage(t *testing.T) {
 	b.sees("code|value: 0 ->")
 	b.click("button|Accept")
 	b.sees(".badge|Resolved")
+}
+
+func TestAnOldIncidentPageDoesNotUndoAClosing(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, Options{})
+	shop := s.addFolder("shop", map[string]string{"orders.csv": "id,amount\n1,-5\n2,3\n"})
+	s.addCheck(s.containerID(shop, "orders"), "amount", `{"rule": "positive", "field": "amount"}`)
+	s.run(shop, operation.Settings{Infer: operation.InferOff})
+	b := s.openBrowser()
+	b.visit(s.signInLink("ana", auth.Admin))
+	b.visit("/incidents/1")
+	invalid := incidents.IncidentChange{Status: store.Invalid}
+	s.ok(s.Incidents.Triage(s.admin, incidents.IncidentTriage{IDs: []int64{1}, IncidentChange: invalid}))
+	b.click("button|Resolve")
+	b.sees("body|the incident was marked invalid")
 }

@@ -144,6 +144,18 @@ func (c *request) assignee() (*string, error) {
 	return new(c.text("assignee")), nil
 }
 
+const reloadCure = "load the page again; what you typed stays"
+
+// refuseClosedSince refuses a new status if somebody has closed the anomaly or incident since its page was opened.
+func (c *request) refuseClosedSince(noun string, now, wanted store.AnomalyStatus) error {
+	shown := store.AnomalyStatus(c.text("shown_status"))
+	if shown == "" || now == shown || now == wanted || now.IsOpen() {
+		return nil
+	}
+	return problem.New(problem.Conflict, "nothing was changed: since this page was opened, the %s was marked %s", noun, now).
+		WithCure(reloadCure)
+}
+
 // refuseStaleTriage keeps an anomaly's own page from undoing what somebody else has done since it was opened.
 func (a *app) refuseStaleTriage(c *request, triage anomalies.Triage) error {
 	if len(triage.IDs) != 1 || !c.checked("shown") && !c.checked("shown_status") {
@@ -153,15 +165,13 @@ func (a *app) refuseStaleTriage(c *request, triage anomalies.Triage) error {
 	if err != nil {
 		return err
 	}
-	shown := store.AnomalyStatus(c.text("shown_status"))
-	isClosedSince := shown != "" && now.Status != shown && now.Status != triage.Status && !now.Status.IsOpen()
+	if err := c.refuseClosedSince("anomaly", now.Status, triage.Status); err != nil {
+		return err
+	}
 	isAssignedSince := c.checked("unassign") && now.Assignee != "" && c.raw("shown") != encodeShown(oneInput("assignee", now.Assignee))
-	const cure = "load the page again; what you typed stays"
 	switch {
-	case isClosedSince:
-		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, the anomaly was marked %s", now.Status).WithCure(cure)
 	case isAssignedSince:
-		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, it was assigned to %s", now.Assignee).WithCure(cure)
+		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, it was assigned to %s", now.Assignee).WithCure(reloadCure)
 	case c.checked("unassign"):
 		return nil
 	}

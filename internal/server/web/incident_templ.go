@@ -158,7 +158,7 @@ func incidentActions(v incidentView) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", withComment(v.triageURL()))
+				templ_7745c5c3_Err = templruntime.RenderAttributes(ctx, templ_7745c5c3_Buffer, templ_7745c5c3_ElementWriter, "form", withComment(v.triageURL()+"&shown_status="+string(v.Status)))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

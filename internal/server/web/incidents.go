@@ -124,12 +124,17 @@ func (a *app) triageIncidents(c *request) error {
 
 // refuseStaleIncident keeps an incident's own page from undoing what somebody else has done since it was opened.
 func (a *app) refuseStaleIncident(c *request, triage incidents.IncidentTriage) error {
-	if len(triage.IDs) != 1 || !c.checked("shown") {
+	if len(triage.IDs) != 1 || !c.checked("shown") && !c.checked("shown_status") {
 		return nil
 	}
 	now, err := a.Workspace.Incidents.Get(c.ctx, triage.IDs[0])
 	if err != nil {
 		return err
+	}
+	if now.Status != store.Snoozed {
+		if err := c.refuseClosedSince("incident", now.Status, triage.Status); err != nil {
+			return err
+		}
 	}
 	return c.mergeForm(oneInput("assignee", now.Assignee))
 }
