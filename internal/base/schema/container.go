@@ -62,6 +62,8 @@ type Container struct {
 	// SchemaTime and DataSignal are opaque tokens, compared for inequality. Empty means unknown.
 	SchemaTime string `json:"schema_time,omitempty"`
 	DataSignal string `json:"data_signal,omitempty"`
+	// SharedSignal means that DataSignal also moves when other containers change, so it cannot prove this one fresh.
+	SharedSignal bool `json:"shared_signal,omitempty"`
 	// EstimatedRows is the engine's guess, and nil where it has none. It is never a count.
 	EstimatedRows *int64 `json:"estimated_rows,omitempty"`
 	// CountedRows is its size as the running operation has counted it, in another snapshot. It is mostly nil.

@@ -156,7 +156,7 @@ func (r Request) baseScanRequest() scan.Request {
 		Target: r.Target, Key: r.Key, Identifier: r.Container.Identifier, EstimateAbove: r.EstimateAbove, Now: r.AsOf,
 		Vars: map[string]schema.Value{}, Resolve: r.Resolve, Local: r.Local, Box: r.Box, Progress: r.Progress,
 	}
-	if moved := r.Container.SignalMovedAt; !moved.IsZero() {
+	if moved := r.Container.SignalMovedAt; !moved.IsZero() && !r.Target.Container.SharedSignal {
 		request.SignalMoved = &moved
 	}
 	for name, text := range r.Settings.Vars {

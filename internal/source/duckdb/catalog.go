@@ -36,7 +36,7 @@ func (t *transport) readCatalog(ctx context.Context, q sqlsource.Querier, listin
 	schemas, signal := listing.In(dialect.DuckDB), t.signal()
 	var names []sqlsource.Name
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, schemas), func(row []string) {
-		c := schema.Container{Kind: sqlsource.KindOf(row[2]), EstimatedRows: sqlsource.Count(row[3]), DataSignal: signal}
+		c := schema.Container{Kind: sqlsource.KindOf(row[2]), EstimatedRows: sqlsource.Count(row[3]), DataSignal: signal, SharedSignal: true}
 		listing.AddTable(sqlsource.NameOf(row), c)
 		names = append(names, sqlsource.NameOf(row))
 	})

@@ -61,7 +61,7 @@ func (d *database) List(ctx context.Context, scope source.Scope) ([]schema.Conta
 	err = d.read(ctx, func(ctx context.Context, r reader) error {
 		var names []sqlsource.Name
 		err := r.Rows(ctx, tablesQuery, func(row []string) {
-			listing.AddTable(sqlsource.NameOf(row), schema.Container{Kind: sqlsource.KindOf(row[2]), DataSignal: signal})
+			listing.AddTable(sqlsource.NameOf(row), schema.Container{Kind: sqlsource.KindOf(row[2]), DataSignal: signal, SharedSignal: true})
 			names = append(names, sqlsource.NameOf(row))
 		})
 		if err != nil {
