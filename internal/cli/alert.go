@@ -60,7 +60,7 @@ func listAlerts(ctx context.Context, c *call) error {
 		severities := lists.Strings(a.Severities)
 		return []string{
 			a.Name, string(a.Channel), commas(a.Recipients), cmp.Or(commas(a.Owners), "any"), cmp.Or(commas(a.Tags), "any"),
-			cmp.Or(commas(severities), string(rule.Error)), string(a.Reports),
+			cmp.Or(commas(severities), "any"), string(a.Reports),
 			when(a.SentAt), wordIf(a.Waiting > 0, fmt.Sprint(a.Waiting)), a.Problem,
 		}
 	})
@@ -89,7 +89,7 @@ func alertAdd() *cobra.Command {
 	var f alertFlags
 	command := verb("add NAME CHANNEL [URL]", "Add an alert; CHANNEL is slack, teams, email, pagerduty or webhook", f.add,
 		"assay alert add data-team slack --url-file slack-url.txt",
-		"assay alert add billing teams --url-file teams-url.txt --owner finance --severity error,warn",
+		"assay alert add billing teams --url-file teams-url.txt --owner finance --severity error",
 		"assay alert add pager pagerduty --secret-file routing-key.txt",
 		"assay alert add on-call email smtp://assay@mail.example.com:587 --secret-file password.txt --from assay@example.com --to data@example.com",
 		"assay alert add tickets webhook https://tickets.example.com/assay --secret-file signing-secret.txt",
@@ -120,7 +120,7 @@ func (f *alertFlags) register(command *cobra.Command) {
 	textsFlag(command, &f.To, "to", "ADDRESS", "a recipient of e-mail")
 	textsFlag(command, &f.Tags, "tag", "TAG", "only checks that have or inherit this tag")
 	textsFlag(command, &f.Owners, "owner", "NAME", "only the incidents of this owner")
-	choicesFlag(command, &f.Severities, "severity", "the severities to hear of (default error)", rule.Error, rule.Warn)
+	choicesFlag(command, &f.Severities, "severity", "the severities to hear of (default both)", rule.Error, rule.Warn)
 	choiceFlag(command, &f.Reports, "reports", "whether it is sent scheduled reports (default no)", alert.NoReports, alert.AlsoReports, alert.OnlyReports)
 }
 

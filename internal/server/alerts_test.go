@@ -40,9 +40,9 @@ func TestAnAlertIsAddedOnItsPageAndItsURLIsNeverShown(t *testing.T) {
 	b.sees("body|Test message sent")
 
 	b.click("td a|Edit")
-	b.choose("[name=severity]", "error warn")
+	b.choose("[name=severity]", "error")
 	b.click("button|Save")
-	b.sees("td|Errors and warnings")
+	b.sees("td|Errors only")
 
 	shop := s.addFolder("shop", map[string]string{"orders.csv": "id,city\n1,\n"})
 	s.addCheck(s.containerID(shop, "orders"), "city", `{"rule": "not_null", "field": "city"}`)

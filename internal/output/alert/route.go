@@ -7,8 +7,7 @@ import (
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
-// Route says what an alert hears of. Without tags or owners it hears of all. Without severities it hears only of
-// errors, so that a warning pages nobody who has not asked for it.
+// Route says what an alert hears of. An empty list admits everything.
 type Route struct {
 	Tags       []string
 	Owners     []string
@@ -19,7 +18,7 @@ func (r Route) admits(s Subject) bool { return r.admitsCheck(s) && r.admitsOwner
 
 func (r Route) admitsCheck(s Subject) bool {
 	tagged := slices.ContainsFunc(s.Tags, func(tag string) bool { return slices.Contains(r.Tags, tag) })
-	severe := slices.Contains(r.Severities, s.Severity) || len(r.Severities) == 0 && s.Severity != rule.Warn
+	severe := len(r.Severities) == 0 || slices.Contains(r.Severities, s.Severity)
 	return severe && (len(r.Tags) == 0 || tagged)
 }
 

@@ -38,14 +38,14 @@ func selectedChannel(name string) alert.Channel {
 }
 
 func severityOptions() []option {
-	return []option{{"", "Errors only"}, {"error warn", "Errors and warnings"}, {"warn", "Warnings only"}}
+	return []option{{"", "Errors and warnings"}, {"error", "Errors only"}, {"warn", "Warnings only"}}
 }
 
 func severityOption(severities []rule.Severity) option {
-	switch warnings := slices.Contains(severities, rule.Warn); {
-	case warnings && slices.Contains(severities, rule.Error):
+	switch hearsErrors, hearsWarnings := slices.Contains(severities, rule.Error), slices.Contains(severities, rule.Warn); {
+	case hearsErrors && !hearsWarnings:
 		return severityOptions()[1]
-	case warnings:
+	case hearsWarnings && !hearsErrors:
 		return severityOptions()[2]
 	}
 	return severityOptions()[0]

@@ -27,7 +27,7 @@ type NewAlert struct {
 	// Tags narrow it to checks that have or inherit one of them, and Owners to the incidents of those owners.
 	Tags   []string `json:"tags,omitempty"`
 	Owners []string `json:"owners,omitempty"`
-	// Severities are those that it hears of, by default error alone.
+	// Severities are those that it hears of, by default all.
 	Severities []rule.Severity `json:"severities,omitempty"`
 	// Reports says whether it is sent the reports that operations make, by default no.
 	Reports alert.Reports `json:"reports,omitempty" enum:"no,also,only"`

@@ -116,8 +116,8 @@ func TestAlertsAreRoutedByTagAndSeverity(t *testing.T) {
 	w := onFiles(t, "orders.csv", ordersLacking(2), "stock.csv", "id,n\n1,\n").apply(`
 		orders: {tags: [billing], checks: [{name: city, rule: not_null, field: city}, {name: id, rule: between, field: id, min: 0, max: 1, severity: warn}]},
 		stock: {checks: [{name: n, rule: not_null, field: n}]}`)
-	billing := w.listen(alerts.NewAlert{Name: "billing", Tags: []string{"billing"}, Severities: []rule.Severity{rule.Error, rule.Warn}})
-	grave := w.listen(alerts.NewAlert{Name: "grave"})
+	billing := w.listen(alerts.NewAlert{Name: "billing", Tags: []string{"billing"}})
+	grave := w.listen(alerts.NewAlert{Name: "grave", Severities: []rule.Severity{rule.Error}})
 	w.run(settings{})
 	billing.hears("digest: failed orders/city 2, failed orders/id 2")
 	grave.hears("digest: failed orders/city 2, failed stock/n 1")

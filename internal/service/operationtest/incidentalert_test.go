@@ -91,7 +91,7 @@ func TestADroppedFieldIsOneMessageThatNamesTheKindOfError(t *testing.T) {
 func TestAnEditedAlertKeepsItsSecretAndItsMemory(t *testing.T) {
 	w := onFiles(t, "orders.csv", ordersLacking(1), "stock.csv", "id,n\n1,\n").
 		apply(cityCheck + `, stock: {checks: [{rule: not_null, field: n, severity: warn}]}`)
-	r := w.listen(alerts.NewAlert{Name: "all"})
+	r := w.listen(alerts.NewAlert{Name: "all", Severities: []rule.Severity{rule.Error}})
 	w.run(settings{})
 	r.hearsOf("opened orders")
 	must(w.Alerts.Update(w.ctx, 1, alerts.AlertUpdate{Name: new("team"), Severities: &[]rule.Severity{rule.Error, rule.Warn}}))(t)
