@@ -55,7 +55,7 @@ func (p *loadPlanner) chooseKind(settings load.Settings) {
 	if field, ok := p.container.Field(settings.By); ok && settings.By != "" {
 		by = p.column(field.Name)
 	}
-	kind := load.KindOfFiles(p.container.Files)
+	kind := load.KindOfFiles(p.container)
 	switch {
 	case kind != "" && settings.By == "" && (settings.Every == "" || settings.Every == load.Day && kind == load.ByFileDate || by == nil):
 		p.plan.Kind, p.loads = kind, load.CountFileLoads(kind, p.container.Files)

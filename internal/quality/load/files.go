@@ -17,15 +17,20 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/stats"
+	"github.com/assay-dq/assay/internal/source/lake"
 )
 
-// KindOfFiles says how a set of files falls into loads by their paths. It is empty where the paths do not tell.
-func KindOfFiles(files []schema.File) Kind {
+// KindOfFiles says how a container's files fall into loads by their paths. It is empty where the paths do not tell.
+func KindOfFiles(container schema.Container) Kind {
 	var dated, numbered int
+	files, isTable := container.Files, lake.IsTable(container)
 	for _, file := range files {
+		if isTable { // the names of a table's files are its writer's own, so only partition folders count
+			file.Path = path.Dir(file.Path) + "/"
+		}
 		if !dateOf(file).IsZero() {
 			dated++
-		} else if _, ok := serialOf(file); ok {
+		} else if _, ok := serialOf(file); ok && !isTable {
 			numbered++
 		}
 	}

@@ -117,7 +117,7 @@ func (p Plan) Suits(settings Settings, container schema.Container) bool {
 	if p.Kind == "" || !p.Settings.SameLoads(settings) {
 		return false
 	}
-	byPath := KindOfFiles(container.Files)
+	byPath := KindOfFiles(container)
 	if p.Kind == ByFile || p.Kind == ByFileDate { // a folder may be down to its last file
 		return byPath == p.Kind || byPath == ""
 	}
