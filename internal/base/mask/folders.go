@@ -88,11 +88,19 @@ func (f *Folders) Mask(text string) string {
 		if err != nil {
 			plain = value
 		}
-		if value == "" || value == "*" || maskedFolderValue().MatchString(value) || !f.gate.Hides(key, schema.TextValue(plain)) {
+		if value == "" || value == "*" || maskedFolderValue().MatchString(value) || !f.hides(key, plain) {
 			return folder
 		}
 		return key + "=" + f.alias(value) + "/"
 	})
+}
+
+// partitionTransform matches what Iceberg adds to a field's name in a folder that holds a part of its value.
+var partitionTransform = lazyPattern(`_(trunc|bucket)(_\d+)?$|_(year|month|day|hour)$`)
+
+func (f *Folders) hides(key, value string) bool {
+	text := schema.TextValue(value)
+	return f.gate.Hides(key, text) || f.gate.Hides(partitionTransform().ReplaceAllString(key, ""), text)
 }
 
 // Unmask undoes Mask for the folders that still exist.
