@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/source"
 )
 
 // createDelta is the first commit of a table with a column n, and a column zone by which it is partitioned.
@@ -105,4 +107,20 @@ func TestAFolderThatBecomesATableKeepsItsName(t *testing.T) {
 
 	f.known = append(f.known, schema.Container{Name: "bare", Settings: schema.FileSettings{Glob: "t/*.parquet"}})
 	f.equal(f.list(), "bare:0 t:1")
+}
+
+func TestAFolderInsideATableIsRefused(t *testing.T) {
+	for _, c := range []struct{ marker, folder string }{{"_delta_log/0.json", "day=1"}, {"metadata/v1.metadata.json", "data/day=1"}} {
+		table := t.TempDir()
+		for _, file := range []string{c.marker, c.folder + "/a.parquet"} {
+			path := filepath.Join(table, file)
+			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		_, err := Connector.Open(t.Context(), source.Settings{"path": filepath.Join(table, c.folder)}, source.Env{})
+		if err == nil || !strings.Contains(err.Error(), "is a part of a table") {
+			t.Errorf("%s beside %s gives %v, want a refusal", c.folder, c.marker, err)
+		}
+	}
 }
