@@ -61,6 +61,7 @@ func (in *inference) proposeRows() {
 		}
 	}
 	in.add(infer.Proposal{
+		Name: "row_count_drop",
 		Spec: rule.Spec{Rule: "volumetric", Comparison: "percent_change", Min: number(-maxShrink)}, Confidence: likely,
 		Evidence: fmt.Sprintf("The view had %s, and a sudden fall would mean that its filter or join drops them.", console.Count(in.rows, "row")),
 		History:  []band.Point{{At: in.Now, Value: schema.IntValue(in.rows)}},
@@ -73,6 +74,7 @@ func (in *inference) addComparison(input Input, comparison, theirs, evidence str
 		ref.Expression = theirs
 	}
 	in.add(infer.Proposal{
+		Name:     "row_count_matches_input",
 		Spec:     rule.Spec{Rule: "aggregation_comparison", Expression: rule.CountRows, Comparison: comparison, Ref: ref},
 		Evidence: fmt.Sprintf(evidence, input.Container.Name), Confidence: likely,
 	})
