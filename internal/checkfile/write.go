@@ -89,11 +89,11 @@ func templateNode(t Template) *yaml.Node {
 }
 
 func checksNode(checks []Check) *yaml.Node {
-	const longestLine = 130
+	const maxLineLength = 130
 	list := &yaml.Node{Kind: yaml.SequenceNode}
 	for _, check := range checks {
 		node := checkNode(check)
-		if len(check.String()) <= longestLine {
+		if len(check.String()) <= maxLineLength {
 			flow(node)
 		}
 		node.HeadComment = comment(check.Evidence)

@@ -70,14 +70,14 @@ func (c *keepingConn) take(ctx context.Context, query string) (statement, error)
 
 // putBack keeps a statement that ran well, in place of any other once there are many.
 func (c *keepingConn) putBack(query string, used statement, failure error) error {
-	const mostKept = 100
+	const maxKept = 100
 	if _, twice := c.idle[query]; twice || failure != nil {
 		_ = used.Close() // it can only repeat the failure
 		return failure
 	}
 	c.idle[query] = used
 	for other, kept := range c.idle {
-		if len(c.idle) <= mostKept {
+		if len(c.idle) <= maxKept {
 			break
 		}
 		delete(c.idle, other)

@@ -93,8 +93,8 @@ func (s *Server) guardTrino(home string) (properties string, err error) {
 	if err != nil {
 		return "", err
 	}
-	const leastCost = 8
-	hash, err := bcrypt.GenerateFromPassword([]byte(TrinoPassword), leastCost)
+	const minCost = 8
+	hash, err := bcrypt.GenerateFromPassword([]byte(TrinoPassword), minCost)
 	if err != nil {
 		return "", err
 	}

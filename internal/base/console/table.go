@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	gap         = "  "
-	leastColumn = 9 // a column is never cut narrower than this
+	gap            = "  "
+	minColumnWidth = 9 // a column is never cut narrower than this
 )
 
 // Cell is one cell of a table.
@@ -67,10 +67,10 @@ func (t *Table) Write(w io.Writer, style Style) {
 
 // writeFolded wraps the last column beside the others, or below them where they leave it too little room.
 func (t *Table) writeFolded(w io.Writer, style Style, rows [][]Cell, widths []int) {
-	const leastProse, inset = 30, 4
+	const minProse, inset = 30, 4
 	widths = t.fit(widths, style.Columns)
 	margin := t.span(widths) + len(gap)
-	below := style.Columns-margin < leastProse
+	below := style.Columns-margin < minProse
 	if below {
 		margin = len(t.Indent) + inset
 	}
@@ -151,7 +151,7 @@ func (t *Table) fit(widths []int, columns int) []int {
 		}
 		used += len(gap) + widths[i]
 	}
-	for ; used > columns && slices.Max(widths) > leastColumn; used-- {
+	for ; used > columns && slices.Max(widths) > minColumnWidth; used-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
 	}
 	return widths

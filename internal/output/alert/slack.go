@@ -23,7 +23,7 @@ type slackText struct {
 // slackMessageOf uses plain text for all but Assay's own links, and escapes the characters with which Slack writes
 // mentions and links.
 func slackMessageOf(message Message) slackMessage {
-	const longestHeader = 150
+	const maxHeaderLength = 150
 	escape := strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 	body := slackMessage{Text: escape(message.Title())}
 	for _, l := range message.body() {
@@ -33,7 +33,7 @@ func slackMessageOf(message Message) slackMessage {
 		}
 		body.Blocks = append(body.Blocks, slackBlock{"section", text})
 	}
-	if len(body.Text) <= longestHeader {
+	if len(body.Text) <= maxHeaderLength {
 		body.Blocks[0].Type = "header"
 	}
 	return body

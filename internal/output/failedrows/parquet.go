@@ -23,10 +23,10 @@ type parquetFile struct {
 	// checksName is that of the last column, which is not among columns.
 	checksName string
 
-	spool       *os.File
-	spooling    *bufio.Writer
-	row         spooledRow
-	longestLine int
+	spool         *os.File
+	spooling      *bufio.Writer
+	row           spooledRow
+	maxLineLength int
 }
 
 type spooledRow struct {
@@ -65,7 +65,7 @@ func (p *parquetFile) add(values []schema.Value, checks []string) error {
 	if err != nil {
 		return err
 	}
-	p.longestLine = max(p.longestLine, len(line))
+	p.maxLineLength = max(p.maxLineLength, len(line))
 	_, err = p.spooling.Write(append(line, '\n'))
 	return err
 }
@@ -95,14 +95,14 @@ func (p *parquetFile) finish(ctx context.Context) error {
 
 // conversion lets the order of rows go, since keeping it takes memory that grows with them.
 func (p *parquetFile) conversion() string {
-	const leastBuffer, rowsInGroup = 1 << 20, 32768
+	const minBuffer, rowsInGroup = 1 << 20, 32768
 	var items []string
 	for i, c := range p.columns {
 		items = append(items, c.fromText(fmt.Sprintf("spool.cells[%d]", i+1))+" AS "+local.Name(c.name))
 	}
 	return fmt.Sprintf(`COPY (SELECT %s, spool.checks AS %s FROM read_json(%s, format = 'newline_delimited', maximum_object_size = %d,
 		columns = {cells: 'VARCHAR[]', checks: 'VARCHAR[]'}) AS spool) TO %s (FORMAT parquet, ROW_GROUP_SIZE %d, PRESERVE_ORDER false)`,
-		strings.Join(items, ", "), local.Name(p.checksName), local.Literal(local.Path(p.spool.Name())), leastBuffer+p.longestLine,
+		strings.Join(items, ", "), local.Name(p.checksName), local.Literal(local.Path(p.spool.Name())), minBuffer+p.maxLineLength,
 		local.Literal(p.converted()), rowsInGroup)
 }
 

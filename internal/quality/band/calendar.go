@@ -90,8 +90,8 @@ func (f fit) peakAt(measured []Point, past series, at time.Time) float64 {
 		return 0
 	}
 	value, _ := measured[i].Value.Float()
-	const longestPeak = 4 // measurements
-	comesBack := slices.ContainsFunc(measured[i:min(len(measured), i+longestPeak)], func(p Point) bool { return !p.isMiss() })
+	const maxPeakLength = 4 // measurements
+	comesBack := slices.ContainsFunc(measured[i:min(len(measured), i+maxPeakLength)], func(p Point) bool { return !p.isMiss() })
 	if value == 0 || !comesBack {
 		return 0
 	}

@@ -76,7 +76,7 @@ func (f fit) width(s series) float64 {
 		days := int(float64(len(sizes)) * step / day)
 		width = max(width, 1.25*sizes[len(sizes)-1-max(spikes(sizes)/3, days/2)]*min(1, float64(days)))
 	}
-	return max(width, leastWidth(s))
+	return max(width, minWidth(s))
 }
 
 // expect gives the range of the forecast itself, which is a single value on the usual beat.
@@ -118,8 +118,8 @@ func (f fit) expect(s series, at float64) (low, high float64) {
 	return low, high
 }
 
-// leastWidth keeps a series that has been perfectly regular from failing on the smallest change.
-func leastWidth(s series) float64 {
+// minWidth keeps a series that has been perfectly regular from failing on the smallest change.
+func minWidth(s series) float64 {
 	if load := s.dailyLoad(); load > 0 {
 		return load/2 + deviations*math.Sqrt(load)
 	}

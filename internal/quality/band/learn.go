@@ -77,15 +77,15 @@ func (f Figure) Learn(history []Point, at time.Time) (Range, error) {
 		low = max(low, halfway)
 	}
 	if f.IsCount {
-		low = max(low, leastCount(past, (low+high)/2))
+		low = max(low, minCount(past, (low+high)/2))
 		high = max(high, low)
 	}
 	return Range{Low: &low, High: &high}, nil
 }
 
-// leastCount is the floor of a count's band. However wide that is, a count that has always been well above zero is
+// minCount is the floor of a count's band. However wide that is, a count that has always been well above zero is
 // not expected to be zero.
-func leastCount(past series, expected float64) float64 {
+func minCount(past series, expected float64) float64 {
 	const wellAboveZero = 5
 	if min(slices.Min(past.value), expected) < wellAboveZero {
 		return 0

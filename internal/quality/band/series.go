@@ -66,7 +66,7 @@ func (s series) isRising() bool {
 
 // oscillates reports whether the series has lately swung back and forth between its highest and lowest values.
 func (s series) oscillates() bool {
-	const leastSwings = 3
+	const minSwings = 3
 	latest := s.tail(minTrials).value
 	sorted := stats.Sorted(latest)
 	low, high := stats.Quantile(sorted, 0.25), stats.Quantile(sorted, 0.75)
@@ -78,7 +78,7 @@ func (s series) oscillates() bool {
 			swings, side = swings+1, 1
 		}
 	}
-	return swings >= leastSwings
+	return swings >= minSwings
 }
 
 // reach is how far a measurement may lie from a moment of a period and still stand for it.
@@ -110,14 +110,14 @@ func (s series) driftsOver(period float64) bool {
 // dailyLoad gives the size of a large load of a total that is measured many times a day and grows about once a
 // day. It is 0 for any other series.
 func (s series) dailyLoad() float64 {
-	const leastLoads, mostLoads = 7, 16 // in two weeks
+	const minLoads, maxLoads = 7, 16 // in two weeks
 	if s.step() >= day/4 {
 		return 0
 	}
 	lastAt, _ := s.last()
 	first, _ := slices.BinarySearch(s.at, lastAt-2*week)
 	loads := stats.Sorted(slices.DeleteFunc(differences(s.value[first:]), func(gain float64) bool { return gain == 0 }))
-	if len(loads) < leastLoads || len(loads) > mostLoads || loads[0] < 0 {
+	if len(loads) < minLoads || len(loads) > maxLoads || loads[0] < 0 {
 		return 0
 	}
 	return stats.Quantile(loads, 0.75)

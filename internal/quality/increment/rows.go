@@ -153,8 +153,8 @@ func (c identified) cut(ctx context.Context, fresh sqlexpr.Expr) (schema.Value, 
 // settled steps down from batch numbers that stand far above all others, which would blind later reads as
 // a time in the future would. It gives NULL when no number above floor is left.
 func (c identified) settled(ctx context.Context, top, floor schema.Value) (schema.Value, error) {
-	const mostStrays = 4
-	for range mostStrays {
+	const maxStrays = 4
+	for range maxStrays {
 		if top.IsNull() || top == floor || !c.field.Type.IsNumeric() || !floor.IsNull() && !isStray(top, floor) {
 			break
 		}
@@ -172,14 +172,14 @@ func (c identified) settled(ctx context.Context, top, floor schema.Value) (schem
 
 // isStray reports whether top is more than twice the number below it, and not merely because both are small.
 func isStray(top, below schema.Value) bool {
-	const leastGap = 100
+	const minGap = 100
 	high, isNumber := top.Rat()
 	low, hasBelow := below.Rat()
 	if !isNumber || !hasBelow {
 		return false
 	}
 	gap := high.Sub(high, low)
-	return gap.Cmp(big.NewRat(leastGap, 1)) > 0 && gap.Cmp(low.Abs(low)) > 0
+	return gap.Cmp(big.NewRat(minGap, 1)) > 0 && gap.Cmp(low.Abs(low)) > 0
 }
 
 func (c identified) count(ctx context.Context, where sqlexpr.Expr) (int64, error) {

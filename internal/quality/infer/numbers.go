@@ -58,21 +58,21 @@ func (t *table) isMeasure(c *column) bool {
 // climbs reports whether a field's size rises from each stretch of rows to the next, as the readings of several
 // meters do. Chance gives that order to one field in 720.
 func (t *table) climbs(c *column) bool {
-	const leastRise = 1.25
+	const minRise = 1.25
 	sizes := t.sizesByStretch(c)
 	for i, size := range sizes {
 		if math.IsNaN(size) || i > 0 && size <= sizes[i-1] {
 			return false
 		}
 	}
-	return sizes[len(sizes)-1] > leastRise*sizes[0]
+	return sizes[len(sizes)-1] > minRise*sizes[0]
 }
 
 // swings reports whether a field's usual size differs several times over between stretches of rows.
 func (t *table) swings(c *column) bool {
-	const leastSwing = 3
+	const minSwing = 3
 	sizes := t.sizesByStretch(c)
-	return slices.Max(sizes) > leastSwing*slices.Min(sizes)
+	return slices.Max(sizes) > minSwing*slices.Min(sizes)
 }
 
 // sizesByStretch gives a field's median size in each sixth of the rows.
@@ -179,7 +179,7 @@ func (t *table) meanFloor(c *column, early []float64) *candidate {
 // be faults, reads how heavy the tail is from those just below (Hill's estimator), and extends that tail to far more
 // rows than the container has. largest is the greatest in the whole container.
 func (t *table) tailBound(sorted []float64, largest float64) (float64, bool) {
-	const leastMargin, rarity = 3.0, 5.0 // a bound is passed about once in e^rarity containers of this size
+	const minMargin, rarity = 3.0, 5.0 // a bound is passed about once in e^rarity containers of this size
 	zeros, _ := slices.BinarySearch(sorted, math.SmallestNonzeroFloat64)
 	sorted = sorted[zeros:]
 	n := len(sorted)
@@ -194,9 +194,9 @@ func (t *table) tailBound(sorted []float64, largest float64) (float64, bool) {
 		heaviness += math.Log(min(size, anchor)/base) / float64(tail-suspects)
 	}
 	beyond := float64(suspects+1) * share(t.total, int64(t.early))
-	bound := anchor * max(leastMargin, math.Exp(heaviness*(math.Log(beyond)+rarity)))
+	bound := anchor * max(minMargin, math.Exp(heaviness*(math.Log(beyond)+rarity)))
 	if largest <= bound {
-		bound = max(min(bound, largest*math.Exp(heaviness*rarity)), largest*leastMargin)
+		bound = max(min(bound, largest*math.Exp(heaviness*rarity)), largest*minMargin)
 	}
 	return bound, bound < 1e30
 }

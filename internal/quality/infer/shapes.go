@@ -112,9 +112,9 @@ func tokens(outlines []string) []string {
 // comeInAnyOrder reports whether a code's letters and digits take turns in more ways, or more often, than someone
 // would have designed. Its rare orders are then no faults.
 func comeInAnyOrder(usual, rare []string) bool {
-	const mostOrders, mostTurns = 3, 8
-	return len(usual) > 1 && len(usual)+len(rare) > mostOrders ||
-		slices.ContainsFunc(usual, func(outline string) bool { return len(outline) > mostTurns })
+	const maxOrders, maxTurns = 3, 8
+	return len(usual) > 1 && len(usual)+len(rare) > maxOrders ||
+		slices.ContainsFunc(usual, func(outline string) bool { return len(outline) > maxTurns })
 }
 
 func (t *table) shapesOf(c *column) (map[string]*shape, int) {

@@ -16,13 +16,13 @@ func (t *table) spareSubgroups(c *candidate) {
 	}
 	var best *column
 	var bestTexts []string
-	mostRows := 0
+	maxRows := 0
 	for _, other := range t.where(maxRelated, (*column).mayNameSubgroups) {
-		if texts, rows := other.valuesThatBreak(c); other.name != c.spec.Field && rows > mostRows {
-			best, bestTexts, mostRows = other, texts, rows
+		if texts, rows := other.valuesThatBreak(c); other.name != c.spec.Field && rows > maxRows {
+			best, bestTexts, maxRows = other, texts, rows
 		}
 	}
-	if 2*mostRows < len(c.broken) {
+	if 2*maxRows < len(c.broken) {
 		return
 	}
 	condition := "concat(" + quoteName(best.name) + ", '') NOT IN " + quoteList(bestTexts)

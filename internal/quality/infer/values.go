@@ -62,9 +62,9 @@ func (t *table) valueSet(c *column) *candidate {
 
 // areNumbered reports whether texts are one word with a number, as in pump-1 and pump-2. The next may come any day.
 func areNumbered(texts []string) bool {
-	const leastStem, leastCount = 2, 3 // Q1 to Q4 are a scale, and ipv4 and ipv6 a choice
+	const minStem, minCount = 2, 3 // Q1 to Q4 are a scale, and ipv4 and ipv6 a choice
 	stem := strings.TrimRight(texts[0], digits)
-	return len(stem) >= leastStem && len(texts) >= leastCount && !strings.ContainsAny(stem, digits) &&
+	return len(stem) >= minStem && len(texts) >= minCount && !strings.ContainsAny(stem, digits) &&
 		!slices.ContainsFunc(texts, func(text string) bool { return text == stem || strings.TrimRight(text, digits) != stem })
 }
 

@@ -88,7 +88,7 @@ var catalog = sync.OnceValue(func() []*figure {
 		{name: figureFall, title: "fall of the running total", roles: number, unit: percentage, direction: up, series: fallSeries},
 		{name: figureCommonest, title: "are the same", roles: valued, unit: percentage, direction: up, wholeOnly: true, series: commonestSeries},
 		{name: figureNovel, title: "are new", roles: valued, unit: percentage, direction: up, wholeOnly: true, series: novelSeries},
-		{name: figureLongest, title: "longest value", roles: text, direction: down, bySize: true, series: longestSeries},
+		{name: figureLongest, title: "longest value", roles: text, direction: down, bySize: true, series: maxSeriesLength},
 		{name: figureHour, title: "mean time of day", roles: moment, unit: timeOfDay, bySize: true, series: hourSeries},
 		{name: figureLag, title: "distance from the load's time", roles: moment, unit: duration, bySize: true, series: lagSeries},
 		{name: figureMean, title: "mean", roles: number, series: meanSeries},

@@ -138,13 +138,13 @@ func (t *Tally) Locus(h *History, own []string) Locus {
 
 // gathers reports whether most failing rows lie in a part that has few of all rows, by more than chance would have it.
 func gathers(rows, failing, some, all int64) bool {
-	const minRows, mostRows, minSurprise = 3, 0.75, 12
+	const minRows, maxRows, minSurprise = 3, 0.75, 12
 	if some == 0 || rows < minRows {
 		return false
 	}
 	found, usual := float64(rows)/float64(failing), float64(some)/float64(all)
 	surprise := 2 * float64(failing) * (divergence(found, usual) + divergence(1-found, 1-usual))
-	return found >= mostRows && usual <= 0.6*found && surprise >= minSurprise
+	return found >= maxRows && usual <= 0.6*found && surprise >= minSurprise
 }
 
 // rowsOf counts a segment's rows and all rows, in the newest loads that were divided.

@@ -250,7 +250,7 @@ func lengthSeries(v view) *series {
 	return v.borrowing(s, sizeDeviation)
 }
 
-func longestSeries(v view) *series {
+func maxSeriesLength(v view) *series {
 	const minRows = 10
 	s := newRatios(v.ofCells(most, func(c *cell, _ place) sample {
 		return sample{known: c[sizeCount] >= minRows, value: c[most], n: math.Sqrt(c[sizeCount]), spread: c[sizeDeviation]}

@@ -11,8 +11,8 @@ import (
 
 const (
 	blockSize = 64
-	// mostBlocks bounds the crowded blocks that are worth listing. Beyond it, repeats are common.
-	mostBlocks = 2000
+	// maxBlocks bounds the crowded blocks that are worth listing. Beyond it, repeats are common.
+	maxBlocks = 2000
 )
 
 // block is 64 consecutive integers, among which some occur more than once.
@@ -42,9 +42,9 @@ func (e *Env) crowdedBlocks(g groups, along []metric.Metric) (blocks []block, kn
 	}
 	results, err := e.measure(e.Data, append([]metric.Metric{metric.Query{Base: sqlexpr.Select{
 		Items: metric.Items("assay_item", []sqlexpr.Expr{blockOf(key), g.watched.Expr, g.size.Expr, of(sqlexpr.BlockOffsets), of(sqlexpr.BlockBits)}),
-		Where: g.among.Where, GroupBy: []sqlexpr.Expr{blockOf(key)}, Having: crowded, OrderBy: metric.Ascending(blockOf(key)), Limit: mostBlocks + 1,
+		Where: g.among.Where, GroupBy: []sqlexpr.Expr{blockOf(key)}, Having: crowded, OrderBy: metric.Ascending(blockOf(key)), Limit: maxBlocks + 1,
 	}}}, along...)...)
-	if err != nil || len(results[0].Rows) > mostBlocks {
+	if err != nil || len(results[0].Rows) > maxBlocks {
 		return nil, false, err
 	}
 	for _, row := range results[0].Rows {

@@ -97,9 +97,9 @@ func (s Spec) Identity() string {
 
 // DefaultName is the name that an unnamed check gets, unless another check of its container has it.
 func (s Spec) DefaultName() string {
-	const mostFields = 3
+	const maxFields = 3
 	fields := s.Judged()
-	if len(fields) > mostFields || s.Rule == "expected_schema" {
+	if len(fields) > maxFields || s.Rule == "expected_schema" {
 		fields = nil
 	}
 	words := strings.FieldsFunc(strings.ToLower(strings.Join(append(fields, s.Aggregate, s.Rule), " ")), func(r rune) bool {

@@ -15,13 +15,13 @@ const (
 	// placeSeparator sorts before any character of a path, and positionBase gives all positions one length.
 	placeSeparator = "\x01"
 	positionBase   = 1e15
-	mostPlaces     = 1000
+	maxPlaces      = 1000
 )
 
 // firstPlaces has the counting pass note where the first failing rows of files are, when a join finds them. A
 // join gives rows in no order, so without their places the examples would cost another whole read.
 func (e *Env) firstPlaces(relation *source.Relation, failing Selector) []metric.Metric {
-	if relation.Place == nil || len(failing.Lookups) == 0 || e.Examples == 0 || e.Examples > mostPlaces {
+	if relation.Place == nil || len(failing.Lookups) == 0 || e.Examples == 0 || e.Examples > maxPlaces {
 		return nil
 	}
 	position := sqlexpr.Fn(sqlexpr.FnAdd, schema.Integer, relation.Place.Position, sqlexpr.Int(positionBase))

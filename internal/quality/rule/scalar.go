@@ -62,11 +62,11 @@ func (s Scalar) String() string {
 // number is nil for an absent scalar, and for one that is not a plain decimal number.
 func (s *Scalar) number() *big.Rat {
 	// A longer exponent would cost memory without end, and no engine holds such a number.
-	const longestExponent = len("-308")
+	const maxExponent = len("-308")
 	if s == nil || strings.Trim(s.Text, "0123456789+-.eE") != "" {
 		return nil
 	}
-	if _, exponent, _ := strings.Cut(strings.ToLower(s.Text), "e"); len(exponent) > longestExponent {
+	if _, exponent, _ := strings.Cut(strings.ToLower(s.Text), "e"); len(exponent) > maxExponent {
 		return nil
 	}
 	number, _ := new(big.Rat).SetString(s.Text)

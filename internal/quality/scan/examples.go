@@ -11,8 +11,8 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// mostSortKeys bounds the fields that order the examples of a container without a key.
-const mostSortKeys = 16
+// maxSortKeys bounds the fields that order the examples of a container without a key.
+const maxSortKeys = 16
 
 var errEnough = errors.New("every check has its examples")
 
@@ -59,7 +59,7 @@ type fetch struct {
 func (r *run) newFetch(table *plan.Table) fetch {
 	shown := rule.TopLevel(table.Relation.Operands)
 	// The rest of the select list says which checks a row fails, and where it is.
-	if room := table.Dialect.MaxItems - mostSortKeys - 4; len(shown) > room {
+	if room := table.Dialect.MaxItems - maxSortKeys - 4; len(shown) > room {
 		needed := slices.Clone(r.Key)
 		for _, t := range r.trials {
 			if t.verdict.Failed {
@@ -206,7 +206,7 @@ func (f fetch) sortKeys() []sqlexpr.Expr {
 	for _, operand := range slices.Concat(named(f.shown, f.Key), f.shown) {
 		key := operand.Comparable()
 		unsortable := operand.Field.Type.IsOpaque() || operand.Large
-		if len(keys) < mostSortKeys && !unsortable && !slices.ContainsFunc(keys, func(k sqlexpr.Expr) bool { return sqlexpr.Equal(k, key) }) {
+		if len(keys) < maxSortKeys && !unsortable && !slices.ContainsFunc(keys, func(k sqlexpr.Expr) bool { return sqlexpr.Equal(k, key) }) {
 			keys = append(keys, key)
 		}
 	}

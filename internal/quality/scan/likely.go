@@ -15,9 +15,9 @@ const (
 	// spareRows is how many unwanted rows of a file are worth fetching to save reading it again.
 	spareRows = 5000
 	// A guess is made only where it spares a good part of a table, and a wrong one keeps the scan within four reads.
-	mostShare       = 0.6
-	mostReadsBefore = 2
-	leastKeySpan    = 10_000
+	maxShare       = 0.6
+	maxReadsBefore = 2
+	minKeySpan     = 10_000
 )
 
 // likelyShare is the part of a container, from its start, that should hold every trial's examples.
@@ -60,7 +60,7 @@ func (r *run) measureKeys(measure measurer) {
 		return
 	}
 	end := func(fn sqlexpr.Aggregator) metric.Metric {
-		return metric.Aggregate{Expr: sqlexpr.Aggregate{Fn: fn, Arg: key[0].Typed}, Window: r.widestWindow()}
+		return metric.Aggregate{Expr: sqlexpr.Aggregate{Fn: fn, Arg: key[0].Typed}, Window: r.maxWindow()}
 	}
 	results, err := measure(table, []metric.Metric{end(sqlexpr.Min), end(sqlexpr.Max)})
 	if err != nil || results[0].Err != nil || results[1].Err != nil {
@@ -78,10 +78,10 @@ func (f fetch) likelyKeys(trials []*trial) sqlexpr.Expr {
 	if place := f.table.Relation.Place; place != nil && place.Index != nil && f.table == f.rowLocal.opened && !f.windowed() {
 		keys = &keySpan{key: place.Index, high: float64(f.records)}
 	}
-	if keys == nil || keys.high-keys.low < leastKeySpan || share > mostShare || f.table.Reads() > mostReadsBefore {
+	if keys == nil || keys.high-keys.low < minKeySpan || share > maxShare || f.table.Reads() > maxReadsBefore {
 		return nil
 	}
-	last := keys.low + max(share*(keys.high-keys.low), leastKeySpan/10)
+	last := keys.low + max(share*(keys.high-keys.low), minKeySpan/10)
 	if math.Abs(last) >= math.MaxInt64 {
 		return nil
 	}

@@ -61,7 +61,7 @@ func (k *keeper) sums(metrics []metric.Metric) ([]metric.Result, error) {
 			unknown, wanted[ids[i]] = append(unknown, counting{id: ids[i], metric: m.(metric.Aggregate)}), true
 		}
 	}
-	if len(unknown) >= k.whole.opened.MaxItems() || (len(k.counts)+len(unknown))*len(k.Target.Container.Files) > mostKeptCounts {
+	if len(unknown) >= k.whole.opened.MaxItems() || (len(k.counts)+len(unknown))*len(k.Target.Container.Files) > maxKeptCounts {
 		return nil, nil
 	}
 	if err := k.count(unknown); err != nil {

@@ -21,7 +21,7 @@ import (
 // that it depends on, and never has to be told that it is out of date.
 
 // Past these bounds, partial results would cost more to store and load than they are likely to save.
-const mostKeptCounts, mostKeptExampleBytes = 2_000_000, 512 << 10
+const maxKeptCounts, maxKeptExampleBytes = 2_000_000, 512 << 10
 
 // partials is what a scan hands on. It holds only what that scan used.
 type partials struct {
@@ -174,7 +174,7 @@ func (k *keeper) later(consistent bool) partials {
 		}
 		later.Counts[id] = kept
 	}
-	room := mostKeptExampleBytes
+	room := maxKeptExampleBytes
 	for _, id := range slices.Sorted(maps.Keys(k.examples)) {
 		byVersion := k.examples[id]
 		maps.DeleteFunc(byVersion, func(version string, _ []Example) bool { return !sound[version] })

@@ -202,7 +202,7 @@ func (r *run) countRecords(measure measurer) (int64, []schema.Value) {
 	if err != nil {
 		return 0, nil
 	}
-	window := r.widestWindow()
+	window := r.maxWindow()
 	metrics := []metric.Metric{metric.Aggregate{Expr: sqlexpr.CountWhere(nil), Window: window}}
 	if r.Also != nil {
 		for _, aggregate := range r.Also(table.Relation.Operands) {

@@ -57,8 +57,8 @@ func (r *run) windowOf(check Check, relation *source.Relation) sqlexpr.Expr {
 	return window
 }
 
-// widestWindow holds on the rows that any row-local check reads. It is nil for all rows.
-func (r *run) widestWindow() sqlexpr.Expr {
+// maxWindow holds on the rows that any row-local check reads. It is nil for all rows.
+func (r *run) maxWindow() sqlexpr.Expr {
 	var windows []sqlexpr.Expr
 	for _, t := range r.trials {
 		if !t.narrowable() {

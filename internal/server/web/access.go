@@ -100,14 +100,14 @@ func (a *app) listTokens(c *request) error {
 }
 
 func (a *app) createToken(c *request) error {
-	const longestDays = 36500
+	const maxDays = 36500
 	days, err := c.number("days")
 	if err != nil {
 		return err
 	}
 	secret, err := a.Accounts.CreateToken(c.ctx, auth.NewToken{
 		Name: c.text("name"), Role: auth.Role(c.text("role")), DatastoreID: c.optionalID("datastore"),
-		Life: time.Duration(min(days, longestDays)) * day,
+		Life: time.Duration(min(days, maxDays)) * day,
 	})
 	if err != nil {
 		return err

@@ -251,7 +251,7 @@ func addKeys(s *grouping.Symptom, e *catalog.Entry, examples []scan.Example) {
 // loadsOf names the one file, batch or day that holds most of the examples. A lone file counts as a load only if it
 // was sound before.
 func loadsOf(e *catalog.Entry, examples []scan.Example, wasJudged bool) []string {
-	const mostRows = 0.75
+	const maxRows = 0.75
 	field, _ := e.Definition.Field(e.Identifier)
 	if i := slices.IndexFunc(e.Definition.Fields, func(f schema.Field) bool { return f.Type.IsTemporal() }); field.Name == "" && i >= 0 {
 		field = e.Definition.Fields[i]
@@ -270,7 +270,7 @@ func loadsOf(e *catalog.Entry, examples []scan.Example, wasJudged bool) []string
 	}
 	var loads []string
 	for name, rows := range counts {
-		if rows >= mostRows*float64(len(examples)) {
+		if rows >= maxRows*float64(len(examples)) {
 			loads = append(loads, name)
 		}
 	}

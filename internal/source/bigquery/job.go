@@ -14,8 +14,8 @@ import (
 	"github.com/assay-dq/assay/internal/source/sqlsource"
 )
 
-// leastBilled is charged for each table that a query reads anything of.
-const leastBilled = 10 << 20
+// minBilled is charged for each table that a query reads anything of.
+const minBilled = 10 << 20
 
 type jobReference struct {
 	ProjectID string `json:"projectId"`
@@ -65,7 +65,7 @@ func (j job) estimate() int64 {
 	if planned.TotalBytesProcessed == 0 {
 		return 0
 	}
-	return max(planned.TotalBytesProcessed, leastBilled*int64(max(1, len(planned.ReferencedTables))))
+	return max(planned.TotalBytesProcessed, minBilled*int64(max(1, len(planned.ReferencedTables))))
 }
 
 type resultPage struct {

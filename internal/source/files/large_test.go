@@ -118,7 +118,7 @@ func TestBadBytesLateInAFileBreakIt(t *testing.T) {
 func TestManyLongFilesAreSampledBeyondTheirHeads(t *testing.T) {
 	text := "n,code\n" + strings.Repeat("1,1234567\n", 20_000) + strings.Repeat("2,0000042\n", 45_000)
 	many := tree{}
-	for i := range windows / leastWindows {
+	for i := range windows / minWindows {
 		many[fmt.Sprintf("t_%d.csv", i)] = text
 	}
 	f := newFixture(t, many)

@@ -46,14 +46,14 @@ func (s *session) parquetQuery(d *description, files []fetched, deleted string) 
 
 // isRegrouped reports whether layouts alternate so often that the files are not read in their order.
 func (d *description) isRegrouped(files []schema.File) bool {
-	const mostReads = 64
+	const maxReads = 64
 	reads := 0
 	for i, file := range files {
 		if i == 0 || d.layoutOf(file) != d.layoutOf(files[i-1]) {
 			reads++
 		}
 	}
-	return reads > mostReads
+	return reads > maxReads
 }
 
 func groupByLayout(d *description, files []fetched, anyOrder bool) [][]fetched {

@@ -21,9 +21,9 @@ const (
 	sampledLayouts = 200
 	// A text that is longer than its first chunk is sampled in windows spread over it. Several files share them, since
 	// the sample is taken again whenever one arrives.
-	windows      = 48
-	leastWindows = 3
-	windowBytes  = 8 << 10
+	windows     = 48
+	minWindows  = 3
+	windowBytes = 8 << 10
 	// One that is short, or can only be read from its start, gives some records of each of its first chunks: those
 	// at the chunk's head, then one run in every few. Sorted data has whole stretches that are unlike its start.
 	sampledChunks = 96
@@ -55,7 +55,7 @@ func (in *inspection) sampleTypes(ctx context.Context) error {
 	s.counted = slices.Repeat([]bool{true}, len(in.Fields))
 	whole := in.whole()
 	chosen := in.spread(whole)
-	s.partial, s.windows = len(chosen) < len(whole), int64(max(leastWindows, windows/len(chosen)))
+	s.partial, s.windows = len(chosen) < len(whole), int64(max(minWindows, windows/len(chosen)))
 	if err := s.read(ctx, chosen, s.sample); err != nil {
 		return err
 	}
@@ -173,7 +173,7 @@ func (s *sampler) sample(ctx context.Context, text *textFile, syntax record.Synt
 		}
 		s.partial = true
 		inWindows := !chunk.Last && text.Direct && text.info.Size() > 2*s.windows*windowBytes+record.TailBytes+int64(len(chunk.Data))
-		if inWindows && s.windows == leastWindows { // one of many files, whose windows then also cover the rest of this chunk
+		if inWindows && s.windows == minWindows { // one of many files, whose windows then also cover the rest of this chunk
 			head := chunk.Data[:record.LastLineEnd(chunk.Data, 0, min(len(chunk.Data), record.TailBytes))]
 			if bytes.Count(head, []byte("\n")) > headRecords {
 				chunk.Data = head

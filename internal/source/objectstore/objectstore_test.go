@@ -172,10 +172,10 @@ func checkStore(t *testing.T, connector source.Connector, bucket *blob.Bucket, f
 		must(t, err)
 		return v
 	}
-	expect := func(what, got, want string, mostBytes int) {
+	expect := func(what, got, want string, maxBytes int) {
 		t.Helper()
-		if bytes := fetched.Swap(0); got != want || bytes > int64(mostBytes) {
-			t.Errorf("%s gave %s for %d bytes, want %s for at most %d", what, got, bytes, want, mostBytes)
+		if bytes := fetched.Swap(0); got != want || bytes > int64(maxBytes) {
+			t.Errorf("%s gave %s for %d bytes, want %s for at most %d", what, got, bytes, want, maxBytes)
 		}
 	}
 	listed := begin("lake/in/")

@@ -49,8 +49,8 @@ func unlessMisfit(typed, stored schema.Value) (_, written schema.Value) {
 
 // The times that a number can stand for. A smaller one, such as 20240115, is more likely something else.
 const (
-	leastSeconds, leastMilliseconds, mostMilliseconds = 1e8, 1e11, 1e14
-	firstJulianDay, lastJulianDay, julianDayOf1970    = 1721425.5, 5373484.5, 2440587.5
+	minSeconds, minMilliseconds, maxMilliseconds   = 1e8, 1e11, 1e14
+	firstJulianDay, lastJulianDay, julianDayOf1970 = 1721425.5, 5373484.5, 2440587.5
 )
 
 func fromInteger(stored schema.Value, n int64, field schema.Field, zone *time.Location) schema.Value {
@@ -68,7 +68,7 @@ func fromInteger(stored schema.Value, n int64, field schema.Field, zone *time.Lo
 }
 
 func fromFloat(stored schema.Value, f float64, field schema.Field, zone *time.Location) schema.Value {
-	const largestDecimal, mostPlaces, trustedDigits = 1e36, 18, 15
+	const largestDecimal, maxPlaces, trustedDigits = 1e36, 18, 15
 	switch {
 	case field.Type == schema.Float, field.Type == schema.Text, field.Type == schema.JSON:
 		return stored
@@ -81,10 +81,10 @@ func fromFloat(stored schema.Value, f float64, field schema.Field, zone *time.Lo
 		// SQLite keeps a decimal as a float and vouches for 15 digits, so 0.1 + 0.2 is 0.3.
 		f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'e', trustedDigits-1, 64), 64)
 		text := strconv.FormatFloat(f, 'f', -1, 64)
-		if _, places, _ := strings.Cut(text, "."); len(places) > mostPlaces {
-			text = strconv.FormatFloat(f, 'f', mostPlaces, 64)
+		if _, places, _ := strings.Cut(text, "."); len(places) > maxPlaces {
+			text = strconv.FormatFloat(f, 'f', maxPlaces, 64)
 		}
-		return padded(text, min(field.Scale, mostPlaces))
+		return padded(text, min(field.Scale, maxPlaces))
 	}
 	return schema.Value{}
 }
@@ -105,9 +105,9 @@ func fromEpoch(number float64, typ schema.Type, zone *time.Location) schema.Valu
 	switch {
 	case number >= firstJulianDay && number < lastJulianDay:
 		at = time.UnixMilli(int64(math.Round((number - julianDayOf1970) * millisecondsPerDay)))
-	case number >= leastSeconds && number < leastMilliseconds:
+	case number >= minSeconds && number < minMilliseconds:
 		at = time.UnixMicro(int64(math.Round(number * 1e6)))
-	case number >= leastMilliseconds && number < mostMilliseconds:
+	case number >= minMilliseconds && number < maxMilliseconds:
 		at = time.UnixMilli(int64(number))
 	default:
 		return schema.Value{}

@@ -135,9 +135,9 @@ func (s *session) Fields(ctx context.Context, query string) (fields []schema.Fie
 
 // connect tries again, after growing waits, while the database is waking.
 func (d *database) connect(ctx context.Context) (Conn, error) {
-	const firstWait, longestWait = 5 * time.Second, time.Minute
+	const firstWait, maxWait = 5 * time.Second, time.Minute
 	giveUp := time.Now().Add(min(wakeLimit, d.env.QueryTimeout))
-	for wait := firstWait; ; wait = min(2*wait, longestWait) {
+	for wait := firstWait; ; wait = min(2*wait, maxWait) {
 		conn, waking, err := d.connectOnce(ctx)
 		if !waking || time.Until(giveUp) < wait {
 			return conn, err

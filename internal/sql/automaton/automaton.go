@@ -15,10 +15,10 @@ const (
 	matched = -1
 	start   = utf8.RuneSelf
 
-	// mostStates bounds the memory that a pattern takes. Past it, what was learned is forgotten.
-	mostStates = 4096
-	mostWide   = 1 << 16
-	textEdge   = -1
+	// maxStates bounds the memory that a pattern takes. Past it, what was learned is forgotten.
+	maxStates = 4096
+	maxWidth  = 1 << 16
+	textEdge  = -1
 )
 
 // Matcher builds its states as the texts need them. It is not safe for concurrent use.
@@ -92,7 +92,7 @@ func (m *Matcher) step(at int32, c rune) int32 {
 		return next
 	}
 	from := m.states[at/utf8.RuneSelf]
-	if len(m.states) >= mostStates || len(m.wide) >= mostWide {
+	if len(m.states) >= maxStates || len(m.wide) >= maxWidth {
 		m.forget()
 		at = m.stateOf(from.threads, from.previous)
 	}

@@ -29,7 +29,7 @@ func bigQuery() *spelling {
 	}
 	// CAST takes no digits, so a narrower decimal is rounded and tested by hand.
 	s.decimal, s.exactDecimal, s.clipsCasts = "BIGNUMERIC", "CAST($1 AS BIGNUMERIC)", true
-	s.keepsPlaces = func(fn sqlexpr.Func, a, b digits) bool { return resultDigits(fn, a, b).places <= widestDecimal }
+	s.keepsPlaces = func(fn sqlexpr.Func, a, b digits) bool { return resultDigits(fn, a, b).places <= maxDecimalDigits }
 	s.literals.set(byType{
 		schema.Integer: "CAST($1 AS BIGNUMERIC)", schema.Float: "CAST($1 AS FLOAT64)", schema.Binary: "from_hex($1)",
 		schema.Timestamp: "DATETIME $1", schema.TimestampTZ: "timestamp($1, 'UTC')",

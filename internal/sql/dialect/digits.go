@@ -11,11 +11,11 @@ import (
 type digits struct{ whole, places int }
 
 const (
-	widestDecimal = 38
+	maxDecimalDigits = 38
 	// widenedInteger is the digits of a 64-bit integer once it has been made a decimal.
 	widenedInteger = 22
-	// leastPlaces are kept in any case by the engines that give up places.
-	leastPlaces = 6
+	// minPlaces are kept in any case by the engines that give up places.
+	minPlaces = 6
 )
 
 // digitsOf assumes the worst of a number that was computed, or whose type is not known.
@@ -38,9 +38,9 @@ func digitsOf(e sqlexpr.Expr) digits {
 		}
 	}
 	if e.Type() == schema.Integer {
-		return digits{whole: widestDecimal}
+		return digits{whole: maxDecimalDigits}
 	}
-	return digits{widestDecimal, widestDecimal}
+	return digits{maxDecimalDigits, maxDecimalDigits}
 }
 
 // resultDigits are what a product, or else a sum, needs if nothing is to be lost.
@@ -53,7 +53,7 @@ func resultDigits(fn sqlexpr.Func, a, b digits) digits {
 
 func sparkKeepsPlaces(fn sqlexpr.Func, a, b digits) bool {
 	needed := resultDigits(fn, a, b)
-	return needed.whole+needed.places <= widestDecimal || needed.places <= leastPlaces
+	return needed.whole+needed.places <= maxDecimalDigits || needed.places <= minPlaces
 }
 
 // transactKeepsPlaces differs in a sum, which gives up the digit for its carry and then every place.
@@ -62,7 +62,7 @@ func transactKeepsPlaces(fn sqlexpr.Func, a, b digits) bool {
 		return sparkKeepsPlaces(fn, a, b)
 	}
 	needed := resultDigits(fn, a, b)
-	return needed.whole-1+needed.places <= widestDecimal
+	return needed.whole-1+needed.places <= maxDecimalDigits
 }
 
 // snowflakeKeepsPlaces knows that a product has no more places than twelve, or than one of its factors.

@@ -105,8 +105,8 @@ func (r *renderer) exactNumber(v schema.Value) fragment {
 	if digits := strings.TrimLeft(number.FloatString(places), "-0"); !r.longNumbers && len(strings.Replace(digits, ".", "", 1)) > r.maxDigits {
 		return r.unsupported("a number of so many digits")
 	}
-	const widestInteger = 127 // bits
-	if r.longNumbers && places == 0 && number.Num().BitLen() > widestInteger {
+	const maxIntegerBits = 127
+	if r.longNumbers && places == 0 && number.Num().BitLen() > maxIntegerBits {
 		return r.float(v) // no exact value comes near it, so rounding changes no comparison
 	}
 	if places == 0 && !number.Num().IsInt64() && r.literals[schema.Integer] != "" {

@@ -18,7 +18,7 @@ const MemoryLimitVariable = "ASSAY_MEMORY_LIMIT"
 
 const (
 	defaultBudget = 2_000_000_000
-	leastBudget   = 64_000_000
+	minBudget     = 64_000_000
 	// bytesPerThread is what a thread needs to spill a grouping or a join rather than fail.
 	bytesPerThread = 125_000_000
 )
@@ -37,7 +37,7 @@ var processBudget = sync.OnceValues(func() (*budget, error) {
 		return budgetWithin(defaultBudget), nil
 	}
 	bytes, ok := ParseSize(text)
-	if !ok || bytes < leastBudget {
+	if !ok || bytes < minBudget {
 		return nil, problem.New(problem.Invalid, "%s is %q, which is not a size of 64MB or more", MemoryLimitVariable, text).
 			WithCure("write it as 2GB or 512MB")
 	}
@@ -47,7 +47,7 @@ var processBudget = sync.OnceValues(func() (*budget, error) {
 // budgetWithin leaves room in the process's limit for the program itself, and for what the engine does not count.
 func budgetWithin(limit int64) *budget {
 	const program = 150_000_000
-	return &budget{bytes: max(min(limit, leastBudget), limit/2, (limit-program)/5*4)}
+	return &budget{bytes: max(min(limit, minBudget), limit/2, (limit-program)/5*4)}
 }
 
 // ParseSize reads a number of bytes written as 2GB, 1.5 GiB or 512m.

@@ -48,10 +48,10 @@ func (m *matchers) take(pattern string) (*automaton.Matcher, error) {
 }
 
 func (m *matchers) put(pattern string, matcher *automaton.Matcher) {
-	const mostPatterns = 256
+	const maxPatterns = 256
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if len(m.idle) >= mostPatterns {
+	if len(m.idle) >= maxPatterns {
 		clear(m.idle)
 	}
 	m.idle[pattern] = append(m.idle[pattern], matcher)

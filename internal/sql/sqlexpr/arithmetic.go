@@ -34,7 +34,7 @@ func roundTo(e Expr, places int64) Expr {
 	if places <= 0 {
 		return Fn(FnRound, schema.Integer, e, Int(places))
 	}
-	return Cast{Value: e, To: schema.Decimal, Precision: widestDecimal, Scale: int(places)}
+	return Cast{Value: e, To: schema.Decimal, Precision: maxDecimalDigits, Scale: int(places)}
 }
 
 // toWhole is the floor or the ceiling.
@@ -71,8 +71,8 @@ func defined(fn Func, x Expr, undefined Func, message string) Expr {
 
 // power multiplies out a small whole exponent, which keeps an exact number exact.
 func power(x, y Expr) Expr {
-	const mostFactors = 4
-	if n, ok := exactConstant(y); ok && n.IsInt() && n.Sign() > 0 && n.Cmp(big.NewRat(mostFactors, 1)) <= 0 {
+	const maxFactors = 4
+	if n, ok := exactConstant(y); ok && n.IsInt() && n.Sign() > 0 && n.Cmp(big.NewRat(maxFactors, 1)) <= 0 {
 		product := x
 		for range n.Num().Int64() - 1 {
 			product = times(product, x)

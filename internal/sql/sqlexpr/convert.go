@@ -10,8 +10,8 @@ import (
 
 // The decimal of a CAST that gives no digits: one that every engine has.
 const (
-	widestDecimal = 38
-	defaultScale  = 12
+	maxDecimalDigits = 38
+	defaultScale     = 12
 )
 
 var castTypes = sync.OnceValue(func() map[string]schema.Type {
@@ -55,15 +55,15 @@ func (b *binder) toDecimal(e Expr, sizes []term) Expr {
 	if e.Type().IsOpaque() {
 		e = AsText(e)
 	}
-	narrowed := Cast{Value: e, To: schema.Decimal, Precision: widestDecimal, Scale: defaultScale}
+	narrowed := Cast{Value: e, To: schema.Decimal, Precision: maxDecimalDigits, Scale: defaultScale}
 	switch {
 	case len(sizes) > 0:
-		narrowed.Precision, narrowed.Scale = int(b.smallConstant(sizes[0], "a decimal's digits", 1, widestDecimal)), 0
+		narrowed.Precision, narrowed.Scale = int(b.smallConstant(sizes[0], "a decimal's digits", 1, maxDecimalDigits)), 0
 	case isExact(constantType(e)):
 		return e
 	}
 	if len(sizes) > 1 {
-		narrowed.Scale = int(b.smallConstant(sizes[1], "a decimal's places", 0, min(mostPlaces, int64(narrowed.Precision))))
+		narrowed.Scale = int(b.smallConstant(sizes[1], "a decimal's places", 0, min(maxPlaces, int64(narrowed.Precision))))
 	}
 	if isQuotient(e) {
 		narrowed.Value = roundTo(e, int64(narrowed.Scale))

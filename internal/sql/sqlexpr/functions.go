@@ -13,8 +13,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 )
 
-// mostPlaces is how many places a number can be rounded to.
-const mostPlaces = 18
+// maxPlaces is how many places a number can be rounded to.
+const maxPlaces = 18
 
 // function is one that a portable expression can call.
 type function struct {
@@ -136,7 +136,7 @@ func (l library) addNumbers() {
 		if len(args) == 1 {
 			return roundTo(b.number(args[0]), 0)
 		}
-		return roundTo(b.number(args[0]), b.smallConstant(args[1], "the number of places", -mostPlaces, mostPlaces))
+		return roundTo(b.number(args[0]), b.smallConstant(args[1], "the number of places", -maxPlaces, maxPlaces))
 	})
 	onNumber("floor", func(x Expr) Expr { return toWhole(FnFloor, x) })
 	onNumber("ceil ceiling", func(x Expr) Expr { return toWhole(FnCeil, x) })

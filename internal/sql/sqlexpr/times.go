@@ -35,8 +35,8 @@ func unitInterval(unit string) Interval {
 // isModest reports whether the interval is short enough for every engine to add it to a date of our time.
 func (i Interval) isModest() bool {
 	const years = 1000
-	const longestClock = 100 * 366 * day
-	return max(i.Months, -i.Months) <= 12*years && max(i.Days, -i.Days) <= 366*years && i.Clock.Abs() <= longestClock
+	const maxClockSpan = 100 * 366 * day
+	return max(i.Months, -i.Months) <= 12*years && max(i.Days, -i.Days) <= 366*years && i.Clock.Abs() <= maxClockSpan
 }
 
 // times multiplies an interval. A fraction of a day becomes hours; a fraction of a month cannot be had.

@@ -91,14 +91,14 @@ type alignment struct {
 }
 
 func tryAligned(data []byte) alignment {
-	const mostTitles = 5 // lines above an empty one
+	const maxTitles = 5 // lines above an empty one
 	var lines [][]byte
 	titles := 0
 	for len(data) > 0 && len(lines) < sampleRecords {
 		var line []byte
 		line, data = record.NextLine(data, true)
 		switch trimmed := record.Trim(line); {
-		case len(trimmed) == 0 && len(lines) <= mostTitles:
+		case len(trimmed) == 0 && len(lines) <= maxTitles:
 			titles = len(lines)
 		case len(trimmed) > 0 && !isComment(trimmed) && !isRuler(trimmed):
 			lines = append(lines, line)

@@ -142,8 +142,8 @@ func (p *parser) parse(data []byte, into *record.Record) (length int, complete b
 // at both ends then have a record's cells when quotes are ignored. A real cell may well hold commas, so with any
 // separator but the tab, those cells must also be alike from line to line.
 func (p *parser) swallowsRecords(text []byte, width int) bool {
-	const longestLineEnd = len("\r\n")
-	if width < 2 || !hasLineEnd(text[:max(0, len(text)-longestLineEnd)]) {
+	const maxLineEndLength = len("\r\n")
+	if width < 2 || !hasLineEnd(text[:max(0, len(text)-maxLineEndLength)]) {
 		return false
 	}
 	text = bytes.TrimRight(text, "\r\n")

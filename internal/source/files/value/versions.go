@@ -22,7 +22,7 @@ type versions struct {
 }
 
 func (v *versions) add(cell record.Cell) {
-	const mostSpellings = 256
+	const maxSpellings = 256
 	if v.ruledOut {
 		return
 	}
@@ -50,7 +50,7 @@ func (v *versions) add(cell record.Cell) {
 	trimmed := bytes.TrimRight(cell.Text, "0")
 	if length, seen := v.spellings[string(trimmed)]; seen {
 		v.collides = v.collides || length != len(cell.Text)
-	} else if len(v.spellings) < mostSpellings {
+	} else if len(v.spellings) < maxSpellings {
 		v.spellings[string(trimmed)] = len(cell.Text)
 	}
 }
