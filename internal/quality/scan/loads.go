@@ -71,16 +71,18 @@ func (l *Loads) Update(history *load.History) error {
 
 // NotEvaluated is the verdict of a check that ended in an error.
 func (l *Loads) NotEvaluated(err error) CheckResult {
-	return CheckResult{Outcome: Error, Fields: l.request.Fields, Message: masked(err, nil, l.run.whole), Fault: problem.CodeOf(err)}
+	result := NotEvaluated(masked(err, nil, l.run.whole))
+	result.Fields, result.Fault = l.request.Fields, problem.CodeOf(err)
+	return result
 }
 
 // Quiet is the verdict of a check whose newest loads have no fault.
 func (l *Loads) Quiet(history *load.History) CheckResult {
-	result := CheckResult{Outcome: Pass, Fields: l.request.Fields, Shape: true}
-	switch newest := history.Newest(); {
+	newest := history.Newest()
+	result := CheckResult{Outcome: Evaluation{Completed: true, Skipped: newest == nil}.Outcome(), Fields: l.request.Fields, Shape: true}
+	switch {
 	case newest == nil:
 		const learning = "too little history: it needs %s, since a load is judged against at least %d before it"
-		result.Outcome = Skipped
 		result.Message = fmt.Sprintf(learning, console.Count(max(1, history.Needs()), "more load"), load.MinHistory)
 	case newest.Verdict == load.Accepted:
 		result.Message = "the load " + newest.Name + " was accepted as the new normal"
@@ -93,7 +95,8 @@ func (l *Loads) Quiet(history *load.History) CheckResult {
 // Failure is the verdict on one fault, with some of its rows and the SQL that lists them.
 func (l *Loads) Failure(history *load.History, fault load.Standing) (CheckResult, error) {
 	result := CheckResult{
-		Outcome: Fail, Shape: true, Message: fault.Message, Fields: append([]string{}, fault.Fields...),
+		Outcome: Evaluation{Completed: true, Failed: true}.Outcome(), Shape: true,
+		Message: fault.Message, Fields: append([]string{}, fault.Fields...),
 		Locus: load.Locus{Load: fault.Since, Where: fault.Where()},
 	}
 	if fault.Load.Name != fault.Since {
