@@ -36,7 +36,7 @@ func suspectRules() []Type {
 			Summary: "The value is not one of the listed suspects. Inference lists the cells that look wrong in this way.",
 			Params:  []Param{fieldParam(), optional("by", FieldsKind, "the fields that tell a suspect's row from others"), suspects},
 			Example: "field: city, by: [id], suspects: [{value: Lodnon, suggestion: London}, {value: Paris, with: [17]}]",
-			says:    func(s Spec) string { return s.Field + " must not be one of the listed suspects" },
+			says:    func(s Spec) string { return s.Field + " must not hold one of the values that look wrong" },
 			check:   checkSuspects,
 			judge:   byRow(notSuspect),
 		},
