@@ -41,7 +41,7 @@ func (r *reader) loads(node *yamldoc.Node) load.Settings {
 		settings.Segments = []string{}
 	}
 	if err := (load.Settings{Calendar: settings.Calendar, Segments: settings.Segments}).Validate(); err != nil {
-		r.refuse(node.Line, "%v", err)
+		_ = r.refuse(node.Line, "%v", err) // the reader keeps it
 	}
 	return settings
 }

@@ -11,7 +11,7 @@ func TestPhrasesAreComparedByTheirWords(t *testing.T) {
 		clash clash
 	}{
 		{"data base systems", "database systems", equal, noClash},
-		{"acme widgets", "acme wigdets", typo, noClash},
+		{"acme widgets", "acme wigdets", typo, noClash}, //nolint:misspell // the slip is the case
 		{"acme widgets inc", "acme widgets", near, noClash},
 		{"ann lee bo chan", "b chan ann lee", near, noClash},
 		{"12 north sunset boulevard", "12 n sunset blvd", near, noClash},

@@ -94,7 +94,7 @@ func TestAMarkerIsSuspectOnlyWhereItIsNoHabit(t *testing.T) {
 }
 
 func TestARareCategoryThatRecursIsMeant(t *testing.T) {
-	for rare, want := range map[string]string{"cheque": "", "trasnfer": "expected_values method: 5"} {
+	for rare, want := range map[string]string{"cheque": "", "trasnfer": "expected_values method: 5"} { //nolint:misspell // the slip is the case
 		table := single("method", 2000, func(i int) string {
 			if i%400 == 399 {
 				return rare

@@ -49,7 +49,7 @@ func (p *loadPlanner) isRewritten(c *column) bool {
 	if c.typ.IsTemporal() && c.words.isRewritten() {
 		return true
 	}
-	if !c.typ.IsTemporal() && !(c.words.has("status state stage") && len(c.texts) <= maxCategory) {
+	if !c.typ.IsTemporal() && (!c.words.has("status state stage") || len(c.texts) > maxCategory) {
 		return false
 	}
 	// The newest load alone does not tell, since a fault in it would be taken for the rule.

@@ -1,6 +1,5 @@
 package load
 
-import "math"
 
 // Rows seldom come one by one: the lines of an order share its discount, and a sensor fails for hours. A small
 // segment then varies far more than its number of rows suggests. Its own history is too thin to show that, so it is
@@ -89,7 +88,8 @@ func (d *dispersion) addShares(samples []sample) {
 	}
 	for _, s := range samples {
 		if usual := hits / rows; s.known {
-			d.add(math.Pow((s.value-usual)*s.n, 2), s.n*usual*(1-usual))
+			excess := (s.value - usual) * s.n
+			d.add(excess*excess, s.n*usual*(1-usual))
 		}
 	}
 }

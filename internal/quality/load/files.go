@@ -118,7 +118,7 @@ func (u *update) listFiles() ([]found, error) {
 	}
 	listed = slices.DeleteFunc(listed, func(now found) bool { return now.At.After(u.clock) })
 	return slices.DeleteFunc(listed[max(0, len(listed)-u.Plan.Depth()):], func(now found) bool {
-		if l := u.History.Load(now.Name); l != nil {
+		if l := u.Load(now.Name); l != nil {
 			return l.Stamp == now.Stamp
 		}
 		return len(u.Loads) > 0 && now.Order < u.Loads[0].Order && u.Needs() == 0

@@ -69,7 +69,7 @@ func (h *History) review(changed map[*Load]bool, fields []string) {
 	var news []string
 	reviewed := false
 	for _, l := range h.Loads {
-		if l.Verdict == Withdrawn || !changed[l] && !(reviewed && l.Verdict == Faulty && l.continuesFault()) {
+		if l.Verdict == Withdrawn || !changed[l] && (!reviewed || l.Verdict != Faulty || !l.continuesFault()) {
 			reviewed = reviewed || changed[l]
 			continue
 		}

@@ -130,7 +130,7 @@ func (u *update) listPeriods() ([]found, error) {
 		oldest = listed[0].Name
 	}
 	return slices.DeleteFunc(listed, func(now found) bool {
-		l := u.History.Load(now.Name)
+		l := u.Load(now.Name)
 		if l == nil {
 			return len(u.Loads) > 0 && now.Order < u.Loads[0].Order && u.Needs() == 0
 		}

@@ -205,7 +205,7 @@ func (u *update) count(due []found, all tallies) error {
 func (u *update) keep(now found, measured *figures) {
 	fresh := now.Load
 	fresh.setFigures(measured)
-	l := u.History.Load(now.Name)
+	l := u.Load(now.Name)
 	if l == nil {
 		u.Loads, u.changed[&fresh] = append(u.Loads, &fresh), true
 		return
@@ -282,7 +282,7 @@ func (u *update) measureSnapshot() error {
 		return err
 	}
 	measured := r.finish(all[now.Name])
-	for n := 2; u.History.Load(now.Name) != nil; n++ {
+	for n := 2; u.Load(now.Name) != nil; n++ {
 		now.Name = numberedName(u.clock.Format(time.DateTime), n)
 	}
 	u.keep(now, measured)

@@ -188,7 +188,8 @@ func (a *applier) applySettings(ctx context.Context, q *store.Queries, p section
 			return err
 		}
 		tags[name] = field.Tags
-		if err := note("field " + name)(a.s.Containers.ChangeField(ctx, q, c, name, containers.FieldChange{nilIfEmpty(field.Description), field.Masked})); err != nil {
+		change := containers.FieldChange{Description: nilIfEmpty(field.Description), Masked: field.Masked}
+		if err := note("field " + name)(a.s.Containers.ChangeField(ctx, q, c, name, change)); err != nil {
 			return err
 		}
 	}

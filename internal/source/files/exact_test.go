@@ -117,7 +117,9 @@ func TestSparksTimesAreInstants(t *testing.T) {
 	at.SetNanoSeconds(int64(3 * time.Hour))
 	var content bytes.Buffer
 	writer := parquetfile.NewParquetWriter(&content, root)
-	column, err := writer.AppendRowGroup().NextColumn()
+	group, err := writer.AppendRowGroupChecked()
+	f.must(err)
+	column, err := group.NextColumn()
 	f.must(err)
 	_, err = column.(*parquetfile.Int96ColumnChunkWriter).WriteBatch([]parquet.Int96{at}, nil, nil)
 	f.must(err)
