@@ -16,6 +16,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/purge"
+	"github.com/assay-dq/assay/internal/service/reconcile"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -219,7 +220,8 @@ func (s *Service) newFailure(ctx context.Context, first store.Finding, open bool
 	}
 	findings, err := anomalies.Findings(ctx, s.Store.Queries, first.ContainerID, first.AnomalyID)
 	if i := slices.IndexFunc(findings, func(f anomalies.Finding) bool { return f.ID == first.ID }); i >= 0 {
-		failure.Container, failure.Check, failure.Message = names[first.ContainerID], findings[i].Check, findings[i].Message
+		failure.Container, failure.Check = names[first.ContainerID], findings[i].Check
+		failure.Message = reconcile.CheckMessage(findings[i].Finding)
 	}
 	return failure, err
 }
@@ -242,6 +244,7 @@ func (s *Service) addCause(ctx context.Context, detail *IncidentDetail) error {
 			switch {
 			case finding.CheckID != failure.CheckID:
 			case detail.Cause == nil:
+				finding.Message = reconcile.CheckMessage(finding.Finding)
 				detail.Cause, detail.Masked = &finding, anomaly.Masked
 			case detail.Cause.Kind == store.Record && finding.Status.IsOpen() == detail.Cause.Status.IsOpen():
 				detail.Cause.Examples = append(detail.Cause.Examples, finding.Examples...)

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -227,7 +226,7 @@ func (a *account) rollUp(ctx context.Context, part Part, left, fresh int64, exam
 		examples = part.Result.Examples
 	}
 	finding.Failing, finding.Examples, finding.File = &left, a.bounded(examples), file
-	finding.Message = fmt.Sprintf("%s%s not listed separately; %s", about, console.Count(left, "failing row"), part.Result.Message)
+	finding.Message = about + console.Count(left, "failing row") + rollUpSeparator + part.Result.Message
 	return a.sight(ctx, finding, part)
 }
 

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/lists"
@@ -45,4 +46,16 @@ func ChangeFindings(
 		}
 	}
 	return q.SettleAnomaly(ctx, lists.Map(findings, func(f store.Finding) int64 { return f.AnomalyID })...)
+}
+
+// rollUpSeparator stands in a roll-up's message between its own count and the check's message.
+const rollUpSeparator = " not listed separately; "
+
+// CheckMessage gives a finding's message without a roll-up's own count, for where all of the check's failing rows
+// are shown as one.
+func CheckMessage(finding store.Finding) string {
+	if _, message, found := strings.Cut(finding.Message, rollUpSeparator); found && finding.Kind == store.RollUp {
+		return message
+	}
+	return finding.Message
 }
