@@ -163,5 +163,7 @@ func (r *runCommand) operate(ctx context.Context, c *call) (report.Result, error
 	progress := startProgress(c.aside, "connecting")
 	defer progress.stop()
 	r.request.Progress = progress.hear
-	return run(ctx, datastore.ID, r.request)
+	result, err := run(ctx, datastore.ID, r.request)
+	result.Operation.NotKept = c.args[0] == stdinTarget
+	return result, err
 }

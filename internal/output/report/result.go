@@ -34,6 +34,8 @@ type Operation struct {
 	// Error says why the operation as a whole failed.
 	Error  string `json:"error,omitempty"`
 	DryRun bool   `json:"dry_run,omitempty"`
+	// NotKept means that it ran in a throwaway state, as a scan of standard input does.
+	NotKept bool `json:"-"`
 }
 
 // Container is one container's part of a result.

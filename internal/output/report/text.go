@@ -38,7 +38,7 @@ func (p printer) result(r Result) {
 	for _, note := range r.Notes {
 		p.paragraph("", console.Plain, sentence(note))
 	}
-	if inferred := r.Totals().Inferred; inferred > 0 && !r.Operation.DryRun {
+	if inferred := r.Totals().Inferred; inferred > 0 && !r.Operation.DryRun && !r.Operation.NotKept {
 		p.paragraph("", console.Faint, fmt.Sprintf("Assay inferred %s from the data, and keeps them for later scans. See them with: assay check list %s",
 			console.Count(inferred, "check"), r.Operation.Datastore))
 	}
