@@ -1,6 +1,5 @@
 package load
 
-
 // Rows seldom come one by one: the lines of an order share its discount, and a sensor fails for hours. A small
 // segment then varies far more than its number of rows suggests. Its own history is too thin to show that, so it is
 // estimated from all the small segments of a dimension, as a design effect: how many rows count as one.
