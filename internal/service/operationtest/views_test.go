@@ -76,17 +76,17 @@ func TestFaultsOfAViewsOwnLogicAreFound(t *testing.T) {
 		fault string
 		want  []string
 	}{
-		"a join repeats rows":      {`INSERT INTO customers VALUES (7, 'DE')`, []string{"joined row_count_matches_input"}},
-		"a join drops rows":        {`DELETE FROM customers WHERE id = 7`, []string{"joined row_count_matches_input"}},
+		"a join repeats rows":      {`INSERT INTO customers VALUES (7, 'DE')`, []string{"joined aggregation_comparison"}},
+		"a join drops rows":        {`DELETE FROM customers WHERE id = 7`, []string{"joined aggregation_comparison"}},
 		"an expression gives NULL": {`UPDATE orders SET amount = 5 WHERE id = 9`, []string{"ratios not_null"}},
-		"a filter empties it":      {`UPDATE wanted SET status = 'PAID'`, []string{"paid freshness", "paid row_count_drop"}},
+		"a filter empties it":      {`UPDATE wanted SET status = 'PAID'`, []string{"paid freshness", "paid volumetric"}},
 		"a filtered join repeats rows": {
 			`CREATE OR REPLACE VIEW paid AS SELECT o.* FROM orders o JOIN wanted USING (status); INSERT INTO wanted VALUES ('paid')`,
 			[]string{"paid unique"},
 		},
 		"a copy gains a filter": {
 			`CREATE OR REPLACE VIEW stg_orders AS SELECT id AS order_id, buyer, status, amount, created_at FROM orders WHERE id > 5`,
-			[]string{"stg_orders row_count_matches_input"},
+			[]string{"stg_orders aggregation_comparison"},
 		},
 		"a copy becomes an expression": {
 			`CREATE OR REPLACE VIEW stg_orders AS SELECT id AS order_id, buyer, nullif(status, 'open') AS status, amount, created_at FROM orders`,
@@ -124,5 +124,5 @@ func TestViewsRelyOnTheirTablesOnMySQL(t *testing.T) {
 	first := w.run(smartScan())
 	equal(t, slices.Contains(reasons(first), "false a view of customers, orders"), true)
 	w.exec(`DELETE FROM customers WHERE id = 7`)
-	equal(t, viewFailures(w.run(smartScan())), []string{"joined row_count_matches_input"})
+	equal(t, viewFailures(w.run(smartScan())), []string{"joined aggregation_comparison"})
 }
