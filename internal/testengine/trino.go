@@ -2,6 +2,7 @@ package testengine
 
 import (
 	"context"
+	"database/sql"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	_ "github.com/trinodb/trino-go-client/trino" // registers the driver
 	"golang.org/x/crypto/bcrypt"
 )
 
@@ -132,8 +134,23 @@ func trinoHasStarted(ctx context.Context, url string) error {
 	}
 	defer response.Body.Close()
 	info, err := io.ReadAll(response.Body)
-	if err == nil && !strings.Contains(string(info), `"starting":false`) {
+	if err != nil {
+		return err
+	}
+	if !strings.Contains(string(info), `"starting":false`) {
 		return errors.New("it is still starting")
 	}
-	return err
+	return trinoHasNode(ctx, url)
+}
+
+// trinoHasNode fails until the server has discovered itself as a worker. That can come some seconds after it says
+// that it has started, and until then a query that reads or writes a table finds no node to run on.
+func trinoHasNode(ctx context.Context, url string) error {
+	db, err := sql.Open("trino", strings.Replace(url, "://", "://admin@", 1))
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	var node string
+	return db.QueryRowContext(ctx, `SELECT node_id FROM system.runtime.nodes WHERE state = 'active'`).Scan(&node)
 }
