@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"html/template"
 	"io"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/markdown"
 	"github.com/assay-dq/assay/internal/output/report"
 )
 
@@ -49,11 +48,11 @@ func (r Report) Write(w io.Writer, format Format) error {
 
 func (r Report) markdown() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "# %s\n\n%s\n\n", escapeMarkdown(r.Title()), r.Span())
+	fmt.Fprintf(&text, "# %s\n\n%s\n\n", markdown.Escape(r.Title()), r.Span())
 	for _, h := range r.Headlines() {
 		fmt.Fprintf(&text, "- **%s: %s** (%s)\n", h.Label, h.Figure, h.Note)
 	}
-	writeRow := func(cells []string) { fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | ")) }
+	writeRow := func(cells []string) { text.WriteString(markdown.Row(cells...)) }
 	for _, section := range r.Sections() {
 		fmt.Fprintf(&text, "\n## %s\n\n%s\n", section.Title, section.Lead)
 		if len(section.Rows) == 0 {
@@ -63,28 +62,8 @@ func (r Report) markdown() string {
 		writeRow(lists.Map(section.Columns, func(c Column) string { return c.Title }))
 		writeRow(lists.Map(section.Columns, func(c Column) string { return map[bool]string{false: "---", true: "---:"}[c.IsNumber] }))
 		for _, row := range section.Rows {
-			writeRow(lists.Map(row.Cells, escapeMarkdown))
+			writeRow(lists.Map(row.Cells, markdown.Escape))
 		}
 	}
 	return text.String()
-}
-
-// markup matches what Markdown may take for more than text, bare links and mentions among it. An underscore between
-// two letters or digits marks nothing, and is matched along with them so that it stays.
-var markup = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)www\.|://|[\pL\pN]_[\pL\pN]|[\\` + "`" + `*_\[\]<>|&~#$@]`)
-})
-
-func escapeMarkdown(text string) string {
-	return markup().ReplaceAllStringFunc(text, func(found string) string {
-		switch {
-		case found == "@": // a mention is looked for after escapes are read
-			return "@\u200b"
-		case len(found) == 1 || found == "://":
-			return `\` + found
-		case strings.HasSuffix(found, "."):
-			return found[:len("www")] + `\.`
-		}
-		return found
-	})
 }
