@@ -23,7 +23,7 @@ type serving struct {
 }
 
 func serveCommand() *cobra.Command {
-	s := &serving{logFormat: report.Text}
+	s := &serving{options: server.Options{Version: thisBuild().Version}, logFormat: report.Text}
 	command := stateless("serve", "Serve the web app and the API, and run schedules", s.run,
 		"assay serve",
 		"assay serve --listen :8470 --tls-cert cert.pem --tls-key key.pem --public-url https://assay.example.com:8470",

@@ -16,6 +16,7 @@ import (
 // The parts of the server, by which requests are counted. Paths would give labels without bound.
 const (
 	partAPI    = "api"
+	partMCP    = "mcp"
 	partWeb    = "web"
 	partProbes = "probes"
 )

@@ -1,4 +1,4 @@
-// Package server serves the API and the web app over HTTP, and runs the jobs beside them.
+// Package server serves the API, the web app and agents over HTTP, and runs the jobs beside them.
 package server
 
 import (
@@ -37,6 +37,8 @@ type Options struct {
 	// AllowedHosts are further names that requests may be addressed to.
 	AllowedHosts []string
 	OIDC         *auth.OIDC
+	// Version is the program's, which agents are told.
+	Version string
 	// Log takes one record for each request. When it is nil, nothing is logged.
 	Log *slog.Logger
 }

@@ -81,7 +81,7 @@ func endpoint[I, O any](r routes, route, summary string, status int, handler fun
 	huma.Register(r.api, operation, func(ctx context.Context, in *I) (*O, error) {
 		out, err := handler(ctx, in)
 		if err != nil {
-			return nil, problemOf(ctx, err)
+			return nil, ProblemOf(ctx, err)
 		}
 		return out, nil
 	})

@@ -15,8 +15,8 @@ import (
 	"github.com/assay-dq/assay/internal/service/auth"
 )
 
-// problemOf gives an error's RFC 9457 form. Its type names the problem's code.
-func problemOf(ctx context.Context, err error) *huma.ErrorModel {
+// ProblemOf gives an error's RFC 9457 form. Its type names the problem's code.
+func ProblemOf(ctx context.Context, err error) *huma.ErrorModel {
 	code, detail := problem.CodeOf(err), err.Error()
 	parameter, ofParameter := errors.AsType[*rule.ParamError](err)
 	_, signedIn := auth.From(ctx)
