@@ -115,7 +115,7 @@ func paramShape(param rule.Param) *shape {
 		return listOf(oneOf(param.Choices))
 	case rule.TypesKind:
 		return mapOf(typed("string"))
-	case rule.RefKind:
+	case rule.RefKind, rule.LevelKind:
 		return paramsShape(param.Members)
 	case rule.MatchKind:
 		return listOf(&shape{AnyOf: []*shape{typed("string"), paramsShape(param.Members)}})

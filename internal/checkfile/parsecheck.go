@@ -149,7 +149,7 @@ func (r *reader) param(node *yamldoc.Node, param rule.Param) any {
 			r.refuse(node.Line, "%s is one text with commas, not a list", param.Name).Cure = "put it in square brackets: [a, b]"
 		}
 		return mapItems(node, func(item *yamldoc.Node) any { return r.scalar(item, "each item of "+param.Name) })
-	case rule.RefKind:
+	case rule.RefKind, rule.LevelKind:
 		r.known(node, param.Name, paramNames(param.Members))
 		return r.params(node, param.Members)
 	case rule.MatchKind:

@@ -65,11 +65,13 @@ type Check struct {
 	Template string             `db:"template" json:"template,omitempty"`
 	Place    checkfile.Position `db:"place,json" json:"place,omitzero"`
 	// Outcome and Message are those of its last verdict. They are empty until it is scanned.
-	Outcome   scan.Outcome `db:"outcome" json:"outcome,omitempty"`
-	Message   string       `db:"message" json:"message,omitempty"`
-	CreatedAt time.Time    `db:"created_at" json:"created_at"`
-	UpdatedAt time.Time    `db:"updated_at" json:"updated_at"`
-	ScannedAt time.Time    `db:"scanned_at" json:"scanned_at,omitzero"`
+	Outcome scan.Outcome `db:"outcome" json:"outcome,omitempty"`
+	Message string       `db:"message" json:"message,omitempty"`
+	// LastSeverity is set where its last verdict broke only its warn level.
+	LastSeverity rule.Severity `db:"last_severity" json:"last_severity,omitempty"`
+	CreatedAt    time.Time     `db:"created_at" json:"created_at"`
+	UpdatedAt    time.Time     `db:"updated_at" json:"updated_at"`
+	ScannedAt    time.Time     `db:"scanned_at" json:"scanned_at,omitzero"`
 }
 
 // IsSuspect reports whether the check only points at unusual rows, and so sends no alert.

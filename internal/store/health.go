@@ -51,7 +51,7 @@ func healthOf(checks []Check) Health {
 			h.Passing++
 		case check.Outcome == scan.Error:
 			h.Erroring++
-		case check.Outcome == scan.Fail && check.Spec.Severity == rule.Warn:
+		case check.Outcome == scan.Fail && check.Severity() == rule.Warn:
 			h.Warning++
 		case check.Outcome == scan.Fail:
 			h.Failing++
@@ -85,7 +85,7 @@ func (q *Queries) RollUp(ctx context.Context, containerID int64, at time.Time) e
 	if err != nil {
 		return err
 	}
-	checks, err := all[Check](ctx, q, `SELECT outcome, spec FROM checks WHERE container_id = ? AND status = ?`, containerID, CheckActive)
+	checks, err := all[Check](ctx, q, `SELECT outcome, spec, last_severity FROM checks WHERE container_id = ? AND status = ?`, containerID, CheckActive)
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,8 @@ type CheckTally struct {
 	Passed  int64 `db:"passed"`
 	Failed  int64 `db:"failed"`
 	Errors  int64 `db:"errors"`
+	// Warned counts those of the failures that were warnings, although the check's own severity is not.
+	Warned int64 `db:"warned"`
 	// Alarms counts the times that it began to fail.
 	Alarms int64 `db:"alarms"`
 }
@@ -35,6 +37,7 @@ func (q *Queries) CheckTallies(ctx context.Context, p Period) ([]CheckTally, err
 			count(CASE WHEN r.outcome = ? AND r.unresolved = 0 THEN 1 END) AS passed,
 			count(CASE WHEN r.outcome = ? OR r.outcome <> ? AND r.unresolved > 0 THEN 1 END) AS failed,
 			count(CASE WHEN r.outcome = ? THEN 1 END) AS errors,
+			count(CASE WHEN r.severity = 'warn' AND (r.outcome = 'fail' OR r.outcome <> 'error' AND r.unresolved > 0) THEN 1 END) AS warned,
 			count(CASE WHEN r.outcome = ? AND r.previous NOT IN (?) THEN 1 END) AS alarms
 		FROM operations o JOIN check_results r ON r.operation_id = o.id WHERE `+operationsIn+` GROUP BY r.check_id ORDER BY r.check_id`,
 		p.args(scan.Pass, scan.Fail, scan.Error, scan.Error, scan.Fail, []scan.Outcome{scan.Fail, scan.Error})...)

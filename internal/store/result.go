@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 )
 
@@ -25,10 +26,15 @@ type CheckResult struct {
 	// Unresolved counts the active faults that lie in rows which this operation did not read.
 	Unresolved int64            `db:"unresolved" json:"unresolved,omitempty"`
 	Verdict    scan.CheckResult `db:"verdict,json" json:"verdict"`
+	// Severity repeats the verdict's, for queries to count by.
+	Severity rule.Severity `db:"severity" json:"-"`
 }
 
 // AddCheckResults stores verdicts.
 func (q *Queries) AddCheckResults(ctx context.Context, results []CheckResult) error {
+	for i := range results {
+		results[i].Severity = results[i].Verdict.Severity
+	}
 	return insertAll(ctx, q, "check_results", results)
 }
 

@@ -47,6 +47,34 @@
     - {check: {rule: predicted_by, field: v, expression: "low", tolerance: 1}, want: pass 4/0}
     - {check: {rule: satisfies_expression, expression: "v BETWEEN low AND high"}, want: fail 3/2, rows: [2, 3]}
 
+- name: a tolerance in percent is of the size of the reference
+  fields: [v decimal/10/2, w integer, f float]
+  rows: [[100.5, 100, 100], [100.51, 100, 100], [-99.5, -100, -100], [-100.51, -100, -100], [0, 0, 0], [0.01, 0, 0], [null, 1, 1]]
+  checks:
+    - {check: {rule: equal_to_field, field: v, other: w, tolerance: 0.5%}, want: fail 6/3, rows: [2, 4, 6]}
+    - {check: {rule: equal_to_field, field: v, other: f, tolerance: 0.505%}, want: fail 6/3, rows: [2, 4, 6]}
+    - {check: {rule: greater_than_field, field: v, other: w, inclusive: true, tolerance: 0.5%}, want: fail 6/1, rows: [4]}
+    - {check: {rule: less_than_field, field: v, other: w, inclusive: true, tolerance: 0.5%}, want: fail 6/2, rows: [2, 6]}
+    - {check: {rule: predicted_by, field: v, expression: "w * 3 / 3", tolerance: 0.5%}, want: fail 6/3, rows: [2, 4, 6]}
+    - {check: {rule: equal_to, field: v, value: -100, tolerance: 0.5%, filter: "v < 0"}, want: fail 2/1, rows: [4]}
+    - {check: {rule: sum, field: v, value: 1, tolerance: 1%}, want: pass, observed: 1.01}
+    - {check: {rule: sum, field: v, value: 1, tolerance: 0.99%}, want: fail}
+
+- name: warn levels and a number of failing rows
+  fields: [n integer]
+  rows: [[1], [5], [9], [null]]
+  checks:
+    - {check: {rule: max_value, field: n, value: 4, max_failing: 2}, want: pass 3/2}
+    - {check: {rule: max_value, field: n, value: 4, max_failing: 1}, want: fail 3/2, rows: [2, 3], says: max_failing 1}
+    - {check: {rule: max_value, field: n, value: 4, max_failing: 2, coverage: 0.5}, want: fail 3/2, rows: [2, 3], says: coverage 0.5}
+    - {check: {rule: max_value, field: n, value: 10, warn: {value: 9}}, want: pass 3/0}
+    - {check: {rule: max_value, field: n, value: 9, warn: {value: 4}}, want: fail 3/2, rows: [2, 3], says: (warn level)}
+    - {check: {rule: max_value, field: n, value: 8, warn: {value: 4}}, want: fail 3/1, rows: [3]}
+    - {check: {rule: not_null, field: n, coverage: 0.7, warn: {coverage: 0.8}}, want: fail 4/1, rows: [4], says: (warn level)}
+    - {check: {rule: not_null, field: n, max_failing: 1, warn: {max_failing: 0}}, want: fail 4/1, rows: [4], says: (warn level)}
+    - {check: {rule: sum, field: n, max: 15, warn: {max: 14}}, want: fail, observed: 15, says: (warn level)}
+    - {check: {rule: sum, field: n, value: 16, tolerance: 10%, warn: {tolerance: 5%}}, want: fail, says: (warn level)}
+
 - name: a quotient is exact
   fields: [total decimal/10/2, quantity integer, price decimal/10/2]
   rows: [[0.3, 3, 0.1], [2.01, 2, 1.01], [-4.35, -3, 1.45], [1, 3, 0.33]]

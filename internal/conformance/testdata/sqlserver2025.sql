@@ -33,6 +33,10 @@ SELECT CASE WHEN NOT (CASE WHEN (CAST([whole] AS nvarchar(max)) COLLATE Latin1_G
 
 -- fields against fields: 3 statements, 9c06cadf
 
+-- a tolerance in percent is of the size of the reference: 2 statements, bd696fb6
+
+-- warn levels and a number of failing rows: 2 statements, b05e532e
+
 -- a quotient is exact: 6 statements, 86ad350f
 
 -- numbers beyond a float: 4 statements, aaab808e
@@ -112,7 +116,7 @@ SELECT [assay_item1], [assay_item2], [assay_item3] FROM (SELECT [assay_item1], [
 
 -- buckets of time: 5 statements, a0bf5f0d
 
--- where a time line ends: 32 statements, 61b8bb21
+-- where a time line ends: 28 statements, ec302083
 
 -- buckets that are cut or not over: 6 statements, 2b3dc26d
 

@@ -51,6 +51,10 @@ SELECT CASE WHEN datalength(CASE WHEN [id] IS NOT NULL THEN 1 WHEN NOT ([id] IS 
 -- fields against fields: 3 statements, 3cb8854a
 SELECT CASE WHEN datalength(CASE WHEN [v] IS NOT NULL THEN 1 WHEN NOT ([v] IS NOT NULL) THEN 0 END) >= 0 THEN (...) END AS [assay_part1], CASE WHEN datalength(CASE WHEN (([low] * CAST(1 AS decimal(1, 0))) * 1.25) IS NOT NULL THEN 1 WHEN NOT ((([low] * CAST(1 AS decimal(1, 0))) * 1.25) IS NOT NULL) THEN 0 END) >= 0 THEN (...) END AS [assay_part2], CASE WHEN datalength([v]) >= 0 THEN [v] END AS [assay_part3], CASE WHEN datalength(([low] * CAST(1 AS decimal(1, 0))) * 1.25) >= 0 THEN ([low] * CAST(1 AS decimal(1, 0))) * 1.25 END AS [assay_part4], count_big(*) AS [assay_weight] FROM t WHERE [v] IS NOT NULL AND (([low] * CAST(1 AS decimal(1, 0))) * 1.25) IS NOT NULL GROUP BY (...), (...), CASE WHEN datalength([v]) >= 0 THEN [v] END, (...);
 
+-- a tolerance in percent is of the size of the reference: 2 statements, 21eca481
+
+-- warn levels and a number of failing rows: 2 statements, d8a3f08c
+
 -- a quotient is exact: 6 statements, 92ae075c
 SELECT CASE WHEN datalength(CASE WHEN [price] IS NOT NULL THEN 1 WHEN NOT ([price] IS NOT NULL) THEN 0 END) >= 0 THEN (...) END AS [assay_part1], CASE WHEN datalength(CASE WHEN (CAST([total] AS float) / CAST([quantity] AS float)) IS NOT NULL THEN 1 WHEN NOT ((CAST([total] AS float) / CAST([quantity] AS float)) IS NOT NULL) THEN 0 END) >= 0 THEN (...) END AS [assay_part2], CASE WHEN datalength([price]) >= 0 THEN [price] END AS [assay_part3], CASE WHEN datalength([total]) >= 0 THEN [total] END AS [assay_part4], CASE WHEN datalength([quantity]) >= 0 THEN [quantity] END AS [assay_part5], count_big(*) AS [assay_weight] FROM t WHERE CASE WHEN [price] IS NOT NULL THEN CASE WHEN CASE WHEN (CAST([total] AS float) / CAST([quantity] AS float)) IS NOT NULL THEN 1 ELSE 0 END = 1 THEN 1 WHEN NOT ((...) = 1) THEN 0 END END = 1 GROUP BY (...), (...), CASE WHEN datalength([price]) >= 0 THEN [price] END, CASE WHEN datalength([total]) >= 0 THEN [total] END, CASE WHEN datalength([quantity]) >= 0 THEN [quantity] END;
 SELECT CASE WHEN datalength([total]) >= 0 THEN [total] END AS [assay_part1], CASE WHEN datalength([price]) >= 0 THEN [price] END AS [assay_part2], CASE WHEN datalength([quantity]) >= 0 THEN [quantity] END AS [assay_part3], count_big(*) AS [assay_weight] FROM t GROUP BY CASE WHEN datalength([total]) >= 0 THEN [total] END, CASE WHEN datalength([price]) >= 0 THEN [price] END, CASE WHEN datalength([quantity]) >= 0 THEN [quantity] END;
@@ -152,19 +156,15 @@ SELECT CASE WHEN datalength(((CAST(datediff(DAY, CAST('1970-01-01' AS date), [at
 SELECT CASE WHEN datalength((...) - ((...) % 86400000000)) >= 0 THEN (...) - (...) END, count_big(*) FROM t WHERE [at] IS NOT NULL GROUP BY (...) ORDER BY CASE WHEN (...) IS NULL THEN 1 ELSE 0 END, (...);
 SELECT (...), count_big(*) FROM t WHERE [id] < 4 AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
 
--- where a time line ends: 32 statements, 2f42e1db
-SELECT (...), count_big(*) FROM t WHERE (((CAST([shop] AS nvarchar(max)) COLLATE Latin1_General_100_BIN2) + nchar(0)) IN (N'a' + nchar(0))) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
-SELECT (...), count_big(*) FROM t WHERE ((...) IN (N'b' + nchar(0))) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
+-- where a time line ends: 28 statements, 0856a466
 SELECT (...), count_big(*) FROM t WHERE CAST([at] AS date) = CAST('2026-03-14' AS date) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
 SELECT (...), count_big(*) FROM t WHERE [at] < CAST('2026-03-12 00:00:00' AS datetime2(7)) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
-SELECT (...), count_big(*) FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) AND ([at] IN (CAST('2026-03-09 08:00:00' AS datetime2(7)))) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
-SELECT (...), count_big(*) FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) AND ([at] IN (CAST('2026-03-09 20:00:00' AS datetime2(7)))) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
-SELECT (...), count_big(*) FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) AND ([at] IN (CAST('2026-03-10 08:00:00' AS datetime2(7)))) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
-SELECT (...), count_big(*) FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) AND ([at] IN (CAST('2026-03-11 08:00:00' AS datetime2(7)))) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
 SELECT (...), count_big(*) FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
 SELECT (...), count_big(*) FROM t WHERE [at] > CAST('2026-03-12 12:00:00' AS datetime2(7)) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
 SELECT (...), count_big(*) FROM t WHERE [at] >= CAST('2026-02-13 00:00:00' AS datetime2(7)) AND [at] < CAST('2026-03-15 00:00:00' AS datetime2(7)) AND [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
 SELECT (...), count_big(*) FROM t WHERE [at] IS NOT NULL GROUP BY (...) ORDER BY (...), (...);
+SELECT (...), count_big(*), CASE WHEN datalength([at]) >= 0 THEN [at] END AS [assay_key1] FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) AND [at] IS NOT NULL GROUP BY (...), CASE WHEN datalength([at]) >= 0 THEN [at] END ORDER BY (...), (...);
+SELECT (...), count_big(*), CAST([shop] AS nvarchar(max)) COLLATE Latin1_General_100_BIN2 AS [assay_key1] FROM t WHERE [at] IS NOT NULL GROUP BY (...), CAST([shop] AS nvarchar(max)) COLLATE Latin1_General_100_BIN2, (CAST([shop] AS nvarchar(max)) COLLATE Latin1_General_100_BIN2) + nchar(0) ORDER BY (...), (...);
 SELECT CASE WHEN datalength([at]) >= 0 THEN [at] END AS [assay_item1] FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) GROUP BY CASE WHEN datalength([at]) >= 0 THEN [at] END;
 SELECT CASE WHEN datalength([at]) >= 0 THEN [at] END AS [assay_item1], count_big(CASE WHEN [at] > CAST('2026-03-10 12:00:00' AS datetime2(7)) THEN 1 END) AS [assay_item2] FROM t WHERE [at] > CAST('2026-03-10 12:00:00' AS datetime2(7)) GROUP BY CASE WHEN datalength([at]) >= 0 THEN [at] END;
 SELECT CASE WHEN datalength([at]) >= 0 THEN [at] END AS [assay_item1], max([at]) AS [assay_item2] FROM t WHERE [at] < CAST('2026-03-15 12:00:00' AS datetime2(7)) GROUP BY CASE WHEN datalength([at]) >= 0 THEN [at] END;

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // State is how a subject stands.
@@ -166,10 +168,13 @@ func (m *Memory) Lose(message Message) {
 		}
 	}
 	for _, incident := range message.Incidents {
-		_, isTold := m.Incidents[incident.ID]
+		known, isTold := m.Incidents[incident.ID]
 		switch {
 		case incident.Event == Opened:
 			delete(m.Incidents, incident.ID)
+		case incident.Event == Escalated && isTold:
+			known.Incident.Severity = rule.Warn
+			m.remember(known)
 		case incident.Event.ends() && !isTold:
 			told := Told{Incident: incident, At: message.At}
 			for _, recovery := range recoveries {

@@ -38,11 +38,13 @@ type IncidentEvent string
 
 // The events of an incident.
 const (
-	Opened   IncidentEvent = "opened"
-	Grown    IncidentEvent = "grew"
-	Reminder IncidentEvent = "reminder" // its snooze has ended
-	Mended   IncidentEvent = "mended"   // a scan found the fault gone
-	Closed   IncidentEvent = "closed"   // a person closed it, or removed its container
+	Opened    IncidentEvent = "opened"
+	Grown     IncidentEvent = "grew"
+	Escalated IncidentEvent = "escalated" // a warning has become a failure
+	Eased     IncidentEvent = "eased"     // a failure has become a warning
+	Reminder  IncidentEvent = "reminder"  // its snooze has ended
+	Mended    IncidentEvent = "mended"    // a scan found the fault gone
+	Closed    IncidentEvent = "closed"    // a person closed it, or removed its container
 )
 
 func (e IncidentEvent) ends() bool { return e == Mended || e == Closed }

@@ -118,20 +118,24 @@ func (m *Memory) handOver(subject Subject, incidents map[int64]IncidentState) bo
 	return false
 }
 
-// beginnings gives a message for each open incident that is new to the alert, has grown, or has come out of a snooze.
+// beginnings gives a message for each open incident that is new to the alert, has grown, has changed its severity, or
+// has come out of a snooze.
 func (m *Memory) beginnings(route Route, report Report, grown []Change) (messages []Message) {
 	for _, id := range slices.Sorted(maps.Keys(report.Incidents)) {
 		state := report.Incidents[id]
 		failures := route.failuresOf(state)
-		if !state.Open || len(failures) == 0 || state.SnoozedUntil.After(report.Now) {
+		if !state.Open || !route.admitsOwner(state.Owner) || state.SnoozedUntil.After(report.Now) {
 			continue
 		}
 		told, isTold := m.Incidents[id]
 		incident := state.Incident
 		message := Message{Changes: failures}
+		regraded, changes := told.regrade(state, failures)
 		switch {
 		case !isTold:
 			incident.Event = Opened
+		case regraded != "":
+			incident.Event, incident.Keys, message.Changes = regraded, told.Incident.Keys, changes
 		case told.At.Before(state.SnoozedUntil):
 			incident.Event, incident.Keys = Reminder, told.Incident.Keys
 		default:

@@ -64,6 +64,7 @@ func (m Message) Title() string {
 
 func (i Incident) sentence() string {
 	lead := map[IncidentEvent]string{
+		Escalated: "From a warning to a failure: ", Eased: "From a failure to a warning: ",
 		Grown: "Ten times worse: ", Reminder: "Still open after its snooze: ", Mended: "Mended: ", Closed: "Closed as " + i.Status + ": ",
 	}[i.Event]
 	if i.Event == Opened && i.Severity == rule.Warn {

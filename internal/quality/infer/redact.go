@@ -37,6 +37,11 @@ func Redact(spec rule.Spec, gate *mask.Gate) (redacted rule.Spec, changed bool) 
 			}
 		}
 	}
+	if spec.Warn != nil {
+		if level, quotes := Redact(spec.AtWarnLevel(), gate); quotes {
+			redacted.Warn = spec.WithWarnLevel(level).Warn
+		}
+	}
 	if gate.Masked(spec.Field) {
 		redacted.Pattern = patternToken().ReplaceAllStringFunc(spec.Pattern, hideLiteral)
 	}
@@ -123,6 +128,9 @@ func Unlearn(spec, learned, before rule.Spec) rule.Spec {
 	putBack(&spec.Pattern, learned.Pattern, before.Pattern)
 	putBack(&spec.Filter, learned.Filter, before.Filter)
 	putBack(&spec.Expression, learned.Expression, before.Expression)
+	if reflect.DeepEqual(spec.Warn, learned.Warn) {
+		spec.Warn = before.Warn
+	}
 	if reflect.DeepEqual(spec.Ref, learned.Ref) {
 		spec.Ref = before.Ref
 	}

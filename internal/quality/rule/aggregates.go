@@ -31,7 +31,10 @@ func aggregateRules() []Type {
 		{
 			Name: "sum", Scope: WholeContainer, Summary: "The exact total equals a value, or is within bounds.",
 			Params: slices.Concat(
-				[]Param{fieldParam(), optional("value", NumberKind, "the total"), optional("tolerance", NumberKind, "the difference from value to allow")},
+				[]Param{
+					fieldParam(), optional("value", NumberKind, "the total"),
+					numberToleranceParam("the difference from value to allow: a number, or a percentage of value such as 0.5%"),
+				},
 				limitParams(NumberKind), []Param{groupByParam()}),
 			OneOf: []string{"value", "min", "max"}, Example: "field: share, value: 100, tolerance: 0.01",
 			says: func(s Spec) string {
@@ -71,20 +74,6 @@ func (e *Env) judgeSum(total figure) (Verdict, error) {
 		return e.judgeFigure(total)
 	}
 	return e.verdictOn(total, closeTo(total.value, schema.RatValue(e.Spec.Value.number()), e.Spec.Tolerance), ""), nil
-}
-
-// closeTo reports whether two numbers differ by no more than the tolerance, which may be nil.
-func closeTo(a, b schema.Value, tolerance *Scalar) bool {
-	x, finiteA := a.Rat()
-	y, finiteB := b.Rat()
-	if !finiteA || !finiteB {
-		return false
-	}
-	allowed := tolerance.number()
-	if allowed == nil {
-		allowed = new(big.Rat)
-	}
-	return x.Abs(x.Sub(x, y)).Cmp(allowed) <= 0
 }
 
 // measurement is the aggregates that make up a figure, and how they do.

@@ -21,7 +21,7 @@ func comparisonRules() []Type {
 				required("expression", ExpressionKind, "the aggregate, such as sum(amount)"),
 				required("comparison", ChoiceKind, "how it must compare with the other").of("eq", "ne", "lt", "lte", "gt", "gte"),
 				refParam(optional("expression", ExpressionKind, "its aggregate; by default the same one")),
-				optional("tolerance", NumberKind, "the difference up to which the two count as equal"),
+				numberToleranceParam("the difference up to which the two count as equal: a number, or a percentage of the ref's figure such as 0.5%"),
 			},
 			Example: "expression: sum(total), comparison: eq, ref: {container: order_lines, expression: sum(price)}",
 			says: func(s Spec) string {
@@ -193,9 +193,8 @@ func aggregationComparison(e *Env) (Verdict, error) {
 
 func (e *Env) comparesSo(own, other sideFigure, ref *Side) (bool, error) {
 	if own.exact != nil && other.exact != nil {
-		difference := new(big.Rat).Sub(own.exact, other.exact)
-		sign := difference.Sign()
-		if allowed := e.Spec.Tolerance.number(); allowed != nil && difference.Abs(difference).Cmp(allowed) <= 0 {
+		sign := own.exact.Cmp(other.exact)
+		if isWithin(own.exact, other.exact, e.Spec.Tolerance) {
 			sign = 0
 		}
 		return e.Spec.allowsOrder(sign), nil
@@ -206,6 +205,8 @@ func (e *Env) comparesSo(own, other sideFigure, ref *Side) (bool, error) {
 	}
 	sign, ordered := order(mine, theirs, e.Data.Zone)
 	switch {
+	case e.Spec.Tolerance.percent() != nil && !mine.Type.IsNumeric():
+		return false, refuse("tolerance", "a percentage is for numbers, and the expression gives %s", mine.Type)
 	case mine.Type.IsNumeric() && theirs.Type.IsNumeric(), mine.Type.IsTemporal() && theirs.Type.IsTemporal():
 	case mine.Type == theirs.Type:
 		sign, ordered = strings.Compare(mine.Text, theirs.Text), true

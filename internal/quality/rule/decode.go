@@ -164,6 +164,11 @@ func normalValue(raw json.RawMessage, param Param, path string) (json.RawMessage
 		return raw, nil
 	case RefKind:
 		return normalMapping(raw, param, path, "container")
+	case LevelKind:
+		if !bytes.HasPrefix(raw, []byte("{")) {
+			return nil, fmt.Errorf("it must be a mapping such as {%s: ...}", param.Members[0].Name)
+		}
+		return normalMapping(raw, param, path, "")
 	case MatchKind:
 		return eachOf(raw, func(entry json.RawMessage) (json.RawMessage, error) {
 			return normalMapping(entry, param, path, param.Members[0].Name)

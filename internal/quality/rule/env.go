@@ -47,11 +47,15 @@ type Env struct {
 	Local   *local.Engine
 
 	group *group
+	// buckets is set where a check is judged more than once: for each group, or at two levels.
+	buckets *bucketCache
 }
 
 // Verdict is what a rule made of its numbers.
 type Verdict struct {
 	Failed bool
+	// Warned means that only the check's warn level is broken. Failed is then set too.
+	Warned bool
 	// Skipped means that there was nothing to judge; Message says why.
 	Skipped bool
 	Message string
@@ -79,11 +83,19 @@ func Judge(env Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	env.Spec = spec
-	t, _ := Lookup(spec.Rule)
-	if len(spec.GroupBy) > 0 {
-		return env.judgeGroups(t.judge)
+	if spec.Warn != nil {
+		return env.judgeLevels()
 	}
-	return t.judge(&env)
+	return env.judge()
+}
+
+// judge gives the verdict at the check's own level.
+func (e Env) judge() (Verdict, error) {
+	t, _ := Lookup(e.Spec.Rule)
+	if len(e.Spec.GroupBy) > 0 {
+		return e.judgeGroups(t.judge)
+	}
+	return t.judge(&e)
 }
 
 // measure gives the results of metrics of one side, or the first error among them.

@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"math/big"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
@@ -37,17 +38,6 @@ func fieldRules() []Type {
 			judge: byRow(betweenFields),
 		},
 	}
-}
-
-func toleranceParam() Param {
-	return optional("tolerance", ValueKind, "the difference to allow: a number, or for times a duration such as 5m")
-}
-
-func (s Spec) toleranceWords() string {
-	if s.Tolerance == nil {
-		return ""
-	}
-	return " within " + s.Tolerance.String()
 }
 
 func orderRule(name, summary string, side direction, other Param) Type {
@@ -138,6 +128,8 @@ func (e *Env) beyond(param string, value sqlexpr.Expr, side direction, limit sql
 	length, notDuration := ParseDuration(tolerance.Text)
 	switch of := limit.Type(); {
 	case amount != nil && amount.Sign() == 0:
+	case of.IsNumeric() && tolerance.percent() != nil:
+		return e.beyondByShare(param, value, side, limit, tolerance.percent())
 	case of.IsNumeric() && amount != nil:
 		move, slack := sqlexpr.FnAdd, schema.RatValue(amount)
 		if side.upward() {
@@ -153,7 +145,22 @@ func (e *Env) beyond(param string, value sqlexpr.Expr, side direction, limit sql
 		}
 		limit = sqlexpr.Fn(sqlexpr.FnShift, of, limit, sqlexpr.Interval{Clock: length})
 	default:
-		return nil, refuse("tolerance", "%s does not suit a %s field; numbers take a number, and times a duration such as 5m", tolerance, of)
+		return nil, refuse("tolerance", "%s does not suit a %s field; numbers take a number or a percentage, and times a duration such as 5m", tolerance, of)
 	}
 	return e.relate(param, value, side.fn, limit)
+}
+
+// beyondByShare is beyond for a tolerance that is a share of limit. Whether the shrunk or the grown limit is the
+// easier one depends on its sign, so passing either is enough.
+func (e *Env) beyondByShare(param string, value sqlexpr.Expr, side direction, limit sqlexpr.Expr, share *big.Rat) (sqlexpr.Expr, error) {
+	var either sqlexpr.Expr
+	one := big.NewRat(1, 1)
+	for _, factor := range []*big.Rat{new(big.Rat).Sub(one, share), new(big.Rat).Add(one, share)} {
+		passes, err := e.relate(param, value, side.fn, sqlexpr.Calculate(sqlexpr.FnMul, limit, sqlexpr.Lit(schema.RatValue(factor))))
+		if err != nil {
+			return nil, err
+		}
+		either = sqlexpr.Or(either, passes)
+	}
+	return either, nil
 }

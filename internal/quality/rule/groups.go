@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -43,6 +44,7 @@ func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
 	if len(all) == 0 {
 		return judge(e) // as on no rows
 	}
+	e.buckets = cmp.Or(e.buckets, &bucketCache{})
 	var total Verdict
 	var failed, skipped int64
 	shared := &grouping{rows: rows, measured: map[string]map[string][]schema.Value{}}
@@ -135,18 +137,6 @@ func (e *Env) listGroups(in scope) ([][]schema.Value, []sqlexpr.Operand, error) 
 			WithCure("group by fewer or coarser fields, or add a filter")
 	}
 	return results[0].Rows, fields, nil
-}
-
-// inGroup holds on the rows of the current group, and is nil when there is none.
-func (e *Env) inGroup() (sqlexpr.Expr, error) {
-	if e.group == nil {
-		return nil, nil
-	}
-	fields, err := e.Data.operands("group_by", e.Spec.GroupBy)
-	if err != nil {
-		return nil, err
-	}
-	return metric.AmongTuples(identities(fields), [][]schema.Value{e.group.values}), nil
 }
 
 // groupAggregate measures aggregates for all groups at once, and gives those of the current one.

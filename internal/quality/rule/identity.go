@@ -8,11 +8,14 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// Scope is that of the check's rule type, but for an expression that reads the clock.
+// Scope is that of the check's rule type, but for an expression that reads the clock, and for max_failing.
 func (s Spec) Scope() Scope {
 	t, _ := Lookup(s.Rule)
 	if t.Scope == RowLocal && (s.readsClock(s.Filter) || s.readsClock(s.Expression)) {
 		return RowAndTime
+	}
+	if t.Scope == RowLocal && s.countsAllRows() {
+		return RowInContainer
 	}
 	return t.Scope
 }

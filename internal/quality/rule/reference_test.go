@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/assay-dq/assay/internal/base/lists"
 )
 
 const (
@@ -38,6 +40,10 @@ func TestEveryExampleIsAValidCheck(t *testing.T) {
 
 func writeParams(page *strings.Builder, prefix string, params []Param) {
 	for _, p := range params {
+		if p.Kind == LevelKind {
+			names := lists.Map(p.Members, func(member Param) string { return member.Name })
+			fmt.Fprintf(page, "| `warn` |  | a [warn level](#warn-levels), with any of `%s` |\n", strings.Join(names, "`, `"))
+		}
 		if p.Common {
 			continue
 		}

@@ -2,7 +2,6 @@ package rule
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/assay-dq/assay/internal/base/console"
@@ -127,29 +126,20 @@ func (e *Env) rowVerdict(asserted int64, failures Failures) Verdict {
 	failing := failures.Count
 	verdict := Verdict{Asserted: &asserted, Failing: &failing, Failures: failures}
 	counted := fmt.Sprintf("%s of %s", console.Number(failing), console.Count(asserted, "row"))
+	allowance, exceeded := e.Spec.exceededAllowance(failing, asserted)
 	switch {
 	case asserted == 0 && failing == 0:
 		verdict.Message = "no rows to assert"
 	case failing == 0:
 		verdict.Message = "holds on " + console.Count(asserted, "row")
-	case asserted > 0 && big.NewRat(asserted-failing, asserted).Cmp(e.Spec.coverage()) >= 0:
-		verdict.Message = fmt.Sprintf("fails on %s, which coverage %s allows", counted, e.Spec.Coverage)
+	case !exceeded:
+		verdict.Message = fmt.Sprintf("fails on %s, which %s allows", counted, e.Spec.allowanceWords())
 	default:
 		verdict.Failed = true
 		verdict.Message = fmt.Sprintf("%s; fails on %s", e.Spec.Describe(), counted)
 		if e.Spec.Tolerates() {
-			verdict.Message += fmt.Sprintf(", more than coverage %s allows", e.Spec.Coverage)
+			verdict.Message += ", more than " + allowance + " allows"
 		}
 	}
 	return verdict
 }
-
-func (s Spec) coverage() *big.Rat {
-	if share := s.Coverage.number(); share != nil {
-		return share
-	}
-	return big.NewRat(1, 1)
-}
-
-// Tolerates reports whether the check's coverage is below 1, which makes its failure one shape anomaly.
-func (s Spec) Tolerates() bool { return s.coverage().Cmp(big.NewRat(1, 1)) < 0 }

@@ -79,7 +79,7 @@ func aNumberOrTime() need {
 // like prefers, for a field with no values yet, the type that one of the parameters suggests.
 func (n need) like(params ...*Scalar) need {
 	for _, param := range params {
-		if param != nil && param.number() == nil && slices.Contains(n.types, schema.Timestamp) {
+		if param != nil && param.number() == nil && param.percent() == nil && slices.Contains(n.types, schema.Timestamp) {
 			n.types = slices.Concat(aTime().types, n.types)
 		}
 	}

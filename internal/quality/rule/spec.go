@@ -53,7 +53,10 @@ type Spec struct {
 	Filter   string   `json:"filter,omitempty"`
 	Native   bool     `json:"native,omitempty"`
 	Coverage *Scalar  `json:"coverage,omitempty"`
-	Severity Severity `json:"severity,omitempty"`
+	// MaxFailing is the number of rows that may fail a row rule.
+	MaxFailing *Scalar  `json:"max_failing,omitempty"`
+	Warn       *Level   `json:"warn,omitempty"`
+	Severity   Severity `json:"severity,omitempty"`
 }
 
 // Ref is the other side of a rule that compares containers.

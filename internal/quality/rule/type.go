@@ -53,6 +53,7 @@ const (
 	TypesKind      Kind = "types" // field names to type names
 	RefKind        Kind = "ref"
 	MatchKind      Kind = "match"
+	LevelKind      Kind = "level" // other values for some of the type's limits
 )
 
 // Param describes one parameter of a rule type. Its name is its key in a checks file and in Spec's JSON.
@@ -65,11 +66,13 @@ type Param struct {
 	Choices  []string `json:"choices,omitempty"`
 	// Common marks a parameter that many types share, such as filter.
 	Common bool `json:"common,omitempty"`
-	// Members are the keys of a RefKind or MatchKind value.
+	// Members are the keys of a RefKind, MatchKind or LevelKind value.
 	Members []Param `json:"members,omitempty"`
 
 	// takesMonths marks a duration that may also be a number of calendar months.
 	takesMonths bool
+	// takesPercent marks a number that may also be a percentage.
+	takesPercent bool
 }
 
 // Type describes a rule type. Help, the JSON Schema, forms and the docs are all made from it.
@@ -142,7 +145,7 @@ func catalog() []Type {
 func describeAll() []Type {
 	types := slices.Concat(
 		presenceRules(), valueRules(), fieldRules(), textRules(), contentRules(), timeRules(), expressionRules(),
-		referenceRules(), keyRules(), suspectRules(), aggregateRules(), distributionRules(), shapeRules(), comparisonRules(),
+		referenceRules(), keyRules(), suspectRules(), aggregateRules(), timeBucketRules(), shapeRules(), comparisonRules(),
 		entityRules(), volumeRules(), freshnessRules(), loadRules(),
 	)
 	for i := range types {
@@ -164,12 +167,13 @@ func commonParams(t Type) []Param {
 			Param{Name: "native", Kind: BooleanKind, Default: "false", Hint: "send the filter and expression as written, in the source's own SQL"})
 	}
 	if t.Scope.JudgesRows() {
-		params = append(params, Param{Name: "coverage", Kind: NumberKind, Default: "1", Hint: "the share of asserted rows that must pass"})
+		params = append(params, allowanceParams()...)
 	}
 	params = append(params, Param{
 		Name: "severity", Kind: ChoiceKind, Default: string(Error), Choices: []string{string(Error), string(Warn)},
 		Hint: "a warning is reported but does not change the exit code",
 	})
+	params = append(params, warnParam(t.Name, slices.Concat(t.Params, params))...)
 	for i := range params {
 		params[i].Common = true
 	}

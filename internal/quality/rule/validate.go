@@ -36,10 +36,15 @@ func Validate(s Spec) error {
 	if err := checkValues(s, s.members(), t.Params, ""); err != nil {
 		return err
 	}
-	if err := checkTogether(s); err != nil || t.check == nil {
+	if err := checkTogether(s); err != nil {
 		return err
 	}
-	return t.check(s)
+	if t.check != nil {
+		if err := t.check(s); err != nil {
+			return err
+		}
+	}
+	return checkWarnLevel(s)
 }
 
 func checkRequired(t Type, s Spec) error {
@@ -47,11 +52,15 @@ func checkRequired(t Type, s Spec) error {
 	if err := checkPresent(set, t.Params, ""); err != nil {
 		return err
 	}
+	var cure string
+	if s.Warn != nil {
+		cure = "; for a check that only warns, put the limit here and add severity: warn"
+	}
 	if len(t.OneOf) > 0 && !slices.ContainsFunc(t.OneOf, func(name string) bool { return set[name] != nil }) {
-		return refuse(t.OneOf[0], "%s needs %s", t.Name, strings.Join(t.OneOf, " or "))
+		return refuse(t.OneOf[0], "%s needs %s%s", t.Name, strings.Join(t.OneOf, " or "), cure)
 	}
 	if _, bounded := t.Param("window"); bounded && s.Comparison != Learned && s.Min == nil && s.Max == nil {
-		return refuse("min", "give min, max or both, or comparison: learned")
+		return refuse("min", "give min, max or both, or comparison: learned%s", cure)
 	}
 	return nil
 }
@@ -105,6 +114,9 @@ func checkWord(word string, param Param, native bool) error {
 	case slices.Contains(param.Choices, word):
 	case kind == ChoiceKind || kind == ChoicesKind:
 		return problem.New(problem.Invalid, "%q is not a choice", word).WithCure("%s", problem.Suggest(word, param.Choices))
+	case param.takesPercent && (&Scalar{Text: word}).percent() != nil:
+	case param.takesPercent && number == nil:
+		return problem.New(problem.Invalid, "%q is not a number, nor a percentage such as 0.5%%", word)
 	case kind == NumberKind && number == nil:
 		return problem.New(problem.Invalid, "%q is not a number", word)
 	case kind == CountKind && (number == nil || !number.IsInt() || number.Sign() < 0 || !number.Num().IsInt64()):
@@ -143,13 +155,5 @@ func checkTogether(s Spec) error {
 	case coverage != nil && (coverage.Sign() < 0 || coverage.Cmp(big.NewRat(1, 1)) > 0):
 		return refuse("coverage", "%s is not a share from 0 to 1; write 0.95 for 95%%", s.Coverage)
 	}
-	if s.Tolerance == nil {
-		return nil
-	}
-	_, notDuration := ParseDuration(s.Tolerance.Text)
-	_, isVariable := variableIn(s.Tolerance.Text)
-	if amount := s.Tolerance.number(); !isVariable && (amount == nil && notDuration != nil || amount != nil && amount.Sign() < 0) {
-		return refuse("tolerance", "%s is neither a number, 0 or more, nor a duration such as 5m", s.Tolerance)
-	}
-	return nil
+	return checkTolerance(s.Tolerance)
 }

@@ -123,8 +123,8 @@ func equalTo(e *Env, field sqlexpr.Operand) (sqlexpr.Expr, error) {
 	if err != nil {
 		return nil, err
 	}
-	middle, isNumber := value.Rat()
-	if tolerance := e.Spec.Tolerance.number(); isNumber && tolerance != nil {
+	if middle, isNumber := value.Rat(); isNumber && e.Spec.Tolerance.margin(middle) != nil {
+		tolerance := e.Spec.Tolerance.margin(middle)
 		// The ends are worked out exactly here, so that no engine's arithmetic rounds them.
 		low, high := schema.RatValue(new(big.Rat).Sub(middle, tolerance)), schema.RatValue(middle.Add(middle, tolerance))
 		return sqlexpr.And(

@@ -27,7 +27,7 @@ func (s Spec) withVars(vars map[string]schema.Value) (Spec, error) {
 		return s, err
 	}
 	places := []*string{&filled.MaxAge, &filled.Window, &filled.Interval, &filled.Pattern}
-	for _, scalar := range []*Scalar{filled.Value, filled.Min, filled.Max, filled.Tolerance, filled.Threshold, filled.Coverage} {
+	for _, scalar := range append(filled.Warn.scalars(), filled.Value, filled.Min, filled.Max, filled.Tolerance, filled.Threshold, filled.Coverage, filled.MaxFailing) {
 		if scalar != nil {
 			places = append(places, &scalar.Text)
 		}

@@ -1,6 +1,10 @@
 package scan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/assay-dq/assay/internal/quality/rule"
+)
 
 // Outcome is a check's verdict. What could not be evaluated is an Error, never a Pass.
 type Outcome string
@@ -49,6 +53,14 @@ func (o Outcome) WithEarlierFault() Outcome {
 
 // Rank orders outcomes from the least to the most serious.
 func (o Outcome) Rank() int { return slices.Index([]Outcome{Skipped, Pass, Fail, Error}, o) }
+
+// Rank orders results as their outcomes, with a warning below any other failure.
+func (r CheckResult) Rank() int {
+	if r.Severity == rule.Warn {
+		return 2*r.Outcome.Rank() - 1
+	}
+	return 2 * r.Outcome.Rank()
+}
 
 // NotEvaluated is the result of a check that did not run to a verdict.
 func NotEvaluated(cause string) CheckResult {

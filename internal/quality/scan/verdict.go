@@ -35,7 +35,15 @@ func (r *run) resultOf(t *trial) (CheckResult, error) {
 	}
 	result.Message, result.Asserted, result.Failing, result.Observed = v.Message, v.Asserted, v.Failing, v.Observed
 	result.Band, result.Origin, result.Examples = v.Band, v.Origin, t.examples
-	result.Shape = !t.Spec.Scope().JudgesRows() || t.Spec.Tolerates()
+	result.Shape = t.Spec.FailsAsAWhole()
+	if v.Warned {
+		if broken != "" { // the rest of the data might break the check's own level
+			result = NotEvaluated("cannot tell a warning from a failure on a part of the data: " + broken)
+			result.Fields = r.judgedFields(t.Spec)
+			return result, nil
+		}
+		result.Severity = rule.Warn
+	}
 	r.tally(t, &result)
 	for _, row := range v.Examples {
 		result.Examples = append(result.Examples, Example{Row: row})

@@ -463,7 +463,7 @@ func checkState(check checks.Check) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if check.Status == store.CheckActive {
-			templ_7745c5c3_Err = outcome(check.Outcome, check.Spec.Severity).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = outcome(check.Outcome, check.Severity()).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

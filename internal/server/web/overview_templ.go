@@ -733,7 +733,7 @@ func unevaluated(o overview.Overview) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = outcome(check.Outcome, check.Spec.Severity).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = outcome(check.Outcome, check.Severity()).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

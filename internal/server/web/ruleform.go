@@ -33,7 +33,7 @@ func fillInputs(inputs url.Values, prefix string, params []rule.Param, object js
 	for _, p := range params {
 		name, value := paramInput(prefix+p.Name), object[p.Name]
 		switch p.Kind {
-		case rule.RefKind:
+		case rule.RefKind, rule.LevelKind:
 			fillInputs(inputs, p.Name+".", p.Members, decodeJSON[jsonObject](value))
 		case rule.MatchKind:
 			for _, entry := range decodeJSON[[]jsonObject](value) {
@@ -86,6 +86,11 @@ func readInput(inputs url.Values, prefix string, p rule.Param) json.RawMessage {
 	switch p.Kind {
 	case rule.RefKind:
 		return encodeJSON(readInputs(inputs, p.Name+".", p.Members))
+	case rule.LevelKind:
+		if limits := readInputs(inputs, p.Name+".", p.Members); len(limits) > 0 {
+			return encodeJSON(limits)
+		}
+		return nil
 	case rule.MatchKind:
 		return encodeJSONList(readEntries(inputs, p))
 	case rule.FieldsKind, rule.ChoicesKind:

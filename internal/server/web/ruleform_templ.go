@@ -228,7 +228,7 @@ func parameter(f ruleForm, prefix string, p rule.Param) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		name := paramInput(prefix + p.Name)
 		switch {
-		case p.Kind == rule.RefKind:
+		case p.Kind == rule.RefKind || p.Kind == rule.LevelKind:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<fieldset class=\"wide\"><legend>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -154,7 +154,7 @@ func (s *Service) planFigure(ctx context.Context, change *Change) error {
 	}
 	for _, m := range slices.Backward(history) {
 		isShown := m.Value == finding.Observed || change.check.Rule == "freshness" && !finding.Observed.IsNull()
-		if m.Rejected && isShown && (m.File == "" || m.File == finding.File) {
+		if (m.Rejected || change.isOfWarnLevel()) && isShown && (m.File == "" || m.File == finding.File) {
 			change.figure, change.closes = m, []int64{finding.ID}
 			change.Differences = []string{fmt.Sprintf("baseline: goes on from %s", finding.Observed)}
 			return nil

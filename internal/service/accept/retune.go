@@ -48,7 +48,8 @@ func (s *Service) planRule(ctx context.Context, session *catalog.Session, change
 	if err != nil {
 		return err
 	}
-	before, err := lists.First(try(ctx, request, change.check.Spec))
+	level := change.brokenLevel()
+	before, err := lists.First(try(ctx, request, level))
 	if err != nil {
 		return err
 	}
@@ -61,12 +62,12 @@ func (s *Service) planRule(ctx context.Context, session *catalog.Session, change
 		return err
 	}
 	inference := infer.Request{Profiled: profile.Result{Request: session.ProfileRequest()}, Resolve: session.Resolve, Now: request.AsOf}
-	retunings, err := infer.Retune(ctx, inference, change.check.Spec, seen, before.CheckResult)
+	retunings, err := infer.Retune(ctx, inference, level, seen, before.CheckResult)
 	if err != nil {
 		return err
 	}
-	retunings = slices.DeleteFunc(retunings, func(r infer.Retuning) bool {
-		return checkbook.SameSpec(r.Spec, change.check.Spec) || rule.Validate(r.Spec) != nil
+	retunings = slices.DeleteFunc(append(retunings, allowFailingRows(level, seen, before)...), func(r infer.Retuning) bool {
+		return checkbook.SameSpec(r.Spec, level) || rule.Validate(change.withBothLevels(r.Spec)) != nil
 	})
 	trials, err := try(ctx, request, lists.Map(retunings, func(r infer.Retuning) rule.Spec { return r.Spec })...)
 	if err != nil {
@@ -74,6 +75,7 @@ func (s *Service) planRule(ctx context.Context, session *catalog.Session, change
 	}
 	for i, after := range trials {
 		if change.isServedBy(retunings[i], before, after) {
+			retunings[i].Spec = change.withBothLevels(retunings[i].Spec)
 			change.adopt(retunings[i], before, after, request.Past.Checks[change.CheckID].Open)
 			change.quoted = slices.DeleteFunc(retunings[i].Spec.Reads(), session.Target.Mask.Masked)
 			return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/quality/band"
 	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/infer"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/series"
 	"github.com/assay-dq/assay/internal/store"
@@ -72,7 +73,7 @@ func (c *Check) recordMeasurement(p pass, verdict scan.CheckResult, now time.Tim
 	}
 	measurement := store.Measurement{
 		CheckID: c.ID, Series: c.seriesID, At: now, Value: verdict.Measurement.Value, Band: verdict.Band,
-		Rejected: verdict.Measurement.Rejected || verdict.Outcome == scan.Fail,
+		Rejected: verdict.Measurement.Rejected || verdict.Outcome == scan.Fail && verdict.Severity != rule.Warn,
 	}
 	if p.file != nil && c.Spec.Rule != freshnessRule {
 		measurement.File, measurement.At = p.file.Path, p.file.At

@@ -116,7 +116,7 @@ func (r *Result) Verdict(check *Check, onlyKnown bool) scan.CheckResult {
 // mergeFiles makes one verdict of those on single files. It is the worst one, of the latest file that has it,
 // with the counts and examples of all.
 func mergeFiles(parts []reconcile.Part) scan.CheckResult {
-	rank := func(part reconcile.Part) int { return part.Result.Outcome.Rank() }
+	rank := func(part reconcile.Part) int { return part.Result.Rank() }
 	latestFirst := slices.Clone(parts)
 	slices.Reverse(latestFirst)
 	worst := slices.MaxFunc(latestFirst, func(a, b reconcile.Part) int { return cmp.Compare(rank(a), rank(b)) })

@@ -96,6 +96,12 @@ func (a *account) raise(ctx context.Context, part Part) error {
 		return a.raiseRecords(ctx, part)
 	}
 	finding := a.shapeOf(store.Shape, part)
+	if a.outranks(finding, part) {
+		return nil
+	}
+	if err := a.regrade(ctx, finding, part); err != nil {
+		return err
+	}
 	finding.Message, finding.Failing, finding.Observed = part.Result.Message, part.Result.Failing, part.Result.Observed
 	finding.Examples, finding.File = a.bounded(part.Result.Examples), a.onlyFile(part)
 	return a.sight(ctx, finding, part)

@@ -42,6 +42,8 @@ func (a *account) closingReason(finding store.Finding) string {
 		return "it passes the check, which was changed after it was last seen"
 	case !isRecord && a.Check.Spec.FiltersByClock() && !a.Check.Spec.Native:
 		return "the check passes on the rows that its filter takes in now"
+	case tolerates && a.Check.Spec.Coverage == nil:
+		return "some rows still fail, but no more than the check allows"
 	case tolerates:
 		return "some rows still fail, but no more than the check's coverage allows"
 	case fails && isRecord && isKeyless(finding) && (!listsAll || !a.remains(finding)):

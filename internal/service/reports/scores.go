@@ -44,7 +44,7 @@ func (v verdicts) byDimension() map[rule.Dimension]dimensionTally {
 	sums := map[rule.Dimension]dimensionTally{rule.Validity: {Health: store.Health{Damaged: v.workload.Damaged}}}
 	for _, tally := range v.tallies {
 		spec := v.checks[tally.CheckID].Spec
-		health := store.Health{Passing: tally.Passed, Failing: tally.Failed, Erroring: tally.Errors}
+		health := store.Health{Passing: tally.Passed, Warning: tally.Warned, Failing: tally.Failed - tally.Warned, Erroring: tally.Errors}
 		if spec.Severity == rule.Warn {
 			health.Warning, health.Failing = tally.Failed, 0
 		}

@@ -144,6 +144,6 @@ func (r *Runner) ContainerResults(ctx context.Context, id, containerID int64) ([
 	byID := checkbook.ByID(checks)
 	return lists.Map(verdicts, func(verdict store.CheckResult) NamedResult {
 		check := byID[verdict.CheckID]
-		return NamedResult{CheckResult: verdict, Check: check.Name, Severity: cmp.Or(check.Spec.Severity, rule.Error)}
+		return NamedResult{CheckResult: verdict, Check: check.Name, Severity: cmp.Or(verdict.Verdict.Severity, check.Spec.Severity, rule.Error)}
 	}), err
 }

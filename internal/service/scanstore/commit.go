@@ -57,6 +57,9 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 			return err
 		}
 		check.LingeringLoads(&verdicts[i], standings[i].Lingering)
+		if err := settleSeverity(ctx, q, check.Check, &verdicts[i], standings[i].Lingering); err != nil {
+			return err
+		}
 		tallies.Count(verdicts[i].Outcome, cmp.Or(verdicts[i].Verdict.Severity, check.Spec.Severity))
 		if hidesEarlierFault(verdicts[i]) {
 			tallies.Unresolved++

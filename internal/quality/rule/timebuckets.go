@@ -9,11 +9,10 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-func distributionRules() []Type {
+func timeBucketRules() []Type {
 	interval := required("interval", DurationKind, "the length of a bucket, such as 1h, 1d, 1w, or 1mo for calendar months")
 	interval.takesMonths = true
 	until := optional("until", ChoiceKind, "where the time line ends; by default now if the filter reads the clock, else at the last row").
@@ -192,36 +191,4 @@ func (e *Env) bucketVerdict(tally *bucketTally) Verdict {
 		verdict.Examples = append(verdict.Examples, schema.Row{{Field: "bucket", Value: start}, {Field: "rows", Value: schema.IntValue(b.rows)}})
 	}
 	return verdict
-}
-
-// eachBucket streams the buckets that have rows, in order.
-func (e *Env) eachBucket(field sqlexpr.Operand, in scope, grid bucketGrid, each func(bucket) error) error {
-	table, err := e.Data.Table()
-	if err != nil {
-		return err
-	}
-	group, err := e.inGroup()
-	if err != nil {
-		return err
-	}
-	start := grid.startOf(field.Typed)
-	query := metric.Query{Base: sqlexpr.Select{
-		Items:   []sqlexpr.Item{{Expr: start}, {Expr: sqlexpr.CountWhere(nil)}},
-		Where:   sqlexpr.And(in.rows, group, present(field)),
-		GroupBy: []sqlexpr.Expr{start}, OrderBy: metric.Ascending(start),
-	}}
-	var current bucket // the days of a month are added up in it
-	err = table.Stream(e.Ctx, query, func(row []schema.Value) error {
-		next := bucket{grid.floor(count(row[0])), count(row[1])}
-		finished := current
-		if current = next; finished.start == next.start || finished.rows == 0 {
-			current.rows += finished.rows
-			return nil
-		}
-		return each(finished)
-	})
-	if err != nil || current.rows == 0 {
-		return err
-	}
-	return each(current)
 }
