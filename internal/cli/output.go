@@ -20,8 +20,8 @@ import (
 	"github.com/assay-dq/assay/internal/source"
 )
 
-// glimpse is how many example rows text shows for each check, unless --examples is given.
-const glimpse = 5
+// defaultExamples is how many example rows text and Markdown show for each check, unless --examples is given.
+const defaultExamples = 5
 
 // output says how and where an operation's result is written.
 type output struct {
@@ -31,7 +31,7 @@ type output struct {
 
 func (o *output) flags(command *cobra.Command) {
 	choiceFlag(command, &o.Format, "format", "how to write the result (default text, or by --output's extension)",
-		report.Text, report.JSON, report.JUnit, report.HTML)
+		report.Text, report.JSON, report.JUnit, report.HTML, report.Markdown)
 	command.Flags().StringArrayVarP(&o.paths, "output", "o", nil, "write the result to `FILE`; repeats")
 	command.Flags().BoolVarP(&o.Verbose, "verbose", "v", false, "also list the checks that passed or were inferred")
 }
@@ -51,7 +51,7 @@ func (o *output) files() []string {
 
 // format is that of one destination. Among several, --format is only for those whose extension names none.
 func (o *output) format(path string) report.Format {
-	formats := map[string]report.Format{".json": report.JSON, ".xml": report.JUnit, ".html": report.HTML}
+	formats := map[string]report.Format{".json": report.JSON, ".xml": report.JUnit, ".html": report.HTML, ".md": report.Markdown}
 	byExtension := formats[strings.ToLower(filepath.Ext(path))]
 	if len(o.paths) > 1 {
 		return cmp.Or(byExtension, o.Format, report.Text)
@@ -147,7 +147,7 @@ func (o *output) renderTo(c *call, path string, result report.Result) error {
 		options := o.Options
 		options.Format, options.Style = o.format(path), console.StyleOf(w)
 		if !c.given("examples") && !o.Verbose {
-			options.Examples = glimpse
+			options.Examples = defaultExamples
 		}
 		return result.Write(w, options)
 	})

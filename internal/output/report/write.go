@@ -18,15 +18,17 @@ const (
 	JSON  Format = "json"
 	JUnit Format = "junit"
 	HTML  Format = "html"
+	// Markdown is for a comment on a pull request.
+	Markdown Format = "markdown"
 )
 
 // Options say how a result is written.
 type Options struct {
 	Format Format
 	Style  console.Style
-	// Examples bounds the example rows of each check in text; 0 means all that were fetched.
+	// Examples bounds the example rows of each check in text and Markdown; 0 means all that were fetched.
 	Examples int
-	// Verbose lists passing checks in text too.
+	// Verbose lists passing checks in text and Markdown too.
 	Verbose bool
 	// Strict is that of ExitCode.
 	Strict bool
@@ -43,6 +45,8 @@ func (r Result) Write(w io.Writer, options Options) error {
 		err = r.writeJUnit(buffered, options.Strict)
 	case HTML:
 		err = r.writeHTML(buffered, options.Strict)
+	case Markdown:
+		_, err = buffered.WriteString(r.markdown(options))
 	default:
 		printer{buffered, options}.result(r)
 	}

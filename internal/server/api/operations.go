@@ -29,7 +29,7 @@ type NewOperation struct {
 
 type reportQuery struct {
 	ByID
-	Format string `query:"format" enum:"text,junit,html" default:"html"`
+	Format string `query:"format" enum:"text,junit,html,markdown" default:"html"`
 }
 
 func (r routes) operations() {
@@ -73,7 +73,9 @@ func (r routes) writeReport(ctx context.Context, in *reportQuery) (*document, er
 	if err != nil {
 		return nil, err
 	}
-	types := map[report.Format]string{report.Text: "text/plain", report.JUnit: "application/xml", report.HTML: "text/html"}
+	types := map[report.Format]string{
+		report.Text: "text/plain", report.JUnit: "application/xml", report.HTML: "text/html", report.Markdown: "text/markdown",
+	}
 	var text bytes.Buffer
 	err = result.Write(&text, report.Options{Format: report.Format(in.Format)})
 	return &document{types[report.Format(in.Format)] + "; charset=utf-8", text.Bytes()}, err
