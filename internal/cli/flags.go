@@ -183,7 +183,7 @@ func (v *onceValue) Set(text string) error {
 
 // refuseSecondPaths keeps a flag that names one place to write from dropping all but the last of several.
 func refuseSecondPaths(command *cobra.Command) {
-	for _, name := range []string{"output", "failed-rows"} {
+	for _, name := range []string{"output", "failed-rows", "passed-rows"} {
 		if flag := command.Flags().Lookup(name); flag != nil && flag.Value.Type() == "string" {
 			flag.Value = &onceValue{Value: flag.Value}
 		}

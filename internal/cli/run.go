@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -105,7 +106,7 @@ func (r *runCommand) run(ctx context.Context, c *call) error {
 	if err := r.output.check(inputs); err != nil {
 		return err
 	}
-	defer func() { c.tellFailedRows(r.request.FailedRows) }()
+	defer func() { c.tellRowFiles(r.request.FailedRows) }()
 	var result report.Result
 	var refusal error
 	err := c.withState(ctx, func(ctx context.Context, c *call) (err error) {
@@ -129,10 +130,8 @@ func (r *runCommand) run(ctx context.Context, c *call) error {
 
 // openOutputs needs the state, since the target may be a datastore's name.
 func (r *runCommand) openOutputs(ctx context.Context, c *call) (err error) {
-	if err = r.output.spareSources(ctx, c, c.args[0]); err == nil {
-		r.request.FailedRows, err = r.rows.open(ctx, c, r.dryRun)
-	}
-	return err
+	r.request.FailedRows, err = r.rows.open(ctx, c, r.dryRun)
+	return cmp.Or(r.output.spareSources(ctx, c, c.args[0]), err)
 }
 
 func (r *runCommand) operate(ctx context.Context, c *call) (report.Result, error) {

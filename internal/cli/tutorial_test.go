@@ -29,27 +29,34 @@ func TestTutorial(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := strings.NewReplacer("8470", freePortText(t), "8471", freePortText(t)).Replace(string(source))
+	shell := startShell(t)
+	shell.follow(page, func(commands string) {
+		if strings.Contains(commands, "assay serve") {
+			makeSchedulesDue(t, filepath.Join(shell.dir, "assay-tutorial", "state", "assay.db"))
+		}
+	})
+}
+
+// follow types each sh block of a page, after calling before with it, and waits for the lines of each text block.
+func (s *tutorialShell) follow(page string, before func(commands string)) {
 	blocks := regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$").FindAllStringSubmatch(page, -1)
 	if len(blocks) == 0 {
-		t.Fatal("the page has no blocks")
+		s.t.Fatal("the page has no blocks")
 	}
-	shell := startShell(t)
 	for _, block := range blocks {
 		switch language, text := block[1], block[2]; language {
 		case "sh":
-			if strings.Contains(text, "assay serve") {
-				makeSchedulesDue(t, filepath.Join(shell.dir, "assay-tutorial", "state", "assay.db"))
-			}
-			shell.run(text)
+			before(text)
+			s.run(text)
 		case "text":
-			shell.await(text)
+			s.await(text)
 		default:
-			t.Fatalf("a block is neither sh nor text:\n%s", text)
+			s.t.Fatalf("a block is neither sh nor text:\n%s", text)
 		}
 	}
-	shell.run("wait\n") // the page has stopped all that it started
-	if trouble := regexp.MustCompile(`(?m)^(Error:|bash:|Traceback)`); trouble.MatchString(shell.screen()) {
-		t.Errorf("a command failed:\n%s", shell.screen())
+	s.run("wait\n") // the page has stopped all that it started
+	if trouble := regexp.MustCompile(`(?m)^(Error:|bash:|Traceback)`); trouble.MatchString(s.screen()) {
+		s.t.Errorf("a command failed:\n%s", s.screen())
 	}
 }
 

@@ -77,6 +77,8 @@ type Relation struct {
 	Unchanged func(path string) bool
 	// Standalone, if set, completes the text of a query so that it also runs outside Assay, where it can.
 	Standalone func(query string) string
+	// Copier is set with Place.
+	Copier *Copier
 	// Member resolves a nested name such as address.city that the container's fields do not list. It may ask
 	// the source for the member's type, and is false for a member that no record has. Nil where nothing nests.
 	Member func(name string) (sqlexpr.Operand, bool)

@@ -109,6 +109,11 @@ func (v Value) Rat() (*big.Rat, bool) {
 
 // Int returns v as a whole number. It fails on a fraction and on what does not fit.
 func (v Value) Int() (int64, bool) {
+	if v.Type == Integer {
+		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
+			return n, true
+		}
+	}
 	r, ok := v.Rat()
 	if !ok || !r.IsInt() || !r.Num().IsInt64() {
 		return 0, false
@@ -118,14 +123,20 @@ func (v Value) Int() (int64, bool) {
 
 // Float returns the float nearest to v, NaN and infinity included.
 func (v Value) Float() (float64, bool) {
+	if !v.Type.IsNumeric() {
+		return 0, false
+	}
 	f, err := strconv.ParseFloat(v.Text, 64)
-	return f, err == nil && v.Type.IsNumeric()
+	return f, err == nil
 }
 
 // Time returns v as an instant, reading a value without a zone as a clock time in zone.
 func (v Value) Time(zone *time.Location) (time.Time, bool) {
+	if !v.Type.IsTemporal() {
+		return time.Time{}, false
+	}
 	t, err := time.ParseInLocation(layoutOf(v.Type), v.Text, zone)
-	return t, err == nil && v.Type.IsTemporal()
+	return t, err == nil
 }
 
 // String is the value as people read it.

@@ -15,6 +15,19 @@ type column struct {
 	typ  schema.Type
 	// whole and fraction are the most digits that its numbers have before and after the point.
 	whole, fraction int
+	// isList means that each value is texts with listSeparator between them.
+	isList bool
+}
+
+const listSeparator = "\x1f"
+
+// columnOf keeps a decimal's declared places, so that its type does not depend on the rows.
+func columnOf(field schema.Field) column {
+	c := column{name: field.Name, typ: field.Type}
+	if field.Type == schema.Decimal && field.Precision > 0 && field.Precision <= local.WideDigits {
+		c.fraction = max(field.Scale, 0)
+	}
+	return c
 }
 
 func (c *column) include(value schema.Value) {
@@ -31,7 +44,7 @@ func (c *column) holds(value schema.Value) bool {
 	case c.typ.IsNumeric() && value.Type.IsNumeric():
 		whole, fraction, _ := strings.Cut(strings.TrimLeft(value.Text, "-0"), ".")
 		c.whole, c.fraction = max(c.whole, len(whole)), max(c.fraction, len(fraction))
-		return strings.Trim(whole+fraction, "0123456789") == "" && c.whole+c.fraction <= local.WideDigits
+		return isDigits(whole) && isDigits(fraction) && c.whole+c.fraction <= local.WideDigits
 	case value.Type != c.typ:
 		return false
 	case c.typ == schema.Time:
@@ -44,6 +57,10 @@ func (c *column) holds(value schema.Value) bool {
 	return true
 }
 
+func isDigits(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
+
 // fitsMicroseconds also refuses a comma before the fraction, which Go reads and the engine does not.
 func fitsMicroseconds(at time.Time, value schema.Value) bool {
 	return at.Nanosecond()%int(time.Microsecond) == 0 && !strings.Contains(value.Text, ",")
@@ -53,6 +70,8 @@ func fitsMicroseconds(at time.Time, value schema.Value) bool {
 func (c *column) fromText(text string) string {
 	native := string(c.typ) // the engine knows most types by their portable names
 	switch {
+	case c.isList:
+		return "string_split(" + text + ", " + local.Literal(listSeparator) + ")"
 	case c.typ == schema.Binary:
 		return "unhex(substr(" + text + ", 3))"
 	case c.typ == "" || c.typ == schema.Text || c.typ.IsOpaque():

@@ -5,51 +5,43 @@ import (
 	"context"
 	"io"
 	"strings"
-	"unicode"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 )
 
-// csvFile quotes all text, which encoding/csv cannot, so that empty text differs from NULL.
-type csvFile struct {
-	out  *bufio.Writer
-	line []byte
-}
+// csvFile writes values exactly, for a program to load. NULL is an empty cell, and empty text a pair of quotes.
+type csvFile struct{ out *bufio.Writer }
 
-func newCSV(out io.Writer, columns []schema.Field) *csvFile {
-	// Without the byte-order mark, Excel does not read UTF-8. The header goes out with the first row.
-	c := &csvFile{out: bufio.NewWriter(out), line: []byte("\ufeff")}
-	for _, column := range columns {
-		c.line = append(appendText(c.line, column.Name), ',')
-	}
-	c.line = append(c.line[:len(c.line)-1], "\r\n"...)
-	return c
-}
+const bufferBytes = 256 << 10
 
-func (c *csvFile) add(values []schema.Value, checks []string) error {
+func newCSV(out io.Writer) csvFile { return csvFile{bufio.NewWriterSize(out, bufferBytes)} }
+
+func (c csvFile) add(values []schema.Value) error {
+	line := c.out.AvailableBuffer()
 	for _, value := range values {
-		if _, isNumber := value.Float(); isNumber && value.Text != schema.NegInfinity {
-			c.line = append(c.line, value.Text...)
-		} else if !value.IsNull() {
-			c.line = appendText(c.line, value.Text)
+		switch {
+		case value.IsNull():
+		case needsQuotes(value.Text):
+			line = append(append(append(line, '"'), strings.ReplaceAll(value.Text, `"`, `""`)...), '"')
+		default:
+			line = append(line, value.Text...)
 		}
-		c.line = append(c.line, ',')
+		line = append(line, ',')
 	}
-	_, err := c.out.Write(append(appendText(c.line, strings.Join(checks, ", ")), "\r\n"...))
-	c.line = c.line[:0]
+	line[len(line)-1] = '\n'
+	_, err := c.out.Write(line)
 	return err
 }
 
-// appendText puts an apostrophe before text that a spreadsheet would take for a formula.
-func appendText(line []byte, text string) []byte {
-	line = append(line, '"')
-	visible := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-	if strings.IndexAny(visible, "=+-@＝＋－＠") == 0 || strings.IndexAny(text, "\t\r\n") == 0 {
-		line = append(line, '\'')
+func needsQuotes(text string) bool {
+	for i := range len(text) {
+		if c := text[i]; c <= ',' && (c == ',' || c == '"' || c < ' ') {
+			return true
+		}
 	}
-	return append(append(line, strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), `"`, `""`)...), '"')
+	return text == "" || text == `\.` // which ends the data of PostgreSQL's COPY
 }
 
-func (c *csvFile) finish(context.Context) error { return c.out.Flush() }
+func (c csvFile) finish(context.Context) error { return c.out.Flush() }
 
-func (*csvFile) Close() error { return nil }
+func (csvFile) Close() error { return nil }

@@ -1,4 +1,3 @@
-// Package failedrows writes the rows that fail a scan to a folder, in one file for each container.
 package failedrows
 
 import (
@@ -18,26 +17,26 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
-// Format is how the files are written. It is also their extension.
-type Format string
+// kind is one of the two halves of a container's rows.
+type kind struct {
+	// word stands in the names of files, and adjective in messages.
+	word, adjective string
+}
 
-// The formats.
-const (
-	Parquet Format = "parquet"
-	CSV     Format = "csv"
-)
+var failedRows, passedRows = kind{"failed", "failing"}, kind{"passed", "passed"}
 
-const (
-	// indexName lists the files that Assay has put in a folder, so that the next run removes those and no others.
-	indexName  = ".assay-failed-rows"
-	nameMark   = ".failed."
-	unfinished = ".part"
-)
+// indexName is that of the file which lists those that Assay has put in a folder, so that the next run removes no others.
+func (k kind) indexName() string { return ".assay-" + k.word + "-rows" }
 
-// Folder takes the files of one scan. It is safe for concurrent use.
-type Folder struct {
+func (k kind) nameMark() string { return "." + k.word + "." }
+
+const unfinished = ".part"
+
+// folder takes one kind of files of one scan. It is safe for concurrent use. A nil folder has no files.
+type folder struct {
 	dir    string
 	format Format
+	kind   kind
 
 	mu sync.Mutex
 	// owners holds the container of each file name, in lower case since some file systems ignore case.
@@ -49,56 +48,63 @@ type Folder struct {
 type File struct {
 	Path string
 	Rows int64
+	// Adjective is "failing" or "passed".
+	Adjective string
 }
 
-// Open removes the files that an earlier run left in dir, unless that touches source, the path of what is scanned.
-// The folder itself is made by Prepare.
-func Open(dir string, format Format, source string) (*Folder, error) {
-	if err := checkApart(dir, source); err != nil {
+// openFolder removes the files that an earlier run left at the destination.
+func openFolder(to Destination, k kind, source string) (*folder, error) {
+	if to.Dir == "" {
+		return nil, nil
+	}
+	f := &folder{dir: to.Dir, format: to.Format, kind: k, owners: map[string]string{}, written: map[string]File{}}
+	if err := f.checkApart(source); err != nil {
 		return nil, err
 	}
-	f := &Folder{dir: dir, format: format, owners: map[string]string{}, written: map[string]File{}}
-	index, err := os.ReadFile(f.path(indexName))
+	index, err := os.ReadFile(f.path(k.indexName()))
 	if err != nil {
 		return f, f.explain(unlessMissing(err))
 	}
 	for _, name := range strings.Fields(string(index)) {
-		if name == filepath.Base(name) && strings.Contains(name, nameMark) {
+		if name == filepath.Base(name) && strings.Contains(name, k.nameMark()) {
 			err = errors.Join(err, remove(f.path(name)), remove(f.path(name+unfinished)))
 		}
 	}
 	if err == nil {
-		err = remove(f.path(indexName))
+		err = remove(f.path(k.indexName()))
 	}
 	return f, f.explain(err)
 }
 
-func checkApart(dir, source string) error {
-	if scanned, err := os.Stat(source); err == nil && liesIn(dir, scanned) {
-		return problem.New(problem.Invalid, "the folder %s for failing rows lies in %s, which is being scanned", dir, source).
+func (f *folder) checkApart(source string) error {
+	if scanned, err := os.Stat(source); err == nil && liesIn(f.dir, scanned) {
+		return problem.New(problem.Invalid, "the folder %s for %s rows lies in %s, which is being scanned", f.dir, f.kind.adjective, source).
 			WithCure("choose one outside it, so that those rows are never taken for data")
 	}
-	if folder, err := os.Stat(dir); err == nil && strings.Contains(filepath.Base(source), nameMark) && liesIn(source, folder) {
-		return problem.New(problem.Invalid, "%s is being scanned, and this run's failing rows would replace it", source).WithCure("choose another folder")
+	if dir, err := os.Stat(f.dir); err == nil && strings.Contains(filepath.Base(source), f.kind.nameMark()) && liesIn(source, dir) {
+		return problem.New(problem.Invalid, "%s is being scanned, and this run's %s rows would replace it", source, f.kind.adjective).
+			WithCure("choose another folder")
 	}
 	return nil
 }
 
-// Prepare makes the folder, and finds out before any row is read whether it can be written.
-func (f *Folder) Prepare() error {
+func (f *folder) prepare() error {
+	if f == nil {
+		return nil
+	}
 	if err := os.MkdirAll(f.dir, 0o777); err != nil {
 		return f.explain(err)
 	}
 	return f.explain(f.addToIndex(""))
 }
 
-func liesIn(path string, folder fs.FileInfo) bool {
+func liesIn(path string, dir fs.FileInfo) bool {
 	path, _ = filepath.Abs(path) // fails only without a working folder, and then so does making the folder
 	for {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			path = resolved
 		}
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, folder) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, dir) {
 			return true
 		}
 		if path == filepath.Dir(path) {
@@ -108,22 +114,25 @@ func liesIn(path string, folder fs.FileInfo) bool {
 	}
 }
 
-// Files lists the finished files, by path.
-func (f *Folder) Files() []File {
+// files lists the finished files, by path.
+func (f *folder) files() []File {
+	if f == nil {
+		return nil
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return slices.SortedFunc(maps.Values(f.written), func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
 }
 
 // reserve gives the path of a container's file, which is the same each time.
-func (f *Folder) reserve(container string) (string, error) {
+func (f *folder) reserve(container string) (string, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	stem := harmless(container)
 	if owner, taken := f.owners[strings.ToLower(stem)]; stem != container || taken && owner != container {
 		stem += fmt.Sprintf("-%.4x", sha256.Sum256([]byte(container)))
 	}
-	name := stem + nameMark + string(f.format)
+	name := stem + f.kind.nameMark() + string(f.format)
 	if f.owners[strings.ToLower(stem)] == container {
 		return f.path(name), nil
 	}
@@ -148,7 +157,10 @@ func harmless(container string) string {
 }
 
 // withdraw removes what an earlier try wrote for a container.
-func (f *Folder) withdraw(container string) error {
+func (f *folder) withdraw(container string) error {
+	if f == nil {
+		return nil
+	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	file, exists := f.written[container]
@@ -159,7 +171,7 @@ func (f *Folder) withdraw(container string) error {
 	return f.explain(remove(file.Path))
 }
 
-func (f *Folder) publish(container string, file File) error {
+func (f *folder) publish(container string, file File) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if err := os.Rename(file.Path+unfinished, file.Path); err != nil {
@@ -169,8 +181,8 @@ func (f *Folder) publish(container string, file File) error {
 	return nil
 }
 
-func (f *Folder) addToIndex(text string) error {
-	index, err := os.OpenFile(f.path(indexName), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+func (f *folder) addToIndex(text string) error {
+	index, err := os.OpenFile(f.path(f.kind.indexName()), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
 		return err
 	}
@@ -178,13 +190,14 @@ func (f *Folder) addToIndex(text string) error {
 	return errors.Join(err, index.Close())
 }
 
-func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
+func (f *folder) path(name string) string { return filepath.Join(f.dir, name) }
 
-func (f *Folder) explain(err error) error {
-	if err == nil {
-		return nil
+func (f *folder) explain(err error) error {
+	if err == nil || problem.Is(err, problem.Invalid) {
+		return err
 	}
-	return problem.New(problem.Unavailable, "cannot write failing rows to %s: %w", f.dir, err).WithCure("choose a folder that you may write and that has room")
+	return problem.New(problem.Unavailable, "cannot write %s rows to %s: %w", f.kind.adjective, f.dir, err).
+		WithCure("choose a folder that you may write and that has room")
 }
 
 func remove(path string) error { return unlessMissing(os.Remove(path)) }

@@ -1,111 +1,102 @@
 package failedrows
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
-// parquetFile spools rows as JSON lines, since a column's type is known only after the last of them. The
-// embedded engine then converts the spool in one streaming pass.
+// parquetFile spools rows as CSV, since a column's type is known only after the last of them. The embedded engine then
+// converts the spool in one streaming pass.
 type parquetFile struct {
-	out     io.Writer
+	out     *os.File
 	engine  *local.Engine
 	columns []column
-	// checksName is that of the last column, which is not among columns.
-	checksName string
 
-	spool         *os.File
-	spooling      *bufio.Writer
-	row           spooledRow
-	maxLineLength int
+	spool    *os.File
+	spooling csvFile
+	// row begins with a cell that is no column, so that no line of the spool is empty.
+	row         []schema.Value
+	maxRowBytes int
 }
 
-type spooledRow struct {
-	Cells  []*string `json:"cells"`
-	Checks []string  `json:"checks"`
-}
-
-func newParquet(out io.Writer, fields []schema.Field, engine *local.Engine) (*parquetFile, error) {
+func newParquet(out *os.File, columns []column, engine *local.Engine) (*parquetFile, error) {
 	dir, err := engine.TempDir()
 	if err != nil {
 		return nil, err
 	}
-	spool, err := os.CreateTemp(dir, "failed-rows-")
+	spool, err := os.CreateTemp(dir, "rows-")
 	if err != nil {
 		return nil, err
 	}
-	last := len(fields) - 1
-	p := &parquetFile{out: out, engine: engine, checksName: fields[last].Name, spool: spool, spooling: bufio.NewWriter(spool)}
-	for _, field := range fields[:last] {
-		p.columns = append(p.columns, column{name: field.Name, typ: field.Type})
-	}
-	return p, nil
+	return &parquetFile{out: out, engine: engine, columns: columns, spool: spool, spooling: newCSV(spool), row: make([]schema.Value, 1)}, nil
 }
 
-func (p *parquetFile) add(values []schema.Value, checks []string) error {
-	p.row = spooledRow{Cells: p.row.Cells[:0], Checks: checks}
+func (p *parquetFile) add(values []schema.Value) error {
+	size := 0
 	for i, value := range values {
-		var cell *string
-		if !value.IsNull() {
-			cell = &values[i].Text
-			p.columns[i].include(value)
+		if value.IsNull() {
+			continue
 		}
-		p.row.Cells = append(p.row.Cells, cell)
+		if !utf8.ValidString(value.Text) {
+			return problem.New(problem.Invalid, "the field %q holds text that is not UTF-8, which Parquet cannot", p.columns[i].name).
+				WithCure("write CSV instead")
+		}
+		p.columns[i].include(value)
+		size += len(value.Text)
 	}
-	line, err := json.Marshal(p.row)
-	if err != nil {
-		return err
-	}
-	p.maxLineLength = max(p.maxLineLength, len(line))
-	_, err = p.spooling.Write(append(line, '\n'))
-	return err
+	p.row, p.maxRowBytes = append(p.row[:1], values...), max(p.maxRowBytes, size)
+	return p.spooling.add(p.row)
 }
-
-// converted lies beside the spool, because the engine may write nowhere else.
-func (p *parquetFile) converted() string { return p.spool.Name() + ".parquet" }
 
 func (p *parquetFile) finish(ctx context.Context) error {
-	if err := p.spooling.Flush(); err != nil {
+	if err := p.spooling.finish(ctx); err != nil {
 		return err
 	}
 	conn, err := p.engine.Conn(ctx)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(conn.Exec(ctx, p.conversion()), conn.Close()); err != nil {
-		return err
-	}
-	converted, err := os.Open(p.converted())
+	defer conn.Close()
+	converted, err := conn.WriteParquet(ctx, p.conversion(), true)
 	if err != nil {
 		return err
 	}
-	defer converted.Close()
-	_, err = io.Copy(p.out, converted)
-	return err
+	return move(converted, p.out)
 }
 
-// conversion lets the order of rows go, since keeping it takes memory that grows with them.
+// conversion reads the spool on one thread, because several would have to guess where a row with line breaks begins.
 func (p *parquetFile) conversion() string {
-	const minBuffer, rowsInGroup = 1 << 20, 32768
-	var items []string
+	const minLineBytes = 2 << 20
+	items, cells := make([]string, len(p.columns)), []string{"lead: 'VARCHAR'"}
 	for i, c := range p.columns {
-		items = append(items, c.fromText(fmt.Sprintf("spool.cells[%d]", i+1))+" AS "+local.Name(c.name))
+		items[i] = c.fromText(fmt.Sprintf("spool.c%d", i)) + " AS " + local.Name(c.name)
+		cells = append(cells, fmt.Sprintf("c%d: 'VARCHAR'", i))
 	}
-	return fmt.Sprintf(`COPY (SELECT %s, spool.checks AS %s FROM read_json(%s, format = 'newline_delimited', maximum_object_size = %d,
-		columns = {cells: 'VARCHAR[]', checks: 'VARCHAR[]'}) AS spool) TO %s (FORMAT parquet, ROW_GROUP_SIZE %d, PRESERVE_ORDER false)`,
-		strings.Join(items, ", "), local.Name(p.checksName), local.Literal(local.Path(p.spool.Name())), minBuffer+p.maxLineLength,
-		local.Literal(p.converted()), rowsInGroup)
+	return fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s}, max_line_size = %d, auto_detect = false, header = false,
+		delim = ',', quote = '"', escape = '"', new_line = '\n', allow_quoted_nulls = false, parallel = false) AS spool`,
+		strings.Join(items, ", "), local.Literal(local.Path(p.spool.Name())), strings.Join(cells, ", "), minLineBytes+2*p.maxRowBytes)
 }
 
-func (p *parquetFile) Close() error {
-	return errors.Join(p.spool.Close(), remove(p.spool.Name()), remove(p.converted()))
+func (p *parquetFile) Close() error { return errors.Join(p.spool.Close(), remove(p.spool.Name())) }
+
+// move puts the file at path in the place of the empty file out. Between two file systems, that takes a copy.
+func move(path string, out *os.File) error {
+	if os.Rename(path, out.Name()) == nil {
+		return nil
+	}
+	in, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, in)
+	return errors.Join(err, in.Close(), remove(path))
 }

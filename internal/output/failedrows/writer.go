@@ -1,50 +1,77 @@
 package failedrows
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
-// encoder writes one format. Each row ends in the names of the checks that it fails.
-type encoder interface {
-	add(values []schema.Value, checks []string) error
-	finish(ctx context.Context) error
-	io.Closer
-}
-
-// Writer takes one try at one container. Its file appears whole or not at all, and only if a row failed.
+// Writer takes one try at one container. Its files appear whole or not at all, and that of failing rows only if one failed.
 type Writer struct {
-	folder    *Folder
+	output    *Output
 	container schema.Container
 	engine    *local.Engine
 
-	// The rest is set by the first row.
-	File
-	out     *os.File
-	encoder encoder
-	fields  []string
-	placed  bool
-	values  []schema.Value
+	passed *pendingFile
+	// dropped counts the failing rows for which there is no folder.
+	dropped int64
+	// The rest is set by the first failing row.
+	failed *pendingFile
+	fields []string
+	placed bool
+	values []schema.Value
 }
 
-// Begin starts a container's file, in place of that of an earlier try. The caller closes the writer.
-func (f *Folder) Begin(container schema.Container, engine *local.Engine) (*Writer, error) {
-	return &Writer{folder: f, container: container, engine: engine}, f.withdraw(container.Name)
+// Begin starts a container's files, in place of those of an earlier try. The caller closes the writer.
+func (o *Output) Begin(container schema.Container, engine *local.Engine) (*Writer, error) {
+	o.setNotes(container.Name, nil)
+	err := errors.Join(o.passed.withdraw(container.Name), o.failed.withdraw(container.Name))
+	return &Writer{output: o, container: container, engine: engine}, err
 }
 
-// Add writes a row.
-func (w *Writer) Add(row scan.FailedRow) error {
-	if w.encoder == nil {
-		if err := w.start(row); err != nil {
+// Passed takes the rows that pass. It is nil if they are not wanted.
+func (w *Writer) Passed() scan.PassedRows {
+	if w.output.passed == nil {
+		return nil
+	}
+	return passedWriter{w}
+}
+
+// passedWriter implements scan.PassedRows.
+type passedWriter struct{ w *Writer }
+
+func (p passedWriter) Start(fields []schema.Field) (err error) {
+	p.w.passed, err = p.w.output.passed.create(p.w.container.Name, lists.Map(fields, columnOf), p.w.engine)
+	return err
+}
+
+func (p passedWriter) Add(values []schema.Value) error { return p.w.passed.add(values) }
+
+func (p passedWriter) TakesParquet() bool { return p.w.output.passed.format == Parquet }
+
+func (p passedWriter) AddParquet(path string, rows int64) error {
+	return p.w.passed.replaceWith(path, rows)
+}
+
+// AddFailed writes a failing row.
+func (w *Writer) AddFailed(row scan.FailedRow) (err error) {
+	if w.output.failed == nil {
+		w.dropped++
+		return nil
+	}
+	if w.failed == nil {
+		w.fields, w.placed = lists.Map(row.Row, func(cell schema.Cell) string { return cell.Field }), row.File != ""
+		if w.failed, err = w.output.failed.create(w.container.Name, w.failedColumns(), w.engine); err != nil {
 			return err
 		}
 	}
@@ -53,80 +80,85 @@ func (w *Writer) Add(row scan.FailedRow) error {
 	}
 	w.values = w.values[:0]
 	for _, cell := range row.Row {
-		w.values = append(w.values, cell.Value)
+		w.values = append(w.values, validText(cell.Value))
 	}
 	if w.placed {
-		w.values = append(w.values, schema.TextValue(row.File), schema.IntValue(row.Line))
+		w.values = append(w.values, validText(schema.TextValue(row.File)), schema.IntValue(row.Line))
 	}
-	w.Rows++
-	return w.folder.explain(w.encoder.add(w.values, row.Checks))
-}
-
-func (w *Writer) start(first scan.FailedRow) (err error) {
-	if w.Path, err = w.folder.reserve(w.container.Name); err != nil {
-		return err
-	}
-	if w.out, err = os.OpenFile(w.Path+unfinished, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
-		return w.folder.explain(err)
-	}
-	for _, cell := range first.Row {
-		w.fields = append(w.fields, cell.Field)
-	}
-	w.placed = first.File != ""
-	if w.folder.format == CSV {
-		w.encoder = newCSV(w.out, w.columns())
-		return nil
-	}
-	spool, err := newParquet(w.out, w.columns(), w.engine)
-	if err == nil {
-		w.encoder = spool
-	}
-	return w.folder.explain(err)
-}
-
-// columns are the container's fields, and then Assay's own under names that no field has.
-func (w *Writer) columns() []schema.Field {
-	types := map[string]schema.Type{}
-	for _, field := range w.container.Fields {
-		types[field.Name] = field.Type
-	}
-	var columns []schema.Field
-	for _, name := range w.fields {
-		columns = append(columns, schema.Field{Name: name, Type: types[name]})
-	}
-	addOwn := func(name string, typ schema.Type) {
-		for slices.ContainsFunc(w.fields, func(field string) bool { return strings.EqualFold(field, name) }) {
-			name = "_" + name
+	if w.hasBrokenLines() {
+		w.values = append(w.values, schema.Value{})
+		if row.BrokenLine != "" {
+			w.values[len(w.values)-1] = schema.TextValue(row.BrokenLine)
 		}
-		columns = append(columns, schema.Field{Name: name, Type: typ})
+	}
+	return w.failed.add(append(w.values, schema.TextValue(strings.Join(row.Checks, listSeparator))))
+}
+
+func validText(value schema.Value) schema.Value {
+	if !utf8.ValidString(value.Text) {
+		value.Text = strings.ToValidUTF8(value.Text, "\uFFFD")
+	}
+	return value
+}
+
+func (w *Writer) hasBrokenLines() bool { return w.placed && w.output.passed != nil }
+
+// failedColumns are the container's fields, and then Assay's own under names that no field has.
+func (w *Writer) failedColumns() []column {
+	fields := map[string]schema.Field{}
+	for _, field := range w.container.Fields {
+		fields[field.Name] = field
+	}
+	columns := lists.Map(w.fields, func(name string) column { return column{name: name, typ: fields[name].Type} })
+	addOwn := func(own column) {
+		for slices.ContainsFunc(w.fields, func(field string) bool { return strings.EqualFold(field, own.name) }) {
+			own.name = "_" + own.name
+		}
+		columns = append(columns, own)
 	}
 	if w.placed {
-		addOwn("_file", schema.Text)
-		addOwn("_line", schema.Integer)
+		addOwn(column{name: "_file", typ: schema.Text})
+		addOwn(column{name: "_line", typ: schema.Integer})
 	}
-	addOwn("_failed_checks", schema.Array)
+	if w.hasBrokenLines() {
+		addOwn(column{name: "_broken_line", typ: schema.Text})
+	}
+	addOwn(column{name: "_failed_checks", typ: schema.Text, isList: true})
 	return columns
 }
 
-// Finish puts the file in its place.
-func (w *Writer) Finish(ctx context.Context) error {
-	if w.encoder == nil {
-		return nil
+// Finish puts the files in their places. split is nil unless passed rows are wanted. Theirs comes last, so that a program
+// which finds it also finds the other.
+func (w *Writer) Finish(ctx context.Context, split *scan.Split) error {
+	passed := w.passed
+	if split != nil && split.Refusal() != nil {
+		passed = nil
 	}
-	if err := errors.Join(w.encoder.finish(ctx), w.out.Close()); err != nil {
-		return w.folder.explain(err)
+	if err := cmp.Or(w.failed.finish(ctx), passed.finish(ctx)); err != nil {
+		return err
 	}
-	return w.folder.explain(w.folder.publish(w.container.Name, w.File))
+	if err := w.failed.publish(); err != nil {
+		return err
+	}
+	if split != nil {
+		w.output.setNotes(w.container.Name, w.notes(split))
+	}
+	return passed.publish()
+}
+
+func (w *Writer) notes(split *scan.Split) (notes []string) {
+	name := w.container.Name
+	if split.Refusal() != nil {
+		return []string{fmt.Sprintf("Wrote no passed rows of %s, because of its error.", name)}
+	}
+	if checks := split.Blameless(); len(checks) > 0 {
+		notes = append(notes, fmt.Sprintf("%s failed as a whole, which holds back no row: %s.", name, strings.Join(checks, ", ")))
+	}
+	if w.dropped > 0 {
+		notes = append(notes, fmt.Sprintf("Left out %s of %s; --failed-rows keeps them.", console.Count(w.dropped, "failing row"), name))
+	}
+	return notes
 }
 
 // Close removes what is temporary or unfinished.
-func (w *Writer) Close() (err error) {
-	if w.encoder != nil {
-		err = w.encoder.Close()
-	}
-	if w.out != nil {
-		_ = w.out.Close() // Finish has closed it, or else it is about to go
-		err = errors.Join(err, remove(w.out.Name()))
-	}
-	return err
-}
+func (w *Writer) Close() error { return errors.Join(w.failed.Close(), w.passed.Close()) }

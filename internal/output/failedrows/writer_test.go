@@ -13,16 +13,16 @@ import (
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
-func prepared(t *testing.T, dir string, format Format) *Folder {
+func prepared(t *testing.T, dir string, format Format) *Output {
 	t.Helper()
-	folder, err := Open(dir, format, "")
+	folder, err := Open(Options{Failed: Destination{dir, format}}, "")
 	sourcetest.Must(t, err)
 	sourcetest.Must(t, folder.Prepare())
 	return folder
 }
 
 // write makes one try at a container that has one field, of the first value's type.
-func write(t *testing.T, folder *Folder, engine *local.Engine, container, field string, values ...schema.Value) {
+func write(t *testing.T, folder *Output, engine *local.Engine, container, field string, values ...schema.Value) {
 	t.Helper()
 	described := schema.Container{Name: container}
 	if len(values) > 0 {
@@ -31,9 +31,9 @@ func write(t *testing.T, folder *Folder, engine *local.Engine, container, field 
 	w, err := folder.Begin(described, engine)
 	sourcetest.Must(t, err)
 	for _, value := range values {
-		sourcetest.Must(t, w.Add(scan.FailedRow{Row: schema.Row{{Field: field, Value: value}}, Checks: []string{"=a", "b"}}))
+		sourcetest.Must(t, w.AddFailed(scan.FailedRow{Row: schema.Row{{Field: field, Value: value}}, Checks: []string{"=a", "b"}}))
 	}
-	sourcetest.Must(t, w.Finish(t.Context()))
+	sourcetest.Must(t, w.Finish(t.Context(), nil))
 	sourcetest.Must(t, w.Close())
 }
 
@@ -113,17 +113,17 @@ func TestAFolderHoldsOnlyTheLastRunAndWhatIsNotOurs(t *testing.T) {
 	}
 	sourcetest.Equal(t, len(listing()), 1+len(containers))
 	for _, file := range folder.Files() {
-		sourcetest.Equal(t, File{filepath.Dir(file.Path), file.Rows}, File{dir, 1})
+		sourcetest.Equal(t, File{filepath.Dir(file.Path), file.Rows, file.Adjective}, File{dir, 1, "failing"})
 	}
 	write(t, folder, nil, "orders", "id")
 	sourcetest.Equal(t, len(listing()), len(containers))
 
 	sourcetest.Must(t, os.WriteFile(filepath.Join(dir, "mine.failed.csv"), nil, 0o600))
 	folder = prepared(t, dir, CSV)
-	sourcetest.Equal(t, listing(), []string{indexName, "mine.failed.csv"})
+	sourcetest.Equal(t, listing(), []string{failedRows.indexName(), "mine.failed.csv"})
 	w, err := folder.Begin(schema.Container{Name: "mine"}, nil)
 	sourcetest.Must(t, err)
-	sourcetest.Equal(t, problem.CodeOf(w.Add(scan.FailedRow{})), problem.Conflict)
-	_, inSource := Open(dir, CSV, filepath.Dir(dir))
+	sourcetest.Equal(t, problem.CodeOf(w.AddFailed(scan.FailedRow{})), problem.Conflict)
+	_, inSource := Open(Options{Failed: Destination{dir, CSV}}, filepath.Dir(dir))
 	sourcetest.Equal(t, problem.CodeOf(inSource), problem.Invalid)
 }

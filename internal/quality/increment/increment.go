@@ -37,6 +37,8 @@ type Window struct {
 	Within Condition
 	// Again picks the rows of the window that may have been read before. It is nil when there are none.
 	Again Condition
+	// Tallied picks those of Again that Shifted counts: all but the rows that are dated in the future.
+	Tallied Condition
 	// Shifted finds out whether rows have joined or left those of Again since the last read. It is set with Again.
 	Shifted func(context.Context) (bool, error)
 	// Files are the paths to read; nil means all.

@@ -118,6 +118,9 @@ func (c identified) read(ctx context.Context, from Point, low schema.Value, fres
 			return sqlexpr.And(covered.over(id),
 				sqlexpr.Or(sqlexpr.IsNull(id), compare(sqlexpr.FnLe, id, from.Reached), sqlexpr.Not(c.due(id))))
 		}
+		window.Tallied = func(relation *source.Relation) sqlexpr.Expr {
+			return span{from.Tally.From, from.Reached}.over(c.column(relation.Operands))
+		}
 		window.Shifted = func(ctx context.Context) (bool, error) {
 			rows, err := c.count(ctx, span{from.Tally.From, from.Reached}.over(c.id))
 			return rows != from.Tally.Rows, err

@@ -115,6 +115,9 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 	if inSource {
 		failures = failures.and(selected(failing, results[len(counts)-1].Count()).at(table.Relation.Place, results[len(counts):]))
 	}
+	if e.ListAll && breaks != nil && failures.Count == 0 { // the rows may change before they are listed
+		failures.All = failing
+	}
 	verdict := e.rowVerdict(results[0].Count(), failures)
 	if misfit != nil && results[1].Count() > 0 {
 		verdict.Message += fmt.Sprintf(" (in %s a value is not of its field's type)", console.Count(results[1].Count(), "row"))

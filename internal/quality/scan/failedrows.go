@@ -2,7 +2,9 @@ package scan
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
@@ -10,17 +12,9 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// sieve tells whether a fetched row fails one check: its mark is set and, for keyed failures, its key is listed.
-type sieve struct {
-	check string
-	// The row's values from keyFrom to keyTo are its key. listed is nil where the mark alone decides.
-	keyFrom, keyTo int
-	listed         map[string]bool
-}
-
 // streamFailedRows reads every failing row once, with all the checks that it fails.
 func (r *run) streamFailedRows() error {
-	if r.FailedRows == nil {
+	if r.FailedRows == nil || r.Split != nil {
 		return nil
 	}
 	for _, read := range slices.Compact([]*reading{r.whole, r.rowLocal}) {
@@ -39,43 +33,138 @@ func (r *run) streamFailedRows() error {
 }
 
 func (f fetch) streamAll(trials []*trial) error {
-	var query metric.Query
-	var conditions, keys []sqlexpr.Expr
-	var sieves []sieve
-	for _, t := range trials {
+	m, err := newMarker(trials)
+	if err != nil {
+		return err
+	}
+	query := m.query(f.rowExprs(m.conditions), sqlexpr.Or(m.conditions...))
+	masker := newRowMasker(f.Target.Mask, f.shown, f.Unmasked)
+	var failed FailedRow
+	return f.table.Stream(f.ctx, query, func(row []schema.Value) error {
+		_, place, values := f.split(row)
+		failed = FailedRow{File: place.File, Line: place.Line, Checks: failed.Checks[:0], Row: failed.Row}
+		for _, i := range m.failed(row) {
+			failed.Checks = append(failed.Checks, trials[i].Name)
+		}
+		if len(failed.Checks) == 0 {
+			return nil
+		}
+		failed.Row = masker.mask(failed.Row, func(i int) schema.Value { return values[i] })
+		return f.FailedRows(failed)
+	})
+}
+
+// marker finds out which of some trials a row fails. A fetched row begins with a mark for each condition, and ends
+// with the keys.
+type marker struct {
+	conditions, keys []sqlexpr.Expr
+	lookups          []metric.Lookup
+	// sieves has an entry for each condition.
+	sieves []sieve
+	found  []int
+}
+
+// sieve tells whether a fetched row fails one trial: its mark is set and, for keyed failures, its key is listed.
+type sieve struct {
+	trial int
+	// The keys from keyFrom to keyTo are its key. listed is nil where the mark alone decides.
+	keyFrom, keyTo int
+	listed         map[string]bool
+}
+
+func newMarker(trials []*trial) (*marker, error) {
+	m := &marker{}
+	for i, t := range trials {
 		failures := t.verdict.Failures
 		if failures.All.Where != nil {
-			conditions, sieves = append(conditions, failures.All.Where), append(sieves, sieve{check: t.Name})
-			query.Lookups = append(query.Lookups, failures.All.Lookups...)
+			m.conditions, m.sieves = append(m.conditions, failures.All.Where), append(m.sieves, sieve{trial: i})
+			m.lookups = append(m.lookups, failures.All.Lookups...)
 		}
 		for _, keyed := range failures.Keyed {
 			if len(keyed.Tuples) > rule.MostKeyed {
-				return problem.New(problem.Invalid, "check %q fails on more than %d distinct keys, too many to list its rows", t.Name, rule.MostKeyed).
+				return nil, problem.New(problem.Invalid, "check %q fails on more than %d distinct keys, too many to list its rows", t.Name, rule.MostKeyed).
 					WithCure("narrow it with a filter, or leave it out of this scan")
 			}
-			s := sieve{check: t.Name, keyFrom: len(keys), keyTo: len(keys) + len(keyed.Keys), listed: map[string]bool{}}
+			s := sieve{trial: i, keyFrom: len(m.keys), keyTo: len(m.keys) + len(keyed.Keys), listed: map[string]bool{}}
 			for _, tuple := range keyed.Tuples {
 				s.listed[rule.TupleName(tuple)] = true
 			}
-			conditions, keys, sieves = append(conditions, keyed.Among), append(keys, keyed.Keys...), append(sieves, s)
+			m.conditions, m.keys, m.sieves = append(m.conditions, keyed.Among), append(m.keys, keyed.Keys...), append(m.sieves, s)
 		}
 	}
-	exprs := f.rowExprs(conditions)
-	query.Base = sqlexpr.Select{Items: metric.Items("assay_item", slices.Concat(exprs, keys)), Where: sqlexpr.Or(conditions...)}
+	return m, nil
+}
 
-	var failed FailedRow
-	return f.table.Stream(f.ctx, query, func(row []schema.Value) error {
-		marks, place, values := f.split(row[:len(exprs)])
-		failed = FailedRow{File: place.File, Line: place.Line, Checks: failed.Checks[:0]}
-		for i, s := range sieves {
-			if marks[i] == '1' && (s.listed == nil || s.listed[rule.TupleName(row[len(exprs):][s.keyFrom:s.keyTo])]) {
-				failed.Checks = append(failed.Checks, s.check)
-			}
+// query selects exprs, which begin with the marks, and then the keys.
+func (m *marker) query(exprs []sqlexpr.Expr, where sqlexpr.Expr) metric.Query {
+	items := metric.Items("assay_item", slices.Concat(exprs, m.keys))
+	return metric.Query{Base: sqlexpr.Select{Items: items, Where: where}, Lookups: m.lookups}
+}
+
+// failed gives the positions of the trials that a fetched row fails. The slice is reused.
+func (m *marker) failed(row []schema.Value) []int {
+	marks, keys := row[0].Text, row[len(row)-len(m.keys):]
+	m.found = m.found[:0]
+	for i, s := range m.sieves {
+		if marks[i] == '1' && (s.listed == nil || s.listed[rule.TupleName(keys[s.keyFrom:s.keyTo])]) {
+			m.found = append(m.found, s.trial)
 		}
-		if failed.Checks = slices.Compact(failed.Checks); len(failed.Checks) == 0 {
-			return nil
+	}
+	m.found = slices.Compact(m.found)
+	return m.found
+}
+
+// rowMasker masks many rows of the same fields. It is safe for concurrent use.
+type rowMasker struct {
+	gate     *mask.Gate
+	operands []sqlexpr.Operand
+	// screens has an entry for each operand, which is nil where nothing is masked.
+	screens []func(schema.Value) bool
+}
+
+func newRowMasker(gate *mask.Gate, operands []sqlexpr.Operand, unmasked bool) rowMasker {
+	m := rowMasker{gate: gate, operands: operands, screens: make([]func(schema.Value) bool, len(operands))}
+	for i, operand := range operands {
+		if !unmasked {
+			m.screens[i] = gate.Screen(operand.Field.Name, operand.Presence().Type())
 		}
-		failed.Row = f.masked(values)
-		return f.FailedRows(failed)
-	})
+	}
+	return m
+}
+
+// asWritten is rule.AsWritten, but for the many values that it would only give back.
+func asWritten(field *schema.Field, value schema.Value) schema.Value {
+	if value.Type != schema.Text || field.Type == schema.Text {
+		return value
+	}
+	return rule.AsWritten(*field, value)
+}
+
+// mask gives a row as it was written, through the masking gate, in the room of an earlier one.
+func (m rowMasker) mask(earlier schema.Row, valueOf func(int) schema.Value) schema.Row {
+	row := earlier[:0]
+	for i, screen := range m.screens {
+		field := &m.operands[i].Field
+		value := asWritten(field, valueOf(i))
+		if screen != nil && screen(value) {
+			value.Text = strings.Clone(value.Text) // the gate may record it
+			value = m.gate.Value(field.Name, value)
+		}
+		row = append(row, schema.Cell{Field: field.Name, Value: value})
+	}
+	return row
+}
+
+// firstHidden gives the first field of a row whose value masking would change, or nil.
+func (m rowMasker) firstHidden(valueOf func(int) schema.Value) *schema.Field {
+	for i, screen := range m.screens {
+		if screen == nil {
+			continue
+		}
+		field := &m.operands[i].Field
+		if value := valueOf(i); screen(value) && m.gate.Hides(field.Name, asWritten(field, value)) {
+			return field
+		}
+	}
+	return nil
 }

@@ -62,6 +62,11 @@ type Request struct {
 	Partials func() ([]byte, error)
 	// FailedRows, if set, is given every row that fails a row check, tolerated ones included.
 	FailedRows func(FailedRow) error
+	// Unmasked gives FailedRows the values in the clear.
+	Unmasked bool
+	// Split, if set with FailedRows, is given every row instead, but for those on which SentBefore, if set, holds.
+	Split      *Split
+	SentBefore func(relation *source.Relation) sqlexpr.Expr
 	// Progress, if set, hears what the scan is doing now.
 	Progress func(step string)
 }
@@ -70,6 +75,8 @@ type Request struct {
 type Check struct {
 	Name string
 	Spec rule.Spec
+	// Lenient means that a Split holds its failing rows back only if the check fails.
+	Lenient bool
 	// Within narrows a row-local check to the rows that are new to it; nil, or a nil result, means all. Checks
 	// with different windows still share one read.
 	Within func(relation *source.Relation) sqlexpr.Expr

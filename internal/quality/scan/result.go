@@ -85,6 +85,8 @@ type FailedRow struct {
 	File   string
 	Line   int64
 	Checks []string
+	// BrokenLine is the text of a line that is no record, which only a Split gives. Its Row is all NULL.
+	BrokenLine string
 }
 
 // Record is a row's identity, with nothing in the clear.

@@ -98,6 +98,9 @@ func (r *run) run() (Result, error) {
 		}
 		result.Checks = append(result.Checks, checkResult)
 	}
+	if err := r.splitRows(result.Checks); err != nil {
+		return Result{}, err
+	}
 	for _, own := range []*reading{r.rowLocal, r.whole} {
 		damage, err := own.damage()
 		if err != nil {

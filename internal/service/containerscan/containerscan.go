@@ -52,6 +52,9 @@ type Request struct {
 	// Progress, if set, is told each step. FailedRows, if set, gets every failing row.
 	Progress   func(step string)
 	FailedRows func(scan.FailedRow) error
+	// Unmasked and Split are those of scan.Request.
+	Unmasked bool
+	Split    *scan.Split
 }
 
 // Past is what earlier scans left. Its zero value is a container that was never scanned.
@@ -104,6 +107,9 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		}
 	}
 	if err := s.judgeLoads(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.finishSplit(ctx); err != nil {
 		return nil, err
 	}
 	s.finish()

@@ -47,10 +47,15 @@ func passesOf(container schema.Container, only string) []pass {
 // runPass judges one pass, and adds its verdicts to the checks.
 func (s *scanner) runPass(ctx context.Context, p pass) error {
 	reads, err := s.planReads(ctx, p)
+	if err != nil {
+		return err
+	}
+	askForRows, err := s.planRows(ctx, p, reads)
 	if err != nil || len(reads) == 0 {
 		return err
 	}
 	request := s.scanRequest(p, reads)
+	askForRows(&request)
 	scanned, err := scan.Run(ctx, request)
 	if err != nil {
 		return err
@@ -90,7 +95,7 @@ func (s *scanner) runPass(ctx context.Context, p pass) error {
 func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 	settings, reader := s.Settings, s.reader(p)
 	request := s.baseScanRequest()
-	request.Files, request.FailedRows = p.files, s.FailedRows
+	request.Files = p.files
 	request.Locator = s.locator(p)
 	if *settings.Examples > 0 { // each record anomaly needs its row
 		request.Examples = max(*settings.Examples, *settings.MaxAnomalies)
@@ -103,7 +108,7 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 			request.Also = reader.Probe()
 		}
 		check := scan.Check{
-			Name: read.check.Name, Spec: read.check.Spec, Within: read.window.Within,
+			Name: read.check.Name, Spec: read.check.Spec, Within: read.window.Within, Lenient: isLenient(read.check.Check),
 			History: s.comparableHistory(read.check, p), Open: s.openRecords(read, p), Identities: s.Past.Identities,
 		}
 		if p.file != nil && s.Target.Container.Settings.Files == schema.EachFile {

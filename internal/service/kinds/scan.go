@@ -5,13 +5,10 @@ import (
 	"errors"
 
 	"github.com/assay-dq/assay/internal/base/lists"
-	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
-	"github.com/assay-dq/assay/internal/output/failedrows"
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/increment"
-	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/checkbook"
 	"github.com/assay-dq/assay/internal/service/containerscan"
@@ -73,7 +70,7 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	}
 	request.Resolve = inputs.WithCounts(request.Resolve)
 	request.Past.Damage = task.Unit.Summary.Damage
-	result, err := scanWithFailedRows(ctx, request, task.Run.Request.FailedRows, task.Session.Folders())
+	result, err := k.scanWritingRows(ctx, task, request)
 	if err != nil {
 		return nil, err
 	}
@@ -146,27 +143,6 @@ func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest sto
 	request.Checks = checks
 	request.Progress = func(step string) { task.Progress(operation.Scanning, step) }
 	return request
-}
-
-// scanWithFailedRows scans a container, and writes its failing rows to the folder unless that is nil.
-func scanWithFailedRows(ctx context.Context, request containerscan.Request, folder *failedrows.Folder, paths *mask.Folders) (*containerscan.Result, error) {
-	if folder == nil {
-		return containerscan.Run(ctx, request)
-	}
-	writer, err := folder.Begin(request.Target.Container, request.Local)
-	if err != nil {
-		return nil, err
-	}
-	defer writer.Close()
-	request.FailedRows = func(row scan.FailedRow) error {
-		row.File = paths.Mask(row.File)
-		return writer.Add(row)
-	}
-	result, err := containerscan.Run(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	return result, writer.Finish(ctx)
 }
 
 // Fail gives each selected check of the container the outcome error. If the container is gone, that is all of

@@ -111,9 +111,9 @@ type RunRequest struct {
 	Files []checkfile.File
 	// Layout is laid over the settings of each selected file pattern, and stays for later runs.
 	Layout schema.FileSettings
-	// FailedRows, if set, gets every failing row. It is not in Settings, so that neither the API nor a schedule
-	// can name a path.
-	FailedRows *failedrows.Folder
+	// FailedRows, if set, gets the failing and the passed rows. It is not in Settings, so that neither the API nor a
+	// schedule can name a path.
+	FailedRows *failedrows.Output
 	// Progress, if set, is told each step. It is never called from two goroutines at once.
 	Progress func(operation.Event)
 }

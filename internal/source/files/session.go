@@ -189,6 +189,7 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 		relation.Version = func(path string) string { return s.version(o, path) }
 		relation.Unchanged = func(path string) bool { return s.storage.Unchanged(o.byPath[path]) }
 	}
+	relation.Copier = s.copier(o)
 	relation.Member, relation.Standalone = s.members(ctx, c, relation), s.standalone
 	return relation, nil
 }
