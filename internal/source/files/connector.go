@@ -28,16 +28,15 @@ var Connector = source.Connector{
 	Open:     open,
 }
 
-func open(_ context.Context, settings source.Settings, env source.Env) (source.Source, error) {
+func open(ctx context.Context, settings source.Settings, env source.Env) (source.Source, error) {
 	storage, err := openFolder(settings[pathSetting])
 	if err != nil {
 		return nil, err
 	}
 	table, metadataFile, isIceberg := SplitMetadataPath(filepath.ToSlash(settings[pathSetting]))
 	if !isIceberg {
-		if table := enclosingTable(storage.root); storage.only == "" && table != "" {
-			return nil, problem.New(problem.Invalid, "%s is a part of a table, and may hold deleted rows", settings[pathSetting]).
-				WithCure("scan the table %s, and give its checks a filter", pattern.Escape(table))
+		if err := RefuseTablePart(ctx, storage); err != nil {
+			return nil, err
 		}
 		return New(storage, env), nil
 	}
@@ -45,22 +44,6 @@ func open(_ context.Context, settings source.Settings, env source.Env) (source.S
 		return nil, err
 	}
 	return NewIceberg(storage, storage.name, metadataFile, env), nil
-}
-
-// enclosingTable gives the Delta or Iceberg table whose data files a local folder holds, or "".
-func enclosingTable(folder string) string {
-	for parent := filepath.Dir(folder); parent != folder; folder, parent = parent, filepath.Dir(parent) {
-		if _, err := os.Stat(filepath.Join(parent, "_delta_log")); err == nil {
-			return parent
-		}
-		if filepath.Base(folder) != "data" {
-			continue
-		}
-		if metadata, _ := fs.Glob(os.DirFS(parent), "metadata/*.metadata.json"); len(metadata) > 0 {
-			return parent
-		}
-	}
-	return ""
 }
 
 // parsePath keeps the last link of a path, since one such as "latest" is meant to move.

@@ -28,6 +28,7 @@ type Storage interface {
 	Settled(file schema.File) bool
 	// Roots are the local folders and files, without links, that hold all that is fetched.
 	Roots() []string
+	Location() Location
 	Close() error
 }
 

@@ -4,6 +4,7 @@ package objectstore
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"net/url"
@@ -122,6 +123,9 @@ func (p provider) connect(ctx context.Context, settings source.Settings, env sou
 		return nil, err
 	case isIceberg:
 		return files.NewIceberg(s, path.Base(path.Join(settings[bucketSetting], table)), metadataFile, env), nil
+	}
+	if err := files.RefuseTablePart(ctx, s); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return files.New(s, env), nil
 }

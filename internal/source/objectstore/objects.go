@@ -3,6 +3,7 @@ package objectstore
 import (
 	"context"
 	"io"
+	"iter"
 	"strings"
 	"time"
 
@@ -32,6 +33,25 @@ func (s *store) objects() objectClient {
 		return azureObjects{client}
 	}
 	return portableObjects{s.bucket, s.tag}
+}
+
+// listObjects gives the objects whose keys start with a prefix, and asks for size of them at a time.
+func (s *store) listObjects(ctx context.Context, prefix string, size int) iter.Seq2[schema.File, error] {
+	return func(yield func(schema.File, error) bool) {
+		for token := blob.FirstPageToken; token != nil; {
+			page, next, err := s.objects().listPage(ctx, prefix, token, size)
+			if err != nil {
+				yield(schema.File{}, err)
+				return
+			}
+			for _, file := range page {
+				if !yield(file, nil) {
+					return
+				}
+			}
+			token = next
+		}
+	}
 }
 
 // portableObjects is the objectClient of any store that gocloud.dev drives.

@@ -275,6 +275,8 @@ func TestGCSOnDocumentedAnswers(t *testing.T) {
 			http.Error(w, `{"error": {"code": 403}}`, http.StatusForbidden)
 		case r.URL.Query().Get("alt") == "media":
 			fmt.Fprint(w, "n\n2\n")
+		case r.URL.Query().Get("prefix") != "in/":
+			fmt.Fprint(w, `{}`)
 		case r.URL.Query().Get("pageToken") == "":
 			fmt.Fprintf(w, `{"items": [`+object+`], "nextPageToken": "more"}`, 1)
 		default:

@@ -56,29 +56,26 @@ func (s *store) List(ctx context.Context) (files.Listing, error) {
 	prefix := s.settings[prefixSetting]
 	whole := path.Join(s.settings[bucketSetting], prefix)
 	listing := files.Listing{Root: path.Base(whole)}
-	for token := blob.FirstPageToken; token != nil; {
-		page, next, err := s.objects().listPage(ctx, s.folder(), token, pageSize)
+	for file, err := range s.listObjects(ctx, s.folder(), pageSize) {
 		if err != nil {
 			return files.Listing{}, s.explain(ctx, err)
 		}
-		for _, file := range page {
-			name := strings.TrimPrefix(file.Path, s.folder())
-			if name != "" && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
-				file.Path = name
-				listing.Files = append(listing.Files, file)
-			}
+		name := strings.TrimPrefix(file.Path, s.folder())
+		if name != "" && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
+			file.Path = name
+			listing.Files = append(listing.Files, file)
 		}
-		token = next
 	}
 	if len(listing.Files) > 0 || prefix == "" {
 		return listing, nil
 	}
-	page, _, err := s.objects().listPage(ctx, prefix, blob.FirstPageToken, 1)
-	if err != nil {
-		return files.Listing{}, s.explain(ctx, err)
-	}
-	if len(page) > 0 && page[0].Path == prefix {
-		file := page[0]
+	for file, err := range s.listObjects(ctx, prefix, 1) {
+		if err != nil {
+			return files.Listing{}, s.explain(ctx, err)
+		}
+		if file.Path != prefix { // an object of that very name would come first
+			break
+		}
 		file.Path, file.Tag = path.Base(prefix), singleMark+file.Tag
 		return files.Listing{Root: path.Base(path.Dir(whole)), Files: []schema.File{file}, Single: true}, nil
 	}

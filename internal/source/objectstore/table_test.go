@@ -3,12 +3,17 @@ package objectstore
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
 	"gocloud.dev/blob"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
 )
 
@@ -43,8 +48,10 @@ func checkTables(t *testing.T, connector source.Connector, bucket *blob.Bucket, 
 		"delta/_delta_log/00000000000000000004.checkpoint.x.json": []byte(`{"protocol": {"minReaderVersion": 3}} {"sidecar": {"path": "s.parquet"}}
 			{"metaData": {"schemaString": "{\"type\": \"struct\", \"fields\": [{\"name\": \"n\", \"type\": \"long\"}]}"}}`),
 		"delta/_delta_log/00000000000000000005.json": []byte(`{"remove": {"path": "a.parquet"}} {"add": {"path": "c.parquet"}}`),
-		"ice/data/a.parquet":                         parquet(t, "SELECT unnest([1, 20, 300]) n"),
-		"ice/data/d.parquet":                         parquet(t, "SELECT 's3://old/ice/data/a.parquet' file_path, 1 pos"),
+		"delta/day=1/hour=2/old.parquet":             parquet(t, "SELECT 4000 n"), "plain/data/a.parquet": parquet(t, "SELECT 9 n"),
+		"plain/metadata/notes.json": []byte("{}"),
+		"ice/data/a.parquet":        parquet(t, "SELECT unnest([1, 20, 300]) n"),
+		"ice/data/d.parquet":        parquet(t, "SELECT 's3://old/ice/data/a.parquet' file_path, 1 pos"),
 		"ice/metadata/m.avro": avroFile(t, `{"type": "record", "name": "e", "fields": [{"name": "status", "type": "int"}, {"name": "data_file", "type":
 			{"type": "record", "name": "f", "fields": [{"name": "content", "type": "int"}, {"name": "file_path", "type": "string"},
 			{"name": "file_format", "type": "string"}]}}]}`, entry(0, "data/a.parquet"), entry(1, "data/d.parquet")),
@@ -56,11 +63,38 @@ func checkTables(t *testing.T, connector source.Connector, bucket *blob.Bucket, 
 	}
 	for _, c := range []struct{ path, name, want string }{
 		{"", "delta", "320"}, {"/delta", "delta", "320"}, {"/ice/metadata/00001-a.metadata.json", "ice", "301"}, {"", "packed", "7"},
+		{"/delta/day=1/hour=2/old.parquet", "old", "4000"}, {"/plain/data", "a", "9"},
 	} {
 		v, err := open(t, connector, target("lake/tables"+c.path), t.TempDir())
 		must(t, err)
 		if got := v.ask(c.name, false); got != c.want {
 			t.Errorf("%s in tables%s gave %q, want %q", c.name, c.path, got, c.want)
+		}
+	}
+	for part, table := range map[string]string{"delta/day=1": "delta", "delta/day=1/hour=2": "delta", "ice/data": "ice"} {
+		_, err := open(t, connector, target("lake/tables/"+part), t.TempDir())
+		if !problem.Is(err, problem.Invalid) || !strings.Contains(err.Error(), "scan the table "+connector.Schemes[0]+"://lake/tables/"+table+"?") {
+			t.Errorf("tables/%s gave %v", part, err)
+		}
+	}
+}
+
+func TestFoldersAboveThatCannotBeListed(t *testing.T) {
+	for status, opens := range map[int]bool{http.StatusForbidden: true, http.StatusBadRequest: false} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if !strings.HasPrefix(r.URL.Query().Get("prefix"), "team/in") {
+				w.WriteHeader(status)
+				return
+			}
+			fmt.Fprint(w, "<ListBucketResult></ListBucketResult>")
+		}))
+		t.Cleanup(server.Close)
+		v, err := open(t, S3, "s3://lake/team/in?auth=anonymous&endpoint="+server.URL, "")
+		if (err == nil) != opens {
+			t.Errorf("the status %d above the prefix gave %v", status, err)
+		}
+		if err == nil {
+			must(t, v.Close())
 		}
 	}
 }

@@ -94,8 +94,8 @@ func Split(file string) (stem string, format Format) {
 // Unsupported gives the extension of a data file that Assay cannot read, and "" for any other file.
 func Unsupported(file string) string { return parseName(file).unread }
 
-// deltaLog is the folder that says which of a Delta table's files are current.
-const deltaLog = "_delta_log"
+// DeltaLog is the folder that says which of a Delta table's files are current.
+const DeltaLog = "_delta_log"
 
 // stateFile is Assay's own database, which may lie below a datastore's folder.
 const stateFile = "assay.db"
@@ -103,7 +103,7 @@ const stateFile = "assay.db"
 // IsIgnored reports whether a file or folder of this name is hidden, or a marker or a leftover of some tool.
 func IsIgnored(name string) bool {
 	return strings.HasPrefix(name, ".") || strings.HasPrefix(name, "~$") || name == "Thumbs.db" || name == stateFile ||
-		strings.HasPrefix(name, "_") && !strings.Contains(name, "=") && name != deltaLog
+		strings.HasPrefix(name, "_") && !strings.Contains(name, "=") && name != DeltaLog
 }
 
 // isProse recognises the notes that lie beside data.

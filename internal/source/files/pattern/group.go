@@ -113,7 +113,7 @@ func managedFolders(files []schema.File) map[string]lake.Format {
 	managed := map[string]lake.Format{}
 	for _, file := range files {
 		switch folder := path.Dir(file.Path); {
-		case path.Base(folder) == deltaLog:
+		case path.Base(folder) == DeltaLog:
 			managed[path.Dir(folder)] = lake.Delta
 		// A Delta table may keep Iceberg metadata too, which follows its log.
 		case path.Base(folder) == "metadata" && iceberg.IsMetadataFile(file.Path):

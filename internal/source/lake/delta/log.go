@@ -5,11 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/source/files/pattern"
 	"github.com/assay-dq/assay/internal/source/lake"
 )
 
 const (
-	logFolder     = "_delta_log"
+	logFolder     = pattern.DeltaLog
 	versionDigits = 20
 )
 
