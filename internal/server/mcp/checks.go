@@ -86,6 +86,6 @@ func (t tools) tryCheck(ctx context.Context, in checkTrial) (report.Check, error
 		return report.Check{}, err
 	}
 	check := report.NewCheck(spec.DefaultName(), spec, verdict)
-	check.Origin = string(store.Authored)
+	check.Origin, check.Message = string(store.Authored), inToolTerms.Replace(check.Message)
 	return check, nil
 }

@@ -102,9 +102,15 @@ func (t tools) getScan(ctx context.Context, in scanQuery) (scanResult, error) {
 	if operation.Status(result.Operation.Status).Ended() {
 		verdict = verdicts[result.ExitCode(false)]
 	}
+	troubled := result.Troubled()
+	for _, container := range troubled {
+		for i := range container.Checks {
+			container.Checks[i].SQL = "" // it can be longer than all the rest, and get_anomaly has it
+		}
+	}
 	return scanResult{
 		Verdict: verdict, Summary: result.Summary(), Operation: result.Operation, Notes: result.Notes,
-		Incidents: result.Incidents, Containers: result.Troubled(),
+		Incidents: result.Incidents, Containers: troubled,
 	}, nil
 }
 

@@ -13,8 +13,6 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
-	"gocloud.dev/blob"
-	"gocloud.dev/blob/azureblob"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
@@ -54,7 +52,7 @@ var AzureBlob = provider{
 	Choices: []string{credentialsAuth, cliAuth, instanceAuth, anonymousAuth},
 })
 
-func openAzure(ctx context.Context, settings source.Settings, env source.Env) (*blob.Bucket, error) {
+func openAzure(ctx context.Context, settings source.Settings, env source.Env) (objectClient, error) {
 	options := &container.ClientOptions{ClientOptions: azcore.ClientOptions{
 		Transport: &http.Client{Transport: newTransport(env)},
 		Retry:     policy.RetryOptions{MaxRetries: attempts - 1},
@@ -64,7 +62,7 @@ func openAzure(ctx context.Context, settings source.Settings, env source.Env) (*
 	if err != nil {
 		return nil, err
 	}
-	return azureblob.OpenBucket(ctx, client, nil)
+	return azureObjects{client}, nil
 }
 
 func azureClient(ctx context.Context, settings source.Settings, options *container.ClientOptions) (*container.Client, error) {

@@ -1,31 +1,26 @@
 package objectstore
 
 import (
-	"bytes"
 	"context"
-	"path"
-	"strconv"
 	"strings"
 
 	azureblob "github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
-	"gocloud.dev/blob"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 )
 
-// azureObjects uses Azure's own client, since gocloud.dev rewrites characters such as % in a name and would
-// ask for another blob.
+// azureObjects is the objectClient of a container of Azure Blob Storage.
 type azureObjects struct{ client *container.Client }
 
-func (a azureObjects) listPage(ctx context.Context, prefix string, token []byte, size int) (page []schema.File, next []byte, err error) {
+func (a azureObjects) listPage(ctx context.Context, prefix, token string, size int) (page []schema.File, next string, err error) {
 	options := &container.ListBlobsFlatOptions{Prefix: &prefix, MaxResults: new(int32(size)), Include: container.ListBlobsInclude{Metadata: true}}
-	if !bytes.Equal(token, blob.FirstPageToken) {
-		options.Marker = new(string(token))
+	if token != "" {
+		options.Marker = &token
 	}
 	answer, err := a.client.NewListBlobsFlatPager(options).NextPage(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	for _, item := range orZero(answer.Segment).BlobItems {
 		if isAzureFolder(item) {
@@ -37,10 +32,7 @@ func (a azureObjects) listPage(ctx context.Context, prefix string, token []byte,
 			Tag: strings.Trim(string(orZero(about.ETag)), `"`),
 		})
 	}
-	if marker := orZero(answer.NextMarker); marker != "" {
-		next = []byte(marker)
-	}
-	return page, next, nil
+	return page, orZero(answer.NextMarker), nil
 }
 
 // isAzureFolder tells the entry of a folder, which a hierarchical namespace lists like an empty file.
@@ -59,16 +51,6 @@ func (a azureObjects) readRange(ctx context.Context, key string, offset, length 
 	if err != nil {
 		return objectReader{}, err
 	}
-	size := orZero(answer.ContentLength)
-	if whole, err := strconv.ParseInt(path.Base(orZero(answer.ContentRange)), 10, 64); err == nil { // bytes 0-7/1234
-		size = whole
-	}
+	size := objectSize(orZero(answer.ContentRange), orZero(answer.ContentLength))
 	return objectReader{answer.Body, size, orZero(answer.LastModified)}, nil
-}
-
-func orZero[T any](pointer *T) (value T) {
-	if pointer != nil {
-		value = *pointer
-	}
-	return value
 }

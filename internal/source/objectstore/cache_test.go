@@ -60,7 +60,7 @@ func diskUse(dir string) (bytes int64) {
 }
 
 func TestTheLimitHoldsDuringAnOperation(t *testing.T) {
-	bucket, fetched, secret, target := newAzureLake(t)
+	client, fetched, secret, target := newAzureLake(t)
 	part := parquet(t, "SELECT 1 n, md5(i::VARCHAR) h FROM range(5000) t(i)")
 	text := []byte("n,h\n" + strings.Repeat("1,"+strings.Repeat("h", len(part)/5000-3)+"\n", 5000))
 	for _, key := range strings.Fields("a_1.parquet a_2.parquet b_1.parquet b_2.parquet c_1.csv c_2.csv d_1.parquet d_2.parquet d_3.parquet d_4.parquet") {
@@ -68,7 +68,8 @@ func TestTheLimitHoldsDuringAnOperation(t *testing.T) {
 		if filepath.Ext(key) == ".csv" {
 			content = text
 		}
-		must(t, bucket.WriteAll(t.Context(), key, content, nil))
+		_, err := client.NewBlockBlobClient(key).UploadBuffer(t.Context(), content, nil)
+		must(t, err)
 	}
 	limit, dir := int64(len(part)*7/2), t.TempDir()
 	t.Setenv(limitVariable, fmt.Sprint(limit))

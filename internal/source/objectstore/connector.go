@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"gocloud.dev/blob"
-
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
@@ -41,9 +39,7 @@ type provider struct {
 	place func(address *url.URL, settings source.Settings)
 	// identity names the settings, besides the endpoint, without which a bucket's name is not unique.
 	identity []string
-	open     func(ctx context.Context, settings source.Settings, env source.Env) (*blob.Bucket, error)
-	// tag gives what changes whenever a listed object does.
-	tag func(*blob.ListObject) string
+	open     func(ctx context.Context, settings source.Settings, env source.Env) (objectClient, error)
 	// answer gives the status and the error code with which the store refused a request, or 0.
 	answer func(error) (status int, code string)
 	// signIn says how to give credentials, and right what they must allow.
@@ -136,16 +132,13 @@ func (p provider) openStore(ctx context.Context, settings source.Settings, env s
 		return nil, err
 	}
 	s := &store{provider: p, settings: settings, changed: map[string]bool{}}
-	if s.bucket, err = p.open(ctx, settings, env); err != nil {
-		return nil, s.explain(ctx, err)
-	}
-	if _, _, err = s.objects().listPage(ctx, s.folder(), blob.FirstPageToken, 1); err != nil {
-		err = s.explain(ctx, err)
-	} else {
-		s.cache, err = openCache(env.CacheDir)
+	if s.objects, err = p.open(ctx, settings, env); err == nil {
+		_, _, err = s.objects.listPage(ctx, s.folder(), "", 1)
 	}
 	if err != nil {
-		_ = s.bucket.Close() // the first error says more
+		return nil, s.explain(ctx, err)
+	}
+	if s.cache, err = openCache(env.CacheDir); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -25,7 +25,7 @@ func (s *store) ListFolder(ctx context.Context, folder string) ([]schema.File, e
 	if folder == ".." || strings.HasPrefix(folder, "../") {
 		return nil, nil
 	}
-	below := &store{provider: s.provider, bucket: s.bucket, settings: withPrefix(s.settings, path.Join(s.folder(), folder))}
+	below := &store{provider: s.provider, objects: s.objects, settings: withPrefix(s.settings, path.Join(s.folder(), folder))}
 	listing, err := below.List(ctx)
 	if err != nil || listing.Single {
 		return nil, err

@@ -1,25 +1,24 @@
 package objectstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
-	"strconv"
+	"net/url"
 
-	"cloud.google.com/go/storage"
-	"gocloud.dev/blob"
-	"gocloud.dev/blob/gcsblob"
+	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/oauth2"
-	"google.golang.org/api/googleapi"
-	"google.golang.org/api/option"
 
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/googleauth"
 )
 
 const (
-	gcsTitle  = "Google Cloud Storage"
-	gcsSignIn = "set GOOGLE_APPLICATION_CREDENTIALS or run gcloud auth application-default login, " +
+	gcsTitle    = "Google Cloud Storage"
+	gcsEndpoint = "https://storage.googleapis.com"
+	gcsScope    = "https://www.googleapis.com/auth/devstorage.read_only"
+	gcsSignIn   = "set GOOGLE_APPLICATION_CREDENTIALS or run gcloud auth application-default login, " +
 		"or add ?auth=instance for the machine's service account or ?auth=anonymous for a public bucket"
 )
 
@@ -30,7 +29,6 @@ var GCS = provider{
 		Settings: []source.Setting{{Name: "key", Hint: "the JSON key of a service account, or GOOGLE_APPLICATION_CREDENTIALS", Secret: true}},
 	},
 	open:   openGCS,
-	tag:    gcsTag,
 	answer: gcsAnswer,
 	signIn: gcsSignIn,
 	right:  "the role Storage Object Viewer",
@@ -39,44 +37,30 @@ var GCS = provider{
 	Choices: []string{credentialsAuth, instanceAuth, anonymousAuth},
 })
 
-func openGCS(ctx context.Context, settings source.Settings, env source.Env) (*blob.Bucket, error) {
+func openGCS(ctx context.Context, settings source.Settings, env source.Env) (objectClient, error) {
 	ctx = context.WithoutCancel(ctx) // tokens are renewed under it for as long as the source is open
-	web := &http.Client{Transport: newTransport(env)}
+	retrying := retryablehttp.NewClient()
+	retrying.HTTPClient.Transport, retrying.RetryMax = newTransport(env), attempts-1
+	retrying.Logger, retrying.ErrorHandler = nil, retryablehttp.PassthroughErrorHandler
+	web := retrying.StandardClient()
 	if settings[authSetting] != anonymousAuth {
-		tokens, err := googleauth.Tokens(ctx, settings["key"], settings[authSetting] == instanceAuth, storage.ScopeReadOnly)
+		tokens, err := googleauth.Tokens(ctx, settings["key"], settings[authSetting] == instanceAuth, gcsScope)
 		if err != nil {
 			return nil, noCredentials(gcsTitle, err.Error(), gcsSignIn)
 		}
 		web.Transport = &oauth2.Transport{Source: tokens, Base: web.Transport}
 	}
-	// The client signs its own requests. Without being told so, the library looks for credentials at the metadata address.
-	options := []option.ClientOption{option.WithHTTPClient(web), option.WithoutAuthentication(), storage.WithJSONReads()}
-	if endpoint := settings[endpointSetting]; endpoint != "" {
-		options = append(options, option.WithEndpoint(endpoint+"/storage/v1/"))
-	}
-	client, err := storage.NewClient(ctx, options...)
-	if err != nil {
-		return nil, err
-	}
-	client.SetRetry(storage.WithMaxAttempts(attempts))
-	return gcsblob.OpenBucket(ctx, nil, settings[bucketSetting], &gcsblob.Options{Client: client})
-}
-
-func gcsTag(object *blob.ListObject) string {
-	var listed storage.ObjectAttrs
-	object.As(&listed)
-	return strconv.FormatInt(listed.Generation, 36)
+	endpoint := cmp.Or(settings[endpointSetting], gcsEndpoint)
+	objectsURL := endpoint + "/storage/v1/b/" + url.PathEscape(settings[bucketSetting]) + "/o"
+	return gcsObjects{client: web, objectsURL: objectsURL, userAgent: env.Tag}, nil
 }
 
 func gcsAnswer(err error) (status int, code string) {
-	if refusal, ok := errors.AsType[*googleapi.Error](err); ok {
-		return refusal.Code, ""
+	if refusal, ok := errors.AsType[gcsStatusError](err); ok {
+		return int(refusal), ""
 	}
 	if refusal, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		return http.StatusUnauthorized, refusal.ErrorCode
-	}
-	if errors.Is(err, storage.ErrBucketNotExist) || errors.Is(err, storage.ErrObjectNotExist) {
-		return http.StatusNotFound, ""
 	}
 	return 0, ""
 }

@@ -2,22 +2,22 @@ package objectstore
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"iter"
-	"strings"
+	"path"
+	"strconv"
 	"time"
-
-	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
-	"gocloud.dev/blob"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // objectClient lists and reads the objects of a bucket.
 type objectClient interface {
-	// listPage gives objects with their whole key as the path. The tokens are as in blob.Bucket.ListPage.
-	listPage(ctx context.Context, prefix string, token []byte, size int) (page []schema.File, next []byte, err error)
-	// readRange reads to the end when length is negative.
+	// listPage gives objects with their whole key as the path. The token is empty for the first page, and next is
+	// empty after the last. Any page may hold fewer than size objects, or none.
+	listPage(ctx context.Context, prefix, token string, size int) (page []schema.File, next string, err error)
+	// readRange reads the whole object when length is negative.
 	readRange(ctx context.Context, key string, offset, length int64) (objectReader, error)
 }
 
@@ -28,18 +28,11 @@ type objectReader struct {
 	modified time.Time
 }
 
-func (s *store) objects() objectClient {
-	if client := (*container.Client)(nil); s.bucket.As(&client) {
-		return azureObjects{client}
-	}
-	return portableObjects{s.bucket, s.tag}
-}
-
 // listObjects gives the objects whose keys start with a prefix, and asks for size of them at a time.
 func (s *store) listObjects(ctx context.Context, prefix string, size int) iter.Seq2[schema.File, error] {
 	return func(yield func(schema.File, error) bool) {
-		for token := blob.FirstPageToken; token != nil; {
-			page, next, err := s.objects().listPage(ctx, prefix, token, size)
+		for token, more := "", true; more; more = token != "" {
+			page, next, err := s.objects.listPage(ctx, prefix, token, size)
 			if err != nil {
 				yield(schema.File{}, err)
 				return
@@ -54,24 +47,21 @@ func (s *store) listObjects(ctx context.Context, prefix string, size int) iter.S
 	}
 }
 
-// portableObjects is the objectClient of any store that gocloud.dev drives.
-type portableObjects struct {
-	bucket *blob.Bucket
-	tag    func(*blob.ListObject) string
+func rangeHeader(offset, length int64) string {
+	return fmt.Sprintf("bytes=%d-%d", offset, offset+length-1)
 }
 
-func (p portableObjects) listPage(ctx context.Context, prefix string, token []byte, size int) (page []schema.File, next []byte, err error) {
-	listed, next, err := p.bucket.ListPage(ctx, token, size, &blob.ListOptions{Prefix: prefix})
-	for _, object := range listed {
-		page = append(page, schema.File{Path: object.Key, Size: object.Size, Modified: object.ModTime.UTC(), Tag: strings.Trim(p.tag(object), `"`)})
+// objectSize reads the size of the whole object from a Content-Range such as "bytes 0-7/1234", if the answer has one.
+func objectSize(contentRange string, contentLength int64) int64 {
+	if size, err := strconv.ParseInt(path.Base(contentRange), 10, 64); err == nil {
+		return size
 	}
-	return page, next, err
+	return contentLength
 }
 
-func (p portableObjects) readRange(ctx context.Context, key string, offset, length int64) (objectReader, error) {
-	reader, err := p.bucket.NewRangeReader(ctx, key, offset, length, nil)
-	if err != nil {
-		return objectReader{}, err
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
 	}
-	return objectReader{reader, reader.Size(), reader.ModTime()}, nil
+	return value
 }

@@ -1,6 +1,7 @@
 package objectstore
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -15,7 +16,6 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"gocloud.dev/blob"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -29,7 +29,7 @@ import (
 // TestMain keeps the tests from the credentials and the stores of whoever runs them.
 func TestMain(m *testing.M) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "AZURE_") || name == "STORAGE_EMULATOR_HOST" {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasPrefix(name, "AZURE_") {
 			_ = os.Unsetenv(name)
 		}
 	}
@@ -152,15 +152,18 @@ func (v *visit) versions(name string) (all []string) {
 	return all
 }
 
+// putFunc stores an object in the bucket "lake".
+type putFunc func(key string, content []byte) error
+
 // checkStore holds a connector to what all stores must do. Target gives the URL of a path with a secret.
-func checkStore(t *testing.T, connector source.Connector, bucket *blob.Bucket, fetched *atomic.Int64, secret string, target func(path, secret string) string) {
+func checkStore(t *testing.T, connector source.Connector, put putFunc, fetched *atomic.Int64, secret string, target func(path, secret string) string) {
 	large := parquet(t, "SELECT i n, md5(i::VARCHAR) h FROM range(20000) t(i)")
-	put := func(key string, content []byte) error { return bucket.WriteAll(t.Context(), key, content, nil) }
 	var uploads errgroup.Group
 	uploads.SetLimit(4)
 	for key, content := range map[string][]byte{
 		"in/events/day=1/part-0.parquet": large, "in/events/day=2/part-0.parquet": large, "in/events/_SUCCESS": nil, "in/_tmp/a.csv": nil,
 		"in/order list_1.csv": []byte("n\n1\n"), "in/order list_2.csv": []byte("n\n2\n"), "inner/other.csv": []byte("n\n7\n"),
+		"odd%/at=10%3A00 +#?/part-0.csv": []byte("n\n8\n"), "odd%/at=__0x25__/part-0.csv": []byte("n\n9\n"),
 	} {
 		uploads.Go(func() error { return put(key, content) })
 	}
@@ -174,8 +177,8 @@ func checkStore(t *testing.T, connector source.Connector, bucket *blob.Bucket, f
 	}
 	expect := func(what, got, want string, maxBytes int) {
 		t.Helper()
-		if bytes := fetched.Swap(0); got != want || bytes > int64(maxBytes) {
-			t.Errorf("%s gave %s for %d bytes, want %s for at most %d", what, got, bytes, want, maxBytes)
+		if read := fetched.Swap(0); got != want || read > int64(maxBytes) {
+			t.Errorf("%s gave %s for %d bytes, want %s for at most %d", what, got, read, want, maxBytes)
 		}
 	}
 	listed := begin("lake/in/")
@@ -191,6 +194,8 @@ func checkStore(t *testing.T, connector source.Connector, bucket *blob.Bucket, f
 		t.Errorf("replacing the second object took the versions from %x to %x", before, after)
 	}
 	expect("one object", begin("lake/inner/other.csv").ask("other", false), "7", 4)
+	odd := begin("lake/odd%")
+	expect("keys that need escaping", odd.ask(odd.containers[0].Name, false), "17", 8)
 
 	must(t, put("in/order list_2.csv", []byte("n\n6\n")))
 	running := begin("lake/in")
@@ -218,18 +223,20 @@ func TestS3OnSeaweedFS(t *testing.T) {
 	must(t, err)
 	bucket, err := openS3(t.Context(), settings, source.Env{})
 	must(t, err)
-	defer bucket.Close()
-	var client *s3.Client
-	bucket.As(&client)
+	client := bucket.(s3Objects).client
+	put := func(key string, content []byte) error {
+		_, err := client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: new("lake"), Key: &key, Body: bytes.NewReader(content)})
+		return err
+	}
 	_, err = client.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new("lake")})
 	must(t, err)
-	checkStore(t, S3, bucket, fetched, server.Secret, target)
-	checkTables(t, S3, bucket, func(path string) string { return target(path, server.Secret) })
+	checkStore(t, S3, put, fetched, server.Secret, target)
+	checkTables(t, S3, put, func(path string) string { return target(path, server.Secret) })
 
 	var uploads errgroup.Group
 	uploads.SetLimit(8)
 	for i := range pageSize + 1 {
-		uploads.Go(func() error { return bucket.WriteAll(t.Context(), fmt.Sprintf("many/t_%d.csv", i), nil, nil) })
+		uploads.Go(func() error { return put(fmt.Sprintf("many/t_%d.csv", i), nil) })
 	}
 	must(t, uploads.Wait())
 	v, err := open(t, S3, target("lake/many", server.Secret), "")
@@ -241,7 +248,7 @@ func TestS3OnSeaweedFS(t *testing.T) {
 }
 
 // newAzureLake makes the empty container "lake" on a server of its own.
-func newAzureLake(t *testing.T) (bucket *blob.Bucket, fetched *atomic.Int64, secret string, target func(path, secret string) string) {
+func newAzureLake(t *testing.T) (client *container.Client, fetched *atomic.Int64, secret string, target func(path, secret string) string) {
 	server := testengine.Azurite(t)
 	endpoint, fetched := meter(t, server.Endpoint)
 	target = func(path, secret string) string {
@@ -249,49 +256,23 @@ func newAzureLake(t *testing.T) (bucket *blob.Bucket, fetched *atomic.Int64, sec
 	}
 	settings, err := AzureBlob.Parse(target("lake", server.Secret) + "&auth=credentials")
 	must(t, err)
-	bucket, err = openAzure(t.Context(), settings, source.Env{})
+	bucket, err := openAzure(t.Context(), settings, source.Env{})
 	must(t, err)
-	t.Cleanup(func() { bucket.Close() })
-	var client *container.Client
-	bucket.As(&client)
+	client = bucket.(azureObjects).client
 	_, err = client.Create(t.Context(), nil)
 	must(t, err)
-	return bucket, fetched, server.Secret, target
+	return client, fetched, server.Secret, target
 }
 
 func TestAzureBlobOnAzurite(t *testing.T) {
 	t.Parallel()
-	bucket, fetched, secret, target := newAzureLake(t)
-	checkStore(t, AzureBlob, bucket, fetched, secret, target)
-	checkTables(t, AzureBlob, bucket, func(path string) string { return target(path, secret) })
-}
-
-// No server of Google's can be had, so this one answers as its JSON API is documented to.
-func TestGCSOnDocumentedAnswers(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		const object = `{"name": "in/t_%d.csv", "size": "4", "generation": "7", "updated": "2026-01-01T00:00:00Z"}`
-		switch {
-		case strings.Contains(r.URL.Path, "/b/closed/"):
-			http.Error(w, `{"error": {"code": 403}}`, http.StatusForbidden)
-		case r.URL.Query().Get("alt") == "media":
-			fmt.Fprint(w, "n\n2\n")
-		case r.URL.Query().Get("prefix") != "in/":
-			fmt.Fprint(w, `{}`)
-		case r.URL.Query().Get("pageToken") == "":
-			fmt.Fprintf(w, `{"items": [`+object+`], "nextPageToken": "more"}`, 1)
-		default:
-			fmt.Fprintf(w, `{"items": [`+object+`]}`, 2)
-		}
-	}))
-	defer server.Close()
-	v, err := open(t, GCS, "gs://lake/in?auth=anonymous&endpoint="+server.URL, "")
-	must(t, err)
-	if got := v.ask("t", false); got != "4" {
-		t.Errorf("the sum is %s", got)
+	client, fetched, secret, target := newAzureLake(t)
+	put := func(key string, content []byte) error {
+		_, err := client.NewBlockBlobClient(key).UploadBuffer(t.Context(), content, nil)
+		return err
 	}
-	if _, err := open(t, GCS, "gs://closed?auth=anonymous&endpoint="+server.URL, ""); !problem.Is(err, problem.Forbidden) {
-		t.Errorf("got %v", err)
-	}
+	checkStore(t, AzureBlob, put, fetched, secret, target)
+	checkTables(t, AzureBlob, put, func(path string) string { return target(path, secret) })
 }
 
 func TestWithoutCredentialsNothingIsAsked(t *testing.T) {

@@ -14,12 +14,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/feature/ec2/imds"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/logging"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
-	"gocloud.dev/blob"
-	"gocloud.dev/blob/s3blob"
 
 	"github.com/assay-dq/assay/internal/source"
 )
@@ -47,7 +44,6 @@ var S3 = provider{
 		settings["secret_access_key"], _ = address.User.Password()
 	},
 	open:   openS3,
-	tag:    s3Tag,
 	answer: s3Answer,
 	signIn: s3SignIn,
 	right:  "s3:ListBucket and s3:GetObject, or add ?requester_pays=true if the bucket charges its readers",
@@ -56,7 +52,7 @@ var S3 = provider{
 	Choices: []string{credentialsAuth, instanceAuth, anonymousAuth},
 })
 
-func openS3(ctx context.Context, settings source.Settings, env source.Env) (*blob.Bucket, error) {
+func openS3(ctx context.Context, settings source.Settings, env source.Env) (objectClient, error) {
 	cfg, err := awsConfig(ctx, settings, env)
 	if err != nil {
 		return nil, noCredentials(s3Title, err.Error(), s3SignIn)
@@ -80,7 +76,7 @@ func openS3(ctx context.Context, settings source.Settings, env source.Env) (*blo
 			client = newClient(refusal.Response.Header.Get("X-Amz-Bucket-Region"))
 		}
 	}
-	return s3blob.OpenBucket(ctx, client, name, nil)
+	return s3Objects{client, name}, nil
 }
 
 func awsConfig(ctx context.Context, settings source.Settings, env source.Env) (aws.Config, error) {
@@ -120,12 +116,6 @@ func newS3Retryer() aws.Retryer {
 		o.MaxAttempts = attempts
 		o.Retryables = append(o.Retryables, retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
 	})
-}
-
-func s3Tag(object *blob.ListObject) string {
-	var listed types.Object
-	object.As(&listed)
-	return aws.ToString(listed.ETag)
 }
 
 func s3Answer(err error) (status int, code string) {

@@ -14,9 +14,6 @@ import (
 	"strings"
 	"sync"
 
-	"gocloud.dev/blob"
-	"gocloud.dev/gcerrors"
-
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source"
@@ -30,7 +27,7 @@ const pageSize = 1000
 type store struct {
 	provider
 	settings source.Settings
-	bucket   *blob.Bucket
+	objects  objectClient
 	cache    *cache
 
 	mu sync.Mutex
@@ -122,7 +119,7 @@ func (s *store) Footer(ctx context.Context, file schema.File) (string, error) {
 }
 
 func (s *store) copyRange(ctx context.Context, into io.Writer, file schema.File, offset, length int64) error {
-	object, err := s.objects().readRange(ctx, s.key(file), offset, length)
+	object, err := s.objects.readRange(ctx, s.key(file), offset, length)
 	if err != nil {
 		return s.explainObject(ctx, err)
 	}
@@ -148,12 +145,12 @@ func (*store) Settled(file schema.File) bool { return strings.TrimPrefix(file.Ta
 
 func (s *store) Roots() []string { return []string{s.cache.inUse.Dir} }
 
-func (s *store) Close() error { return errors.Join(s.bucket.Close(), s.cache.close()) }
+func (s *store) Close() error { return s.cache.close() }
 
 // explainObject keeps what is wrong with one object from failing the others.
 func (s *store) explainObject(ctx context.Context, err error) error {
 	switch status, code := s.answer(err); {
-	case status == http.StatusNotFound, status == http.StatusRequestedRangeNotSatisfiable, gcerrors.Code(err) == gcerrors.NotFound:
+	case status == http.StatusNotFound, status == http.StatusRequestedRangeNotSatisfiable:
 		return problem.New(problem.Unreadable, "it was removed or replaced after it was listed").WithCure("run again once its writer has finished")
 	case code == "InvalidObjectState", code == "BlobArchived":
 		return problem.New(problem.Unreadable, "it is archived").WithCure("restore it, or leave it out with a glob")

@@ -11,7 +11,6 @@ import (
 
 	"github.com/twmb/avro"
 	"github.com/twmb/avro/ocf"
-	"gocloud.dev/blob"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source"
@@ -30,7 +29,7 @@ func avroFile(t *testing.T, schema string, records ...map[string]any) []byte {
 
 // checkTables reads a Delta table whose checkpoint has a hidden sidecar, an Iceberg table with a position delete, and a
 // zip archive of Avro.
-func checkTables(t *testing.T, connector source.Connector, bucket *blob.Bucket, target func(path string) string) {
+func checkTables(t *testing.T, connector source.Connector, put putFunc, target func(path string) string) {
 	var archive bytes.Buffer
 	packer := zip.NewWriter(&archive)
 	member, err := packer.Create("packed.avro")
@@ -59,7 +58,7 @@ func checkTables(t *testing.T, connector source.Connector, bucket *blob.Bucket, 
 			"schema": {"type": "struct", "fields": [{"id": 1, "name": "n", "type": "long"}]},
 			"snapshots": [{"snapshot-id": 1, "manifests": ["s3://old/ice/metadata/m.avro"]}]}`),
 	} {
-		must(t, bucket.WriteAll(t.Context(), "tables/"+key, content, nil))
+		must(t, put("tables/"+key, content))
 	}
 	for _, c := range []struct{ path, name, want string }{
 		{"", "delta", "320"}, {"/delta", "delta", "320"}, {"/ice/metadata/00001-a.metadata.json", "ice", "301"}, {"", "packed", "7"},

@@ -10,16 +10,13 @@ import (
 	"testing"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blockblob"
-	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
 func TestAzureNamesAndFolders(t *testing.T) {
 	t.Parallel()
-	bucket, _, secret, target := newAzureLake(t)
-	var client *container.Client
-	bucket.As(&client)
+	client, _, secret, target := newAzureLake(t)
 	put := func(name, content string, metadata map[string]*string) {
 		_, err := client.NewBlockBlobClient(name).UploadBuffer(t.Context(), []byte(content), &blockblob.UploadBufferOptions{Metadata: metadata})
 		must(t, err)
