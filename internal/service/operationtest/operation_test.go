@@ -230,7 +230,12 @@ func TestAConflictWithRecoveryOnAStandbyIsRetried(t *testing.T) {
 		if strings.Contains(event.Step, "example") {
 			once.Do(func() {
 				db.Exec(t, `ALTER TABLE events ADD note text; UPDATE events SET v = -1 WHERE id = 3`)
-				eventually(t, "the replay", func() bool { return w.db.Text(t, `SELECT count(*) FROM events WHERE v < 0`) == "2" })
+				eventually(t, "the replay", func() bool {
+					var negative int
+					// The replay cancels this query too, if it comes in its way.
+					err := w.db.DB.QueryRowContext(w.ctx, `SELECT count(*) FROM events WHERE v < 0`).Scan(&negative)
+					return err == nil && negative == 2
+				})
 			})
 		}
 	})
