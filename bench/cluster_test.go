@@ -27,14 +27,16 @@ type cluster struct {
 	start     func(ctx context.Context, large bool) (*testengine.Server, error)
 	// mount makes a schema over folders of orders and of customers, and returns its target.
 	mount func(b *testing.B, server, schema, orders, customers string) string
+	// target is the most time that a scan should take, as a multiple of the floor's.
+	target float64
 }
 
 func BenchmarkTwentyOnTrino(b *testing.B) {
-	cluster{trino.Connector, testengine.StartTrino, mountOnTrino}.measure(b)
+	cluster{trino.Connector, testengine.StartTrino, mountOnTrino, 1}.measure(b)
 }
 
 func BenchmarkTwentyOnSpark(b *testing.B) {
-	cluster{spark.Connector, testengine.StartSpark, mountOnSpark}.measure(b)
+	cluster{spark.Connector, testengine.StartSpark, mountOnSpark, 1.5}.measure(b)
 }
 
 func (c cluster) measure(b *testing.B) {
@@ -54,7 +56,7 @@ func (c cluster) measure(b *testing.B) {
 	}
 	scan, ratio, words := race(b, 3, large, func() run { return c.floor(b, large) })
 	record("Twenty checks, 5 million rows, "+c.connector.Title, fmt.Sprintf("%s (%.0f MB on a tenth of the rows)", words, few.peakMB),
-		"1.5 times, 200 MB", ratio <= 1.5 && scan.peakMB < 200)
+		fmt.Sprintf("%.1f times, 200 MB", c.target), ratio <= c.target && scan.peakMB < 200)
 }
 
 // alone puts a file in a folder of its own, which is what an external table reads.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/go-sql-driver/mysql"
+
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
@@ -47,6 +49,21 @@ func ordersPostgres(b *testing.B, rows int) *testengine.Database {
 		fmt.Sprintf(`\copy customers FROM '%s/customers.csv' CSV HEADER`, folder),
 		"VACUUM ANALYZE")
 	return db
+}
+
+// loadOrders makes the two tables in MySQL or MariaDB, analysed and without indexes.
+func loadOrders(b *testing.B, db *testengine.Database, rows int) {
+	b.Helper()
+	load := func(table, columns string) {
+		file := filepath.Join(ordersFolder(b, "csv", rows), table+".csv")
+		mysql.RegisterLocalFile(file)
+		db.Exec(b, "LOAD DATA LOCAL INFILE '"+file+"' INTO TABLE "+table+" FIELDS TERMINATED BY ',' IGNORE 1 LINES "+columns)
+		db.Exec(b, "ANALYZE TABLE "+table)
+	}
+	db.Exec(b, "SET GLOBAL local_infile = 1; CREATE TABLE customers (id bigint, name text); CREATE TABLE orders "+fmt.Sprintf(ordersColumns, "datetime"))
+	load("customers", "")
+	load("orders", `(id, @customer, status, amount, discount, quantity, email, country, sku, ordered_at, @shipped, @note)
+		SET customer_id = nullif(@customer, ''), shipped_at = nullif(@shipped, ''), note = nullif(@note, '')`)
 }
 
 // psql sends each command in turn, and prints each value as "column<TAB>value".

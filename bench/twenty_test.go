@@ -16,6 +16,8 @@ import (
 //go:embed floor.sql
 var floorSQL string
 
+var patternCall = regexp.MustCompile(`regexp_matches\((\w+), ('[^']*')\)`)
+
 // floorQueries are the floor's two statements.
 func floorQueries() []string {
 	return slices.DeleteFunc(strings.Split(floorSQL, ";\n"), func(query string) bool { return strings.TrimSpace(query) == "" })
@@ -71,15 +73,15 @@ func BenchmarkTwentyOnFiles(b *testing.B) {
 		rows, times  int
 		target       float64
 	}{
-		{"5 million rows, Parquet", "parquet", 5_000_000, 5, 0.7},
-		{"5 million rows, CSV", "csv", 5_000_000, 3, 0.7},
+		{"5 million rows, Parquet", "parquet", 5_000_000, 5, 0.45},
+		{"5 million rows, CSV", "csv", 5_000_000, 3, 0.35},
 		{"1,000 rows, Parquet", "parquet", 1000, 15, 0.5},
 		{"1,000 rows, CSV", "csv", 1000, 15, 0.5},
 	} {
 		b.Run(fmt.Sprint(work.format, work.rows), func(b *testing.B) {
 			folder := ordersFolder(b, work.format, work.rows)
 			scan, ratio, words := race(b, work.times, folder, func() run { return floorOnFiles(b, folder, work.format) })
-			record("Twenty checks, "+work.name, words, fmt.Sprintf("%.1f times, 500 MB", work.target), ratio <= work.target && scan.peakMB < 500)
+			record("Twenty checks, "+work.name, words, fmt.Sprintf("%.2f times, 500 MB", work.target), ratio <= work.target && scan.peakMB < 500)
 		})
 	}
 }
@@ -88,11 +90,57 @@ func BenchmarkTwentyOnPostgres(b *testing.B) {
 	const rows = 2_000_000
 	db := ordersPostgres(b, rows)
 	queries := floorQueries()
-	queries[0] = regexp.MustCompile(`regexp_matches\((\w+), ('[^']*')\)`).ReplaceAllString(queries[0], "($1 ~ $2)")
+	queries[0] = patternCall.ReplaceAllString(queries[0], "($1 ~ $2)")
 	scan, ratio, words := race(b, 3, db.URL, func() run { return psql(b, db, queries...) })
 	reads := tableReads(b, db, rows, func() { scanTwenty(b, db.URL) })
 	record("Twenty checks, 2 million rows, PostgreSQL", fmt.Sprintf("%s, %.1f reads", words, reads),
-		"1.0 times, 150 MB, 4 reads", ratio <= 1 && scan.peakMB < 150 && reads <= 4)
+		"0.55 times, 150 MB, 2 reads", ratio <= 0.55 && scan.peakMB < 150 && reads < 2.05)
+}
+
+func BenchmarkTwentyOnMySQL(b *testing.B) {
+	for name, start := range map[string]func(testing.TB) *testengine.Database{"MySQL": testengine.MySQL, "MariaDB": testengine.MariaDB} {
+		b.Run(name, func(b *testing.B) {
+			db := start(b)
+			loadOrders(b, db, 1_000_000)
+			scan, ratio, words := race(b, 3, db.URL, func() run { return floorOnMySQL(b, db) })
+			record("Twenty checks, 1 million rows, "+name, words, "1.0 times, 150 MB", ratio <= 1 && scan.peakMB < 150)
+		})
+	}
+}
+
+// floorOnMySQL times only the two queries, on a connection that is already open.
+func floorOnMySQL(b *testing.B, db *testengine.Database) (floor run) {
+	b.Helper()
+	words := strings.NewReplacer(`\.`, "[.]", "AS TIMESTAMP", "AS DATETIME", "AS key", "AS `key`", "length(", "char_length(")
+	start := time.Now()
+	for _, query := range floorQueries() {
+		query = regexp.MustCompile(`count\(\*\) FILTER \(WHERE (.*)\) AS`).ReplaceAllString(query, "count(CASE WHEN $1 THEN 1 END) AS")
+		query = patternCall.ReplaceAllString(query, "($1 REGEXP $2)")
+		floor.stdout = append(floor.stdout, namedValues(b, db, words.Replace(query))...)
+	}
+	floor.seconds = time.Since(start).Seconds()
+	return floor
+}
+
+// namedValues prints each value of a query's one row as "column<TAB>value".
+func namedValues(b *testing.B, db *testengine.Database, query string) (lines []byte) {
+	b.Helper()
+	rows, err := db.DB.Query(query)
+	must(b, err)
+	defer rows.Close()
+	names, err := rows.Columns()
+	must(b, err)
+	values, targets := make([]string, len(names)), make([]any, len(names))
+	for i := range values {
+		targets[i] = &values[i]
+	}
+	rows.Next()
+	must(b, rows.Scan(targets...))
+	must(b, rows.Err())
+	for i, name := range names {
+		lines = fmt.Appendf(lines, "%s\t%s\n", name, values[i])
+	}
+	return lines
 }
 
 // tableReads is how many times over the server read orders during work, by its own counters.
@@ -141,4 +189,32 @@ func BenchmarkTwoHundredChecks(b *testing.B) {
 	}
 	few, many := readsOf(20), readsOf(200)
 	record("200 row-local checks, PostgreSQL", fmt.Sprintf("%.1f reads, and 20 checks take %.1f", many, few), "as few as 20 take", many <= few)
+}
+
+func BenchmarkThousandChecks(b *testing.B) {
+	const rows, failing = 100_000, 4 // of the emails
+	db := ordersPostgres(b, rows)
+	scanning := func(checks int) func() run {
+		var file strings.Builder
+		file.WriteString("version: 1\ncontainers:\n  orders:\n    key: [id]\n    checks:\n")
+		for i := range checks {
+			check := fmt.Sprintf("rule: max_value, field: amount, value: %d", 5000+i)
+			if i%5 == 0 {
+				check = fmt.Sprintf("rule: matches_pattern, field: email, pattern: '^[a-z0-9]+@example[.](com|x%d)$'", i)
+			}
+			fmt.Fprintf(&file, "      - {name: c%d, %s}\n", i, check)
+		}
+		path := writeFile(b, "many.yaml", file.String())
+		return func() run { return assay(b, b.TempDir(), "scan", db.URL, "--checks", path, "--format", "json") }
+	}
+	runs := medians(3, scanning(100), scanning(1000))
+	var failures int64
+	for _, check := range runs[1].result(b).Containers[0].Checks {
+		failures += check.Failing
+	}
+	if failures != 200*failing {
+		b.Fatalf("the checks count %d failing rows, not %d", failures, 200*failing)
+	}
+	ratio := runs[1].seconds / runs[0].seconds
+	record("1,000 checks with 200 patterns, PostgreSQL", fmt.Sprintf("%.1f times 100 such checks (%.3g s)", ratio, runs[1].seconds), "12 times", ratio <= 12)
 }

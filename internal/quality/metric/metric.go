@@ -21,6 +21,8 @@ type Aggregate struct {
 	// Window, if set, narrows every aggregate in Expr. Unlike a filter, it also spares the source other rows.
 	Window  sqlexpr.Expr
 	Lookups []Lookup
+	// Failing marks a count of failing rows, whose Result may then say where they are. It is no part of the identity.
+	Failing bool `json:"-"`
 }
 
 // Query is a bounded set of rows that needs a read of its own, as grouping does.
@@ -30,6 +32,17 @@ type Query struct {
 	Lookups []Lookup
 	// Then, if set, makes the final query from the rows of Base.
 	Then func(base sqlexpr.From) *sqlexpr.Select
+	// Shares, if set, offers this query's read to the aggregates.
+	Shares *Sharing
+	// HideStatistics keeps the engine's planner from guessing the number of groups by a column's distinct values.
+	HideStatistics bool
+}
+
+// Sharing marks a query that groups every row by one integer key, leaves out only the rows where that is NULL, and gives
+// the first few groups that meet its Having, in the order of the key.
+type Sharing struct {
+	// EstimatedRows is the container's, if it has one.
+	EstimatedRows *int64
 }
 
 func (Aggregate) isMetric() {}
@@ -38,11 +51,44 @@ func (Query) isMetric()     {}
 // Over is the whole query, reading the container from rows.
 func (q Query) Over(rows sqlexpr.From) *sqlexpr.Select {
 	base := q.Base
+	if q.HideStatistics {
+		rows = q.withoutStatistics(rows)
+	}
 	base.From = Joined(rows, q.Lookups)
 	if q.Then == nil {
 		return &base
 	}
 	return q.Then(sqlexpr.Derived{Query: &base})
+}
+
+// withoutStatistics adds no rows to the rows. PostgreSQL has no statistics of a union, but still reads this one in parallel.
+func (q Query) withoutStatistics(rows sqlexpr.From) sqlexpr.From {
+	var columns []sqlexpr.Item
+	seen, raw := map[string]bool{}, false
+	note := func(node sqlexpr.Expr) {
+		switch node := node.(type) {
+		case sqlexpr.Column:
+			if !seen[node.Name] {
+				columns, seen[node.Name] = append(columns, sqlexpr.Item{Expr: node}), true
+			}
+		case sqlexpr.Native:
+			raw = raw || len(node.Args) == 0
+		}
+	}
+	for _, lookup := range q.Lookups {
+		for _, item := range lookup.Keys.Items {
+			seen[item.As] = true
+		}
+		sqlexpr.Walk(lookup.On, note)
+	}
+	for _, item := range q.Base.Items {
+		sqlexpr.Walk(item.Expr, note)
+	}
+	sqlexpr.Walk(q.Base.Where, note)
+	if raw { // a person's SQL may name any column
+		return rows
+	}
+	return sqlexpr.Union{Queries: []*sqlexpr.Select{{Items: columns, From: rows}, {Items: columns, From: rows, Where: sqlexpr.Bool(false)}}}
 }
 
 // Lookup brings the columns of at most one row of Keys to each row of the container, NULL where none matches.
@@ -84,6 +130,8 @@ type Result struct {
 	Rows [][]schema.Value
 	// Err says why this metric alone could not be measured.
 	Err error
+	// Within, if set, is a cheap condition that holds on every row that a Failing aggregate has counted.
+	Within sqlexpr.Expr `json:"-"`
 }
 
 // Value is an Aggregate's value.

@@ -49,7 +49,13 @@ func (t *Table) fuse(aggregates []wanted[metric.Aggregate]) []batch {
 			whole = append(whole, aggregate)
 		}
 	}
-	return slices.Concat(t.split(whole), t.split(windowed), alone)
+	var batches []batch
+	for _, all := range []batch{whole, windowed} {
+		for _, part := range ByPatterns(t.Dialect, all, func(w wanted[metric.Aggregate]) sqlexpr.Expr { return w.metric.Expr }) {
+			batches = append(batches, t.split(part)...)
+		}
+	}
+	return append(batches, alone...)
 }
 
 func (t *Table) split(all batch) []batch {

@@ -69,6 +69,10 @@ type wanted[M metric.Metric] struct {
 }
 
 func (t *Table) measure(ctx context.Context, batches []batch, queries []wanted[metric.Query]) error {
+	batches, queries, err := t.measureTogether(ctx, batches, queries)
+	if err != nil {
+		return err
+	}
 	for _, b := range batches {
 		if err := t.measureBatch(ctx, b); err != nil {
 			return err

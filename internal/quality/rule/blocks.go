@@ -40,10 +40,14 @@ func (e *Env) crowdedBlocks(g groups, along []metric.Metric) (blocks []block, kn
 	if !table.Supports(sqlexpr.And(g.among.Where, crowded)) {
 		return nil, false, nil
 	}
-	results, err := e.measure(e.Data, append([]metric.Metric{metric.Query{Base: sqlexpr.Select{
+	query := metric.Query{HideStatistics: table.Dialect.MisjudgesGroups, Base: sqlexpr.Select{
 		Items: metric.Items("assay_item", []sqlexpr.Expr{blockOf(key), g.watched.Expr, g.size.Expr, of(sqlexpr.BlockOffsets), of(sqlexpr.BlockBits)}),
 		Where: g.among.Where, GroupBy: []sqlexpr.Expr{blockOf(key)}, Having: crowded, OrderBy: metric.Ascending(blockOf(key)), Limit: maxBlocks + 1,
-	}}}, along...)...)
+	}}
+	if c := e.Data.Container; c.Kind == schema.Table && sqlexpr.Equal(g.among.Where, sqlexpr.IsNotNull(key)) {
+		query.Shares = &metric.Sharing{EstimatedRows: c.EstimatedRows}
+	}
+	results, err := e.measure(e.Data, append([]metric.Metric{query}, along...)...)
 	if err != nil || len(results[0].Rows) > maxBlocks {
 		return nil, false, err
 	}

@@ -24,6 +24,8 @@ type Failures struct {
 	// Examples picks Picked rows: all that fail, or at least as many as will be shown.
 	Examples Selector
 	Picked   int64
+	// Within, if set, is a cheap condition that holds on every failing row.
+	Within sqlexpr.Expr
 	// Watched picks every failing row for which Env.Watch holds.
 	Watched Selector
 	// All picks the failing rows and quotes none of their values, but leaves out those of Keyed. It may have to

@@ -87,7 +87,7 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 		counted = Selector{sqlexpr.And(asserted, sqlexpr.Or(misfit, sqlexpr.Not(t.quickly.Where))), t.quickly.Lookups}
 	}
 	if inSource {
-		counts = append(counts, metric.Aggregate{Expr: sqlexpr.CountWhere(counted.Where), Window: e.Window, Lookups: counted.Lookups})
+		counts = append(counts, metric.Aggregate{Expr: sqlexpr.CountWhere(counted.Where), Window: e.Window, Lookups: counted.Lookups, Failing: true})
 	}
 	first := e.firstPlaces(table.Relation, counted)
 	failing.Where = sqlexpr.And(e.Window, failing.Where)
@@ -114,6 +114,9 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 	}
 	if inSource {
 		failures = failures.and(selected(failing, results[len(counts)-1].Count()).at(table.Relation.Place, results[len(counts):]))
+		if t.others == nil {
+			failures.Within = results[len(counts)-1].Within
+		}
 	}
 	if e.ListAll && breaks != nil && failures.Count == 0 { // the rows may change before they are listed
 		failures.All = failing

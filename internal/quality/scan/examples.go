@@ -33,8 +33,10 @@ func (r *run) fetchExamples() error {
 		if r.keeper.covers(failed) {
 			gather = r.keeper.gatherExamples
 		}
-		if err := gather(failed); err != nil {
-			return err
+		for _, part := range plan.ByPatterns(read.opened.Dialect, failed, func(t *trial) sqlexpr.Expr { return t.verdict.Failures.Examples.Where }) {
+			if err := gather(part); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -126,7 +128,7 @@ func (f fetch) query(trials []*trial, among sqlexpr.Expr) (query metric.Query, l
 		picks := t.verdict.Failures.Examples
 		conditions, query.Lookups = append(conditions, picks.Where), append(query.Lookups, picks.Lookups...)
 	}
-	query.Base = sqlexpr.Select{Items: metric.Items("assay_item", f.rowExprs(conditions)), Where: sqlexpr.And(among, sqlexpr.Or(conditions...))}
+	query.Base = sqlexpr.Select{Items: metric.Items("assay_item", f.rowExprs(conditions)), Where: sqlexpr.And(among, knownPlaces(trials), sqlexpr.Or(conditions...))}
 	switch {
 	case f.table.Relation.Ordered && len(query.Lookups) == 0 && among == nil:
 		query.Base.Limit = f.likelyEnough(trials)

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"math"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
@@ -86,4 +87,30 @@ func (f fetch) likelyKeys(trials []*trial) sqlexpr.Expr {
 		return nil
 	}
 	return sqlexpr.Test(sqlexpr.FnLe, keys.key, sqlexpr.Int(int64(last)))
+}
+
+// knownPlaces is a cheap condition that holds on every trial's examples, or nil where the counting pass found none.
+// A source tests it before it joins or matches patterns.
+func knownPlaces(trials []*trial) sqlexpr.Expr {
+	var places []sqlexpr.Expr
+	known := false
+	for _, t := range trials {
+		failures := t.verdict.Failures
+		place := failures.Within
+		switch {
+		case place != nil:
+			known = true
+		case len(failures.Examples.Lookups) > 0:
+			return nil
+		default:
+			place = failures.Examples.Where
+		}
+		if !slices.ContainsFunc(places, func(other sqlexpr.Expr) bool { return sqlexpr.Equal(other, place) }) {
+			places = append(places, place)
+		}
+	}
+	if !known {
+		return nil
+	}
+	return sqlexpr.Or(places...)
 }

@@ -95,10 +95,10 @@ func operand(field schema.Field) sqlexpr.Operand {
 // It never asks whether the bare column IS NULL, which in a WHERE also holds for the zero date.
 func misfitting(field schema.Field, value, valid string) sqlexpr.Operand {
 	typed := sqlsource.Over(field, "CASE WHEN "+valid+" THEN "+value+" END", field.Type)
-	return sqlexpr.Operand{
-		Field:   field,
-		Typed:   typed,
-		Written: sqlexpr.Fn(sqlexpr.FnCoalesce, schema.Text, sqlexpr.AsText(typed), sqlsource.Over(field, asText, schema.Text)),
-		Fits:    sqlsource.Over(field, "("+valid+") IS TRUE OR ($1 + 0) IS NULL", schema.Boolean),
+	written := sqlexpr.Native{
+		SQL: "coalesce($2, " + asText + ")", Presence: "$1 + 0",
+		Args: []sqlexpr.Expr{sqlexpr.ColumnOf(field), sqlexpr.AsText(typed)}, Of: schema.Text,
 	}
+	fits := sqlsource.Over(field, "("+valid+") IS TRUE OR ($1 + 0) IS NULL", schema.Boolean)
+	return sqlexpr.Operand{Field: field, Typed: typed, Written: written, Fits: fits}
 }

@@ -35,6 +35,7 @@ func newTransport(config *pgconn.Config, env source.Env, schemas []string, allow
 	set := func(name, value string) {
 		calls = append(calls, fmt.Sprintf("pg_catalog.set_config('%s', %s, true)", name, value))
 	}
+	const workMem = "pg_catalog.current_setting('work_mem')"
 	text := dialect.Postgres.Text
 	// The server's own limit ends a query whose client was killed.
 	set("statement_timeout", text(milliseconds(env.QueryTimeout+cancelWait)))
@@ -46,6 +47,8 @@ func newTransport(config *pgconn.Config, env source.Env, schemas []string, allow
 	}
 	// Compiling a wide fused query takes longer than running it.
 	set("jit", "'off'")
+	// With the factory's 4MB, most groupings spill to disk. A value that somebody has chosen stays.
+	set("work_mem", "CASE "+workMem+" WHEN '4MB' THEN '32MB' ELSE "+workMem+" END")
 	set("TimeZone", text(env.Zone.String()))
 	set("DateStyle", "'ISO, YMD'")
 	set("IntervalStyle", "'postgres'")

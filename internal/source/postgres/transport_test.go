@@ -36,6 +36,7 @@ func TestSessionReadsOneSnapshotAndCannotWrite(t *testing.T) {
 	r := st.Read(t, st.Open(t, postgres.Connector, db.URL, source.Env{Tag: "assay scan 7", Zone: tokyo}), "t")
 	r.Want(t, "3|assay scan 7|off|Asia/Tokyo", st.Count(),
 		st.Native("current_setting('application_name')"), st.Native("current_setting('jit')"), st.Native("current_setting('TimeZone')"))
+	r.Want(t, "3|32MB", st.Count(), st.Native("current_setting('work_mem')"))
 	db.Exec(t, "INSERT INTO t VALUES (4)")
 	for expression, cause := range map[string]string{
 		"1 / (n - 2)": "division by zero", "nextval('counter')": "read-only", "gone": "gone", "other.n": "other", "1; SELECT 2": "multiple commands",
@@ -47,6 +48,12 @@ func TestSessionReadsOneSnapshotAndCannotWrite(t *testing.T) {
 	st.Equal(t, r.Consistent(t.Context()), true)
 	r.Close()
 	r.Want(t, "4", st.Count())
+}
+
+func TestWorkingMemoryThatSomebodyChoseStays(t *testing.T) {
+	db := withRows(t)
+	db.Exec(t, "ALTER DATABASE "+db.Name+" SET work_mem = '2MB'")
+	st.Read(t, st.Open(t, postgres.Connector, db.URL, source.Env{}), "t").Want(t, "3|2MB", st.Count(), st.Native("current_setting('work_mem')"))
 }
 
 func TestReloadedTableIsNeverSeenEmpty(t *testing.T) {

@@ -21,9 +21,9 @@ func (r *renderer) call(e sqlexpr.Call) fragment {
 	case sqlexpr.FnNot:
 		return r.fill("NOT $1", r.condition(first))
 	case sqlexpr.FnIsNull:
-		return r.fill("$1 IS NULL", r.value(first))
+		return r.fill("$1 IS NULL", r.presence(first))
 	case sqlexpr.FnIsNotNull:
-		return r.fill("$1 IS NOT NULL", r.value(first))
+		return r.fill("$1 IS NOT NULL", r.presence(first))
 	case sqlexpr.FnIsTrue:
 		return r.isTrue(first)
 	case sqlexpr.FnCoalesce:
@@ -59,6 +59,14 @@ func (r *renderer) call(e sqlexpr.Call) fragment {
 		return r.form(string(e.Fn), unit, r.value(asClock(first)), r.text(unit))
 	}
 	return r.plainCall(e)
+}
+
+// presence writes a value of which it only matters whether it is NULL.
+func (r *renderer) presence(e sqlexpr.Expr) fragment {
+	if native, ok := e.(sqlexpr.Native); ok && native.Presence != "" && r.grouped == nil {
+		return r.fill(native.Presence, r.values(native.Args)...)
+	}
+	return r.value(e)
 }
 
 func (r *renderer) plainCall(e sqlexpr.Call) fragment {

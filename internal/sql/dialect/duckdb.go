@@ -23,6 +23,7 @@ func duckDB() *spelling {
 	s.character = "chr($1)"
 	// It has FILTER, but copies every aggregate's argument for each one that has the clause.
 	s.anyWindow, s.longNumbers = true, true
+	s.skipsNullTests = true
 	s.regex = regexFlavor{re2: true}
 
 	s.types.set(byType{schema.Integer: "HUGEINT", schema.TimestampTZ: "TIMESTAMPTZ", schema.UUID: "UUID", schema.Binary: "BLOB"})

@@ -127,6 +127,9 @@ func (r *renderer) aggregate(e sqlexpr.Aggregate) fragment {
 	if test, _ := e.Filter.(sqlexpr.Call); (r.filterClause || countsWhere) && test.Fn == sqlexpr.FnIsNotNull && e.Arg == nil {
 		e.Arg, e.Filter = test.Args[0], nil
 	}
+	if r.skipsNullTests {
+		e.Filter = withoutNullTests(e.Filter)
+	}
 	if e.Arg == nil && e.Filter != nil && countsWhere {
 		return r.form("count", "where", r.filter(e.Filter))
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // MySQL is the dialect of MySQL from 8.0.17. The session is in UTC and speaks utf8mb4.
-var MySQL = &Dialect{Name: "mysql", MaxItems: 1000, spelling: sync.OnceValue(func() *spelling {
+var MySQL = &Dialect{Name: "mysql", MaxItems: 1000, RowStore: true, spelling: sync.OnceValue(func() *spelling {
 	s := mySQLFamily("utf8mb4_0900_bin")
 	s.funcs.set(forms{"matches": "regexp_like($1, $2, 'c')", "regex_replace": "regexp_replace($1, $2, $3, 1, 0, 'c')"})
 	return s
@@ -23,6 +23,7 @@ func mySQLFamily(collation string) *spelling {
 	}
 	s.exact = "CONVERT($1 USING utf8mb4) COLLATE " + collation
 	s.clipsCasts, s.noNullsLast, s.keysByMin, s.noValues, s.noTable = true, true, true, true, "DUAL"
+	s.skipsNullTests = true
 	// Their $ also matches before a last line break.
 	s.regex = regexFlavor{endText: "$(?!(?s:.))", escape: bracedHex, lookaround: true, backtracks: true}
 
@@ -70,9 +71,16 @@ func mySQLFamily(collation string) *spelling {
 
 		// The mean of exact numbers has only four more places than they have.
 		"avg": "avg($1 * 1.0000000000000000)", "avg float": "avg($1)", "stddev": "stddev_samp(CAST($1 AS DOUBLE))",
+
+		// The bit operators take a negative number for a large one.
+		"block":      "CASE WHEN $1 < 0 THEN -1 - CAST(~$1 >> 6 AS SIGNED) ELSE CAST($1 >> 6 AS SIGNED) END",
+		"block_bits": mySQLBlockBits, "distinct_in_block": "bit_count(" + mySQLBlockBits + ")",
+		"in_block": "(($1 >> ($2 & 63)) & 1) = 1", "block_offsets": "sum($1 & 63)",
 	})
 	return s
 }
+
+const mySQLBlockBits = "bit_or(1 << ($1 & 63))"
 
 func mySQLTimeText(formatted string) string {
 	return "trim(TRAILING '.' FROM trim(TRAILING '0' FROM " + formatted + "))"

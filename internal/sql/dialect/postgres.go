@@ -9,12 +9,15 @@ import (
 
 // Postgres is the dialect of PostgreSQL. It takes text to be unpadded and under a deterministic collation, and a
 // float to be a double: the source casts the columns that are not.
-var Postgres = &Dialect{Name: "postgres", MaxItems: 1500, spelling: sync.OnceValue(postgres)}
+var Postgres = &Dialect{
+	Name: "postgres", MaxItems: 1500, MaxPatterns: 32, RowStore: true, MisjudgesGroups: true, spelling: sync.OnceValue(postgres),
+}
 
 func postgres() *spelling {
 	s := standard()
 	s.escapedText, s.noNUL = "E$1", true
 	s.exact, s.equalIsExact = `$1 COLLATE "C"`, true
+	s.skipsNullTests = true
 	s.filterClause, s.nanDecimals, s.strictDivision = true, true, true
 	s.regex = regexFlavor{endText: "$", escape: postgresEscape, lookaround: true, longest: true, maxRepeat: 255}
 

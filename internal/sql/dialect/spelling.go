@@ -75,6 +75,8 @@ type spelling struct {
 	anyWindow      bool // every aggregate, distinct ones too, can be computed over a window
 	noNullsLast    bool // ORDER BY lacks NULLS LAST
 	noNestedWith   bool // WITH can only begin a statement
+	// skipsNullTests leaves out of a filter the tests for NULL that the rest of it implies.
+	skipsNullTests bool
 	// keysByMin means that a grouping key that is not a bare column is recognised only as a whole select item.
 	keysByMin bool
 	// noValues means that constant rows are written as a union of queries.

@@ -87,6 +87,8 @@ type Native struct {
 	SQL  string
 	Args []Expr
 	Of   schema.Type
+	// Presence, if set, is cheaper SQL over the same Args that is NULL exactly where SQL is.
+	Presence string `json:",omitempty"`
 }
 
 // Type implements Expr.
