@@ -21,6 +21,8 @@ func fileHost(extension string, holds func(*table) bool, write func(t *testing.T
 	return func(t *testing.T, engine *local.Engine) host {
 		root := t.TempDir()
 		engine.Reading(root)
+		var current *testCase
+		var opened source.Source
 		return func(ctx context.Context, c *testCase, held *table) (source.Source, schema.Container, error) {
 			if !holds(held) {
 				return nil, schema.Container{}, errNotHeld
@@ -31,7 +33,9 @@ func fileHost(extension string, holds func(*table) bool, write func(t *testing.T
 			}
 			sourcetest.Must(t, os.MkdirAll(folder, 0o700))
 			settings := write(t, filepath.Join(folder, name+extension), held)
-			opened := sourcetest.Open(t, files.Connector, folder, source.Env{Local: engine, Zone: c.zone})
+			if c != current || held != c.Ref { // a query finds both of a case's files in one source
+				current, opened = c, sourcetest.Open(t, files.Connector, folder, source.Env{Local: engine, Zone: c.zone})
+			}
 			container := sourcetest.List(t, opened)[name]
 			container.Settings = settings
 			container, err := opened.Inspect(ctx, container)

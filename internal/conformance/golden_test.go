@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,7 +84,7 @@ func TestEnginesWithoutAServer(t *testing.T) {
 			u := &understudy{dialect: e.dialect, engine: newEngine(t)}
 			r := runner{engine: "understudy", host: inlineHost(u), local: u.engine}
 			golden := newTranscript(e.dialect, e.base)
-			for _, c := range suite(t) {
+			for _, c := range slices.DeleteFunc(suite(t), hasQueries) {
 				runAll(t, r, []testCase{c}, append([]string{misfitCase, zeroDateCase}, e.notHeld...))
 				golden.add(&c, u.queries)
 				u.queries = nil
@@ -100,7 +101,7 @@ func TestEnginesWithoutAServer(t *testing.T) {
 func TestQuirkyDatabasesWithoutAServer(t *testing.T) {
 	t.Parallel()
 	u := &understudy{dialect: dialect.Db2With(dialect.Db2Quirks{EmptyIsNull: true, LooseSearch: true, SilentFaults: true}), engine: newEngine(t)}
-	runAll(t, runner{engine: "understudy", host: inlineHost(u), local: u.engine}, suite(t), []string{misfitCase, zeroDateCase, nanCase, emptyTextCase})
+	runAll(t, runner{engine: "understudy", host: inlineHost(u), local: u.engine}, slices.DeleteFunc(suite(t), hasQueries), []string{misfitCase, zeroDateCase, nanCase, emptyTextCase})
 }
 
 func compareGolden(t *testing.T, path, got string) {

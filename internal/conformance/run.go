@@ -148,6 +148,9 @@ func (t *trial) request(box *secret.Box) (scan.Request, error) {
 		if spec.Ref != nil && t.refHost != nil {
 			spec.Ref.Datastore = "other"
 		}
+		if spec.Query, err = t.spelled(spec.Query); err != nil {
+			return request, fmt.Errorf("check %s: %w", c.Check, err)
+		}
 		request.Checks = append(request.Checks, scan.Check{Name: string(c.Check), Spec: spec})
 	}
 	return request, nil

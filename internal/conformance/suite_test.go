@@ -55,6 +55,14 @@ func suite(t *testing.T) []testCase {
 	return cases
 }
 
+// hasQueries tells the cases that need an engine's own SQL, and all of their tables in that engine.
+func hasQueries(c testCase) bool {
+	return slices.ContainsFunc(c.Checks, func(check checkCase) bool {
+		spec, _ := rule.Decode(check.Check)
+		return spec.Query != ""
+	})
+}
+
 func mustAgree(t *testing.T, results []Result, notHeld []string) {
 	t.Helper()
 	for _, result := range results {
@@ -110,7 +118,7 @@ func TestContainersInTwoDatastoresAgree(t *testing.T) {
 		t.Run(p.name+" against "+other.name, func(t *testing.T) {
 			t.Parallel()
 			engine := newEngine(t)
-			compared := slices.DeleteFunc(suite(t), func(c testCase) bool { return c.Ref == nil })
+			compared := slices.DeleteFunc(suite(t), func(c testCase) bool { return c.Ref == nil || hasQueries(c) })
 			runAll(t, runner{engine: p.name, host: p.host(t, engine), refHost: other.host(t, engine), local: engine}, compared, slices.Concat(p.notHeld, other.notHeld))
 		})
 	}

@@ -92,7 +92,10 @@ type inlineSession struct {
 	tables map[string]sqlexpr.Values
 }
 
-func (s *inlineSession) Relation(_ context.Context, c schema.Container, _ source.Read) (*source.Relation, error) {
+func (s *inlineSession) Relation(ctx context.Context, c schema.Container, read source.Read) (*source.Relation, error) {
+	if c.Kind == schema.Computed {
+		return s.Session.Relation(ctx, c, read)
+	}
 	relation := &source.Relation{From: s.tables[c.Name]}
 	for _, field := range c.Fields {
 		relation.Operands = append(relation.Operands, sqlexpr.ColumnOperand(field))

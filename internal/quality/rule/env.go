@@ -44,7 +44,9 @@ type Env struct {
 	Measure func(t *plan.Table, metrics []metric.Metric) ([]metric.Result, error)
 	// Resolve finds the other side of a rule that compares containers.
 	Resolve func(datastore, container string) (*Side, error)
-	Local   *local.Engine
+	// OpenQuery opens the rows of the check's query.
+	OpenQuery func() (*Side, error)
+	Local     *local.Engine
 
 	group *group
 	// buckets is set where a check is judged more than once: for each group, or at two levels.
@@ -83,7 +85,7 @@ func Judge(env Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	env.Spec = spec
-	if spec.Warn != nil {
+	if spec.Warn != nil && spec.Query == "" { // judgeQuery settles both levels by one count
 		return env.judgeLevels()
 	}
 	return env.judge()

@@ -23,6 +23,9 @@ func ValidateOn(s Spec, c schema.Container) error {
 	if err := Validate(s); err != nil {
 		return err
 	}
+	if s.Query != "" {
+		return ValidateQuery(s.Query)
+	}
 	if s.Native || s.usesVariables() || readsUnlistedMember(s, c) {
 		return nil
 	}
@@ -69,6 +72,9 @@ func readsUnlistedMember(s Spec, c schema.Container) bool {
 
 // ValidateNative refuses native SQL that could escape its place in a query of the given dialect.
 func ValidateNative(s Spec, d *dialect.Dialect) error {
+	if s.Query != "" {
+		return validateQuery(s.Query, d)
+	}
 	if !s.Native {
 		return nil
 	}

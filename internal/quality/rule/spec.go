@@ -27,6 +27,7 @@ type Spec struct {
 	Type       string   `json:"type,omitempty"`
 	Parts      []string `json:"parts,omitempty"`
 	Expression string   `json:"expression,omitempty"`
+	Query      string   `json:"query,omitempty"`
 	Ref        *Ref     `json:"ref,omitempty"`
 
 	Aggregate  string `json:"aggregate,omitempty"`

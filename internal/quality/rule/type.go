@@ -47,6 +47,7 @@ const (
 	BooleanKind    Kind = "boolean"
 	PatternKind    Kind = "pattern"
 	ExpressionKind Kind = "expression"
+	QueryKind      Kind = "query"
 	DurationKind   Kind = "duration"
 	ChoiceKind     Kind = "choice"
 	ChoicesKind    Kind = "choices"
@@ -146,7 +147,7 @@ func describeAll() []Type {
 	types := slices.Concat(
 		presenceRules(), valueRules(), fieldRules(), textRules(), contentRules(), timeRules(), expressionRules(),
 		referenceRules(), keyRules(), suspectRules(), aggregateRules(), timeBucketRules(), shapeRules(), comparisonRules(),
-		entityRules(), volumeRules(), freshnessRules(), loadRules(),
+		entityRules(), volumeRules(), freshnessRules(), loadRules(), queryRules(),
 	)
 	for i := range types {
 		t := &types[i]

@@ -17,7 +17,7 @@ func variableIn(text string) (string, bool) {
 
 func (s Spec) usesVariables() bool { return strings.Contains(string(encoded(s)), "${") }
 
-// withVars puts the values of variables in the parameters that hold values. Expressions bind their own.
+// withVars puts the values of variables in the parameters that hold values. Expressions and queries bind their own.
 func (s Spec) withVars(vars map[string]schema.Value) (Spec, error) {
 	if !s.usesVariables() {
 		return s, nil
@@ -40,11 +40,19 @@ func (s Spec) withVars(vars map[string]schema.Value) (Spec, error) {
 		if !isVariable {
 			continue
 		}
-		value, given := vars[name]
-		if _, nested := variableIn(value.Text); !given || nested {
-			return s, problem.New(problem.Invalid, "the variable %q has no value", name).WithCure("pass --var %s=VALUE", name)
+		var err error
+		if *place, err = valueOf(name, vars); err != nil {
+			return s, err
 		}
-		*place = value.Text
 	}
 	return filled, nil
+}
+
+// valueOf gives a variable's value. One that is itself ${name} has been left unfilled by whatever passed it on.
+func valueOf(name string, vars map[string]schema.Value) (string, error) {
+	value, given := vars[name]
+	if _, nested := variableIn(value.Text); !given || nested {
+		return "", problem.New(problem.Invalid, "the variable %q has no value", name).WithCure("pass --var %s=VALUE", name)
+	}
+	return value.Text, nil
 }

@@ -24,6 +24,8 @@ type Target struct {
 	Container schema.Container
 	Zone      *time.Location
 	Mask      *mask.Gate
+	// OpenQuery, if set, opens the queries of sql checks.
+	OpenQuery QueryOpener
 }
 
 // Request is one container's scan.
@@ -67,6 +69,8 @@ type Request struct {
 	// Split, if set with FailedRows, is given every row instead, but for those on which SentBefore, if set, holds.
 	Split      *Split
 	SentBefore func(relation *source.Relation) sqlexpr.Expr
+	// QueryRows, if set, is given the failing rows of each sql check.
+	QueryRows QueryRows
 	// Progress, if set, hears what the scan is doing now.
 	Progress func(step string)
 }

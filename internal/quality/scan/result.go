@@ -40,7 +40,7 @@ type CheckResult struct {
 	Fault problem.Code `json:"fault,omitempty"`
 	// Fields are those that the check judges, spelled as the container spells them.
 	Fields []string `json:"fields"`
-	// Asserted and Failing are nil for a container rule and for an error.
+	// Asserted and Failing are nil for a container rule and for an error. A sql check has only Failing.
 	Asserted *int64       `json:"asserted"`
 	Failing  *int64       `json:"failing"`
 	Observed schema.Value `json:"observed"`

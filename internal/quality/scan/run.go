@@ -38,6 +38,8 @@ type trial struct {
 	reads  []*reading
 	window sqlexpr.Expr
 	open   []openRecord
+	// query is set for a sql check, and is among reads.
+	query *reading
 
 	verdict  rule.Verdict
 	err      error
@@ -91,10 +93,16 @@ func (r *run) run() (Result, error) {
 	if err := r.streamFailedRows(); err != nil {
 		return Result{}, err
 	}
+	if err := r.finishQueries(); err != nil {
+		return Result{}, err
+	}
 	for _, t := range r.trials {
 		checkResult, err := r.resultOf(t)
 		if err != nil {
 			return Result{}, err
+		}
+		if t.query != nil && checkResult.Outcome == Fail {
+			checkResult.SQL = t.query.target.Container.Query
 		}
 		result.Checks = append(result.Checks, checkResult)
 	}
@@ -182,6 +190,7 @@ func (r *run) envOf(t *trial, measure measurer) (rule.Env, error) {
 			return ref.side, nil
 		},
 	}
+	env.OpenQuery = func() (*rule.Side, error) { return r.openQuery(t) }
 	env.Now, env.MeasuredAt = cmp.Or(t.AsOf, r.Now), t.MeasuredAt
 	if !t.Spec.Scope().JudgesRows() {
 		return env, nil

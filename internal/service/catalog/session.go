@@ -130,6 +130,7 @@ func (s *Session) Open(ctx context.Context) error {
 		return err
 	}
 	s.own.session, s.others, s.Refs = session, map[string]*openDatastore{}, nil
+	s.Target.OpenQuery = s.openQuery
 	s.Target.Source, s.Target.Session, s.Target.Zone = s.Conn.Source, session, s.Conn.Zone
 	return nil
 }

@@ -170,7 +170,7 @@ func (s *Service) ValidateSpec(ctx context.Context, q *store.Queries, c store.Co
 // Authorize refuses native SQL from anyone but an admin, and a ref to a datastore that the caller may not read.
 func (s *Service) Authorize(ctx context.Context, q *store.Queries, datastoreID int64, spec rule.Spec) error {
 	needed := auth.Viewer
-	if spec.Native {
+	if spec.HasNativeSQL() {
 		if needed = auth.Admin; !auth.Can(ctx, needed, datastoreID) {
 			return problem.New(problem.Forbidden, "only an admin may save native SQL").WithCure("write it as a portable expression, or ask an admin")
 		}

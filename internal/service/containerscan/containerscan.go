@@ -52,9 +52,10 @@ type Request struct {
 	// Progress, if set, is told each step. FailedRows, if set, gets every failing row.
 	Progress   func(step string)
 	FailedRows func(scan.FailedRow) error
-	// Unmasked and Split are those of scan.Request.
-	Unmasked bool
-	Split    *scan.Split
+	// Unmasked, Split and QueryRows are those of scan.Request.
+	Unmasked  bool
+	Split     *scan.Split
+	QueryRows scan.QueryRows
 }
 
 // Past is what earlier scans left. Its zero value is a container that was never scanned.

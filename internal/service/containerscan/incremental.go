@@ -96,7 +96,7 @@ func (s *scanner) canSkipOldRows(spec rule.Spec, p pass) bool {
 		return true
 	}
 	judgedAlone := p.file != nil && s.Target.Container.Settings.Files == schema.EachFile
-	return judgedAlone && scope != rule.RowAndTime && spec.Ref == nil && spec.Rule != freshnessRule
+	return judgedAlone && scope != rule.RowAndTime && !spec.ReadsOtherContainers() && spec.Rule != freshnessRule
 }
 
 func readAfter(ctx context.Context, reader increment.Reader, start increment.Point, rowLocal bool) (checkRead, error) {

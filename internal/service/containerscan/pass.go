@@ -96,6 +96,7 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 	settings, reader := s.Settings, s.reader(p)
 	request := s.baseScanRequest()
 	request.Files = p.files
+	request.QueryRows, request.Unmasked = s.QueryRows, s.Unmasked
 	request.Locator = s.locator(p)
 	if *settings.Examples > 0 { // each record anomaly needs its row
 		request.Examples = max(*settings.Examples, *settings.MaxAnomalies)

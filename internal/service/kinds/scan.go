@@ -68,6 +68,7 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	if request.Past, err = scanstore.LoadPast(task.Session.MaskingPaths(ctx), k.deps.Store.Queries, request); err != nil {
 		return nil, err
 	}
+	request.QueryRows = queryRowsOf(ctx, task)
 	request.Resolve = inputs.WithCounts(request.Resolve)
 	request.Past.Damage = task.Unit.Summary.Damage
 	result, err := k.scanWritingRows(ctx, task, request)

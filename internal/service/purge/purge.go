@@ -51,6 +51,9 @@ func (s *Purger) AfterMasking(ctx context.Context, q *store.Queries, targets ...
 		if err := s.Refresh(ctx, q, id); err != nil {
 			return err
 		}
+		if err := s.purgeQueries(ctx, q, id); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -66,6 +69,9 @@ func (s *Purger) Refresh(ctx context.Context, q *store.Queries, datastoreID int6
 		readers, err := loadReaders(ctx, q)
 		for i := 0; err == nil && i < len(maskingMore); i++ {
 			err = s.purgeMasked(ctx, q, maskingMore[i], readers)
+		}
+		if err == nil {
+			err = s.purgeQueries(ctx, q, datastoreID)
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/checkbook"
@@ -98,7 +99,7 @@ func maskRow(gate *mask.Gate, row schema.Row) schema.Row {
 // wasComparison reports whether a stored result came from a rule that shows another container's values.
 func wasComparison(message string, examples []scan.Example) bool {
 	hasChange := func(e scan.Example) bool { _, has := e.Row.Get("_change"); return has }
-	return strings.Contains(message, " against ") || slices.ContainsFunc(examples, hasChange)
+	return strings.Contains(message, " against ") || strings.Contains(message, rule.QueryGives) || slices.ContainsFunc(examples, hasChange)
 }
 
 func isExposed(check store.Check, gate *mask.Gate) bool {

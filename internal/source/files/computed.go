@@ -117,7 +117,7 @@ func (s *session) computedQuery(ctx context.Context, c schema.Container) (string
 	}
 	query, all, definitions := "FROM "+from.(sqlexpr.NativeFrom).SQL, make([]*opened, len(inputs)), make([]string, len(inputs))
 	for i, input := range inputs {
-		if all[i], err = s.open(ctx, input, nil); err != nil {
+		if all[i], err = s.open(ctx, input, narrowedPaths(c, input)); err != nil {
 			return "", nil, err
 		}
 	}

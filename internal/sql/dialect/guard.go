@@ -61,28 +61,37 @@ type guard struct {
 	firstWord  string
 	hasList    bool
 	ended      bool
+	// tokens are all that were kept, in upper case.
+	tokens []string
+	// variables is set where they are filled in, as constants of dialect. Elsewhere they are refused.
+	variables Variables
+	dialect   *Dialect
 }
 
 func (d *Dialect) guard(text, kind string) (*guard, error) {
 	g := &guard{lexicon: d.spelling().lexicon, kind: kind, rest: text}
+	return g, g.run()
+}
+
+func (g *guard) run() error {
 	switch {
-	case len(text) > maxNative:
-		return nil, g.refuse("is longer than %d KB", maxNative>>10).WithCure("put it in a view")
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
-		return nil, g.refuse("holds a NUL or bytes that are not UTF-8").WithCure("remove them")
+	case len(g.rest) > maxNative:
+		return g.refuse("is longer than %d KB", maxNative>>10).WithCure("put it in a view")
+	case !utf8.ValidString(g.rest) || strings.ContainsRune(g.rest, 0):
+		return g.refuse("holds a NUL or bytes that are not UTF-8").WithCure("remove them")
 	}
 	for g.rest != "" {
 		if err := g.step(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	switch {
 	case len(g.open) > 0:
-		return nil, g.refuse("lacks a closing %c", g.open[len(g.open)-1]).WithCure("close every bracket")
+		return g.refuse("lacks a closing %c", g.open[len(g.open)-1]).WithCure("close every bracket")
 	case g.previous == "":
-		return nil, g.refuse("is empty").WithCure("write one %s", kind)
+		return g.refuse("is empty").WithCure("write one %s", g.kind)
 	}
-	return g, nil
+	return nil
 }
 
 func (g *guard) text() string { return strings.Trim(g.kept.String(), " \t\r\n") }
@@ -94,6 +103,7 @@ func (g *guard) refuse(format string, args ...any) *problem.Error {
 func (g *guard) keep(n int) {
 	g.kept.WriteString(g.rest[:n])
 	g.previous, g.rest = strings.ToUpper(g.rest[:n]), g.rest[n:]
+	g.tokens = append(g.tokens, g.previous)
 }
 
 func isWordRune(c rune) bool {
@@ -117,7 +127,9 @@ func (g *guard) step() error {
 		return nil
 	case c == ';' || g.ended:
 		return g.refuse("holds a semicolon or a second statement").WithCure("write one %s", g.kind)
-	case startsWith("${") && variable().MatchString(g.rest):
+	case startsWithVariable(g.rest) && g.variables != nil:
+		return g.bareVariable()
+	case startsWithVariable(g.rest):
 		return g.refuseVariable(g.rest)
 	case c == '\'' || c == '"':
 		return g.quoted(byte(c))
@@ -131,10 +143,22 @@ func (g *guard) step() error {
 
 var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{[\pL\pN_]+\}`) })
 
+func startsWithVariable(text string) bool {
+	if !strings.HasPrefix(text, "${") {
+		return false
+	}
+	written := text[:strings.IndexByte(text, '}')+1]
+	return written != "" && variable().FindString(written) == written
+}
+
 // refuseVariable keeps a variable from being compared as text, which would match no row and so pass.
 func (g *guard) refuseVariable(text string) error {
+	if g.variables != nil {
+		return g.refuse("holds the variable %s in a name, but a variable is always a value", variable().FindString(text)).
+			WithCure("write the name out; text goes between single quotes")
+	}
 	return g.refuse("holds the variable %s, which is not filled in there", variable().FindString(text)).
-		WithCure("move that condition to the filter of a check without native: true; if the text itself is meant, join it from two strings")
+		WithCure("move that condition to the filter of a check without native: true, or to a sql check; if the text itself is meant, join it from two strings")
 }
 
 func (g *guard) lineComment() error {
@@ -177,6 +201,8 @@ func (g *guard) quoted(closing byte) error {
 				WithCure("write a quote inside quotes twice, and a last backslash by its character code")
 		case i+1 < len(g.rest) && g.rest[i+1] == closing:
 			i++
+		case closing == '\'' && g.variables != nil && variable().MatchString(g.rest[:i]):
+			return g.quotedVariables(i + 1)
 		case variable().MatchString(g.rest[:i]):
 			return g.refuseVariable(g.rest[:i])
 		default:
@@ -194,18 +220,29 @@ func (g *guard) word() error {
 	}
 	word := strings.ToUpper(g.rest[:end])
 	isCall := strings.HasPrefix(strings.TrimLeft(g.rest[end:], " \t\r\n"), "(")
-	writes := slices.Contains([]string{"INSERT", "UPDATE", "DELETE", "MERGE"}, word) && !isCall
+	keyword := word[len(leadingNumber().FindString(word)):] // some engines read 1e0INTO as two words
+	writes := slices.Contains([]string{"UPDATE", "DELETE", "INTO"}, keyword) || !isCall && (keyword == "INSERT" || keyword == "MERGE")
 	switch dollars := strings.Count(word, "$"); {
+	case startsWithVariable(g.rest[end-1:]):
+		return g.refuseVariable(g.rest[end-1:])
 	case dollars > 1 || (dollars == 1 && (word[0] < 'A' || word[0] > 'Z')):
 		return g.refuse("holds a dollar quote or a parameter").WithCure("write text between plain quotes")
-	case g.previous != "." && (writes || word == "INTO"):
-		return g.refuse("holds %s, and Assay only reads", word).WithCure("remove it, or quote it if it is a name")
+	case writes && !g.followsQualifier():
+		return g.refuse("holds %s, and Assay only reads", keyword).WithCure("remove it, or quote it if it is a name")
 	}
 	if g.firstWord == "" {
 		g.firstWord = word
 	}
 	g.keep(end)
 	return nil
+}
+
+var leadingNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\d+(?:E\d+)?`) })
+
+// followsQualifier reports whether the next word is a name after a point, as in t.update. The point of 1. is none.
+func (g *guard) followsQualifier() bool {
+	last := len(g.tokens) - 1
+	return g.previous == "." && last > 0 && leadingNumber().FindString(g.tokens[last-1]) == ""
 }
 
 func (g *guard) mark(c rune) error {
