@@ -3,11 +3,15 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/source"
 )
 
 // openQuery is the session's scan.QueryOpener.
@@ -20,10 +24,32 @@ func (s *Session) openQuery(ctx context.Context, query schema.Container) (schema
 		return query, nil, err
 	}
 	query.Path = s.querySchema()
-	if query, err = s.Conn.Source.Inspect(ctx, query); err != nil {
+	if query, err = s.inspectQuery(ctx, query); err != nil {
 		return query, nil, cmp.Or(ctx.Err(), masks.ErrorGate().Problem(err))
 	}
 	return query, masks.Gate(query.Query, query.FieldNames()).Recording(&s.masked), nil
+}
+
+// inspectQuery numbers the fields that repeat a name, as SELECT * gives them over a join, where the engine can.
+func (s *Session) inspectQuery(ctx context.Context, query schema.Container) (schema.Container, error) {
+	inspected, err := s.Conn.Source.Inspect(ctx, query)
+	repeated, repeats := errors.AsType[*source.RepeatedField](err)
+	if !repeats {
+		return inspected, err
+	}
+	names, taken := make([]string, len(repeated.Fields)), map[string]bool{}
+	for i, field := range repeated.Fields {
+		name := field
+		for n := 2; taken[strings.ToLower(name)]; n++ {
+			name = fmt.Sprint(field, "_", n)
+		}
+		names[i], taken[strings.ToLower(name)] = s.Conn.Source.Dialect().Quote(name), true
+	}
+	query.Query = fmt.Sprintf("SELECT * FROM (%s) numbered (%s)", query.Query, strings.Join(names, ", "))
+	if numbered, unsupported := s.Conn.Source.Inspect(ctx, query); unsupported == nil {
+		return numbered, nil
+	}
+	return inspected, err
 }
 
 // resolveInputs opens the containers that a query names, as refs are opened. That brings their stored fields up to

@@ -114,8 +114,8 @@ func (s *session) computedFields(ctx context.Context, c schema.Container) (field
 	fields, err = s.Fields(ctx, "SELECT * FROM "+native.SQL+" WHERE 1 = 0")
 	for i, field := range fields {
 		if slices.ContainsFunc(fields[:i], func(other schema.Field) bool { return strings.EqualFold(other.Name, field.Name) }) {
-			return nil, problem.New(problem.Invalid, "the query of %s gives two fields named %s", c.Name, field.Name).
-				WithCure("give each a name of its own with AS")
+			repeated := &source.RepeatedField{Container: c.Name, Name: field.Name, Fields: schema.Container{Fields: fields}.FieldNames()}
+			return nil, problem.New(problem.Invalid, "%w", repeated).WithCure("give each a name of its own with AS")
 		}
 	}
 	return fields, err
