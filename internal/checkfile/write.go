@@ -117,6 +117,7 @@ func checkNode(c Check) *yaml.Node {
 	o := &object{}
 	o.text("name", c.Name)
 	o.content = append(o.content, jsonEntries(c.Spec)...)
+	o.queryAsBlock()
 	o.texts("tags", c.Tags)
 	o.text("owner", c.Owner)
 	if c.Status != Active {

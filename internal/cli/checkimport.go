@@ -33,7 +33,7 @@ func checkImport() *cobra.Command {
 			return exitCode(report.ExitError)
 		}
 		return nil
-	}, "assay check import models/ --output checks.yaml", "assay check import soda/checks.yml contract.odcs.yaml")
+	}, "assay check import target/manifest.json --output checks.yaml", "assay check import soda/checks.yml contract.odcs.yaml")
 	command.Flags().StringVarP(&path, "output", "o", "", "write the checks to `FILE`")
 	command.Flags().BoolVar(&strict, "strict", false, "exit 2 if anything was not translated")
 	return command

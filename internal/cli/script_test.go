@@ -58,9 +58,14 @@ func TestAcross(t *testing.T) { runScripts(t, "across", mysql, postgres) }
 func runScripts(t *testing.T, folder string, engines ...engine) {
 	e := engines[len(engines)-1]
 	starters := lists.Map(engines, func(e engine) func(*testscript.Env) error { return e.starter(t) })
+	imported, err := filepath.Abs(filepath.Join("..", "checkfile", "importer", "testdata")) // $IMPORTED holds other tools' checks
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", folder),
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("IMPORTED", imported)
 			env.Setenv("ASSAY_HOME", filepath.Join(env.WorkDir, ".home"))
 			for _, start := range starters {
 				env.Setenv("OTHER", env.Getenv("TARGET"))

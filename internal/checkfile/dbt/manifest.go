@@ -1,5 +1,5 @@
 // Package dbt reads what dbt's manifest.json says of a project's tables: what each is built from, who owns it, and
-// its tags and descriptions.
+// its tags, descriptions and tests.
 package dbt
 
 import (
@@ -44,11 +44,13 @@ type Column struct {
 	Tags              []string
 }
 
+type metadataJSON struct {
+	SchemaVersion string `json:"dbt_schema_version"`
+	Project       string `json:"project_name"`
+}
+
 type manifestJSON struct {
-	Metadata struct {
-		SchemaVersion string `json:"dbt_schema_version"`
-		Project       string `json:"project_name"`
-	} `json:"metadata"`
+	Metadata  metadataJSON        `json:"metadata"`
 	Nodes     map[string]nodeJSON `json:"nodes"`
 	Sources   map[string]nodeJSON `json:"sources"`
 	ParentMap map[string][]string `json:"parent_map"`
@@ -114,17 +116,33 @@ func (n *names) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Parse reads a manifest.
-func Parse(data []byte) (Manifest, error) {
-	const cure = "give the file target/manifest.json that `dbt compile` writes"
-	var raw manifestJSON
-	text := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop))
-	if err := json.NewDecoder(text).Decode(&raw); err != nil {
-		return Manifest{}, problem.New(problem.Invalid, "the manifest cannot be read: %w", err).WithCure(cure)
+const manifestCure = "give the file target/manifest.json that `dbt compile` writes"
+
+func decode(data []byte, into any) error {
+	decoder := json.NewDecoder(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
+	decoder.UseNumber()
+	if err := decoder.Decode(into); err != nil {
+		return problem.New(problem.Invalid, "the manifest cannot be read: %w", err).WithCure(manifestCure)
 	}
-	version := raw.Metadata.SchemaVersion
-	if raw.Nodes == nil && raw.Sources == nil || version != "" && !strings.Contains(version, "manifest") {
-		return Manifest{}, problem.New(problem.Invalid, "this is not a dbt manifest").WithCure(cure)
+	return nil
+}
+
+// validate refuses dbt's other artifacts, and any other JSON.
+func (m metadataJSON) validate(hasNodes bool) error {
+	if !hasNodes || m.SchemaVersion != "" && !strings.Contains(m.SchemaVersion, "manifest") {
+		return problem.New(problem.Invalid, "this is not a dbt manifest").WithCure(manifestCure)
+	}
+	return nil
+}
+
+// Parse reads the tables in a manifest.
+func Parse(data []byte) (Manifest, error) {
+	var raw manifestJSON
+	if err := decode(data, &raw); err != nil {
+		return Manifest{}, err
+	}
+	if err := raw.Metadata.validate(raw.Nodes != nil || raw.Sources != nil); err != nil {
+		return Manifest{}, err
 	}
 	groupOwners := map[string]names{}
 	for _, group := range raw.Groups {
@@ -134,7 +152,7 @@ func Parse(data []byte) (Manifest, error) {
 	for _, section := range []map[string]nodeJSON{raw.Nodes, raw.Sources} {
 		for id, node := range section {
 			kind, _, _ := strings.Cut(id, ".")
-			if slices.Contains([]string{"model", "seed", "snapshot", "source"}, kind) {
+			if isTableKind(kind) {
 				manifest.Nodes[id] = node.convert(raw.ParentMap[id], groupOwners)
 			}
 		}

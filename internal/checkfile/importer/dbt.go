@@ -3,7 +3,6 @@ package importer
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,11 +58,11 @@ func fieldNamed(column string) (string, error) {
 }
 
 // resolveNames turns dbt's names for the columns and the other relation of a spec into fields and a container.
-func (t *translator) resolveNames(spec *rule.Spec) (err error) {
+func resolveNames(spec *rule.Spec, containerOf func(string) (string, error)) (err error) {
 	names, lists := []*string{&spec.Field}, [][]string{spec.Fields, spec.GroupBy}
 	if ref := spec.Ref; ref != nil {
 		names, lists = append(names, &ref.Field), append(lists, ref.Fields)
-		ref.Container, err = t.containerOf(ref.Container)
+		ref.Container, err = containerOf(ref.Container)
 	}
 	for _, list := range lists {
 		for i := range list {
@@ -78,14 +77,29 @@ func (t *translator) resolveNames(spec *rule.Spec) (err error) {
 	return err
 }
 
-func (t *translator) addDBT(container string, o *original, specs []rule.Spec, err error) {
+func resolveAll(specs []rule.Spec, containerOf func(string) (string, error)) error {
 	for i := range specs {
-		if err == nil {
-			specs[i].Fields = slices.Clone(specs[i].Fields) // specs may share them
-			err = t.resolveNames(&specs[i])
+		specs[i].Fields = slices.Clone(specs[i].Fields) // specs may share them
+		if err := resolveNames(&specs[i], containerOf); err != nil {
+			return err
 		}
 	}
-	t.addTo(container, o, specs, err)
+	return nil
+}
+
+// dbtTranslation translates a generic test of a column, as that is written, or of a whole table.
+func dbtTranslation(name, column string, o *original, containerOf func(string) (string, error)) translation {
+	name = strings.TrimPrefix(strings.TrimPrefix(name, "dbt_utils."), "dbt_expectations.")
+	specs, err := dbtTest(name, column, o)
+	if err == nil && len(specs) == 0 {
+		err = errors.New("it has no bound")
+	}
+	_, notAField := fieldNamed(column)
+	if err = cmp.Or(err, notAField, resolveAll(specs, containerOf)); err != nil {
+		return translation{original: o, err: err}
+	}
+	exact, err := o.levels.applyTo(name, specs, o)
+	return translation{original: o, specs: specs, err: err, countsOtherwise: !exact}
 }
 
 // dbtTests translates the tests of a column or, where that is nil, of the whole table.
@@ -103,12 +117,7 @@ func (t *translator) dbtTests(table *dbtTable, column *yamldoc.Node) {
 			t.leave(o.line, o.what, "it is disabled")
 			continue
 		}
-		specs, err := dbtTest(name, written, o)
-		if err == nil && len(specs) == 0 {
-			err = errors.New("it has no bound")
-		}
-		_, notAField := fieldNamed(written)
-		t.addDBT(container, o, specs, cmp.Or(err, notAField))
+		t.addTranslation(container, dbtTranslation(name, written, o, t.containerOf))
 	}
 }
 
@@ -118,7 +127,7 @@ func (t *translator) dbtConstraints(container, column string, owner *yamldoc.Nod
 		kind := o.args.text("type")
 		o.what, o.common.Name = "constraint "+kind+" on "+container, o.args.text("name")
 		specs, err := dbtConstraint(kind, column, o.args)
-		t.addDBT(container, o, specs, err)
+		t.addTo(container, o, specs, cmp.Or(err, resolveAll(specs, t.containerOf)))
 	}
 }
 
@@ -128,7 +137,13 @@ func dbtOriginal(test *yamldoc.Node, inherited config) (string, *original) {
 	if len(test.Entries) == 1 && test.Get("test_name") == nil {
 		name, settings = test.Entries[0].Key, test.Entries[0].Value
 	}
-	args := argumentsOf(settings)
+	o := dbtSettings(argumentsOf(settings), inherited)
+	o.line = test.Line
+	return cmp.Or(o.args.text("test_name"), name), o
+}
+
+// dbtSettings reads what all tests have.
+func dbtSettings(args *arguments, inherited config) *original {
 	args.include(args.take("arguments"))
 	args.include(args.take("config"))
 	for _, key := range []string{"enabled", "severity", "where", "warn_if", "error_if", "fail_calc"} {
@@ -137,19 +152,14 @@ func dbtOriginal(test *yamldoc.Node, inherited config) (string, *original) {
 		}
 	}
 	args.ignore("meta", "limit", "store_failures", "store_failures_as", "schema", "database", "alias", "quote_columns")
-	o := &original{line: test.Line, args: args}
+	o := &original{args: args}
 	o.common.Name, o.common.Description, o.common.Tags = args.text("name"), args.text("description"), args.take("tags").Strings()
 	o.common.Spec.Filter = both(args.text("where"), args.text("row_condition"))
 	if strings.EqualFold(args.text("severity"), "warn") {
 		o.common.Spec.Severity = rule.Warn
 	}
-	for _, key := range []string{"warn_if", "error_if"} {
-		limit := strings.Join(strings.Fields(args.text(key)), "")
-		if !slices.Contains([]string{"", "!=0", "<>0", ">0", ">=1"}, limit) {
-			o.differs(fmt.Sprintf("its %s %q is dropped, so one failing row is enough", key, limit))
-		}
-	}
-	return cmp.Or(args.text("test_name"), name), o
+	o.levels = readDBTLevels(args, o.common.Spec.Severity)
+	return o
 }
 
 func dbtConstraint(kind, field string, args *arguments) ([]rule.Spec, error) {
@@ -178,11 +188,27 @@ func (t *translator) dbtFreshness(container string, table, source *yamldoc.Node)
 		return cmp.Or(table.Get("config").Get(key), table.Get(key), source.Get("config").Get(key), source.Get(key))
 	}
 	freshness := setting("freshness")
-	for _, level := range []string{"error_after", "warn_after"} {
-		limit := freshness.Get(level)
-		if limit == nil && !freshness.IsNull() {
-			limit = cmp.Or(source.Get("config").Get("freshness"), source.Get("freshness")).Get(level)
+	limitAt := func(level string) *yamldoc.Node {
+		if freshness.IsNull() {
+			return nil
 		}
+		return cmp.Or(freshness.Get(level), cmp.Or(source.Get("config").Get("freshness"), source.Get("freshness")).Get(level))
+	}
+	levels := freshnessLevels(container, limitAt, setting("loaded_at_field").String(), freshness.Get("filter").String())
+	for i := range levels {
+		if setting("loaded_at_query") != nil {
+			levels[i].err = errTimeExpression
+		}
+	}
+	t.addLevels(container, levels)
+}
+
+var errTimeExpression = errors.New("its time is an expression")
+
+// freshnessLevels translates the ages at which a source's table fails and warns.
+func freshnessLevels(container string, limitAt func(level string) *yamldoc.Node, loadedAt, filter string) (levels []translation) {
+	for _, level := range []string{"error_after", "warn_after"} {
+		limit := limitAt(level)
 		if limit.Get("count").IsNull() {
 			continue
 		}
@@ -190,11 +216,13 @@ func (t *translator) dbtFreshness(container string, table, source *yamldoc.Node)
 		if level == "warn_after" {
 			o.common.Spec.Severity = rule.Warn
 		}
-		field := setting("loaded_at_field").String()
 		maxAge, err := age(o.args.text("count"), o.args.text("period"))
-		if strings.ContainsAny(field, "(:{") || setting("loaded_at_query") != nil {
-			err = errors.New("its time is an expression")
+		field, notAField := fieldNamed(loadedAt)
+		if notAField != nil {
+			err = errTimeExpression
 		}
-		t.addDBT(container, o, []rule.Spec{{Rule: "freshness", Field: field, MaxAge: maxAge, Filter: freshness.Get("filter").String()}}, err)
+		specs := []rule.Spec{{Rule: "freshness", Field: field, MaxAge: maxAge, Filter: filter}}
+		levels = append(levels, translation{original: o, specs: specs, err: err})
 	}
+	return levels
 }

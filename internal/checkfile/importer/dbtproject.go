@@ -203,7 +203,8 @@ func (t *translator) listSingularTests(paths []string) error {
 		for _, file := range files {
 			if t.isSingularTest(file, path) && !listed[absolute(file)] {
 				t.path, listed[absolute(file)] = file, true
-				t.leave(0, "singular test "+strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)), "it is a whole query")
+				name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+				t.leave(0, "singular test "+name, "only dbt knows its tables' names; import target/manifest.json")
 			}
 		}
 	}

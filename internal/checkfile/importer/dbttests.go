@@ -12,7 +12,7 @@ import (
 // dbtTest translates a built-in test, or one of dbt-utils or dbt-expectations.
 func dbtTest(name, field string, o *original) ([]rule.Spec, error) {
 	args := o.args
-	switch name = strings.TrimPrefix(strings.TrimPrefix(name, "dbt_utils."), "dbt_expectations."); name {
+	switch name {
 	case "not_null", "expect_column_values_to_not_be_null":
 		return one(on("not_null", field))
 	case "unique", "expect_column_values_to_be_unique":

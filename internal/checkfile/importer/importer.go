@@ -54,7 +54,9 @@ func Import(paths ...string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	t := &translator{places: map[string]int{}, relations: map[string]relation{}, projects: map[string]*dbtProject{}}
+	t := &translator{
+		places: map[string]int{}, differing: map[Remark]bool{}, relations: map[string]relation{}, projects: map[string]*dbtProject{},
+	}
 	for _, path := range files {
 		t.path = path
 		if err := t.file(slices.Contains(paths, path)); err != nil && slices.Contains(paths, path) {
@@ -77,6 +79,8 @@ type translator struct {
 	Result
 	path   string
 	places map[string]int // of containers in File
+	// differing holds the remarks in Differences.
+	differing map[Remark]bool
 
 	// dbtTables wait until all files are read, since any file may define the relation that a ref names.
 	dbtTables []*dbtTable
@@ -87,6 +91,9 @@ type translator struct {
 
 // file reads the file at t.path, which was either named or found in a folder.
 func (t *translator) file(named bool) error {
+	if isManifest, err := t.readManifest(); isManifest {
+		return err
+	}
 	project, err := t.projectOf(filepath.Dir(t.path))
 	if err != nil {
 		return err
@@ -108,7 +115,7 @@ func (t *translator) file(named bool) error {
 		t.dbt(root, project)
 	default:
 		err = problem.New(problem.Invalid, "%s is not a file of dbt, Soda or ODCS", t.path).
-			WithCure("give one that has `models:`, `sources:`, `checks for TABLE:`, `dataset:` or `kind: DataContract`")
+			WithCure("give dbt's manifest.json, or a file that has `models:`, `sources:`, `checks for TABLE:`, `dataset:` or `kind: DataContract`")
 	}
 	if err == nil {
 		t.Sources = append(t.Sources, t.path)
@@ -137,7 +144,10 @@ func (t *translator) leave(line int, what, why string) {
 }
 
 func (t *translator) differ(line int, what, how string) {
-	t.Differences = append(t.Differences, Remark{At: checkfile.Position{File: t.path, Line: line}, What: what, Why: how})
+	// Two levels of one original often differ in the same way.
+	if remark := (Remark{At: checkfile.Position{File: t.path, Line: line}, What: what, Why: how}); !t.differing[remark] {
+		t.Differences, t.differing[remark] = append(t.Differences, remark), true
+	}
 }
 
 // original is one check of another tool while it is being translated.
@@ -150,24 +160,39 @@ type original struct {
 	differences []string
 	// quotesName means that the translation's SQL has a name in quotes, which not every engine reads as a name.
 	quotesName bool
+	// levels is set for a dbt test.
+	levels dbtLevels
 }
 
-func (o *original) differs(how string) { o.differences = append(o.differences, how) }
+func (o *original) differs(how string) {
+	if !slices.Contains(o.differences, how) {
+		o.differences = append(o.differences, how)
+	}
+}
 
 // addTo puts the translation of an original on a container.
 func (t *translator) addTo(container string, o *original, specs []rule.Spec, err error) {
-	if checks := t.finish(o, specs, err); len(checks) > 0 {
-		into := t.container(container)
-		into.Checks = appendNew(into.Checks, checks)
-	}
+	t.addTranslation(container, translation{original: o, specs: specs, err: err})
 }
 
 // finish makes checks of all of an original's specs, or lists the original and makes none.
 func (t *translator) finish(o *original, specs []rule.Spec, err error) []checkfile.Check {
+	checks, err := o.checks(specs, err)
+	if err != nil {
+		t.leave(o.line, o.what, err.Error())
+		return nil
+	}
+	for _, how := range o.differences {
+		t.differ(o.line, o.what, how)
+	}
+	return checks
+}
+
+// checks makes a check of each spec, unless one of them or a setting cannot be honoured.
+func (o *original) checks(specs []rule.Spec, err error) (checks []checkfile.Check, _ error) {
 	if unused := o.args.unused(); err == nil && len(unused) > 0 {
 		err = fmt.Errorf("nothing matches its setting %q", unused[0])
 	}
-	var checks []checkfile.Check
 	for _, spec := range specs {
 		check := o.common
 		check.Spec = spec
@@ -177,14 +202,7 @@ func (t *translator) finish(o *original, specs []rule.Spec, err error) []checkfi
 		}
 		checks = append(checks, check)
 	}
-	if err != nil {
-		t.leave(o.line, o.what, err.Error())
-		return nil
-	}
-	for _, how := range slices.Compact(o.differences) {
-		t.differ(o.line, o.what, how)
-	}
-	return checks
+	return checks, err
 }
 
 // appendNew adds the checks that the list lacks, each under a name of its own.

@@ -18,7 +18,7 @@ import (
 var update = flag.Bool("update", false, "write the expected translations anew")
 
 func TestTranslations(t *testing.T) {
-	for _, name := range []string{"dbt.yml", "project", "sodacl.yml", "soda-contract.yml", "odcs.yml"} {
+	for _, name := range []string{"dbt.yml", "project", "manifest.json", "sodacl.yml", "soda-contract.yml", "odcs.yml"} {
 		t.Run(name, func(t *testing.T) {
 			result, err := Import(filepath.Join("testdata", name))
 			if err != nil {
@@ -37,7 +37,7 @@ func TestTranslations(t *testing.T) {
 			for _, remark := range result.Differences {
 				fmt.Fprintln(&got, "# differs:", remark)
 			}
-			path := filepath.Join("testdata", strings.TrimSuffix(name, ".yml")+".want")
+			path := filepath.Join("testdata", strings.TrimSuffix(name, filepath.Ext(name))+".want")
 			if *update {
 				if err := os.WriteFile(path, got.Bytes(), 0o600); err != nil {
 					t.Fatal(err)

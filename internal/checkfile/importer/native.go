@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -25,6 +26,9 @@ var sqlPatterns = sync.OnceValue(func() sqlGrammar {
 // validate falls back on native SQL, which is how the other tools send every expression. It does so for SQL that
 // is not portable, and for SQL whose portable meaning may not be the engine's.
 func (o *original) validate(spec *rule.Spec) error {
+	if spec.Query != "" {
+		return cmp.Or(rule.Validate(*spec), rule.ValidateQuery(spec.Query))
+	}
 	if o.args.templated() {
 		return errors.New("it holds a template or a variable")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/checkfile"
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
 	"github.com/assay-dq/assay/internal/quality/rule"
@@ -27,7 +28,7 @@ var soda = sync.OnceValue(func() sodaGrammar {
 
 func isSodaCL(root *yamldoc.Node) bool {
 	return slices.ContainsFunc(root.Pairs(), func(entry yamldoc.Entry) bool {
-		return strings.HasPrefix(entry.Key, "checks for ") || strings.HasPrefix(entry.Key, "for each ")
+		return strings.HasPrefix(entry.Key, "checks for ") || strings.HasPrefix(entry.Key, "for each ") || entry.Key == "checks" && entry.Value.Kind == yamldoc.List
 	})
 }
 
@@ -37,6 +38,8 @@ func (t *translator) sodaCL(root *yamldoc.Node) {
 			t.sodaBlock(root, subject, block)
 		} else if strings.HasPrefix(block.Key, "for each dataset ") || strings.HasPrefix(block.Key, "for each table ") {
 			t.sodaForEach(block.Value)
+		} else if block.Key == "checks" {
+			t.sodaLooseChecks(block.Value)
 		} else if !strings.HasPrefix(block.Key, "filter ") {
 			t.leave(block.Line, block.Key, errNoMatch.Error())
 		}
@@ -48,18 +51,28 @@ func (t *translator) sodaBlock(root *yamldoc.Node, subject string, block yamldoc
 	name, _, filtered := strings.Cut(subject, "[")
 	container, filter := unquote(name), root.Get("filter "+subject)
 	for _, node := range block.Value.List() {
-		for _, check := range sodaOriginals(node, container) {
-			if filtered {
+		checks := sodaOriginals(node, container)
+		for _, check := range checks {
+			if check.table = strings.TrimSpace(name); filtered {
 				check.args.include(filter)
 				check.common.Spec.Filter = both(check.args.text("where"), check.common.Spec.Filter)
 			}
-			specs, err := check.translate()
-			if filtered && filter == nil {
-				err = errors.New("its filter is not defined in this file")
-			}
-			t.addTo(container, &check.original, specs, err)
 		}
+		levels := translateLevels(checks)
+		for i := range levels {
+			if filtered && filter == nil {
+				levels[i].err = errors.New("its filter is not defined in this file")
+			}
+		}
+		t.addLevels(container, levels)
 	}
+}
+
+func translateLevels(checks []*sodaCheck) []translation {
+	return lists.Map(checks, func(check *sodaCheck) translation {
+		specs, err := check.translate()
+		return translation{original: &check.original, specs: specs, err: err}
+	})
 }
 
 func (t *translator) sodaForEach(block *yamldoc.Node) {
@@ -76,10 +89,7 @@ func (t *translator) sodaForEach(block *yamldoc.Node) {
 		template.Containers = []string{"*"}
 	}
 	for _, node := range block.Get("checks").List() {
-		for _, check := range sodaOriginals(node, "each dataset") {
-			specs, err := check.translate()
-			template.Checks = appendNew(template.Checks, t.finish(&check.original, specs, err))
-		}
+		template.Checks = appendNew(template.Checks, t.finishLevels(translateLevels(sodaOriginals(node, "each dataset"))))
 	}
 	if len(template.Checks) > 0 {
 		t.File.Templates = append(t.File.Templates, template)
@@ -90,6 +100,8 @@ func (t *translator) sodaForEach(block *yamldoc.Node) {
 type sodaCheck struct {
 	original
 	text string
+	// table is the dataset as it is written. It is empty where the check is for several.
+	table string
 	// alert says when the check warns or fails; nil when the line holds its own threshold.
 	alert *yamldoc.Node
 	// alertIsRead means that the translation has taken the alert into account.
@@ -107,7 +119,7 @@ func sodaOriginals(node *yamldoc.Node, container string) []*sodaCheck {
 		check := &sodaCheck{text: text, alert: settings.Get(level), original: original{line: node.Line, what: text + " on " + container, args: args}}
 		check.common.Description, check.common.Spec.Filter = args.text("name"), args.text("filter")
 		if level == "warn" {
-			check.common.Spec.Severity = rule.Warn
+			check.common.Spec.Severity, check.alert = rule.Warn, widenedWarning(check.alert, settings.Get("fail"))
 		}
 		return check
 	}
@@ -128,21 +140,29 @@ func (c *sodaCheck) translate() ([]rule.Spec, error) {
 	return specs, err
 }
 
-// failedRows bounds the rows on which a condition holds.
-func (c *sodaCheck) failedRows(condition string) ([]rule.Spec, error) {
-	none := rule.Spec{Rule: "satisfies_expression", Expression: "NOT (" + condition + ")"}
-	if c.alert == nil {
-		return one(none)
-	}
-	limit, err := c.threshold("")
+// failedRows bounds the rows on which a condition holds, or that a query gives.
+func (c *sodaCheck) failedRows() ([]rule.Spec, error) {
+	limit, err := c.rowsThreshold()
 	if err != nil {
 		return nil, err
 	}
-	limit.percent = strings.Contains(c.alert.String(), "%")
-	if specs, err := limit.tolerate(&c.original, none); err == nil || limit.percent {
-		return specs, err
+	if query := c.args.text("fail_query"); query != "" {
+		return sodaQuery(&c.original, query, limit)
 	}
-	return limit.counts(rule.Spec{Rule: "volumetric", Filter: condition})
+	if condition := c.args.text("fail_condition"); condition != "" {
+		return sodaCondition(&c.original, c.table, condition, limit)
+	}
+	return nil, errors.New("it has neither a fail condition nor a fail query")
+}
+
+// rowsThreshold reads how many failing rows the alert of a check allows, whose line has no threshold.
+func (c *sodaCheck) rowsThreshold() (threshold, error) {
+	if c.alert == nil {
+		return threshold{}, nil
+	}
+	limit, err := c.threshold("")
+	limit.percent = strings.Contains(c.alert.String(), "%")
+	return limit, err
 }
 
 func (c *sodaCheck) rules() ([]rule.Spec, error) {
@@ -151,13 +171,17 @@ func (c *sodaCheck) rules() ([]rule.Spec, error) {
 	}
 	if parts := soda().reference.FindStringSubmatch(c.text); parts != nil {
 		ruleName := strings.ReplaceAll(parts[2], " ", "_") + "exists_in"
-		return one(reference(ruleName, nameList(parts[1]), unquote(parts[3]), nameList(parts[4])))
+		limit, err := c.rowsThreshold()
+		if err != nil {
+			return nil, err
+		}
+		return limit.tolerate(&c.original, reference(ruleName, nameList(parts[1]), unquote(parts[3]), nameList(parts[4])))
 	}
 	if other, compares := strings.CutPrefix(c.text, "row_count same as "); compares && !strings.Contains(other, " in ") {
 		return one(sameRowCount(unquote(other)))
 	}
-	if condition := c.args.text("fail_condition"); c.text == "failed rows" && condition != "" {
-		return c.failedRows(condition)
+	if c.text == "failed rows" {
+		return c.failedRows()
 	}
 	if c.text == "schema" {
 		return c.schema()

@@ -80,9 +80,12 @@ func sodaContractRule(o *original, kind string, fields []string, root *yamldoc.N
 		}
 		return one(spec)
 	case "failed_rows":
+		limit.percent = o.args.text("metric") == "percent"
+		if query := o.args.text("query", "keys_query"); query != "" {
+			return sodaQuery(o, query, limit)
+		}
 		if expression := o.args.text("expression"); expression != "" {
-			limit.percent = o.args.text("metric") == "percent"
-			return limit.tolerate(o, rule.Spec{Rule: "satisfies_expression", Expression: "NOT (" + expression + ")"})
+			return sodaCondition(o, datasetName(root.Get("dataset")), expression, limit)
 		}
 	case "row_count":
 		if limit.isAbsent() {

@@ -156,7 +156,7 @@ func (t threshold) lengths(ruleName, field string) ([]rule.Spec, error) {
 	return []rule.Spec{{Rule: ruleName, Field: field, Value: length}}, err
 }
 
-// tolerate turns a bound on the faulty rows into the coverage of row rules. No threshold tolerates none.
+// tolerate turns a bound on the faulty rows into what row rules or a query allow. No threshold tolerates none.
 func (t threshold) tolerate(o *original, specs ...rule.Spec) ([]rule.Spec, error) {
 	if t.isAbsent() {
 		return specs, nil
@@ -169,7 +169,7 @@ func (t threshold) tolerate(o *original, specs ...rule.Spec) ([]rule.Spec, error
 		return specs, nil
 	}
 	if !t.percent {
-		return nil, errors.New("it tolerates a number of faulty rows, and coverage takes a share")
+		return t.tolerateRows(o, specs)
 	}
 	if len(specs) > 1 {
 		o.differs("each of its conditions tolerates that share on its own")
@@ -187,6 +187,20 @@ func (t threshold) tolerate(o *original, specs ...rule.Spec) ([]rule.Spec, error
 		specs[i].Coverage = number(schema.RatValue(coverage).Text)
 	}
 	return specs, nil
+}
+
+func (t threshold) tolerateRows(o *original, specs []rule.Spec) ([]rule.Spec, error) {
+	if len(specs) > 1 {
+		o.differs("each of its conditions tolerates that many rows on its own")
+	}
+	if specs[0].Rule == "unique" {
+		o.differs("every row of a repeated key counts towards the threshold, the first too")
+	}
+	rows, err := t.max.whole(-1)
+	for i := range specs {
+		specs[i].MaxFailing = rows
+	}
+	return specs, err
 }
 
 // missing bounds the rows in which a field is NULL or one of the markers.

@@ -60,3 +60,21 @@ checks for visits:
   - failed rows: {fail condition: qty > 5, fail: when > 3, warn: when > 0}
   - values in (shop) must exist in shops (id): {fail: when > 3}
   - row_count > 0: {filter: minutes / 60 = 1}
+  - row_count: {fail: when < 10, warn: when between 10 and 100}
+  - missing_count(shop): {warn: when between 1 and 10, fail: when > 10}
+  - missing_percent(day): {warn: when > 1%, fail: when > 5%}
+  - missing_count(qty): {warn: when between 1 and 5, fail: when > 10}
+  - freshness(at): {warn: when > 1d, fail: when > 2d}
+  - failed rows:
+      name: Visits to closed shops
+      fail query: |
+        SELECT v.id FROM visits v JOIN shops s ON s.id = v.shop
+        WHERE s.closed AND v.day = '${ day }'
+      warn: when > 0
+      fail: when >= 10
+  - failed rows: {fail condition: shop NOT IN (SELECT id FROM shops)}
+  - failed rows: {fail query: "SELECT * FROM ${schema}.visits"}
+  - failed rows: {fail query: "DELETE FROM visits"}
+checks:
+  - failed rows: {fail query: SELECT id FROM sales.refunds WHERE amount < 0}
+  - row_count > 0
