@@ -84,9 +84,11 @@ func (m *Matcher) Match(text []byte) bool {
 }
 
 func (m *Matcher) step(at int32, c rune) int32 {
-	next := m.wide[[2]int32{at, c}]
+	var next int32
 	if c < utf8.RuneSelf {
 		next = m.ascii[at+c]
+	} else {
+		next = m.wide[[2]int32{at, c}]
 	}
 	if next != unknown {
 		return next

@@ -58,9 +58,8 @@ func (c *Conn) Rows(ctx context.Context, sql string, each func(row []schema.Valu
 		defer duckdb.DestroyPrepare(&statement)
 		var result duckdb.Result
 		defer duckdb.DestroyResult(&result)
-		// Only a streaming result keeps memory from growing with the rows.
-		if duckdb.ExecutePreparedStreaming(statement, &result) == duckdb.StateError { //nolint:staticcheck // it has no successor
-			return engineError(duckdb.ResultError(&result))
+		if err := execute(statement, &result); err != nil {
+			return err
 		}
 		return stream(ctx, &result, each)
 	})
