@@ -14,6 +14,7 @@ import (
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/sourcetest"
 	"github.com/assay-dq/assay/internal/sql/local"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // fileHost keeps the tables of a case as files in one folder. Write gives the settings that the file needs.
@@ -42,6 +43,37 @@ func fileHost(extension string, holds func(*table) bool, write func(t *testing.T
 			return opened, container, err
 		}
 	}
+}
+
+// cachedHost has every query of another host's text files read from the cache of parsed rows.
+func cachedHost(plain func(*testing.T, *local.Engine) host) func(*testing.T, *local.Engine) host {
+	return func(t *testing.T, engine *local.Engine) host {
+		hold := plain(t, engine)
+		return func(ctx context.Context, c *testCase, held *table) (source.Source, schema.Container, error) {
+			opened, container, err := hold(ctx, c, held)
+			return cachedSource{opened}, container, err
+		}
+	}
+}
+
+type cachedSource struct{ source.Source }
+
+func (s cachedSource) Begin(ctx context.Context) (source.Session, error) {
+	session, err := s.Source.Begin(ctx)
+	return cachedSession{session}, err
+}
+
+type cachedSession struct{ source.Session }
+
+// Relation fills the cache by counting the rows.
+func (s cachedSession) Relation(ctx context.Context, c schema.Container, read source.Read) (*source.Relation, error) {
+	read.Repeatedly = true
+	relation, err := s.Session.Relation(ctx, c, read)
+	if err != nil {
+		return nil, err
+	}
+	count := &sqlexpr.Select{From: relation.From, Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}}}
+	return relation, s.Query(ctx, count, func([]schema.Value) error { return nil })
 }
 
 func isWellTyped(held *table) bool { return len(held.misfits()) == 0 }

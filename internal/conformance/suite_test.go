@@ -34,6 +34,7 @@ func places() []place {
 	return []place{
 		{"parquet", fileHost(".parquet", isWellTyped, writeParquet), []string{misfitCase, zeroDateCase}},
 		{"csv", fileHost(".csv", hasNoEmptyText, writeCSV), []string{emptyTextCase}},
+		{"cached csv", cachedHost(fileHost(".csv", hasNoEmptyText, writeCSV)), []string{emptyTextCase}},
 		{"sqlite", sqliteHost(), []string{nanCase, wideCase, wideRefCase}},
 		{"duckdb", duckDBHost(), []string{misfitCase, zeroDateCase}},
 		{"clickhouse", clickHouseHost, []string{misfitCase, zeroDateCase, farTimes}},

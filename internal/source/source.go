@@ -54,6 +54,8 @@ type Session interface {
 type Read struct {
 	// Files are the paths to read, of those in the container; nil means all. Fields are the container's in any case.
 	Files []string
+	// Repeatedly says that many queries will read these rows, so a source that must parse them may keep the result.
+	Repeatedly bool
 }
 
 // Relation is a container as queries see it.

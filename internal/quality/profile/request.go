@@ -31,7 +31,7 @@ type Result struct {
 
 // Open gives the table through which the request's container is measured.
 func (r Request) Open(ctx context.Context) (*plan.Table, error) {
-	relation, err := r.Target.Session.Relation(ctx, r.Target.Container, source.Read{Files: r.Files})
+	relation, err := r.Target.Session.Relation(ctx, r.Target.Container, source.Read{Files: r.Files, Repeatedly: true})
 	if err != nil {
 		return nil, err
 	}

@@ -2,7 +2,7 @@ package files
 
 import (
 	"errors"
-	"time"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/source/files/record"
@@ -14,7 +14,7 @@ import (
 // column is widened and the statement runs again.
 var errOutgrown = errors.New("a number has more digits than the sample of its field showed")
 
-// step turns one field's cells into the faces that a query wants.
+// step turns one field's cells into the faces that a query wants, a column of a block at a time.
 type step struct {
 	field  int
 	format *value.Format
@@ -25,17 +25,21 @@ type step struct {
 	// set reads a cell that is not blank, and sets it in the vector, if there is one, when it fits.
 	set    setter
 	common common
+	// valueBytes is the size of a typed value, or 0 for one of varying size.
+	valueBytes int
 }
+
+func (s *step) wantsTexts() bool { return s.written != nil || s.precise != nil }
 
 // common names the spelling that nearly all of a field's cells have, where there is a short way to read it.
 type common uint8
 
 const (
 	noCommon common = iota
-	commonText
 	commonNumber
 	commonDate
 	commonClock
+	commonInstant
 )
 
 type setter func(t *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome
@@ -48,11 +52,10 @@ const (
 	outgrown
 )
 
-func newStep(field int, format *value.Format) step {
-	s := step{field: field, format: format, places: [5]int{-1, -1, -1, -1, -1}}
+func newStep(field int, format *value.Format, nulls nullValues) step {
+	s := step{field: field, format: format, places: [5]int{-1, -1, -1, -1, -1}, valueBytes: typedColumn(format).ValueBytes()}
 	switch format.Type {
 	case schema.Text:
-		s.common = commonText
 	case schema.Integer, schema.Decimal:
 		if s.set = setNumber; !isWide(format) {
 			s.common = commonNumber
@@ -64,7 +67,7 @@ func newStep(field int, format *value.Format) step {
 	case schema.Timestamp:
 		s.set, s.common = setTimestamp, commonClock
 	case schema.TimestampTZ:
-		s.set = setInstant
+		s.set, s.common = setInstant, commonInstant
 	case schema.Time:
 		s.set = setClock
 	case schema.Boolean:
@@ -74,210 +77,140 @@ func newStep(field int, format *value.Format) step {
 	default:
 		s.set = setNested
 	}
+	readsAsValue := func(null string) bool {
+		column := record.ConstantColumn(record.Cell{Text: []byte(null)})
+		return len(s.readCommon(&column, make([]int64, 1), nil)) == 0
+	}
+	if slices.ContainsFunc(nulls, readsAsValue) { // such as -999
+		s.common = noCommon
+	}
 	return s
 }
 
-// bind gives a thread's copy of a step its vectors.
+// bind gives a thread's copy of a step the vectors of a new batch. Every row is present and fits until it is found not to.
 func (s *step) bind(vectors []local.Vector) {
 	for i, vector := range []**local.Vector{&s.written, &s.typed, &s.fitting, &s.present, &s.precise} {
 		if s.places[i] >= 0 {
 			*vector = &vectors[s.places[i]]
 		}
 	}
+	for _, vector := range []*local.Vector{s.fitting, s.present} {
+		if vector != nil {
+			vector.SetAllTrue()
+		}
+	}
 }
 
-// convertCommon sets one row the short way, and is false, with nothing set, for a text that needs the long one.
-func (s *step) convertCommon(text []byte, row int) bool {
-	var n int64
-	ok := false
-	switch s.common {
-	case commonText:
-		ok = len(text) > 0
-	case commonNumber:
-		n, ok = s.format.CommonNumber(text)
-	case commonDate:
-		n, ok = value.CommonDate(text)
-	case commonClock:
-		n, ok = value.CommonClock(text)
+// readCommon reads the short way as many rows as there are values, and appends the rows that need the long way to others.
+func (s *step) readCommon(column *record.Column, values []int64, others []int) []int {
+	var moments value.CommonMoments
+	for row := range values {
+		ok := false
+		switch text := column.Bytes(row); s.common {
+		case commonNumber:
+			values[row], ok = s.format.CommonNumber(text)
+		case commonDate:
+			values[row], ok = moments.Date(text)
+		case commonClock:
+			values[row], ok = moments.Clock(text)
+		case commonInstant:
+			values[row], ok = moments.Instant(text)
+		}
+		if !ok {
+			others = append(others, row)
+		}
 	}
-	if !ok || s.precise != nil {
-		return false
-	}
-	if s.written != nil {
-		s.written.SetText(row, text)
-	}
-	if s.fitting != nil {
-		s.fitting.SetBool(row, true)
-	}
-	if s.present != nil {
-		s.present.SetBool(row, true)
-	}
-	switch {
-	case s.typed == nil:
-	case s.common == commonDate:
-		s.typed.SetDate(row, n)
-	default:
-		s.typed.SetInt(row, n)
-	}
-	return true
+	return others
 }
 
-// convert sets one row of a step's vectors, and is false when the field has outgrown its column.
-func (t *thread) convert(s *step, cell record.Cell, row int) bool {
-	trimmed := cell
+// rowRange is the rows of a batch that one block fills.
+type rowRange struct{ first, count int }
+
+func (t *thread) isNull(s *step, cell record.Cell) bool {
 	if s.set != nil { // spaces are no part of a number or a time
-		trimmed.Text = record.Trim(cell.Text)
+		cell.Text = record.Trim(cell.Text)
 	}
-	isNull := trimmed.IsNull() || t.nulls.holds(cell)
-	switch {
-	case s.written == nil:
-	case isNull:
-		s.written.SetNull(row)
-	default:
-		s.written.SetText(row, cell.Text)
-	}
-	switch {
-	case s.present == nil:
-	case isNull:
-		s.present.SetNull(row)
-	default:
-		s.present.SetBool(row, true)
+	return cell.IsNull() || t.nulls.holds(cell)
+}
+
+// convertTexts sets the written and the precise face.
+func (t *thread) convertTexts(s *step, column *record.Column, rows rowRange) {
+	if s.written != nil {
+		for row := range rows.count {
+			text := column.Bytes(row)
+			isValue := len(text) > 0 && text[0]-'!' <= '~'-'!' && t.nulls == nil
+			if isValue || !t.isNull(s, column.Cell(row)) {
+				s.written.SetText(rows.first+row, text)
+			} else {
+				s.written.SetNull(rows.first + row)
+			}
+		}
 	}
 	if s.precise != nil {
-		t.setPrecise(s, trimmed, isNull, row)
+		for row := range rows.count {
+			t.setPrecise(s, column.Cell(row), rows.first+row)
+		}
 	}
-	if s.typed == nil && s.fitting == nil {
-		return true
+}
+
+// convertValues sets the typed, the fits and the present face, and notes the block's rows that are NULL in t.nullRows.
+// It gives the worst outcome.
+func (t *thread) convertValues(s *step, column *record.Column, rows rowRange) outcome {
+	t.nullRows, t.otherRows = t.nullRows[:0], t.otherRows[:0]
+	readsValues := s.typed != nil || s.fitting != nil
+	switch {
+	case !readsValues && s.present == nil:
+	case !readsValues:
+		for row := range rows.count {
+			if t.isNull(s, column.Cell(row)) {
+				t.nullRows = append(t.nullRows, row)
+			}
+		}
+	case s.typed != nil && s.common != noCommon && s.common != commonDate:
+		t.otherRows = s.readCommon(column, s.typed.Ints(rows.first, rows.count), t.otherRows)
+	default:
+		t.values = slices.Grow(t.values[:0], rows.count)[:rows.count]
+		if t.otherRows = s.readCommon(column, t.values, t.otherRows); s.typed != nil && s.common == commonDate {
+			for row, days := range t.values {
+				s.typed.SetDate(rows.first+row, days)
+			}
+		}
 	}
-	result := misfit
-	if !isNull {
-		result = s.set(t, s, trimmed, s.typed, row)
+	worst := fits
+	for _, row := range t.otherRows {
+		cell := column.Cell(row)
+		if cell.Text = record.Trim(cell.Text); t.isNull(s, cell) {
+			t.nullRows = append(t.nullRows, row)
+			continue
+		}
+		switch s.set(t, s, cell, s.typed, rows.first+row) {
+		case outgrown:
+			return outgrown
+		case misfit:
+			worst = misfit
+			s.setMisfit(rows.first + row)
+		}
 	}
-	if result == misfit && s.typed != nil {
+	for _, row := range t.nullRows {
+		s.setNull(rows.first + row)
+	}
+	return worst
+}
+
+func (s *step) setNull(row int) {
+	if s.typed != nil {
+		s.typed.SetNull(row)
+	}
+	if s.present != nil {
+		s.present.SetNull(row)
+	}
+}
+
+func (s *step) setMisfit(row int) {
+	if s.typed != nil {
 		s.typed.SetNull(row)
 	}
 	if s.fitting != nil {
-		s.fitting.SetBool(row, isNull || result == fits)
+		s.fitting.SetBool(row, false)
 	}
-	return result != outgrown
-}
-
-func outcomeOf(ok bool) outcome {
-	if ok {
-		return fits
-	}
-	return misfit
-}
-
-func setNumber(t *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	f := s.format
-	n, ok := f.Number(cell)
-	if n.Scale > f.Scale {
-		n = n.Tight(f.Scale)
-	}
-	switch wide := isWide(f); {
-	case !ok, n.Scale > 0 && f.Type == schema.Integer:
-		return misfit
-	case max(n.Whole, f.Whole)+max(n.Scale, f.Scale) > local.WideDigits:
-		t.spoiled.Store(string(t.open.path), true) // beside other files it might fit
-		return misfit
-	case into == nil:
-	case n.Scale > f.Scale, !wide && n.Whole+f.Scale > local.NarrowDigits:
-		t.outgrow(s.field, n)
-		return outgrown
-	default:
-		switch small, big := n.Scaled(f.Scale); {
-		case big != nil && wide:
-			into.SetBig(row, big)
-		case big != nil:
-			into.SetInt(row, big.Int64())
-		case wide:
-			into.SetWide(row, small)
-		default:
-			into.SetInt(row, small)
-		}
-	}
-	return fits
-}
-
-func setFloat(_ *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	f, ok := s.format.Float(cell)
-	if ok && into != nil {
-		into.SetFloat(row, f)
-	}
-	return outcomeOf(ok)
-}
-
-func setDate(_ *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	m, ok := s.format.Moment(cell)
-	if ok = ok && m.Micros == 0; ok && into != nil {
-		into.SetDate(row, m.Days)
-	}
-	return outcomeOf(ok)
-}
-
-func setTimestamp(t *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	m, ok := s.format.Moment(cell)
-	if ok && into != nil {
-		into.SetInt(row, m.In(t.reader.zone))
-	}
-	return outcomeOf(ok)
-}
-
-func setInstant(t *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	m, ok := s.format.Moment(cell)
-	if ok && into != nil {
-		into.SetInt(row, m.Instant(t.reader.zone))
-	}
-	return outcomeOf(ok)
-}
-
-func (t *thread) setPrecise(s *step, cell record.Cell, isNull bool, row int) {
-	read := s.format.Moment
-	if s.format.Type == schema.Time {
-		read = func(cell record.Cell) (value.Moment, bool) { return value.ParseTime(cell.Text) }
-	}
-	m, ok := read(cell)
-	if isNull || !ok {
-		s.precise.SetNull(row)
-		return
-	}
-	micros := m.In(t.reader.zone)
-	if s.format.Type == schema.TimestampTZ {
-		micros = m.Instant(t.reader.zone)
-	}
-	at := time.UnixMicro(micros).Add(time.Duration(m.Nanos)).UTC()
-	s.precise.SetText(row, []byte(schema.TimeValue(s.format.Type, at).Text))
-}
-
-func setClock(_ *thread, _ *step, cell record.Cell, into *local.Vector, row int) outcome {
-	micros, ok := value.ParseClock(cell.Text)
-	if ok && into != nil {
-		into.SetInt(row, micros)
-	}
-	return outcomeOf(ok)
-}
-
-func setBool(_ *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	b, ok := s.format.Bool(cell)
-	if ok && into != nil {
-		into.SetBool(row, b)
-	}
-	return outcomeOf(ok)
-}
-
-func setUUID(_ *thread, _ *step, cell record.Cell, into *local.Vector, row int) outcome {
-	id, ok := value.ParseUUID(cell.Text)
-	if ok && into != nil {
-		into.SetUUID(row, id)
-	}
-	return outcomeOf(ok)
-}
-
-func setNested(_ *thread, s *step, cell record.Cell, into *local.Vector, row int) outcome {
-	ok := s.format.IsNested(cell)
-	if ok && into != nil {
-		into.SetText(row, cell.Text)
-	}
-	return outcomeOf(ok)
 }

@@ -58,7 +58,7 @@ func (c *textCopy) Open(ctx context.Context, wanted []int) (local.Pass, error) {
 }
 
 func (c *textCopy) open(ctx context.Context, wanted []int) *copyPass {
-	p := &pass{feed: c.feed, ctx: ctx, damage: &damage{spoiled: &c.feed.spoiled}}
+	p := &pass{feed: c.feed, ctx: ctx, needsText: true, damage: &damage{spoiled: &c.feed.spoiled}}
 	p.steps = lists.Map(c.fields, func(field int) step { return step{field: field} })
 	c.feed.mu.Lock()
 	defer c.feed.mu.Unlock()
@@ -129,11 +129,11 @@ func (r *storedReader) fill(vectors []local.Vector) (rows int, err error) {
 func (r *storedReader) nextKept() (bool, error) {
 	for {
 		if r.open == nil || !r.read(&r.record) {
-			var err error
-			if r.open, r.unseen, err = r.take(&r.buffer, r.open != nil); r.open == nil {
+			next, err := r.take(&r.buffer, piece{file: r.open})
+			if r.open, r.unseen = next.file, next.text; r.open == nil {
 				return false, err
 			}
-			r.read, r.row.File = untrimmed(r.open.syntax).Read(r.unseen, r.open.want), string(r.open.path)
+			r.read, r.row.File = untrimmed(r.open.syntax).Read(r.unseen), string(r.open.path)
 			continue
 		}
 		r.row.Line, r.row.Broken, r.row.Text = r.record.Line, r.record.Broken, ""

@@ -27,12 +27,23 @@ func (d *damage) addFile(path string, cause error) {
 	d.seen.Files = append(d.seen.Files, source.BrokenFile{Path: path, Cause: cause.Error()})
 }
 
-// addRow keeps the first rows, in whatever order the threads come to them.
 func (d *damage) addRow(row source.BrokenRow) {
-	d.spoiled.Store(row.File, true)
+	d.addRows(source.Damage{RowCount: 1, Rows: []source.BrokenRow{row}})
+}
+
+// addRows adds the broken rows of more.
+func (d *damage) addRows(more source.Damage) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.seen.RowCount++
+	d.seen.RowCount += more.RowCount
+	for _, row := range more.Rows {
+		d.spoiled.Store(row.File, true)
+		d.list(row)
+	}
+}
+
+// list keeps the first rows, in whatever order the threads come to them.
+func (d *damage) list(row source.BrokenRow) {
 	at, _ := slices.BinarySearchFunc(d.seen.Rows, row, func(a, b source.BrokenRow) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
@@ -41,10 +52,12 @@ func (d *damage) addRow(row source.BrokenRow) {
 	}
 }
 
-func (d *damage) markComplete() {
+// markComplete is false if it was called before.
+func (d *damage) markComplete() (first bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.complete = true
+	first, d.complete = !d.complete, true
+	return first
 }
 
 func (d *damage) isComplete() bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -112,6 +113,11 @@ type feed struct {
 	files  []schema.File
 	// lastLine, if above 0, is where the running statement's interest in each file ends.
 	lastLine int64
+	// cache is the session's. rereads means that the files are known to be read many times, and wholePasses counts
+	// the times so far.
+	cache       *rowCache
+	rereads     bool
+	wholePasses atomic.Int64
 
 	mu sync.Mutex
 	// formats change only between statements. Wider holds those that a pass has found too narrow.
@@ -123,20 +129,24 @@ type feed struct {
 	spoiled sync.Map
 }
 
-func newFeed(d *datastore, described *description, files []schema.File) *feed {
-	return &feed{reader: reader{d, described.container}, description: described, files: files, formats: described.Formats}
+func newFeed(d *datastore, described *description, files []schema.File, cache *rowCache) *feed {
+	return &feed{reader: reader{d, described.container}, description: described, files: files, formats: described.Formats, cache: cache}
 }
 
 func isWide(format *value.Format) bool { return format.Whole+format.Scale > local.NarrowDigits }
+
+func typedColumn(format *value.Format) local.Column {
+	return local.Column{Type: format.Type, Scale: format.Scale, Wide: isWide(format)}
+}
 
 // Shape implements local.Feed.
 func (f *feed) Shape() ([]local.Column, int64) {
 	columns := make([]local.Column, len(f.naming.columns))
 	for i, column := range f.naming.columns {
-		columns[i] = local.Column{Name: column.Name, Type: column.Of}
-		if format := &f.formats[column.field]; column.face == typedFace {
-			columns[i].Scale, columns[i].Wide = format.Scale, isWide(format)
+		if column.face == typedFace {
+			columns[i] = typedColumn(&f.formats[column.field])
 		}
+		columns[i].Name, columns[i].Type = column.Name, column.Of
 	}
 	var bytes int64
 	for _, file := range f.files {
@@ -165,7 +175,7 @@ func (f *feed) Open(ctx context.Context, wanted []int) (local.Pass, error) {
 		}
 		if _, ok := steps[column.field]; !ok {
 			steps[column.field] = len(p.steps)
-			p.steps = append(p.steps, newStep(column.field, format))
+			p.steps = append(p.steps, newStep(column.field, format, f.container.Settings.NullValues))
 		}
 		p.steps[steps[column.field]].places[column.face-writtenFace] = vector
 	}

@@ -160,10 +160,21 @@ func selecting(from sqlexpr.From, exprs ...sqlexpr.Expr) *sqlexpr.Select {
 	return q
 }
 
-// dump gives a container's fields, its rows as typed, with ! before what does not fit, and its damage.
+// dump gives a container's fields, its rows as typed, with ! before what does not fit, and its damage. They must
+// be the same when they come from the cache.
 func (f *fixture) dump(c schema.Container) string {
 	f.Helper()
-	session, relation := f.begin(c)
+	parsed := f.dumpIn(f.begin(c))
+	if c.Kind != schema.Computed {
+		session, relation := f.beginRepeated(c)
+		f.dumpIn(session, relation)
+		f.equal(f.dumpIn(session, relation), parsed)
+	}
+	return parsed
+}
+
+func (f *fixture) dumpIn(session source.Session, relation *source.Relation) string {
+	f.Helper()
 	var header []string
 	var shown []sqlexpr.Expr
 	for _, operand := range relation.Operands {

@@ -2,18 +2,12 @@ package files
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files/record"
-	"github.com/assay-dq/assay/internal/sql/local"
 )
-
-// batchBytes ends a batch early, so that one of very long records does not fill memory.
-const batchBytes = 16 << 20
 
 // pass is one reading of a feed. Its threads take turns to cut a chunk off the files, and parse side by side.
 type pass struct {
@@ -23,6 +17,8 @@ type pass struct {
 	// line and file are the vectors that take those, or -1.
 	line, file int
 	damage     *damage
+	// needsText keeps a pass that reads the chunks by itself away from the cache.
+	needsText bool
 
 	turn    sync.Mutex
 	next    int
@@ -35,12 +31,55 @@ type pass struct {
 
 // openFile is a file that is being read.
 type openFile struct {
+	// textFile is nil for a file that is read from the cache.
 	*textFile
 	path   []byte
 	syntax record.Syntax
-	// places has an entry for each of the pass's steps.
+	// places has an entry for each of the pass's steps. The first cells of a record hold all that they need.
 	places []place
-	want   record.Want
+	cells  int
+	// cached is set for a file that is read from the cache, or written to it. taken counts the chunks read from there.
+	cached *cachedFile
+	taken  int
+}
+
+// piece is one chunk of a file. The zero piece is none.
+type piece struct {
+	file *openFile
+	text record.Chunk
+	// cached is set where the file's is.
+	cached *cachedChunk
+}
+
+func (p piece) size() int {
+	if p.cached != nil {
+		return p.cached.size
+	}
+	return len(p.text.Data)
+}
+
+// next gives the file's next chunk. Of a cached one, the text has no data.
+func (f *openFile) next(buffer *[]byte) (piece, error) {
+	if f.textFile == nil {
+		cached := f.cached.chunks[f.taken]
+		f.taken++
+		return piece{f, record.Chunk{Line: cached.line, Last: f.taken == len(f.cached.chunks)}, cached}, nil
+	}
+	chunk, err := f.Next(f.syntax, buffer)
+	if err == nil && chunk.Last {
+		err = f.checkUntouched()
+	}
+	next := piece{file: f, text: chunk}
+	if err == nil && f.cached != nil {
+		next.cached = f.cached.addChunk(chunk)
+	}
+	return next, err
+}
+
+func (f *openFile) close() {
+	if f.textFile != nil {
+		f.textFile.close()
+	}
 }
 
 // Close implements local.Pass.
@@ -52,57 +91,55 @@ func (p *pass) Close() {
 	}
 }
 
-// take gives a thread its next chunk, and no file when there is none left.
-func (p *pass) take(buffer *[]byte, hadChunk bool) (*openFile, record.Chunk, error) {
+// take gives a thread its next piece for the one that it has finished, and none when there is none left.
+func (p *pass) take(buffer *[]byte, finished piece) (piece, error) {
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	if hadChunk {
-		p.parsing--
+	if file := finished.file; file != nil {
+		if p.parsing--; file.textFile != nil && file.cached != nil {
+			p.cache.endChunk(file.cached)
+		}
 	}
 	for p.current != nil || p.next < len(p.files) {
-		file, chunk, err := p.advance(buffer)
+		next, err := p.advance(buffer)
 		switch {
 		case p.ctx.Err() != nil:
-			return nil, chunk, p.ctx.Err()
+			return piece{}, p.ctx.Err()
 		case problem.Is(err, problem.Unreadable):
 			p.damage.addFile(p.files[p.next-1].Path, err)
 		case err != nil:
-			return nil, chunk, err
-		case file != nil:
+			return piece{}, err
+		case next.file != nil:
 			p.parsing++
-			return file, chunk, nil
+			return next, nil
 		}
 	}
-	if p.parsing == 0 && !p.cutShort {
-		p.damage.markComplete()
+	if p.parsing == 0 && !p.cutShort && p.damage.markComplete() {
+		p.wholePasses.Add(1)
 	}
-	return nil, record.Chunk{}, nil
+	return piece{}, nil
 }
 
-// advance reads on in the current file, or in the next. It gives no file for one that is empty.
-func (p *pass) advance(buffer *[]byte) (file *openFile, chunk record.Chunk, err error) {
+// advance reads on in the current file, or in the next. It gives no piece of one that is empty.
+func (p *pass) advance(buffer *[]byte) (next piece, err error) {
 	if p.current == nil {
 		p.next++
 		if p.current, err = p.openNext(p.files[p.next-1], buffer); p.current == nil {
-			return nil, chunk, err
+			return piece{}, err
 		}
 	}
-	file = p.current
-	if chunk, err = file.Next(file.syntax, buffer); err == nil && chunk.Last {
-		err = file.checkUntouched()
-	}
-	pastBound := p.lastLine > 0 && chunk.Line > p.lastLine
-	if p.cutShort = p.cutShort || pastBound; err != nil || chunk.Last || pastBound {
-		file.close()
+	next, err = p.current.next(buffer)
+	pastBound := p.lastLine > 0 && next.text.Line > p.lastLine
+	if p.cutShort = p.cutShort || pastBound; err != nil || next.text.Last || pastBound {
+		p.current.close()
 		p.current = nil
 	}
-	return file, chunk, err
+	return next, err
 }
 
-func (p *pass) openNext(file schema.File, buffer *[]byte) (*openFile, error) {
-	l := p.layoutOf(file)
-	if !p.reader.storage.Unchanged(file) { // its columns may have moved
-		var err error
+func (p *pass) openNext(file schema.File, buffer *[]byte) (_ *openFile, err error) {
+	l, unchanged := p.layoutOf(file), p.reader.storage.Unchanged(file)
+	if !unchanged { // its columns may have moved
 		if l, err = p.reader.detect(p.ctx, file, buffer); err != nil {
 			return nil, err
 		}
@@ -111,17 +148,36 @@ func (p *pass) openNext(file schema.File, buffer *[]byte) (*openFile, error) {
 	if width == 0 {
 		return nil, nil
 	}
-	text, err := p.reader.open(p.ctx, file, l)
-	if err != nil {
+	open, all := &openFile{path: []byte(file.Path)}, placesIn(file, l, p.index)
+	for _, s := range p.steps {
+		open.places, open.cells = append(open.places, all[s.field]), max(open.cells, all[s.field].column+1)
+	}
+	key, usesCache := cacheKeyOf(file, l), unchanged && !p.needsText
+	if cached := p.cache.find(key); usesCache && cached != nil {
+		open.cached = cached
+		p.damage.addRows(cached.damage.snapshot())
+		return open, nil
+	}
+	if open.textFile, err = p.reader.open(p.ctx, file, l); err != nil {
 		return nil, err
 	}
-	open := &openFile{textFile: text, path: []byte(file.Path), syntax: l.syntax(), want: record.Want{Width: width}}
-	all := placesIn(file, l, p.index)
-	for _, s := range p.steps {
-		open.places = append(open.places, all[s.field])
-		open.want.Cells = max(open.want.Cells, all[s.field].column+1)
+	if open.syntax = l.syntax(); usesCache && p.isWorthCaching(open.Direct && l.Table != nil) {
+		if open.cached = p.cache.begin(key, open.info.Size()); open.cached != nil {
+			open.cells = width
+		}
 	}
 	return open, nil
+}
+
+// isWorthCaching reports whether more passes are likely to follow. A plain file is neither packed nor JSON, so a pass
+// that wants few of its fields costs little.
+func (p *pass) isWorthCaching(isPlain bool) bool {
+	enough := int64(2)
+	if isPlain {
+		enough = 5
+	}
+	// A pass that wants to know where rows are fetches examples, which a scan does last.
+	return p.lastLine == 0 && (p.rereads || p.file < 0 && p.wholePasses.Load() >= enough)
 }
 
 // checkUntouched fails when a file was written over while it was read. One that only grew is sound.
@@ -132,54 +188,4 @@ func (f *textFile) checkUntouched() error {
 			WithCure("run again, and have its writer rename a finished file into place")
 	}
 	return nil
-}
-
-// Filler implements local.Pass.
-func (p *pass) Filler() local.Filler {
-	return (&thread{pass: p, nulls: p.container.Settings.NullValues, steps: slices.Clone(p.steps)}).fill
-}
-
-// thread is the state of one of a pass's threads.
-type thread struct {
-	*pass
-	nulls  nullValues
-	steps  []step
-	buffer []byte
-	open   *openFile
-	read   record.Reader
-	record record.Record
-}
-
-func (t *thread) fill(vectors []local.Vector) (rows int, err error) {
-	for i := range t.steps {
-		t.steps[i].bind(vectors)
-	}
-	for bytes := 0; rows < local.BatchRows && bytes < batchBytes; {
-		if t.open == nil || !t.read(&t.record) {
-			var chunk record.Chunk
-			if t.open, chunk, err = t.take(&t.buffer, t.open != nil); t.open == nil {
-				return rows, err
-			}
-			t.read, bytes = t.open.syntax.Read(chunk, t.open.want), bytes+len(chunk.Data)*min(rows, 1)
-			continue
-		}
-		if t.record.Broken != "" {
-			t.damage.addRow(source.BrokenRow{File: string(t.open.path), Line: t.record.Line, Cause: t.record.Broken})
-			continue
-		}
-		if t.line >= 0 {
-			vectors[t.line].SetInt(rows, t.record.Line)
-		}
-		if t.file >= 0 {
-			vectors[t.file].SetText(rows, t.open.path)
-		}
-		for i := range t.steps {
-			s, cell := &t.steps[i], t.open.places[i].cell(&t.record)
-			if (t.nulls != nil || !s.convertCommon(cell.Text, rows)) && !t.convert(s, *cell, rows) {
-				return 0, errOutgrown
-			}
-		}
-		rows++
-	}
-	return rows, nil
 }

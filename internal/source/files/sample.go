@@ -132,7 +132,7 @@ func (s *sampler) tallying(file schema.File, l *layout, syntax record.Syntax) ta
 			_, rows := body.Footer(chunk)
 			s.footerRows = &rows
 		}
-		next := syntax.Read(chunk, record.Want{})
+		next := syntax.Read(chunk)
 		for n := 0; next(&current); n++ {
 			if current.Broken != "" || !takes(n) {
 				continue

@@ -17,7 +17,8 @@ import (
 // session runs queries on one connection, which it opens when it first needs it.
 type session struct {
 	*datastore
-	conn *local.Conn
+	conn  *local.Conn
+	cache *rowCache
 	// claim has the files of all that is read. It is held for a statement at a time, so no session waits on an idle one.
 	claim   Claim
 	dropped bool
@@ -82,7 +83,7 @@ func (s *session) open(ctx context.Context, c schema.Container, paths []string) 
 		if err := s.connected(ctx); err != nil {
 			return nil, err
 		}
-		o.feed = newFeed(s.datastore, described, o.files)
+		o.feed = newFeed(s.datastore, described, o.files, s.cache)
 		o.rows = s.conn.Attach(o.feed).SQL
 	}
 	s.opened[key], s.watched = o, append(s.watched, o)
@@ -175,6 +176,9 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	o, err := s.open(ctx, c, read.Files)
 	if err != nil {
 		return nil, err
+	}
+	if o.feed != nil && read.Repeatedly {
+		o.feed.rereads = true
 	}
 	if o.view == "" {
 		o.view = s.views.claim(viewName(c, o.files, read.Files))
@@ -317,5 +321,5 @@ func (s *session) Close() error {
 	if s.conn == nil {
 		return nil
 	}
-	return s.conn.Close()
+	return errors.Join(s.conn.Close(), s.cache.close())
 }

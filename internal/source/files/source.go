@@ -61,7 +61,10 @@ func (d *datastore) connect(ctx context.Context) (*local.Conn, error) {
 func (d *datastore) Begin(context.Context) (source.Session, error) { return d.newSession(), nil }
 
 func (d *datastore) newSession() *session {
-	return &session{datastore: d, claim: d.storage.Claim(), opened: map[string]*opened{}, views: engineNames{}, byView: map[string]*opened{}}
+	return &session{
+		datastore: d, claim: d.storage.Claim(), cache: &rowCache{engine: d.engine},
+		opened: map[string]*opened{}, views: engineNames{}, byView: map[string]*opened{},
+	}
 }
 
 // Dialect implements source.Source.

@@ -64,7 +64,7 @@ func (d *datastore) writeTemporary(ctx context.Context, write func(io.Writer) er
 	if err != nil {
 		return "", diskError(err)
 	}
-	out := bufio.NewWriter(temporaryWriter{ctx, file})
+	out := bufio.NewWriterSize(temporaryWriter{ctx, file}, 128<<10)
 	if err = write(out); err == nil {
 		err = out.Flush()
 	}

@@ -144,6 +144,7 @@ func fillChunk(chunk duckdb.DataChunk, vectors []Vector, fill Filler) error {
 	}
 	for i := range vectors {
 		vectors[i].finish()
+		vectors[i].collapse(rows)
 	}
 	duckdb.DataChunkSetSize(chunk, duckdb.IdxT(rows))
 	return nil

@@ -44,6 +44,26 @@ type Column struct {
 	Wide  bool
 }
 
+// ValueBytes is the size of a value in a vector, or 0 for one that is fed as text.
+func (c Column) ValueBytes() int {
+	switch c.Type {
+	case schema.Integer, schema.Decimal:
+		if c.Wide {
+			return 16
+		}
+		return 8
+	case schema.Float, schema.Time, schema.Timestamp, schema.TimestampTZ:
+		return 8
+	case schema.Boolean:
+		return 1
+	case schema.Date:
+		return 4
+	case schema.UUID:
+		return 16
+	}
+	return 0
+}
+
 func (c Column) logicalType() duckdb.LogicalType {
 	switch {
 	case c.Type == schema.Decimal && c.Wide:

@@ -1,8 +1,10 @@
 package local
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/big"
+	"sync"
 	"unsafe"
 
 	duckdb "github.com/duckdb/duckdb-go-bindings"
@@ -49,11 +51,13 @@ type Vector struct {
 	// long gathers the texts that do not fit in place, and longRows the rows that point into it.
 	long     []byte
 	longRows []int
+	// beganTrue means that SetAllTrue was called.
+	beganTrue bool
 }
 
 func (v *Vector) begin(handle duckdb.Vector) {
 	v.handle, v.data, v.validity = handle, duckdb.VectorGetData(handle), nil
-	v.long, v.longRows = v.long[:0], v.longRows[:0]
+	v.long, v.longRows, v.beganTrue = v.long[:0], v.longRows[:0], false
 }
 
 // finish hands the long texts to the engine as one string that the vector owns, and points the rows into it.
@@ -71,6 +75,39 @@ func (v *Vector) finish() {
 	}
 }
 
+var allTrue = bytes.Repeat([]byte{1}, BatchRows)
+
+// SetAllTrue sets every row of a boolean. Any may then be set again.
+func (v *Vector) SetAllTrue() {
+	copy(v.Bytes(0, BatchRows), allTrue)
+	v.beganTrue = true
+}
+
+// collapse makes a vector that has stayed all true a constant, which the engine evaluates once for a batch.
+func (v *Vector) collapse(rows int) {
+	if v.beganTrue && v.validity == nil && bytes.Equal(v.Bytes(0, rows), allTrue[:rows]) {
+		duckdb.VectorReferenceValue(v.handle, trueValue())
+	}
+}
+
+var trueValue = sync.OnceValue(func() duckdb.Value { return duckdb.CreateBool(true) })
+
+// Bytes gives a part of the memory that holds the values.
+func (v *Vector) Bytes(offset, size int) []byte { return unsafe.Slice(at[byte](v.data, offset), size) }
+
+// Ints gives some rows of a column that SetInt sets.
+func (v *Vector) Ints(first, count int) []int64 { return unsafe.Slice(at[int64](v.data, first), count) }
+
+// RepeatText is SetText for one or more rows that have the same text.
+func (v *Vector) RepeatText(first, count int, value []byte) {
+	v.SetText(first, value)
+	for row := first + 1; row < first+count; row++ {
+		if *at[text](v.data, row) = *at[text](v.data, first); len(value) > inlineText {
+			v.longRows = append(v.longRows, row)
+		}
+	}
+}
+
 // SetNull sets a row of any type.
 func (v *Vector) SetNull(row int) {
 	if v.validity == nil {
@@ -82,23 +119,30 @@ func (v *Vector) SetNull(row int) {
 
 // SetText sets a text or a value of an opaque type. The bytes must be valid UTF-8.
 func (v *Vector) SetText(row int, value []byte) {
-	cell := at[text](v.data, row)
-	if n := uint64(len(value)); n <= inlineText && cap(value) >= inlineText {
+	// The cell is written as two words, since a struct would be put together in memory first.
+	cell, n := at[[2]uint64](v.data, row), uint64(len(value))
+	switch {
+	case n > inlineText:
+		cell[0], cell[1] = n|uint64(binary.LittleEndian.Uint32(value))<<32, uint64(len(v.long))
+		v.long, v.longRows = append(v.long, value...), append(v.longRows, row)
+	case cap(value) >= inlineText:
 		// Two masked loads cost far less than a copy of varying length.
 		value = value[:inlineText]
-		head := uint64(binary.LittleEndian.Uint32(value)) & (1<<(8*n) - 1)
-		rest := binary.LittleEndian.Uint64(value[4:]) & (1<<(8*max(n, 4)-32) - 1)
-		*(*[2]uint64)(unsafe.Pointer(cell)) = [2]uint64{n | head<<32, rest}
-		return
+		cell[0] = (n | uint64(binary.LittleEndian.Uint32(value))<<32) & inlineMasks[n][0]
+		cell[1] = binary.LittleEndian.Uint64(value[4:]) & inlineMasks[n][1]
+	default:
+		cell[0], cell[1] = n, 0
+		copy(at[text](v.data, row).inline()[:], value)
 	}
-	if len(value) <= inlineText {
-		*cell = text{length: uint32(len(value))}
-		copy(cell.inline()[:], value)
-		return
-	}
-	*cell = text{length: uint32(len(value)), head: [4]byte(value), rest: uint64(len(v.long))}
-	v.long, v.longRows = append(v.long, value...), append(v.longRows, row)
 }
+
+// inlineMasks keeps the length and that many bytes of a text that is held in place.
+var inlineMasks = func() (masks [inlineText + 1][2]uint64) {
+	for n := range masks {
+		masks[n] = [2]uint64{1<<(32+8*n) - 1, 1<<(8*max(n-4, 0)) - 1}
+	}
+	return masks
+}()
 
 // SetBool sets a boolean.
 func (v *Vector) SetBool(row int, value bool) { *at[bool](v.data, row) = value }

@@ -3,7 +3,6 @@ package delimited
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/assay-dq/assay/internal/source/files/record"
@@ -26,18 +25,26 @@ const quote = '"'
 
 // Cut implements record.Syntax. Only lines that hold a quote have to be parsed.
 func (d Dialect) Cut(data []byte, limit int, final bool) int {
-	if d.Aligned {
+	if d.Aligned || bytes.IndexByte(data[:limit], quote) < 0 {
 		return record.LastLineEnd(data, 0, limit)
 	}
 	p := parser{Dialect: d, final: final}
 	var scratch record.Record
+	var cells [512]record.Span
+	maybeOrdinary := d.hasOrdinaryLines() && record.LoneReturns(bytes.TrimSuffix(data, []byte("\r"))) == 0
 	for at := 0; ; {
 		found := bytes.IndexByte(data[at:limit], quote)
 		if found < 0 {
 			return record.LastLineEnd(data, at, limit)
 		}
 		start := record.LastLineEnd(data, at, at+found)
-		length, complete := p.parse(data[start:], &scratch)
+		length, complete := 0, true
+		if maybeOrdinary {
+			length = d.ordinaryLength(data[start:], cells[:])
+		}
+		if length == 0 {
+			length, complete = p.parse(data[start:], &scratch)
+		}
 		if at = start + length; !complete || at > limit {
 			return start
 		}
@@ -45,46 +52,57 @@ func (d Dialect) Cut(data []byte, limit int, final bool) int {
 }
 
 // Read implements record.Syntax.
-func (d Dialect) Read(chunk record.Chunk, want record.Want) record.Reader {
+func (d Dialect) Read(chunk record.Chunk) record.Reader {
 	if d.Aligned {
 		return d.readAligned(chunk)
 	}
-	p := &parser{Dialect: d, final: true}
-	data, line := chunk.Data, chunk.Line
-	quoted, loneReturns := bytes.IndexByte(data, quote) >= 0, record.LoneReturns(data) > 0
-	separator := []byte(d.Separator)
-	return func(into *record.Record) bool {
-		if len(data) == 0 {
-			return false
-		}
-		into.Line, into.LastLine, into.Broken = line, line, ""
-		text, rest := record.NextLine(data, loneReturns)
-		switch {
-		case len(separator) != 1, len(text) > record.MaxFields, quoted && bytes.IndexByte(text, quote) >= 0:
-			length, _ := p.parse(data, into)
-			if length > len(data)-len(rest) {
-				into.LastLine += record.CountLines(bytes.TrimRight(data[:length], "\r\n"))
-			}
-			rest = data[length:]
-		case want.Cells*2 < want.Width && bytes.Count(text, separator)+1 == want.Width:
-			into.Cells, into.Width = splitFirst(into.Cells[:0], text, separator[0], want.Cells), want.Width
-		default:
-			into.Cells = split(into.Cells[:0], text, separator[0])
-			into.Width = len(into.Cells)
-		}
-		data, line = rest, into.LastLine+1
-		return true
+	return newLineReader(d, chunk).next
+}
+
+// lineReader is a place in a chunk.
+type lineReader struct {
+	parser
+	data, separator []byte
+	at              int
+	line            int64
+	// hasQuotes and loneReturns are true of the whole chunk.
+	hasQuotes, loneReturns bool
+}
+
+func newLineReader(d Dialect, chunk record.Chunk) *lineReader {
+	return &lineReader{
+		parser: parser{Dialect: d, final: true}, data: chunk.Data, separator: []byte(d.Separator), line: chunk.Line,
+		hasQuotes: bytes.IndexByte(chunk.Data, quote) >= 0, loneReturns: record.LoneReturns(chunk.Data) > 0,
 	}
+}
+
+func (r *lineReader) next(into *record.Record) bool {
+	data := r.data[r.at:]
+	if len(data) == 0 {
+		return false
+	}
+	into.Line, into.LastLine, into.Broken = r.line, r.line, ""
+	text, rest := record.NextLine(data, r.loneReturns)
+	if len(r.separator) != 1 || len(text) > record.MaxFields || r.hasQuotes && bytes.IndexByte(text, quote) >= 0 {
+		length, _ := r.parse(data, into)
+		if length > len(data)-len(rest) {
+			into.LastLine += record.CountLines(bytes.TrimRight(data[:length], "\r\n"))
+		}
+		rest = data[length:]
+	} else {
+		into.Cells = split(into.Cells[:0], text, r.separator[0])
+		into.Width = len(into.Cells)
+	}
+	r.at, r.line = len(r.data)-len(rest), into.LastLine+1
+	return true
 }
 
 // split parts a line without quotes, looking at eight bytes at a time.
 func split(cells []record.Cell, line []byte, separator byte) []record.Cell {
-	const ones, low7 = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
 	start, i := 0, 0
-	for pattern := ones * uint64(separator); i+8 <= len(line); i += 8 {
-		word := binary.LittleEndian.Uint64(line[i:]) ^ pattern
-		for hits := ^(word&low7 + low7 | word | low7); hits != 0; hits &= hits - 1 {
-			end := i + bits.TrailingZeros64(hits)/8
+	for pattern := everyByte * uint64(separator); i+8 <= len(line); i += 8 {
+		for hits := matchesInWord(line[i:], pattern); hits != 0; hits &= hits - 1 {
+			end := i + bits.TrailingZeros64(hits)
 			cells, start = append(cells, record.Cell{Text: line[start:end]}), end+1
 		}
 	}
@@ -94,15 +112,6 @@ func split(cells []record.Cell, line []byte, separator byte) []record.Cell {
 		}
 	}
 	return append(cells, record.Cell{Text: line[start:]})
-}
-
-// splitFirst gives the first cells of a line that has more.
-func splitFirst(cells []record.Cell, line []byte, separator byte, count int) []record.Cell {
-	for range count {
-		end := bytes.IndexByte(line, separator)
-		cells, line = append(cells, record.Cell{Text: line[:end]}), line[end+1:]
-	}
-	return cells
 }
 
 // parser reads any record, a cell at a time.

@@ -44,7 +44,7 @@ func (t *Table) isComment(r *record.Record) bool {
 // headOf gives the first rows of a file. Comments at its very start do not count towards the most.
 func headOf(rows record.Syntax, head record.Chunk, most int) []record.Record {
 	var current record.Record
-	for next := rows.Read(head, record.Want{}); next(&current) && beginsComment(&current); {
+	for next := rows.Read(head); next(&current) && beginsComment(&current); {
 		most++
 	}
 	return record.Head(rows, head, most)

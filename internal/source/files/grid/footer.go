@@ -67,7 +67,7 @@ func (b Body) lastRows(chunk record.Chunk) record.Chunk {
 func (b Body) tail(chunk record.Chunk, count int) []*row {
 	var current record.Record
 	var lines []int64
-	for next := b.Syntax.Read(chunk, record.Want{}); next(&current); {
+	for next := b.Syntax.Read(chunk); next(&current); {
 		if current.Line >= b.Table.Start && b.Table.holdsSomething(&current) {
 			lines = append(lines, current.Line)
 		}
@@ -77,7 +77,7 @@ func (b Body) tail(chunk record.Chunk, count int) []*row {
 	}
 	var tail []*row
 	from, afterBlank := lines[max(0, len(lines)-count)], false
-	for next := b.Syntax.Read(chunk, record.Want{}); next(&current); {
+	for next := b.Syntax.Read(chunk); next(&current); {
 		holds := b.Table.holdsSomething(&current)
 		if holds && current.Line >= from {
 			tail = append(tail, &row{Record: current.Clone(), filled: current.Filled(), afterBlank: afterBlank})
@@ -169,7 +169,7 @@ func (b Body) sumsTo(chunk record.Chunk, total *row, mark byte) bool {
 	}
 	sums := make([]float64, len(total.Cells))
 	var current record.Record
-	for next := b.Syntax.Read(chunk, record.Want{}); next(&current) && current.Line < total.Line; {
+	for next := b.Syntax.Read(chunk); next(&current) && current.Line < total.Line; {
 		for i := 0; current.Line >= b.Table.Start && i < min(len(sums), len(current.Cells)); i++ {
 			sums[i] += amount(current.Cells[i])
 		}

@@ -53,7 +53,7 @@ func TestTextsOfAwkwardPieces(t *testing.T) {
 }
 
 func checkLayout(t *testing.T, text string, at uint) {
-	whole := record.Chunk{Data: []byte(text), Line: 1, Last: true}
+	whole := record.Chunk{Data: roomy(text), Line: 1, Last: true}
 	dialect := delimited.Detect(whole, "")
 	checkTable(t, dialect, whole, false)
 	checkTable(t, sheet.Rows{}, whole, true)
@@ -75,6 +75,7 @@ func checkTable(t *testing.T, rows record.Syntax, whole record.Chunk, ragged boo
 		t.Errorf("the columns are %q", table.Columns)
 	}
 	body := grid.Body{Syntax: rows, Table: table}
+	checkBlocks(t, body, whole, []int{0, 1, len(table.Columns), len(table.Columns)}[len(whole.Data)%4])
 	given := map[int64]bool{}
 	for _, r := range record.Head(body, whole, len(whole.Data)) {
 		if given[r.Line] = true; r.Broken == "" && len(r.Cells) != len(table.Columns) {

@@ -32,11 +32,11 @@ func isUnlikeRecords(header *row, body []*row) bool {
 
 // mayBeSkipped is the cheap part of repeatsHeading and of isComment, which looks at the first cell alone.
 func (t *Table) mayBeSkipped(r *record.Record) bool {
-	if len(r.Cells) == 0 {
-		return false
-	}
-	first := r.Cells[0].Text
-	if len(first) > 0 && first[0] == '#' || r.Cells[0].Kind == record.Comment {
+	return len(r.Cells) > 0 && (r.Cells[0].Kind == record.Comment || t.mayBeginSkipped(r.Cells[0].Text))
+}
+
+func (t *Table) mayBeginSkipped(first []byte) bool {
+	if len(first) > 0 && first[0] == '#' {
 		return true
 	}
 	for _, heading := range t.Headings {
@@ -57,13 +57,4 @@ func (t *Table) repeatsHeading(r *record.Record) bool {
 		return string(first) == heading[0] &&
 			slices.EqualFunc(r.Cells[1:], heading[1:], func(cell record.Cell, text string) bool { return string(cell.Text) == text })
 	})
-}
-
-// readAgain gives a reader of whole rows that goes on from the given one, which it fills in.
-func (b Body) readAgain(chunk record.Chunk, into *record.Record) record.Reader {
-	line, next := into.Line, b.Syntax.Read(chunk, record.Want{})
-	for more := true; more; {
-		more = next(into) && into.Line < line
-	}
-	return next
 }

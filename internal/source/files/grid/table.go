@@ -47,28 +47,38 @@ type Body struct {
 	Table *Table
 }
 
+// RowSplitter is a syntax of rows with a short way to read ordinary ones.
+type RowSplitter interface {
+	// SplitRows is record.Splitter's Split. The run adds only rows that have width cells and that takes accepts.
+	SplitRows(chunk record.Chunk, width int, takes func(line int64, first []byte) bool) (record.Reader, record.Run)
+}
+
 // Read implements record.Syntax. It leaves out empty lines, comments, repeated headings, and what lies above and below the table.
-func (b Body) Read(chunk record.Chunk, want record.Want) record.Reader {
+func (b Body) Read(chunk record.Chunk) record.Reader {
+	records, _ := b.Split(chunk)
+	return records
+}
+
+// Split implements record.Splitter. A row is ordinary when it is a record just as it stands.
+func (b Body) Split(chunk record.Chunk) (record.Reader, record.Run) {
 	t := b.Table
 	end, _ := b.Footer(chunk)
-	if t.Width != len(t.Columns) || want.Width == 0 {
-		want = record.Want{}
-	} else {
-		want.Cells = max(want.Cells, 1) // for mayBeSkipped
+	splitter, ok := b.Syntax.(RowSplitter)
+	if !ok || t.Width == 0 || t.Width != len(t.Columns) || t.Padding != nil {
+		return t.records(b.Syntax.Read(chunk), end), nil
 	}
-	next := b.Syntax.Read(chunk, want)
+	rows, run := splitter.SplitRows(chunk, t.Width, func(line int64, first []byte) bool {
+		return line >= t.Start && line < end && !t.mayBeginSkipped(first)
+	})
+	return t.records(rows, end), run
+}
+
+// records picks the table's records from the rows above the line at which it ends.
+func (t *Table) records(next record.Reader, end int64) record.Reader {
 	return func(into *record.Record) bool {
 		for next(into) && into.Line < end {
-			if into.Line < t.Start {
+			if into.Line < t.Start || t.mayBeSkipped(into) && (t.repeatsHeading(into) || t.isComment(into)) {
 				continue
-			}
-			if t.mayBeSkipped(into) {
-				if want.Width > 0 {
-					next, want = b.readAgain(chunk, into), record.Want{}
-				}
-				if t.repeatsHeading(into) || t.isComment(into) {
-					continue
-				}
 			}
 			if into.Broken == "" && (into.Width != t.Width || t.Width != len(t.Columns)) {
 				if len(t.Columns) > 1 && into.Width != t.Width && into.Filled() == 0 {

@@ -22,19 +22,27 @@ type Lines struct {
 
 // member is a node in the tree of the names that records use.
 type member struct {
-	column  int
-	names   []string // of the members within, in the order in which they were first seen
-	members map[string]*member
+	name string
+	// quoted is the name as JSON, unless that needs an escape.
+	quoted string
+	// column is the member's among a record's cells, and place among those of its parent.
+	column, place int
+	// inOrder has the members within, in the order in which they were first seen.
+	inOrder []*member
+	byName  map[string]*member
 	// crowded marks an object whose names are data, such as ids, rather than fields.
 	crowded bool
 }
 
 func (m *member) add(name string) *member {
-	if m.members == nil {
-		m.members = map[string]*member{}
+	if m.byName == nil {
+		m.byName = map[string]*member{}
 	}
-	added := &member{}
-	m.names, m.members[name] = append(m.names, name), added
+	added := &member{name: name, place: len(m.inOrder)}
+	if plainEnd([]byte(name), 0) == len(name) {
+		added.quoted = `"` + name + `"`
+	}
+	m.inOrder, m.byName[name] = append(m.inOrder, added), added
 	return added
 }
 
@@ -45,7 +53,7 @@ func NewLines(paths [][]string, numbered bool) Lines {
 	for column, path := range paths {
 		parent := root
 		for _, name := range path[:len(path)-1] {
-			parent = parent.members[name]
+			parent = parent.byName[name]
 		}
 		parent.add(path[len(path)-1]).column = column
 	}
@@ -53,59 +61,69 @@ func NewLines(paths [][]string, numbered bool) Lines {
 }
 
 // Read implements record.Syntax.
-func (l Lines) Read(chunk record.Chunk, _ record.Want) record.Reader {
-	next := objects(chunk, l.numbered)
+func (l Lines) Read(chunk record.Chunk) record.Reader {
+	var s scanner
+	lines := newLineReader(chunk, l.numbered)
 	return func(into *record.Record) bool {
-		object, ok := next(into)
-		into.Cells, into.Width = append(into.Cells[:0], make([]record.Cell, l.columns)...), l.columns
-		if object != nil {
-			l.root.fill(object, into.Cells)
+		text := lines.next()
+		if text == nil {
+			return false
 		}
-		return ok
+		into.Cells, into.Width = append(into.Cells[:0], make([]record.Cell, l.columns)...), l.columns
+		into.Line, into.LastLine, into.Broken = lines.line, lines.line, ""
+		if s.cells = into.Cells; !s.record(text, l.root) {
+			into.Broken = fault(text)
+		}
+		return true
 	}
 }
 
-// objects gives the object on each line that is not blank, or nil for a broken line.
-func objects(chunk record.Chunk, numbered bool) func(into *record.Record) ([]byte, bool) {
-	data, line, loneReturns := chunk.Data, chunk.Line-1, record.LoneReturns(chunk.Data) > 0
-	return func(into *record.Record) ([]byte, bool) {
-		var text []byte
-		for ; len(text) == 0; text = bytes.Trim(text, " \t\ufeff") {
-			if len(data) == 0 {
-				return nil, false
-			}
-			text, data = record.NextLine(data, loneReturns)
-			line++
+// lineReader gives the lines of a chunk that are not blank.
+type lineReader struct {
+	data []byte
+	// line is the number of the last one.
+	line                  int64
+	numbered, loneReturns bool
+}
+
+func newLineReader(chunk record.Chunk, numbered bool) *lineReader {
+	return &lineReader{data: chunk.Data, line: chunk.Line - 1, numbered: numbered, loneReturns: record.LoneReturns(chunk.Data) > 0}
+}
+
+// next gives nil after the last line.
+func (r *lineReader) next() (text []byte) {
+	for len(text) == 0 {
+		if len(r.data) == 0 {
+			return nil
 		}
-		if numbered {
-			number, rest, _ := bytes.Cut(text, []byte{' '})
-			line, _ = strconv.ParseInt(string(number), 10, 64) // Unfold wrote it
-			text = rest
+		text, r.data = record.NextLine(r.data, r.loneReturns)
+		if r.line++; len(text) > 0 && !r.numbered && (text[0] != '{' || text[len(text)-1] != '}') {
+			text = bytes.Trim(text, " \t\ufeff")
 		}
-		into.Line, into.LastLine, into.Broken = line, line, fault(text)
-		if into.Broken != "" {
-			return nil, true
-		}
-		return text, true
 	}
+	if r.numbered {
+		var number []byte
+		number, text, _ = bytes.Cut(text, []byte{' '})
+		r.line, _ = strconv.ParseInt(string(number), 10, 64) // Unfold wrote it
+	}
+	return text
 }
 
 // fault says why a line is no record, without quoting it.
 func fault(text []byte) string {
-	if json.Valid(text) {
-		if text[0] == '{' {
-			return ""
-		}
+	cause, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	if !ok {
 		return "it is JSON, but not an object"
 	}
-	invalid, _ := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
-	return fmt.Sprintf("it is not valid JSON from byte %d%s", invalid.Offset, hint(invalid))
+	return fmt.Sprintf("it is not valid JSON from byte %d%s", cause.Offset, hint(cause))
 }
+
+const tooDeepHint = ": it nests deeper than the limit of 10000 levels"
 
 // hint explains the errors that have a usual cause.
 func hint(err *json.SyntaxError) string {
 	for sign, explanation := range map[string]string{
-		"exceeded max depth":        ": it nests deeper than the limit of 10000 levels",
+		"exceeded max depth":        tooDeepHint,
 		"unexpected end":            ": it is cut short",
 		"'N' looking for beginning": ": JSON has no NaN",
 		"'I' looking for beginning": ": JSON has no Infinity",
@@ -118,27 +136,4 @@ func hint(err *json.SyntaxError) string {
 		}
 	}
 	return ""
-}
-
-func (m *member) fill(object []byte, cells []record.Cell) {
-	eachMember(object, func(name, text []byte) {
-		known := m.members[string(name)]
-		if known == nil {
-			return
-		}
-		cell := record.Cell{Text: text, Kind: record.Native}
-		switch text[0] {
-		case 'n':
-			cell = record.Cell{}
-		case '"':
-			cell = record.Cell{Text: unquote(text), Kind: record.String}
-		case '[':
-			cell.Kind = record.Array
-		case '{':
-			if cell.Kind = record.Object; known.members != nil {
-				known.fill(text, cells)
-			}
-		}
-		cells[known.column] = cell
-	})
 }

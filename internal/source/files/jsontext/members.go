@@ -19,7 +19,7 @@ const (
 // Members reads a whole text, since any record may bring a new name, and gives the path of every member.
 func Members(ctx context.Context, text *record.Text, numbered bool, buffer *[]byte) ([][]string, error) {
 	var found census
-	var current, firstBroken record.Record
+	var firstBroken record.Record
 	records := 0
 	for {
 		if err := ctx.Err(); err != nil {
@@ -31,16 +31,15 @@ func Members(ctx context.Context, text *record.Text, numbered bool, buffer *[]by
 		} else if err != nil {
 			return nil, err
 		}
-		next := objects(chunk, numbered)
-		for object, ok := next(&current); ok; object, ok = next(&current) {
-			if object != nil {
+		lines := newLineReader(chunk, numbered)
+		for line := lines.next(); line != nil; line = lines.next() {
+			if found.take(line) {
 				records++
-				found.learn(&found.root, object, 1)
 			} else if firstBroken.Line == 0 {
-				firstBroken = current
+				firstBroken = record.Record{Line: lines.line, Broken: fault(line)}
 			}
 		}
-		if len(found.root.names) > record.MaxFields {
+		if len(found.root.inOrder) > record.MaxFields {
 			return nil, record.TooWide()
 		}
 	}
@@ -53,35 +52,43 @@ func Members(ctx context.Context, text *record.Text, numbered bool, buffer *[]by
 
 // census gathers the names that records use.
 type census struct {
-	root   member
-	nested int
+	root    member
+	nested  int
+	scanner scanner
 }
 
-func (c *census) learn(m *member, object []byte, depth int) {
-	eachMember(object, func(name, text []byte) {
-		known := m.members[string(name)]
-		switch {
-		case known != nil:
-		case depth == 1 && len(m.names) <= record.MaxFields:
-			known = m.add(string(name))
-		case depth == 1, m.crowded, c.nested >= record.MaxFields:
-			return
-		case len(m.names) == MaxMembers:
-			*m = member{crowded: true}
-			return
-		default:
-			known, c.nested = m.add(string(name)), c.nested+1
-		}
-		if text[0] == '{' && depth < MaxDepth && !known.crowded {
-			c.learn(known, text, depth+1)
-		}
-	})
+// take learns the names in a line, and is false for one that is no record. A line with a new name is read twice, since
+// the names of a broken one must not count.
+func (c *census) take(line []byte) bool {
+	if !c.scanner.record(line, &c.root) {
+		return false
+	}
+	if c.scanner.sawUnknown {
+		c.scanner.learn = c.learn
+		c.scanner.record(line, &c.root)
+		c.scanner.learn = nil
+	}
+	return true
+}
+
+func (c *census) learn(parent *member, name string, depth int) *member {
+	switch {
+	case depth == 1 && len(parent.inOrder) <= record.MaxFields:
+		return parent.add(name)
+	case depth == 1, parent.crowded, c.nested >= record.MaxFields:
+		return nil
+	case len(parent.inOrder) == MaxMembers:
+		parent.inOrder, parent.byName, parent.crowded = nil, nil, true
+		return nil
+	}
+	c.nested++
+	return parent.add(name)
 }
 
 func (m *member) paths(all [][]string, parent []string) [][]string {
-	for _, name := range m.names {
-		path := append(slices.Clone(parent), name)
-		all = m.members[name].paths(append(all, path), path)
+	for _, within := range m.inOrder {
+		path := append(slices.Clone(parent), within.name)
+		all = within.paths(append(all, path), path)
 	}
 	return all
 }

@@ -85,16 +85,12 @@ type Chunk struct {
 	Last bool
 }
 
-// Want lets a reader save work: of a record with Width cells, only the first Cells are looked at.
-// The zero Want asks for everything.
-type Want struct{ Cells, Width int }
-
 // Syntax is one way of writing records as text.
 type Syntax interface {
 	// Cut returns the end of the last record that ends within data[:limit], or 0. It may look at the rest of
 	// data, and with final it must not wait for more.
 	Cut(data []byte, limit int, final bool) int
-	Read(chunk Chunk, want Want) Reader
+	Read(chunk Chunk) Reader
 }
 
 // Reader sets the next record of a chunk, and is false after the last.
@@ -106,7 +102,7 @@ func Head(syntax Syntax, chunk Chunk, most int) []Record {
 		records []Record
 		current Record
 	)
-	for next := syntax.Read(chunk, Want{}); len(records) < most && next(&current); {
+	for next := syntax.Read(chunk); len(records) < most && next(&current); {
 		records = append(records, current.Clone())
 	}
 	return records

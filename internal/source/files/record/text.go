@@ -69,7 +69,7 @@ func NewText(file io.Reader, encodingName string) (*Text, error) {
 	text := &Text{Encoding: utf8Name, Direct: true, line: 1}
 	buffered := bufio.NewReaderSize(file, 16)
 	if decompress := decompressorFor(buffered); decompress != nil {
-		unpacked, err := decompress(bufio.NewReader(buffered))
+		unpacked, err := decompress(bufio.NewReaderSize(buffered, 64<<10))
 		if err != nil {
 			return nil, readError(err)
 		}

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"errors"
-	"io"
 	"regexp"
 	"slices"
 	"strconv"
@@ -39,23 +37,38 @@ func (w *Workbook) merges(name string) ([]merge, error) {
 	}
 	defer content.Close()
 	var found []merge
-	for tags := bufio.NewReaderSize(content, 64<<10); err == nil || errors.Is(err, bufio.ErrBufferFull); {
-		var tag []byte
-		if tag, err = tags.ReadSlice('>'); !bytes.Contains(tag, []byte("mergeCell")) {
+	tags := bufio.NewScanner(content)
+	tags.Buffer(make([]byte, tagsBytes), tagsBytes)
+	for tags.Split(scanTags); tags.Scan(); {
+		if !bytes.Contains(tags.Bytes(), []byte("mergeCell")) {
 			continue
 		}
-		if ref := mergeTag().FindStringSubmatch(string(tag)); ref != nil {
+		for _, ref := range mergeTag().FindAllStringSubmatch(tags.Text(), -1) {
 			m := merge{left: columnNumber(ref[1]), right: min(columnNumber(ref[3]), record.MaxFields)}
 			m.top, _ = strconv.Atoi(ref[2]) // a number that is too large matches no row
 			m.bottom, _ = strconv.Atoi(ref[4])
 			found = append(found, m)
 		}
 	}
-	if !errors.Is(err, io.EOF) {
+	if err := tags.Err(); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(found, func(a, b merge) int { return cmp.Compare(a.top, b.top) })
 	return found, nil
+}
+
+const tagsBytes = 64 << 10
+
+// scanTags is the bufio.SplitFunc that gives as many whole tags as the buffer holds, or a part of a longer text.
+func scanTags(data []byte, atEOF bool) (advance int, tags []byte, err error) {
+	end := bytes.LastIndexByte(data, '>') + 1
+	if end == 0 && (atEOF || len(data) == tagsBytes) {
+		end = len(data)
+	}
+	if end == 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
 }
 
 // fillMerged gives the row at hand the values of the ranges that reach into it. A row with no value of its own stays

@@ -2,7 +2,6 @@ package sheet
 
 import (
 	"bytes"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
@@ -30,7 +29,7 @@ const maxRows = 1 << 20 // of a sheet, by its format
 type Rows struct{ record.Lines }
 
 // Read implements record.Syntax.
-func (Rows) Read(chunk record.Chunk, _ record.Want) record.Reader {
+func (Rows) Read(chunk record.Chunk) record.Reader {
 	data, line := chunk.Data, chunk.Line-1
 	return func(into *record.Record) bool {
 		if len(data) == 0 {
@@ -101,28 +100,22 @@ type unfolding struct {
 	marks, written int
 }
 
-func (u *unfolding) take(token xml.Token) error {
-	switch t := token.(type) {
-	case xml.StartElement:
-		switch t.Name.Local {
-		case "row":
-			return u.beginRow(t)
-		case "c":
-			return u.beginCell(t)
-		}
-	case xml.EndElement:
-		switch t.Name.Local {
-		case "row":
-			return u.endRow()
-		case "c":
-			return u.endCell()
-		}
+func (u *unfolding) take(t *token) error {
+	switch {
+	case t.starts("c"):
+		return u.beginCell(t)
+	case t.ends("c"):
+		return u.endCell()
+	case t.starts("row"):
+		return u.beginRow(t)
+	case t.ends("row"):
+		return u.endRow()
 	}
-	return u.content.take(token)
+	return u.content.take(t)
 }
 
-func (u *unfolding) beginRow(element xml.StartElement) error {
-	number, err := strconv.Atoi(attribute(element, "r"))
+func (u *unfolding) beginRow(t *token) error {
+	number, err := strconv.Atoi(t.attribute("r"))
 	if err != nil {
 		number = u.row + 1
 	}
@@ -142,24 +135,29 @@ func (u *unfolding) endRow() error {
 	return err
 }
 
-// columnNumber reads a column's letters. It gives 1 for A, and 0 for none.
-func columnNumber(letters string) (column int) {
-	for _, letter := range letters {
-		column = min(column*26+int(letter-'A')+1, record.MaxFields+1)
+// columnNumber reads the letters that begin a cell's name. It gives 1 for A, and 0 for none.
+func columnNumber(name string) (column int) {
+	for _, letter := range []byte(name) {
+		if letter-'0' <= 9 {
+			break
+		}
+		column = min(column*26+int(letter)-'A'+1, record.MaxFields+1)
 	}
 	return column
 }
 
-func (u *unfolding) beginCell(element xml.StartElement) error {
-	column := columnNumber(strings.TrimRight(attribute(element, "r"), "0123456789"))
+func (u *unfolding) beginCell(t *token) error {
+	column := columnNumber(t.attribute("r"))
 	if column == 0 {
 		column = u.column + 1
 	}
 	if column <= u.column || column > record.MaxFields {
 		return fmt.Errorf("the cells of row %d are out of order", u.row)
 	}
-	u.column, u.kind = column, attribute(element, "t")
-	u.style, _ = strconv.Atoi(attribute(element, "s")) // none is the first
+	u.column, u.kind = column, t.attribute("t")
+	if u.style = 0; t.attribute("s") != "" {
+		u.style, _ = strconv.Atoi(t.attribute("s")) // a bad one is the first
+	}
 	u.content = content{text: u.content.text[:0]}
 	return nil
 }

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"encoding/xml"
 	"math"
 	"strconv"
 	"strings"
@@ -25,20 +24,20 @@ func (w *Workbook) styles() ([]style, error) {
 	const most = 1 << 20 // Excel allows 65,490
 	var styles []style
 	codes, forCells := map[string]style{}, false
-	err := w.walk(w.shared["styles"], func(token xml.Token) error {
-		if end, _ := token.(xml.EndElement); end.Name.Local == "cellXfs" {
+	err := w.walk(w.shared["styles"], func(t *token) error {
+		if t.ends("cellXfs") {
 			forCells = false
 		}
-		switch element, _ := token.(xml.StartElement); {
+		switch {
 		case len(codes)+len(styles) >= most:
-		case element.Name.Local == "numFmt" && len(styles) == 0:
-			codes[attribute(element, "numFmtId")] = styleOfCode(attribute(element, "formatCode"))
-		case element.Name.Local == "cellXfs":
+		case t.starts("numFmt") && len(styles) == 0:
+			codes[t.attribute("numFmtId")] = styleOfCode(t.attribute("formatCode"))
+		case t.starts("cellXfs"):
 			forCells = true
-		case element.Name.Local == "xf" && forCells:
-			found, custom := codes[attribute(element, "numFmtId")]
+		case t.starts("xf") && forCells:
+			found, custom := codes[t.attribute("numFmtId")]
 			if !custom {
-				id, _ := strconv.Atoi(attribute(element, "numFmtId")) // none is the general format
+				id, _ := strconv.Atoi(t.attribute("numFmtId")) // none is the general format
 				found = builtInStyle(id)
 			}
 			styles = append(styles, found)
@@ -93,11 +92,14 @@ func (s style) spell(stored string, since1904 bool) (text string, native bool) {
 		return stored, false
 	case (s.date || s.clock) && n >= 0 && n <= lastDay:
 		return s.spellTime(n, since1904), true
-	case strings.Trim(stored, "0123456789") == "":
+	case !strings.ContainsFunc(stored, func(r rune) bool { return r < '0' || r > '9' }):
 		return strings.Repeat("0", max(0, s.width-len(stored))) + stored, len(stored) >= s.width
 	}
 	// A sheet shows and compares 15 digits; the rest is the noise of binary arithmetic.
-	shown, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', shownDigits, 64), 64) // its own output parses
+	shown := n
+	if len(stored) > shownDigits {
+		shown, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', shownDigits, 64), 64) // its own output parses
+	}
 	// A long id may be stored with an exponent.
 	if size := math.Abs(shown); size >= 1 && size < pastIntegers {
 		return strconv.FormatFloat(shown, 'f', -1, 64), true

@@ -10,6 +10,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/source/files/record"
 )
@@ -39,6 +41,7 @@ func Open(file string) (*Workbook, error) {
 	} else if err != nil {
 		return nil, damaged(err)
 	}
+	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // it is faster than the standard one
 	w := &Workbook{archive: archive, parts: map[string]*zip.File{}, sheets: map[string]string{}, shared: map[string]string{}}
 	if err := w.readContents(); err != nil {
 		return nil, errors.Join(damaged(err), archive.Close())
@@ -80,12 +83,12 @@ func (w *Workbook) readContents() error {
 	if err != nil {
 		return err
 	}
-	return w.walk(main, func(token xml.Token) error {
-		switch element, _ := token.(xml.StartElement); element.Name.Local {
-		case "workbookPr":
-			w.since1904 = attribute(element, "date1904") == "1" || attribute(element, "date1904") == "true"
-		case "sheet":
-			if name, target := attribute(element, "name"), targets[attribute(element, "id")]; target != "" {
+	return w.walk(main, func(t *token) error {
+		switch {
+		case t.starts("workbookPr"):
+			w.since1904 = t.attribute("date1904") == "1" || t.attribute("date1904") == "true"
+		case t.starts("sheet"):
+			if name, target := t.attribute("name"), targets[t.attribute("id")]; target != "" {
 				w.names, w.sheets[name] = append(w.names, name), target
 			}
 		}
@@ -97,14 +100,13 @@ func (w *Workbook) readContents() error {
 func (w *Workbook) relations(part string) (map[string]string, error) {
 	folder, name := path.Split(part)
 	worksheets := map[string]string{}
-	return worksheets, w.walk(folder+"_rels/"+name+".rels", func(token xml.Token) error {
-		element, _ := token.(xml.StartElement)
-		target, isAbsolute := strings.CutPrefix(attribute(element, "Target"), "/")
+	return worksheets, w.walk(folder+"_rels/"+name+".rels", func(t *token) error {
+		target, isAbsolute := strings.CutPrefix(t.attribute("Target"), "/")
 		if !isAbsolute {
 			target = path.Join(folder, target)
 		}
-		if kind := path.Base(attribute(element, "Type")); kind == "worksheet" {
-			worksheets[attribute(element, "Id")] = target
+		if kind := path.Base(t.attribute("Type")); kind == "worksheet" {
+			worksheets[t.attribute("Id")] = target
 		} else {
 			w.shared[kind] = target
 		}
@@ -112,17 +114,8 @@ func (w *Workbook) relations(part string) (map[string]string, error) {
 	})
 }
 
-func attribute(element xml.StartElement, name string) string {
-	for _, a := range element.Attr {
-		if a.Name.Local == name {
-			return a.Value
-		}
-	}
-	return ""
-}
-
 // walk visits a part's tokens until visit gives an error, of which io.EOF just ends the walk.
-func (w *Workbook) walk(name string, visit func(xml.Token) error) error {
+func (w *Workbook) walk(name string, visit func(*token) error) error {
 	part := w.parts[strings.ToLower(name)]
 	if part == nil {
 		return fmt.Errorf("it lacks its part %s", name)
@@ -132,24 +125,19 @@ func (w *Workbook) walk(name string, visit func(xml.Token) error) error {
 		return err
 	}
 	defer content.Close()
-	// The limit is renewed for each token, so that no single one can fill memory.
-	limited := &io.LimitedReader{R: content}
-	for decoder, depth := xml.NewDecoder(limited), 0; ; {
-		limited.N = record.MaxBytes
-		token, err := decoder.RawToken()
-		switch token.(type) {
-		case xml.StartElement:
+	for tokens, depth := newTokenizer(content), 0; ; {
+		t, err := tokens.next()
+		switch t.kind {
+		case startToken:
 			depth++
-		case xml.EndElement:
+		case endToken:
 			depth--
 		}
 		switch {
-		case limited.N <= 0:
-			return tooLarge("a cell is", record.MaxBytes)
 		case errors.Is(err, io.EOF) && depth > 0:
 			return io.ErrUnexpectedEOF
 		case err == nil:
-			err = visit(token)
+			err = visit(t)
 		}
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -172,11 +160,11 @@ func (w *Workbook) Sheets() ([]Sheet, error) {
 	var filled []Sheet
 	for _, name := range w.names {
 		values, inRow := 0, 0
-		err := w.walk(w.sheets[name], func(token xml.Token) error {
-			switch element, _ := token.(xml.StartElement); element.Name.Local {
-			case "row":
+		err := w.walk(w.sheets[name], func(t *token) error {
+			switch {
+			case t.starts("row"):
 				inRow = 0
-			case "v", "is":
+			case t.starts("v"), t.starts("is"):
 				if values, inRow = values+1, inRow+1; inRow > 1 || values == enough {
 					return io.EOF
 				}
@@ -205,11 +193,11 @@ func (w *Workbook) sharedTexts() ([]string, error) {
 	}
 	var texts []string
 	var current content
-	err := w.walk(name, func(token xml.Token) error {
-		if end, _ := token.(xml.EndElement); end.Name.Local == "si" {
+	err := w.walk(name, func(t *token) error {
+		if t.ends("si") {
 			texts, current.text = append(texts, string(current.text)), current.text[:0]
 		}
-		return current.take(token)
+		return current.take(t)
 	})
 	return texts, err
 }
@@ -217,23 +205,24 @@ func (w *Workbook) sharedTexts() ([]string, error) {
 // content gathers the text of a cell or of a shared text from its tokens, without the hints on how to read it aloud.
 type content struct {
 	text, formula []byte
-	within        string
+	// inText and inFormula say what the element that began last holds, until any element ends.
+	inText, inFormula bool
 	// valued means that there is a value, if only an empty one.
 	phonetic, valued bool
 }
 
-func (c *content) take(token xml.Token) error {
-	switch t := token.(type) {
-	case xml.StartElement:
-		c.within, c.phonetic = t.Name.Local, c.phonetic || t.Name.Local == "rPh"
-		c.valued = c.valued || c.within == "v"
-	case xml.EndElement:
-		c.within, c.phonetic = "", c.phonetic && t.Name.Local != "rPh"
-	case xml.CharData:
-		if c.within == "f" {
-			c.formula = append(c.formula, t...)
-		} else if (c.within == "t" || c.within == "v") && !c.phonetic {
-			c.text = append(c.text, t...)
+func (c *content) take(t *token) error {
+	switch t.kind {
+	case startToken:
+		c.inText, c.inFormula = t.starts("t") || t.starts("v"), t.starts("f")
+		c.phonetic, c.valued = c.phonetic || t.starts("rPh"), c.valued || t.starts("v")
+	case endToken:
+		c.inText, c.inFormula, c.phonetic = false, false, c.phonetic && !t.ends("rPh")
+	case textToken:
+		if c.inFormula {
+			c.formula = append(c.formula, t.text...)
+		} else if c.inText && !c.phonetic {
+			c.text = append(c.text, t.text...)
 		}
 	}
 	if len(c.text)+len(c.formula) > record.MaxBytes {

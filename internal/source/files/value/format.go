@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -58,11 +57,10 @@ func (f *Format) CommonNumber(text []byte) (int64, bool) {
 	if whole < 0 || scale > f.Scale || whole+f.Scale > narrowDigits || scale > 0 && f.Mark == 0 {
 		return 0, false
 	}
-	for ; scale < f.Scale; scale++ {
-		unscaled *= 10
-	}
-	return unscaled, true
+	return unscaled * powersOfTen[f.Scale-scale], true
 }
+
+var powersOfTen = [narrowDigits + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
 // Float reads a float. An exact number that is too long for a decimal is rounded only if a person chose the type.
 func (f *Format) Float(cell record.Cell) (float64, bool) {
@@ -122,7 +120,11 @@ func ParseUUID(text []byte) (id [16]byte, ok bool) {
 	if len(text) != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
 		return id, false
 	}
-	_, err := hex.Decode(id[:], slices.Concat(text[:8], text[9:13], text[14:18], text[19:23], text[24:]))
+	digits := make([]byte, 0, 32)
+	for _, group := range [...][]byte{text[:8], text[9:13], text[14:18], text[19:23], text[24:]} {
+		digits = append(digits, group...)
+	}
+	_, err := hex.Decode(id[:], digits)
 	return id, err == nil
 }
 

@@ -104,40 +104,14 @@ func ParseTime(text []byte) (Moment, bool) {
 	return Moment{Micros: micros, Nanos: s.nanos, HasTime: true}, ok && len(s.rest) == 0
 }
 
-// CommonClock is the short way for 2026-01-31 12:00:00, which it gives as microseconds since 1970.
-func CommonClock(t []byte) (int64, bool) {
-	if len(t) != len(time.DateTime) || t[10] != ' ' && t[10] != 'T' || t[13] != ':' || t[16] != ':' {
-		return 0, false
-	}
-	days, ok := CommonDate(t[:len(time.DateOnly)])
-	hour, minute, second := pair(t[11], t[12]), pair(t[14], t[15]), pair(t[17], t[18])
-	return days*MicrosPerDay + int64(hour*3600+minute*60+second)*1e6, ok && uint(hour) < 24 && uint(minute) < 60 && uint(second) < 60
-}
-
-// CommonDate is the short way for 2026-01-31, which it gives as days since 1970.
-func CommonDate(t []byte) (int64, bool) {
-	if len(t) != len(time.DateOnly) || t[4] != '-' || t[7] != '-' {
-		return 0, false
-	}
-	century, year := pair(t[0], t[1]), pair(t[2], t[3])
-	days, ok := daysOf(century*100+year, pair(t[5], t[6]), pair(t[8], t[9]))
-	return days, ok && century|year >= 0
-}
-
-// pair reads two digits, and is negative for anything else.
-func pair(tens, ones byte) int {
-	if tens-'0' > 9 || ones-'0' > 9 {
-		return -1
-	}
-	return int(tens-'0')*10 + int(ones-'0')
-}
+var monthDays = [12]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // daysOf counts the days from 1970 to a date, and is false for one that the calendar lacks.
 func daysOf(year, month, day int) (int64, bool) {
 	if year < 1 || month < 1 || month > 12 || day < 1 {
 		return 0, false
 	}
-	if day > 28 && day > time.Date(year, time.Month(month+1), 0, 0, 0, 0, 0, time.UTC).Day() {
+	if day > int(monthDays[month-1]) && (month != 2 || day != 29 || year%4 != 0 || year%100 == 0 && year%400 != 0) {
 		return 0, false
 	}
 	// Counting years from March puts the leap day last.

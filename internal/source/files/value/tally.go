@@ -115,8 +115,9 @@ func (t *Tally) Add(cell record.Cell) {
 	}
 	t.values++
 	t.versions.add(cell)
-	_, isClock := CommonClock(cell.Text)
-	_, isDate := CommonDate(cell.Text)
+	var common CommonMoments
+	_, isClock := common.Clock(cell.Text)
+	_, isDate := common.Date(cell.Text)
 	switch {
 	case cell.Kind == record.Object:
 		t.objects++

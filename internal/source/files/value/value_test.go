@@ -108,7 +108,7 @@ func FuzzGrammars(f *testing.F) {
 		if err == nil && want.Year() > 0 && want.Format(time.DateTime) == text && (!ok || m.Clock() != want.UnixMicro()) {
 			t.Errorf("%q gave %v, %v", text, m, ok)
 		}
-		if micros, short := CommonClock([]byte(text)); short && (!ok || micros != m.Clock()) {
+		if micros, short := new(CommonMoments).Clock([]byte(text)); short && (!ok || micros != m.Clock()) {
 			t.Errorf("%q gave %d the short way", text, micros)
 		}
 	})
