@@ -26,6 +26,7 @@ type parquetFile struct {
 	// row begins with a cell that is no column, so that no line of the spool is empty.
 	row         []schema.Value
 	maxRowBytes int
+	rows, bytes int64
 }
 
 func newParquet(out *os.File, columns []column, engine *local.Engine) (*parquetFile, error) {
@@ -54,6 +55,7 @@ func (p *parquetFile) add(values []schema.Value) error {
 		size += len(value.Text)
 	}
 	p.row, p.maxRowBytes = append(p.row[:1], values...), max(p.maxRowBytes, size)
+	p.rows, p.bytes = p.rows+1, p.bytes+int64(size)
 	return p.spooling.add(p.row)
 }
 
@@ -66,7 +68,7 @@ func (p *parquetFile) finish(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
-	converted, err := conn.WriteParquet(ctx, p.conversion(), true)
+	converted, err := conn.WriteParquet(ctx, p.conversion(), true, p.bytes/max(p.rows, 1))
 	if err != nil {
 		return err
 	}

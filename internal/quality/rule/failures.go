@@ -32,6 +32,8 @@ type Failures struct {
 	// be evaluated locally.
 	All   Selector
 	Keyed []Keyed
+	// Listed, if set, picks the same rows as All by their keys or places, which spares a join. Env.ListAll asks for it.
+	Listed sqlexpr.Expr
 }
 
 // Keyed is failing rows that no condition can pick, such as those missing from another datastore: the rows of
@@ -54,8 +56,13 @@ func selected(failing Selector, rows int64) Failures {
 
 // and joins the failures of two sets of rows that have none in common.
 func (f Failures) and(other Failures) Failures {
+	var listed sqlexpr.Expr
+	if (f.Count == 0 || f.Listed != nil) && (other.Count == 0 || other.Listed != nil) {
+		listed = sqlexpr.Or(f.Listed, other.Listed)
+	}
 	return Failures{
-		Count: f.Count + other.Count, Picked: f.Picked + other.Picked, Keyed: slices.Concat(f.Keyed, other.Keyed),
+		Listed: listed,
+		Count:  f.Count + other.Count, Picked: f.Picked + other.Picked, Keyed: slices.Concat(f.Keyed, other.Keyed),
 		Examples: f.Examples.or(other.Examples), Watched: f.Watched.or(other.Watched), All: f.All.or(other.All),
 	}
 }
@@ -128,10 +135,13 @@ func (e *Env) failingGroups(g groups, all *Selector, along []metric.Metric) (Fai
 }
 
 func (e *Env) listLength(all *Selector) int {
-	if all == nil && e.ListAll {
+	switch {
+	case !e.ListAll:
+		return e.Examples
+	case all == nil:
 		return MostKeyed + 1
 	}
-	return e.Examples
+	return max(e.Examples, maxPlaces)
 }
 
 // listedFailures turns the rows of g.listed into selectors of the rows that have those keys.
@@ -162,6 +172,9 @@ func (e *Env) listedFailures(g groups, listed [][]schema.Value, all *Selector) (
 	failures.Examples, failures.Watched = pick(shown), pick(watched)
 	if all != nil {
 		failures.All = *all
+		if e.ListAll && table.Relation.Place != nil && len(all.Lookups) > 0 {
+			failures.Listed = g.byKeys(listed, failures.Count)
+		}
 		return failures, nil
 	}
 	keyed := Keyed{Among: g.among.Where, Keys: g.keyExprs()}
@@ -172,6 +185,21 @@ func (e *Env) listedFailures(g groups, listed [][]schema.Value, all *Selector) (
 	}
 	failures.Keyed = []Keyed{keyed}
 	return failures, nil
+}
+
+// byKeys picks the rows of the listed groups, if those are few, have a key of one part, and hold all failing rows.
+func (g groups) byKeys(listed [][]schema.Value, failing int64) sqlexpr.Expr {
+	if len(g.keys) > 1 || len(g.among.Lookups) > 0 || len(listed) > maxPlaces {
+		return nil
+	}
+	keys := make([][]schema.Value, len(listed))
+	for i, row := range listed {
+		keys[i], failing = row[:1], failing-count(row[1])
+	}
+	if failing != 0 {
+		return nil
+	}
+	return sqlexpr.And(g.among.Where, metric.AmongTuples(g.keyExprs(), keys))
 }
 
 // exactly mends the selectors of groups whose filter the source cannot evaluate. They pick every row with a

@@ -21,17 +21,21 @@ const (
 // firstPlaces has the counting pass note where the first failing rows of files are, when a join finds them. A
 // join gives rows in no order, so without their places the examples would cost another whole read.
 func (e *Env) firstPlaces(relation *source.Relation, failing Selector) []metric.Metric {
-	if relation.Place == nil || len(failing.Lookups) == 0 || e.Examples == 0 || e.Examples > maxPlaces {
+	few := e.Examples
+	if e.ListAll {
+		few = max(few, maxPlaces)
+	}
+	if relation.Place == nil || relation.Copier.SharesLines || len(failing.Lookups) == 0 || few == 0 || few > maxPlaces {
 		return nil
 	}
 	position := sqlexpr.Fn(sqlexpr.FnAdd, schema.Integer, relation.Place.Position, sqlexpr.Int(positionBase))
 	place := sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, relation.Place.File, sqlexpr.Str(placeSeparator), sqlexpr.AsText(position))
-	first := sqlexpr.Aggregate{Fn: sqlexpr.LeastFew, Arg: sqlexpr.If(failing.Where, place, nil), Few: e.Examples}
+	first := sqlexpr.Aggregate{Fn: sqlexpr.LeastFew, Arg: sqlexpr.If(failing.Where, place, nil), Few: few}
 	return []metric.Metric{metric.Aggregate{Expr: first, Window: e.Window, Lookups: failing.Lookups}}
 }
 
-// at picks the examples by the places that firstPlaces measured, if it did.
-func (f Failures) at(place *source.Place, measured []metric.Result) Failures {
+// at picks so many examples by the places that firstPlaces measured, if it did.
+func (f Failures) at(place *source.Place, examples int, measured []metric.Result) Failures {
 	var places []string
 	if len(measured) == 0 || json.Unmarshal([]byte(measured[0].Value().Text), &places) != nil || len(places) == 0 {
 		return f
@@ -42,6 +46,11 @@ func (f Failures) at(place *source.Place, measured []metric.Result) Failures {
 		position, _ := strconv.ParseInt(text[cut+1:], 10, 64)
 		tuples[i] = []schema.Value{schema.TextValue(text[:cut]), schema.IntValue(position - positionBase)}
 	}
-	f.Examples, f.Picked = Selector{Where: metric.AmongTuples([]sqlexpr.Expr{place.File, place.Position}, tuples)}, int64(len(places))
+	keys := []sqlexpr.Expr{place.File, place.Position}
+	if inOneFile := tuples[0][0] == tuples[len(tuples)-1][0]; inOneFile && int64(len(tuples)) == f.Count {
+		f.Listed = metric.AmongTuples(keys, tuples) // with a test for each of many files, it would be slower than the join
+	}
+	tuples = tuples[:min(len(tuples), examples)]
+	f.Examples, f.Picked = Selector{Where: metric.AmongTuples(keys, tuples)}, int64(len(tuples))
 	return f
 }

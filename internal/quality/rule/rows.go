@@ -113,7 +113,7 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if inSource {
-		failures = failures.and(selected(failing, results[len(counts)-1].Count()).at(table.Relation.Place, results[len(counts):]))
+		failures = failures.and(selected(failing, results[len(counts)-1].Count()).at(table.Relation.Place, e.Examples, results[len(counts):]))
 		if t.others == nil {
 			failures.Within = results[len(counts)-1].Within
 		}

@@ -76,6 +76,9 @@ func newMarker(trials []*trial) (*marker, error) {
 	m := &marker{}
 	for i, t := range trials {
 		failures := t.verdict.Failures
+		if failures.Listed != nil {
+			failures.All = rule.Selector{Where: failures.Listed}
+		}
 		if failures.All.Where != nil {
 			m.conditions, m.sieves = append(m.conditions, failures.All.Where), append(m.sieves, sieve{trial: i})
 			m.lookups = append(m.lookups, failures.All.Lookups...)

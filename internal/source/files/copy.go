@@ -83,7 +83,17 @@ func (s *session) copyParquet(ctx context.Context, o *opened, request source.Cop
 	}
 	call := keep + "(" + strings.Join(args, ", ") + ")"
 	columns, rows := o.storedColumns()
-	return s.conn.WriteParquet(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+rows+" WHERE "+call, true)
+	return s.conn.WriteParquet(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+rows+" WHERE "+call, true, o.parquetRowBytes())
+}
+
+// parquetRowBytes guesses the size of a row from that of its files, which are compressed.
+func (o *opened) parquetRowBytes() int64 {
+	const compression = 4
+	var size, rows int64
+	for _, file := range o.files {
+		size, rows = size+file.Size, rows+o.rowsIn(file)
+	}
+	return compression * size / max(rows, 1)
 }
 
 // storedColumns spells the top-level fields of Parquet files, and the rows that have them. Queries see nested values as

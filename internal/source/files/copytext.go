@@ -32,7 +32,8 @@ func (s *session) copyText(ctx context.Context, o *opened, request source.CopyRe
 	for i, field := range copying.fields {
 		columns[i] = "c" + strconv.Itoa(i) + " AS " + local.Name(o.Fields[field].Name)
 	}
-	return s.conn.WriteParquet(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+s.conn.Attach(copying).SQL, false)
+	query := "SELECT " + strings.Join(columns, ", ") + " FROM " + s.conn.Attach(copying).SQL
+	return s.conn.WriteParquet(ctx, query, false, o.RowBytes)
 }
 
 // textCopy is the local.Feed of the kept rows of text files, with a column of text for each of some fields.
