@@ -154,6 +154,9 @@ func (w *Writer) notes(split *scan.Split) (notes []string) {
 	if checks := split.Blameless(); len(checks) > 0 {
 		notes = append(notes, fmt.Sprintf("%s failed as a whole, which holds back no row: %s.", name, strings.Join(checks, ", ")))
 	}
+	if split.IsUnjudged() {
+		notes = append(notes, fmt.Sprintf("No check judged the rows of %s one by one.", name))
+	}
 	if w.dropped > 0 {
 		notes = append(notes, fmt.Sprintf("Left out %s of %s; --failed-rows keeps them.", console.Count(w.dropped, "failing row"), name))
 	}

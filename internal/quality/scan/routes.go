@@ -14,8 +14,6 @@ type routes struct {
 	// checkSets lists each set of checks that some row fails, and setIDs gives its position plus one.
 	checkSets [][]string
 	setIDs    map[string]uint32
-	// last is the last row that a scan with a record limit read, if it reached that limit.
-	last *Example
 }
 
 type fileRoutes struct {
@@ -23,6 +21,8 @@ type fileRoutes struct {
 	pages []*[linesInPage]uint32
 	// isPartial means that the rows which were not added were not read, and not that they passed.
 	isPartial bool
+	// limit is the last row of the scan that read the file, if that scan reached its record limit.
+	limit *Example
 }
 
 func (r *routes) file(path string) *fileRoutes {
@@ -67,7 +67,8 @@ func (r *routes) of(path string, line int64) (checks []string, isInput bool) {
 }
 
 func (r *routes) isPastLimit(path string, line int64) bool {
-	return r.last != nil && comparePlaces(Example{File: path, Line: line}, *r.last) > 0
+	file := r.byFile[path]
+	return file != nil && file.limit != nil && comparePlaces(Example{File: path, Line: line}, *file.limit) > 0
 }
 
 func comparePlaces(a, b Example) int {

@@ -42,7 +42,8 @@ type Split struct {
 	allFiles bool
 	routes   routes
 	// blameless names the checks that failed without pointing at rows.
-	blameless []string
+	blameless  []string
+	judgedRows bool
 
 	// mu guards failed and the row that it is given.
 	mu  sync.Mutex
@@ -73,6 +74,11 @@ func (s *Split) Refusal() *Refusal { return s.refusal.Load() }
 func (s *Split) Blameless() []string {
 	return slices.Compact(slices.Sorted(slices.Values(s.blameless)))
 }
+
+// IsUnjudged reports whether rows were read, and no check looked at them one by one.
+func (s *Split) IsUnjudged() bool { return s.hasRows() && !s.judgedRows }
+
+func (s *Split) hasRows() bool { return s.allFiles || len(s.files) > 0 }
 
 func (s *Split) start(relation *source.Relation) error {
 	if s.masker.operands != nil {
@@ -144,7 +150,7 @@ func (s *Split) Finish(ctx context.Context) (damage source.Damage, err error) {
 	if err == nil {
 		err = s.start(relation)
 	}
-	if hasRows := s.allFiles || len(s.files) > 0; err != nil || !hasRows {
+	if err != nil || !s.hasRows() {
 		return damage, err
 	}
 	if relation.Copier != nil {

@@ -21,7 +21,7 @@ type splitter struct {
 	holds  []bool
 	// window is nil if the input is the whole table.
 	window sqlexpr.Expr
-	// counts has the rows that were seen to fail each trial, and rows all that were fetched.
+	// counts has the rows that were seen to fail each trial. rows counts all that were fetched, and last is the latest place.
 	counts []int64
 	rows   int
 	last   Example
@@ -46,7 +46,9 @@ func (r *run) splitRows(results []CheckResult) error {
 		return err
 	}
 	if limit := r.rowLocal.limit; limit > 0 && s.rows == limit {
-		r.Split.routes.last = &s.last
+		for _, path := range s.paths() {
+			r.Split.routes.file(path).limit = &s.last
+		}
 	}
 	return s.checkCounts()
 }
@@ -72,6 +74,7 @@ func (r *run) newSplitter(results []CheckResult) (*splitter, error) {
 		case outcome == Fail && !isWarning && !t.Spec.Scope().JudgesRows():
 			r.Split.blameless = append(r.Split.blameless, t.Name)
 		}
+		r.Split.judgedRows = r.Split.judgedRows || t.Spec.Scope().JudgesRows()
 		// A source without snapshots may have gained a failing row since it counted none. A file cannot do so unnoticed.
 		mayFail := t.verdict.Failures.Count > 0 || table.Relation.Place == nil
 		if t.err == nil && t.Spec.Scope().JudgesRows() && mayFail {
@@ -87,6 +90,14 @@ func (r *run) newSplitter(results []CheckResult) (*splitter, error) {
 }
 
 func (s *splitter) isPartial() bool { return s.window != nil || s.rowLocal.limit > 0 }
+
+// paths are those of the files that hold the input.
+func (s *splitter) paths() []string {
+	if s.rowLocal.files != nil {
+		return s.rowLocal.files
+	}
+	return lists.Map(s.Target.Container.Files, func(file schema.File) string { return file.Path })
+}
 
 // exprs select a row's marks, its place if it has one, and its fields.
 func (s *splitter) exprs() []sqlexpr.Expr {
@@ -122,11 +133,7 @@ func (s *splitter) notePlaces() error {
 	routes, where := &s.Split.routes, sqlexpr.Or(s.conditions...)
 	if s.isPartial() {
 		where = s.window
-		files := s.rowLocal.files
-		if files == nil {
-			files = lists.Map(s.Target.Container.Files, func(file schema.File) string { return file.Path })
-		}
-		for _, path := range files {
+		for _, path := range s.paths() {
 			routes.file(path).isPartial = true
 		}
 	} else if where == nil {
@@ -145,8 +152,11 @@ func (s *splitter) sendRows() error {
 	// If the embedded engine has to evaluate a condition, the fields pass through it as text, which it cannot alter.
 	viaText := !s.table.Supports(sqlexpr.And(s.window, sqlexpr.Or(s.conditions...)))
 	for i, operand := range s.shown {
-		if viaText && operand.Placeholder == nil {
-			exprs[len(exprs)-len(s.shown)+i] = operand.Written
+		switch expr := &exprs[len(exprs)-len(s.shown)+i]; {
+		case operand.Padded != nil:
+			*expr = operand.Padded
+		case viaText && operand.Placeholder == nil:
+			*expr = operand.Written
 		}
 	}
 	query, isText := s.marker.query(exprs, s.window), s.table.Relation.Copier != nil

@@ -82,18 +82,22 @@ func (s *session) copyParquet(ctx context.Context, o *opened, request source.Cop
 		return "", err
 	}
 	call := keep + "(" + strings.Join(args, ", ") + ")"
+	rowBytes, err := s.sampleRowBytes(ctx, o)
+	if err != nil {
+		return "", err
+	}
 	columns, rows := o.storedColumns()
-	return s.conn.WriteParquet(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+rows+" WHERE "+call, true, o.parquetRowBytes())
+	return s.conn.WriteParquet(ctx, "SELECT "+strings.Join(columns, ", ")+" FROM "+rows+" WHERE "+call, true, rowBytes)
 }
 
-// parquetRowBytes guesses the size of a row from that of its files, which are compressed.
-func (o *opened) parquetRowBytes() int64 {
-	const compression = 4
-	var size, rows int64
-	for _, file := range o.files {
-		size, rows = size+file.Size, rows+o.rowsIn(file)
-	}
-	return compression * size / max(rows, 1)
+// sampleRowBytes measures the first rows of Parquet files, whose own size says little once they are unpacked.
+func (s *session) sampleRowBytes(ctx context.Context, o *opened) (size int64, err error) {
+	query := `SELECT CAST(avg(strlen(CAST("(row)" AS VARCHAR))) AS BIGINT) FROM (FROM ` + o.rows + ` LIMIT 100) "(row)"`
+	err = s.conn.Rows(ctx, query, func(row []schema.Value) error {
+		size, _ = row[0].Int()
+		return nil
+	})
+	return size, err
 }
 
 // storedColumns spells the top-level fields of Parquet files, and the rows that have them. Queries see nested values as

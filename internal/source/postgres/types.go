@@ -65,7 +65,11 @@ func operand(field schema.Field) sqlexpr.Operand {
 	plainText := (base == "text" || base == "character varying") && !strings.Contains(field.Native, " (nondeterministic)")
 	switch {
 	case field.Type == schema.Text && !plainText:
-		return sqlsource.Converted(field, `CAST($1 AS text) COLLATE "default"`)
+		text := sqlsource.Converted(field, `CAST($1 AS text) COLLATE "default"`)
+		if base == "character" {
+			text.Padded = sqlexpr.ColumnOf(field)
+		}
+		return text
 	case base == "real":
 		// Widened directly, 0.1 would become 0.10000000149.
 		return sqlsource.Converted(field, "CAST(CAST($1 AS text) AS double precision)")
