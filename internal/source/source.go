@@ -67,6 +67,8 @@ type Relation struct {
 	Withheld map[string]string
 	// Ordered means that a query with no ORDER BY gives rows in file order, and that LIMIT ends the read early.
 	Ordered bool
+	// Columnar means that a query costs little more than reading the columns that it names.
+	Columnar bool
 	// Place is set when the rows come from files.
 	Place *Place
 	// Damage lists what the relation leaves out because it cannot be read. It is complete once a query has

@@ -109,3 +109,11 @@ func (s Settings) Covers(category Category) bool {
 
 // MetadataOnly reports whether s is a scan that fetches no records.
 func (s Settings) MetadataOnly() bool { return s.Covers(Metadata) && !s.Covers(DataIntegrity) }
+
+// FetchedRows is how many failing rows of a check a scan fetches. Each record anomaly needs its row.
+func (s Settings) FetchedRows() int {
+	if s.Examples == nil || s.MaxAnomalies == nil || *s.Examples == 0 {
+		return 0
+	}
+	return max(*s.Examples, *s.MaxAnomalies)
+}

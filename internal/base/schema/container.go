@@ -109,6 +109,11 @@ func (c Container) FieldNames() []string {
 
 // Field finds a field by the name that a person wrote. See Match.
 func (c Container) Field(name string) (Field, bool) {
+	for i := range c.Fields { // most names are exact, which needs no list of all
+		if c.Fields[i].Name == name {
+			return c.Fields[i], true
+		}
+	}
 	if i := Match(name, c.FieldNames()); i >= 0 {
 		return c.Fields[i], true
 	}

@@ -3,6 +3,7 @@ package infer
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -91,9 +92,7 @@ func Oldest(ctx context.Context, request profile.Request) (time.Time, error) {
 		return time.Time{}, err
 	}
 	at := table.Relation.Operands[slices.Index(container.FieldNames(), clocks[0].Name)].Typed
-	results, err := table.Measure(ctx, metric.Query{Base: sqlexpr.Select{
-		Items: []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}}},
-	}})
+	results, err := request.Target.Memo.Measure(ctx, table, metric.Aggregate{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}})
 	if err != nil || len(results[0].Rows) == 0 {
 		return time.Time{}, err
 	}
@@ -135,6 +134,37 @@ func readArrivals(ctx context.Context, request profile.Request, field schema.Fie
 		past.hours = append(past.hours, [2]time.Time{first, last})
 	}
 	slices.SortFunc(past.hours, func(a, b [2]time.Time) int { return a[0].Compare(b[0]) })
+	return past, nil
+}
+
+// arrivalsOf is readArrivals for a profiled container. A sample that holds every row needs no query.
+func arrivalsOf(ctx context.Context, profiled profile.Result, field schema.Field, now time.Time) (arrivals, error) {
+	i := slices.IndexFunc(profiled.Sample.Columns, func(c profile.Column) bool { return c.Field.Name == field.Name })
+	if !profiled.Sample.Whole || i < 0 {
+		return readArrivals(ctx, profiled.Request, field, now)
+	}
+	past := arrivals{field: field, zone: cmp.Or(profiled.Request.Target.Zone, time.UTC), now: now}
+	// As in the query, a clock time is compared and cut into hours as if it were in UTC.
+	after, _ := past.valueAt(now.Add(-watchedDays * oneDay)).Time(time.UTC)
+	until, _ := past.valueAt(now).Time(time.UTC)
+	hours := map[int64][2]time.Time{}
+	for _, value := range profiled.Sample.Columns[i].Values {
+		onUTC, ok := value.Time(time.UTC)
+		if !ok || value.Type != field.Type || !onUTC.After(after) || onUTC.After(until) {
+			continue
+		}
+		at, _ := value.Time(past.zone)
+		hour := onUTC.Truncate(time.Hour).Unix()
+		span, seen := hours[hour]
+		if !seen || at.Before(span[0]) {
+			span[0] = at
+		}
+		if !seen || at.After(span[1]) {
+			span[1] = at
+		}
+		hours[hour] = span
+	}
+	past.hours = slices.SortedFunc(maps.Values(hours), func(a, b [2]time.Time) int { return a[0].Compare(b[0]) })
 	return past, nil
 }
 

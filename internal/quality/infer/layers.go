@@ -43,11 +43,10 @@ func layerOf(container schema.Container) layer {
 	return layerNamed(wordsOf(container.Name[:cut]))
 }
 
-// isBuiltLater reports whether parent is filled after child, so that the child's newest rows are not yet in it.
-// Beside raw and staging tables, those without a layer in their name are taken for marts.
-func isBuiltLater(parent, child schema.Container) bool {
-	own := layerOf(child)
-	return own != noLayer && cmp.Or(layerOf(parent), martLayer) > own
+// isBuiltAfter reports whether a parent in this layer is filled after its child, so that the child's newest rows are
+// not yet in it. Beside raw and staging tables, those without a layer in their name are taken for marts.
+func (l layer) isBuiltAfter(child layer) bool {
+	return child != noLayer && cmp.Or(l, martLayer) > child
 }
 
 // distanceTo is 0 within a layer, and grows with the steps between two.

@@ -33,6 +33,8 @@ type loadPlanner struct {
 	// loadOf numbers each row's load from 0 in order, where the sample tells it. Loads counts them.
 	loadOf []int
 	loads  int
+	// loadKeys holds the start or the batch number of each.
+	loadKeys []float64
 }
 
 func (t *table) planLoads(settings load.Settings) *loadPlanner {
@@ -65,9 +67,24 @@ func (p *loadPlanner) chooseKind(settings load.Settings) {
 	case by.typ == schema.Integer:
 		p.plan.Kind, p.plan.By = load.ByBatch, by.name
 		p.loads = p.numberLoads(by, func(batch float64) float64 { return batch })
+		p.noteSampledLoads()
 	default:
 		p.plan.Kind, p.plan.By, p.plan.Every = load.ByTime, by.name, cmp.Or(settings.Every, p.periodOf(by))
 		p.loads = p.numberLoads(by, p.startOf(by, p.plan.Every))
+		p.noteSampledLoads()
+	}
+}
+
+// noteSampledLoads tells the plan about how many rows each of the newest loads has.
+func (p *loadPlanner) noteSampledLoads() {
+	counts := make([]int64, len(p.loadKeys))
+	for _, number := range p.loadOf {
+		counts[number]++
+	}
+	for i := max(0, len(counts)-p.plan.Depth()); i < len(counts); i++ {
+		if key := p.loadKeys[i]; math.Abs(key) < 1<<53 { // beyond that a float does not tell batches apart
+			p.plan.Sampled = append(p.plan.Sampled, load.Sampled{Order: int64(key), Rows: counts[i] * p.total / int64(p.rows)})
+		}
 	}
 }
 
@@ -145,7 +162,7 @@ func (p *loadPlanner) numberLoads(by *column, keyOf func(float64) float64) int {
 		}
 	}
 	distinct := slices.Compact(stats.Sorted(keys))
-	p.loadOf = make([]int, p.rows)
+	p.loadOf, p.loadKeys = make([]int, p.rows), distinct
 	for row, key := range keys {
 		p.loadOf[row], _ = slices.BinarySearch(distinct, key)
 	}

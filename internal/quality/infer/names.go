@@ -24,7 +24,12 @@ func wordsOf(name string) words {
 
 // has reports whether any word is in a list separated by spaces.
 func (w words) has(list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(word string) bool { return slices.Contains(w, word) })
+	for word := range strings.FieldsSeq(list) {
+		if slices.Contains(w, word) {
+			return true
+		}
+	}
+	return false
 }
 
 func (w words) endsIn(list string) bool { return len(w) > 0 && w[len(w)-1:].has(list) }

@@ -26,9 +26,44 @@ const (
 
 // parent is a key that a field may refer to.
 type parent struct {
-	container schema.Container
+	container relative
 	key       schema.Field
 	rank      int
+}
+
+// relative is a container with what its names tell. Every field is held against every container, so that is worked out once.
+type relative struct {
+	*schema.Container
+	name   words
+	entity string
+	layer  layer
+	key    schema.Field
+	hasKey bool
+	// keyName is the key's name without a table's prefix.
+	keyName string
+}
+
+func relativeOf(container schema.Container) relative {
+	o := relative{Container: &container, name: wordsOf(container.Name), entity: entityOf(container), layer: layerOf(container)}
+	o.key, o.hasKey = keyOf(container)
+	o.keyName = unprefixed(wordsOf(o.key.Name)).joined()
+	return o
+}
+
+// referrer is a field with what its name and values tell of the containers that it may refer to.
+type referrer struct {
+	*column
+	// stems has the stem of its name, and then of what is left as each first word is dropped.
+	stems            []string
+	isKey, isMeasure bool
+}
+
+func referrerOf(c *column) referrer {
+	r := referrer{column: c, isKey: c.words.isKey(), isMeasure: c.isMeasure()}
+	for i := range max(1, len(c.words)) {
+		r.stems = append(r.stems, stemOf(c.words[i:]))
+	}
+	return r
 }
 
 // references gives the declared references, and for other fields those that their names suggest. Only the source
@@ -56,7 +91,7 @@ func (in *inference) references(ctx context.Context) ([]*candidate, error) {
 		if isDeclared[c.name] || c.present == 0 || !slices.Contains([]schema.Type{schema.Integer, schema.Text, schema.UUID, schema.Decimal}, c.typ) {
 			continue
 		}
-		parents, err := in.parentsOf(ctx, c)
+		parents, err := in.parentsOf(ctx, referrerOf(c))
 		if err != nil {
 			return nil, err
 		}
@@ -85,12 +120,12 @@ func (t *table) reference(c *column, p parent) *candidate {
 	return found
 }
 
-func (in *inference) parentsOf(ctx context.Context, c *column) ([]parent, error) {
+func (in *inference) parentsOf(ctx context.Context, c referrer) ([]parent, error) {
 	var parents []parent
 	for i, other := range in.others {
 		// The same thing at another stage is where the rows came from, and nothing that they refer to.
-		isSameThing := other.Name != in.container.Name && entityOf(other) == entityOf(in.container) && namesOwnKey(c.words, in.container)
-		if isBuiltLater(other, in.container) || isSameThing && layerOf(other) != layerOf(in.container) {
+		isSameThing := other.Name != in.container.Name && other.entity == in.own.entity && namesOwnKey(c.words, in.container)
+		if other.layer.isBuiltAfter(in.own.layer) || isSameThing && other.layer != in.own.layer {
 			continue
 		}
 		if len(other.Fields) == 0 && rankByContainer(c, other) != unrelated {
@@ -101,15 +136,16 @@ func (in *inference) parentsOf(ctx context.Context, c *column) ([]parent, error)
 				}
 				continue // that container reports its own trouble
 			}
-			other, in.others[i] = target.Container, target.Container
+			other = relativeOf(target.Container)
+			in.others[i] = other
 		}
 		if p := in.parentIn(c, other); p.rank != unrelated && compatible(c.typ, p.key.Type) {
 			parents = append(parents, p)
 		}
 	}
 	order := func(a, b parent) int {
-		own := layerOf(in.container)
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(own.distanceTo(layerOf(a.container)), own.distanceTo(layerOf(b.container))))
+		own := in.own.layer
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(own.distanceTo(a.container.layer), own.distanceTo(b.container.layer)))
 	}
 	slices.SortStableFunc(parents, order)
 	if len(parents) > 0 && parents[0].rank <= endsInContainer {
@@ -174,22 +210,16 @@ func (c *column) tailsOffFromOne() bool {
 		2*(rows[1]+rows[2]+rows[3]) > c.present && rows[2] > rows[3] && rows[3] > 0 && rows[1] > 2*rows[3]
 }
 
-func rankByContainer(c *column, other schema.Container) int {
-	stem, entity := stemOf(c.words), entityOf(other)
+func rankByContainer(c referrer, other relative) int {
+	stem, name := c.stems[0], other.name
 	switch {
-	case stem == "" || entity == "" || c.isMeasure():
+	case stem == "" || other.entity == "" || c.isMeasure:
 		return unrelated
-	case stem == entity:
+	case stem == other.entity:
 		return namesContainer
-	case !c.words.isKey():
+	case !c.isKey:
 		return unrelated
-	}
-	for i := range c.words {
-		if stemOf(c.words[i:]) == entity {
-			return endsInContainer
-		}
-	}
-	if name := wordsOf(other.Name); len(name) > 1 && singular(name[len(name)-1]) == stem { // shop_customers
+	case slices.Contains(c.stems, other.entity), len(name) > 1 && singular(name[len(name)-1]) == stem: // shop_customers
 		return endsInContainer
 	}
 	return unrelated
@@ -227,10 +257,10 @@ func unprefixed(name words) words {
 	return name
 }
 
-func (t *table) parentIn(c *column, other schema.Container) parent {
-	key, hasKey := keyOf(other)
+func (in *inference) parentIn(c referrer, other relative) parent {
+	key, hasKey := other.key, other.hasKey
 	p := parent{container: other, key: key, rank: unrelated}
-	if other.Name == t.container.Name {
+	if other.Name == in.container.Name {
 		if hasKey && key.Name != c.name && c.words.has("parent manager supervisor reports boss mentor referrer referred") {
 			p.rank = namesOwnRow
 		}
@@ -238,12 +268,13 @@ func (t *table) parentIn(c *column, other schema.Container) parent {
 	}
 	rank := rankByContainer(c, other)
 	// A field of the same name beats the key, as country_code does beside a numeric id.
-	if same, ok := other.Field(c.name); ok && rank == namesContainer && c.words.isKey() {
-		return parent{other, same, rank}
+	if rank == namesContainer && c.isKey {
+		if same, ok := other.Field(c.name); ok {
+			return parent{other, same, rank}
+		}
 	}
-	own, hasOwn := keyOf(t.container)
-	isOwnKey := hasOwn && own.Name == c.name && c.distinctShare() > 0.9
-	switch keyName := unprefixed(wordsOf(key.Name)).joined(); {
+	isOwnKey := in.own.hasKey && in.own.key.Name == c.name && c.distinctShare() > 0.9
+	switch keyName := other.keyName; {
 	case !hasKey:
 	case rank == namesContainer || rank == endsInContainer && !isOwnKey:
 		p.rank = rank

@@ -51,6 +51,8 @@ type Request struct {
 	// Resolve opens one of Others, as in scan.Request.
 	Resolve func(ctx context.Context, datastore, container string) (scan.Target, error)
 	Now     time.Time
+	// Examples is that of the scan that follows, whose queries depend on it.
+	Examples int
 }
 
 // Result is what inference found.

@@ -17,7 +17,8 @@ type inference struct {
 	*table
 	request Request
 	// others holds the containers that references may lead to, this one included.
-	others []schema.Container
+	others []relative
+	own    relative
 }
 
 // Run infers the checks of a profiled container.
@@ -26,9 +27,13 @@ func Run(ctx context.Context, request Request) (Result, error) {
 		return Result{}, nil
 	}
 	in := &inference{table: newTable(request), request: request}
-	in.others = append(slices.DeleteFunc(slices.Clone(request.Others), func(c schema.Container) bool {
-		return c.Name == in.container.Name || c.Unloadable != ""
-	}), in.container)
+	in.own = relativeOf(in.container)
+	for _, other := range request.Others {
+		if other.Name != in.container.Name && other.Unloadable == "" {
+			in.others = append(in.others, relativeOf(other))
+		}
+	}
+	in.others = append(in.others, in.own)
 
 	candidates, err := in.propose(ctx)
 	if err != nil {
@@ -189,6 +194,7 @@ func runChecks(ctx context.Context, request Request, checks []scan.Check) ([]sca
 	}
 	result, err := scan.Run(ctx, scan.Request{
 		Target: read.Target, Checks: checks, Files: read.Files, Now: request.Now, Resolve: resolve, Local: read.Local,
+		Examples: request.Examples, CountOnly: true,
 	})
 	return result.Checks, err
 }

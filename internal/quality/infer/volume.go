@@ -69,7 +69,7 @@ func (in *inference) rhythms(ctx context.Context) ([]*candidate, error) {
 		return nil, nil
 	}
 	field, _ := in.container.Field(c.name)
-	past, err := readArrivals(ctx, in.request.Profiled.Request, field, in.now)
+	past, err := arrivalsOf(ctx, in.request.Profiled, field, in.now)
 	if err != nil || len(past.hours) == 0 {
 		return nil, err
 	}

@@ -1,12 +1,16 @@
 package load
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
@@ -147,18 +151,23 @@ func hasMorePlaces(value sqlexpr.Expr, scale float64) sqlexpr.Expr {
 	return sqlexpr.Test(sqlexpr.FnGt, calculate(sqlexpr.FnSub, scaled, whole), float(slack))
 }
 
-// isPlaceholder holds for the usual ways of writing that a value is missing.
-func isPlaceholder(text sqlexpr.Expr) sqlexpr.Expr {
+// placeholderSpellings lists the usual ways of writing that a value is missing.
+var placeholderSpellings = sync.OnceValue(func() []string {
 	spellings := []string{"", " ", "-", "--", "?", `\N`, "NaN"}
 	for _, word := range []string{"n/a", "#n/a", "null", "(null)", "none", "nil", "nan", "unknown", "undefined", "missing"} {
 		spellings = append(spellings, word, strings.ToUpper(word), strings.ToUpper(word[:1])+word[1:])
 	}
 	slices.Sort(spellings)
-	in := sqlexpr.In{Value: text}
-	for _, spelling := range slices.Compact(spellings) {
-		in.List = append(in.List, schema.TextValue(spelling))
-	}
-	return in
+	return slices.Compact(spellings)
+})
+
+func isPlaceholder(text sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.In{Value: text, List: lists.Map(placeholderSpellings(), schema.TextValue)}
+}
+
+// matchesPlaceholder is isPlaceholder for the embedded engine, which plans a join for each long list.
+func matchesPlaceholder(text sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.Matches(text, "^(?:"+strings.Join(lists.Map(placeholderSpellings(), regexp.QuoteMeta), "|")+")$")
 }
 
 // shapePatterns are what the shapes of text are counted by.
@@ -175,7 +184,9 @@ func (r *reader) probeText(p *probe, s subject, text sqlexpr.Expr) {
 		p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, calculate(sqlexpr.FnAdd, length, float(1)))), sqlexpr.IsNotNull(text))
 		p.extremes(p.input(length))
 	}
-	if condition := isPlaceholder(text); r.table.Supports(condition) {
+	if r.table.Dialect == dialect.DuckDB {
+		p.count(placeholders, matchesPlaceholder(text))
+	} else if condition := isPlaceholder(text); r.table.Supports(condition) {
 		p.count(placeholders, condition)
 	}
 	if s.Category && !s.masked { // another shape would be a new value

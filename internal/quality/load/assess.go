@@ -42,6 +42,8 @@ type assessment struct {
 	fieldScores map[string][]float64
 	// highest holds each family's highest score in each load.
 	highest map[family][]float64
+	// bar is what all scores were divided by.
+	bar float64
 }
 
 // noticeable is the score from which a figure is taken to have moved along with one that raised an alarm.
@@ -105,8 +107,7 @@ func (v view) has(f *figure, role Role) bool {
 		return !c.stamp
 	}
 	// In a segment, the lengths and shapes of categories or of occasional notes tell only which ones happened to come.
-	field, _ := v.plan.field(v.ref.Field)
-	return !c.stamp && !c.sparse && (f.name == figureUsual || !field.Category && !v.isDimension(v.ref.Field))
+	return !c.stamp && !c.sparse && (f.name == figureUsual || !v.fields[v.ref.Field].Category && !v.isDimension(v.ref.Field))
 }
 
 func (a *assessment) scoreSeries(ref Ref, f *figure, s *series) {
@@ -219,6 +220,8 @@ func (a *assessment) calibrate(sensitivity Sensitivity) {
 	}
 	slices.Sort(past)
 	bar := min(max(least, nthLargest(past, 2+int(share*float64(len(past))), 0, false)), least*maxRaise)
+	bar = max(bar, a.minBar)
+	a.bar = bar
 	for i := range a.scores {
 		a.scores[i] /= bar
 		for _, scores := range a.fieldScores {

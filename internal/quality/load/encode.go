@@ -10,6 +10,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // encodingVersion is the first byte of stored figures. The rest is deflated.
@@ -17,7 +18,13 @@ const encodingVersion = 1
 
 var errDamaged = errors.New("the stored figures of a load are damaged")
 
-// encode packs figures for the state. Zeros take no room, and other numbers only the digits that are kept.
+// compressors are reused, since making one takes far longer than packing a load.
+var compressors = sync.Pool{New: func() any {
+	writer, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
+	return writer
+}}
+
+// encode writes figures for the state. Zeros take no room, and other numbers only the digits that are kept.
 func (f *figures) encode() []byte {
 	var e encoder
 	e.flag(f.countedRepeats)
@@ -41,9 +48,14 @@ func (f *figures) encode() []byte {
 		}
 		e.part(&d.rest)
 	}
-	packed := bytes.NewBuffer([]byte{encodingVersion})
-	writer, _ := flate.NewWriter(packed, flate.DefaultCompression) // the level is valid
-	_, _ = writer.Write(e.bytes)                                   // a buffer takes all
+	return e.bytes
+}
+
+func pack(encoded []byte) []byte {
+	packed, writer := bytes.NewBuffer([]byte{encodingVersion}), compressors.Get().(*flate.Writer)
+	defer compressors.Put(writer)
+	writer.Reset(packed)
+	_, _ = writer.Write(encoded) // a buffer takes all
 	_ = writer.Close()
 	return packed.Bytes()
 }
@@ -99,7 +111,7 @@ func (e *encoder) part(p *part) {
 	}
 }
 
-func decode(packed []byte) (*figures, error) {
+func unpack(packed []byte) (*figures, error) {
 	if len(packed) == 0 || packed[0] != encodingVersion {
 		return nil, errDamaged
 	}
@@ -107,7 +119,11 @@ func decode(packed []byte) (*figures, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errDamaged, err)
 	}
-	d := &decoder{bytes: plain}
+	return decode(plain)
+}
+
+func decode(encoded []byte) (*figures, error) {
+	d := &decoder{bytes: encoded}
 	f := &figures{countedRepeats: d.count() == 1}
 	f.columns = make([]column, d.length())
 	for i := range f.columns {

@@ -31,3 +31,16 @@ func (l *Load) Differences(other *Load) ([]string, bool) {
 
 // Unpacked writes out all of a load's figures.
 func (l *Load) Unpacked() string { return fmt.Sprint(*l.figures()) }
+
+// Counts writes out what Differences leaves aside: how a load was measured, its single values and its repeated rows.
+func (l *Load) Counts() string {
+	f := l.figures()
+	counts := fmt.Sprint(l.Brief, f.countedRepeats)
+	for _, c := range f.columns {
+		counts += fmt.Sprint(c.distinct, c.singles, c.commonest, c.commonValue, ";")
+	}
+	for _, p := range f.parts() {
+		counts += fmt.Sprint(p.rows, p.repeats, ";")
+	}
+	return counts
+}

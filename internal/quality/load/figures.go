@@ -151,6 +151,19 @@ func (f *figures) column(name string) int {
 	return slices.IndexFunc(f.columns, func(c column) bool { return c.name == name })
 }
 
+// places gives the place of each column by its name.
+func (f *figures) places() map[string]int {
+	places := make(map[string]int, len(f.columns))
+	for i, c := range f.columns {
+		places[c.name] = i
+	}
+	return places
+}
+
+func (f *figures) hasColumnsOf(other *figures) bool {
+	return slices.EqualFunc(f.columns, other.columns, func(a, b column) bool { return a.name == b.name })
+}
+
 func (f *figures) division(field string) *division {
 	if i := slices.IndexFunc(f.divisions, func(d division) bool { return d.field == field }); i >= 0 {
 		return &f.divisions[i]

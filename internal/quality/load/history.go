@@ -114,7 +114,7 @@ type Move struct {
 func (l *Load) figures() *figures {
 	if l.unpacked == nil {
 		var err error
-		if l.unpacked, err = decode(l.Figures); err != nil {
+		if l.unpacked, err = unpack(l.Figures); err != nil {
 			l.unpacked = &figures{}
 		}
 	}
@@ -122,7 +122,9 @@ func (l *Load) figures() *figures {
 }
 
 func (l *Load) setFigures(f *figures) {
-	l.Figures, l.Rows, l.unpacked = f.encode(), int64(f.whole.rows), nil
+	encoded := f.encode()
+	l.Figures, l.Rows = pack(encoded), int64(f.whole.rows)
+	l.unpacked, _ = decode(encoded) // so that it is judged by the digits that are stored
 }
 
 // settle gives a load with faults its verdict.

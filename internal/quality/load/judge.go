@@ -53,7 +53,7 @@ func (h *History) markPast(past []*Load, fields []string) {
 			if a.scores[i] < suspect || l.Verdict != Good || i <= recent && end > size {
 				continue
 			}
-			if l.Faults = h.windowTo(l, size).assess(h.Sensitivity, fields).faults(); len(l.Faults) > 0 {
+			if l.Faults = h.faultsOfPast(a, i, fields); len(l.Faults) > 0 {
 				l.Verdict = Odd
 			}
 		}
@@ -61,6 +61,21 @@ func (h *History) markPast(past []*Load, fields []string) {
 			break
 		}
 	}
+}
+
+// faultsOfPast assesses one load of an assessed window against the loads before it. Among many fields, some stand out
+// in every load. So of a wide container only those are looked at again, under the bar that all the fields have set.
+func (h *History) faultsOfPast(a *assessment, load int, fields []string) []Fault {
+	w := h.windowTo(a.loads[load], h.Plan.window())
+	if len(a.fieldScores) > maxDetailedFields {
+		fields, w.minBar = []string{""}, a.bar
+		for field, scores := range a.fieldScores {
+			if scores[load] >= noticeable {
+				fields = append(fields, field)
+			}
+		}
+	}
+	return w.assess(h.Sensitivity, fields).faults()
 }
 
 // review judges the loads that are new or have changed. A lasting fault after them is judged again too, since the
@@ -104,7 +119,7 @@ func (l *Load) continuesFault() bool {
 
 // start judges the newest complete load of a history that has just been measured, and marks the ones before it.
 func (h *History) start(fields []string) {
-	h.Started = true
+	h.Started, h.Plan.Sampled = true, nil
 	complete := slices.DeleteFunc(slices.Clone(h.Loads), func(l *Load) bool { return l.Partial })
 	for _, l := range h.Loads {
 		l.Verdict = Filling

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
@@ -37,6 +39,12 @@ type reader struct {
 	dimensions []dimension
 	// surrogate names a key that the engine keeps unique, and in which copies of a row therefore differ.
 	surrogate []string
+	// expectedRows is about how many rows it reads, and maxRows bounds the rows that a grouped query may give.
+	expectedRows int64
+	maxRows      int
+	prefetched   prefetch
+	// planned, if set, is given each query in place of the source.
+	planned func(name string, query metric.Query)
 }
 
 // dimension is a Dimension with the expression that gives its values.
@@ -130,6 +138,7 @@ func (r *reader) measure() (tallies, error) {
 	if !errors.Is(err, errTooManyGroups) {
 		return all, err
 	}
+	r.prefetched = nil // it has other groups
 	for i, d := range r.dimensions {
 		known := sqlexpr.If(metric.AmongTuples([]sqlexpr.Expr{d.value}, singletons(d.Known)), d.value, nil)
 		r.dimensions[i].value, r.dimensions[i].Query = known, i
@@ -172,6 +181,12 @@ type cellRequest struct {
 	brief bool
 }
 
+// name tells the request's query from a reader's others.
+func (c cellRequest) name() string {
+	fields := lists.Map(c.dimensions, func(d dimension) string { return d.Field })
+	return fmt.Sprintf("cells from %d by %q, brief %t", c.from, fields, c.brief)
+}
+
 // measureCells sends one query, or more where the engine limits a query's columns.
 func (r *reader) measureCells(all tallies, request cellRequest) error {
 	var probes []*probe
@@ -210,12 +225,12 @@ func (r *reader) readCells(all tallies, request cellRequest, probes []*probe) er
 			}
 		}
 	}
-	room := maxGroups * len(r.names)
+	room := r.maxRows
 	query := r.query(g, func(rows sqlexpr.From) *sqlexpr.Select {
 		return &sqlexpr.Select{Items: items, From: rows, GroupBy: metric.Columns(g.keys), Limit: room + 1}
 	})
 	group := part{cells: make([]cell, request.from+len(probes))}
-	return r.table.Stream(r.ctx, query, func(row []schema.Value) error {
+	return r.stream(request.name(), query, func(row []schema.Value) error {
 		if room--; room < 0 {
 			return errTooManyGroups
 		}

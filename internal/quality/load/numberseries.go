@@ -106,13 +106,22 @@ func unchangedSeries(v view) *series {
 			continue
 		}
 		now, before := v.loads[i].figures(), v.loads[i-1].figures()
+		from, to := 0, len(now.columns)
+		if j, ok := v.columns[i][v.ref.Field]; ok && v.ref.Field != "" {
+			from, to = j, j+1
+		} else if v.ref.Field != "" {
+			to = 0
+		}
 		var same, all float64
 		for _, segment := range v.unchangedSegments(now) {
 			a, b := now.segment(segment, false), before.segment(segment, false)
-			for j := 0; a != nil && b != nil && j < len(a.cells); j++ {
-				c := now.columns[j]
+			for j := from; a != nil && b != nil && j < min(to, len(a.cells)); j++ {
+				c := &now.columns[j]
+				if c.role != Number || a.cells[j][valueMean] == 0 {
+					continue
+				}
 				k, ok := v.columns[i-1][c.name]
-				if !ok || k >= len(b.cells) || c.role != Number || a.cells[j][valueMean] == 0 || v.ref.Field != "" && c.name != v.ref.Field {
+				if !ok || k >= len(b.cells) {
 					continue
 				}
 				if all++; a.cells[j][valueMean] == b.cells[k][valueMean] {

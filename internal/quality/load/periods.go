@@ -55,6 +55,8 @@ func (a axis) loadOf(key schema.Value) Load {
 	return a.plan.Every.load(start)
 }
 
+func (a axis) nameOf(key schema.Value) string { return a.loadOf(key).Name }
+
 func (p Period) load(start time.Time) Load {
 	return Load{Name: p.name(start), Order: start.Unix(), At: start}
 }
@@ -104,7 +106,7 @@ func (u *update) listPeriods() ([]found, error) {
 		return nil, err
 	}
 	watched, window := u.watched(a)
-	listed, err := u.census(table, a, window)
+	listed, err := u.prefetchPeriods(table, a, watched, window)
 	if err != nil {
 		return nil, err
 	}
@@ -166,33 +168,53 @@ func (u *update) isOpen(l *Load) bool {
 	})
 }
 
-// census lists the loads within a condition, oldest first. Rows dated after the current period belong to none yet.
+// census lists the newest loads within a condition, oldest first.
 func (u *update) census(table *plan.Table, a axis, within sqlexpr.Expr) ([]found, error) {
-	filter, err := u.filterOf(table)
+	where, err := u.censusRows(table, a, within)
 	if err != nil {
 		return nil, err
 	}
+	var rows [][]schema.Value
+	err = table.Stream(u.ctx, selection{key: a.key, where: where}.census(u.Plan.Depth()), func(row []schema.Value) error {
+		rows = append(rows, slices.Clone(row))
+		return nil
+	})
+	return a.listed(rows), err
+}
+
+// censusRows holds for the rows within a condition that are in a load. Those dated after the current period are not.
+func (u *update) censusRows(table *plan.Table, a axis, within sqlexpr.Expr) (sqlexpr.Expr, error) {
+	filter, err := u.filterOf(table)
 	upToNow := sqlexpr.IsNotNull(a.field)
 	if u.Plan.Kind == ByTime {
 		upToNow = a.bound(sqlexpr.FnLt, a.after(u.Plan.Every.load(u.Plan.Every.Start(u.clock))))
 	}
-	s := selection{table: table, key: a.key, where: sqlexpr.And(within, upToNow, filter)}
+	return sqlexpr.And(within, upToNow, filter), err
+}
+
+// census is the query for the key and the number of rows of each load: of so many newest ones, or with 0 of all.
+func (s selection) census(newest int) metric.Query {
 	g := s.groupBy()
-	query := s.query(g, func(rows sqlexpr.From) *sqlexpr.Select {
-		return &sqlexpr.Select{
+	return s.query(g, func(rows sqlexpr.From) *sqlexpr.Select {
+		counts := &sqlexpr.Select{
 			Items: append(metric.Passed(g.keys...), sqlexpr.Item{Expr: sqlexpr.CountWhere(nil)}), From: rows, GroupBy: metric.Columns(g.keys),
-			OrderBy: []sqlexpr.Order{{Expr: g.keys[0].Column(), Desc: true}}, Limit: u.Plan.Depth(),
 		}
+		if newest > 0 {
+			counts.OrderBy, counts.Limit = []sqlexpr.Order{{Expr: g.keys[0].Column(), Desc: true}}, newest
+		}
+		return counts
 	})
-	var listed []found
-	err = table.Stream(u.ctx, query, func(row []schema.Value) error {
-		l := a.loadOf(row[0])
-		l.Rows = int64(number(row[1]))
-		listed = append(listed, found{Load: l})
-		return nil
-	})
-	slices.Reverse(listed)
-	return listed, err
+}
+
+// listed turns the rows of a census into loads, oldest first.
+func (a axis) listed(census [][]schema.Value) []found {
+	listed := make([]found, len(census))
+	for i, row := range census {
+		listed[i].Load = a.loadOf(row[0])
+		listed[i].Rows = int64(number(row[1]))
+	}
+	slices.SortFunc(listed, func(p, q found) int { return cmp.Compare(p.Order, q.Order) })
+	return listed
 }
 
 // hasBackfill reports whether the table's size shows that rows have come or gone outside the watched loads.

@@ -51,6 +51,14 @@ type Plan struct {
 	Settings Settings `json:"settings,omitzero"`
 	// Provisional means that it was made from too few loads, and is to be made again once there are enough.
 	Provisional bool `json:"provisional,omitempty"`
+	// Sampled lists the newest loads that the profile's sample had rows of, oldest first, until the first scan.
+	Sampled []Sampled `json:"sampled,omitempty"`
+}
+
+// Sampled is a load with about how many rows it has.
+type Sampled struct {
+	Order int64 `json:"order"`
+	Rows  int64 `json:"rows"`
 }
 
 // Dimension is a field whose values are segments.

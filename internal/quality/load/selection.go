@@ -39,7 +39,7 @@ func (h *History) selectLoads(request Request, loads []found) (selection, error)
 			return s, err
 		}
 		s.key, s.where = a.key, sqlexpr.And(a.among(spans, h), s.where)
-		s.nameOf = func(key schema.Value) string { return a.loadOf(key).Name }
+		s.nameOf = a.nameOf
 	case ByFile, ByFileDate:
 		return s, s.keyByFile(loads)
 	}
@@ -79,7 +79,11 @@ func (u *update) readerOf(loads []found) (*reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{ctx: u.ctx, zone: u.Zone, now: u.Now, gate: u.Mask, selection: s}
+	return u.newReader(s), nil
+}
+
+func (u *update) newReader(s selection) *reader {
+	r := &reader{ctx: u.ctx, zone: u.Zone, now: u.Now, gate: u.Mask, selection: s, maxRows: maxGroups * len(s.names), prefetched: u.prefetched}
 	if u.Container.KeysEnforced && len(u.Container.PrimaryKey) == 1 {
 		r.surrogate = u.Container.PrimaryKey
 	}
@@ -96,7 +100,7 @@ func (u *update) readerOf(loads []found) (*reader, error) {
 			r.dimensions = append(r.dimensions, dimension{Dimension: d, value: operand.Comparable()})
 		}
 	}
-	return r, nil
+	return r
 }
 
 func (u *update) priority(s subject) int {

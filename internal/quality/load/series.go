@@ -26,10 +26,14 @@ type place struct {
 func (w *window) view(field string, segment Segment, outside bool) view {
 	v := view{window: w, ref: Ref{Field: field, Segment: segment}, outside: outside, places: make([]place, len(w.loads))}
 	role := w.roleOf(field)
+	j, ok := 0, false
 	for i, l := range w.loads {
 		f := l.figures()
 		p := place{load: l, part: f.segment(segment, outside)}
-		if j, ok := w.columns[i][field]; ok && p.part != nil && j < len(p.part.cells) && f.columns[j].role == role {
+		if !w.alike[i] {
+			j, ok = w.columns[i][field]
+		}
+		if ok && p.part != nil && j < len(p.part.cells) && f.columns[j].role == role {
 			p.column, p.cell = &f.columns[j], &p.part.cells[j]
 		}
 		v.places[i] = p

@@ -53,7 +53,8 @@ type update struct {
 	clock   time.Time
 	changed map[*Load]bool
 	// edited holds the faults of the loads whose values have changed while their rows stayed.
-	edited map[*Load][]Fault
+	edited     map[*Load][]Fault
+	prefetched prefetch
 }
 
 // found is a load as the source has it now.
@@ -173,27 +174,37 @@ func (u *update) measure(due []found, brief bool) error {
 	return nil
 }
 
-// count adds the distinct values and repeated rows of the loads that are within the bounds.
-func (u *update) count(due []found, all tallies) error {
+// countable picks the loads that are within the bounds for counting their values.
+func (u *update) countable(due []found, rowsOf func(found) int64) []found {
 	var counted []found
-	cells := 0.0
+	var cells int64
 	for _, each := range slices.Backward(due) {
-		t := all[each.Name]
-		cells += t.whole.rows * float64(min(len(t.columns), maxDetailedFields))
+		rows := rowsOf(each)
+		cells += rows * int64(min(len(u.Container.Fields), maxDetailedFields))
 		if !u.Started && cells > countedCells && len(counted) >= minCounted {
 			break
 		}
-		if t.whole.rows > 0 && t.whole.rows <= MaxCountedRows {
+		if rows > 0 && rows <= MaxCountedRows {
 			counted = append(counted, each)
 		}
 	}
+	slices.Reverse(counted)
+	return counted
+}
+
+// count adds the distinct values and repeated rows of the loads that are within the bounds.
+func (u *update) count(due []found, all tallies) error {
+	rowsOf := func(l found) int64 { return int64(all[l.Name].whole.rows) }
+	counted := u.countable(due, rowsOf)
 	if len(counted) == 0 {
 		return nil
 	}
-	slices.Reverse(counted)
 	r, err := u.readerOf(counted)
 	if err != nil {
 		return err
+	}
+	for _, each := range counted {
+		r.expectedRows += rowsOf(each)
 	}
 	if err := r.countValues(all); err != nil {
 		return err
@@ -261,6 +272,9 @@ func (u *update) measureSnapshot() error {
 	}
 	if now.Stamp = stampOf(u.Container.Files); last != nil && now.Stamp != "" && now.Stamp == last.Stamp {
 		return nil
+	}
+	if err := u.prefetchSnapshot(now, last); err != nil {
+		return err
 	}
 	r, err := u.readerOf([]found{now})
 	if err != nil {

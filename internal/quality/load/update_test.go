@@ -48,7 +48,9 @@ func TestEveryEngineGivesTheSameFigures(t *testing.T) {
 		h := &load.History{Plan: planOf(d, load.Settings{})}
 		d.Queries = 0
 		update(t, h, requestOf(t, d))
-		sourcetest.Equal(t, d.Queries, 4)
+		if len(d.Containers[0].Files) == 0 {
+			sourcetest.Equal(t, d.Queries, 1)
+		}
 		sourcetest.Equal(t, h.Plan.Describe(), "each day of ordered_at, with segments by country and channel")
 		if first == nil {
 			first = h

@@ -42,45 +42,81 @@ func (r *reader) comparable(s subject) sqlexpr.Expr {
 // column can hold them.
 const textMark = "="
 
-// countValues takes each field's distinct values, commonest value and mix of categories, in one read: each row is
-// paired with the number of each field, and the pairs are grouped by value.
+// minRowsByField is the number of rows from which grouping each field apart saves more than planning that costs.
+const minRowsByField = 20_000
+
+// valued is a field whose values are counted: its number among the subjects, and the input that holds its value.
+type valued struct {
+	number schema.Value
+	input  sqlexpr.Item
+}
+
+// The columns of the rows that say how often each field has each value in each load. They follow the load's key.
+var (
+	fieldColumn  = sqlexpr.Column{Name: "assay_field", Of: schema.Integer}
+	textColumn   = sqlexpr.Column{Name: "assay_text", Of: schema.Text}
+	numberColumn = sqlexpr.Column{Name: "assay_number", Of: schema.Float}
+	rowsColumn   = sqlexpr.Column{Name: "assay_rows", Of: schema.Integer}
+)
+
+func named(column sqlexpr.Column, e sqlexpr.Expr) sqlexpr.Item {
+	return sqlexpr.Item{Expr: e, As: column.Name}
+}
+
+func marked(value sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, sqlexpr.Str(textMark), sqlexpr.AsText(value))
+}
+
+// countValues takes each field's distinct values, commonest value and mix of categories. Each column is read once.
 func (r *reader) countValues(all tallies) error {
-	field := sqlexpr.Item{Expr: sqlexpr.Column{Name: "assay_field", Of: schema.Integer}, As: "assay_field"}
-	numbers := sqlexpr.Values{Fields: []schema.Field{{Name: field.As, Type: schema.Integer}}}
-	g := r.groupBy()
-	picks := map[schema.Type]*sqlexpr.Case{schema.Text: {}, schema.Float: {}}
+	byField := r.table.Dialect.SharesRows() && r.expectedRows >= minRowsByField
+	var fields []valued
 	var categories []schema.Value
 	for i, s := range r.subjects[:min(len(r.subjects), maxDetailedFields)] {
 		value := r.comparable(s)
 		if value == nil {
 			continue
 		}
-		if value.Type() == schema.Text {
-			value = sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, sqlexpr.Str(textMark), value)
-		}
-		input := sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)}
-		index := schema.IntValue(int64(i))
-		isField := sqlexpr.Test(sqlexpr.FnEq, field.Expr, sqlexpr.Lit(index))
-		pick := picks[value.Type()]
-		pick.Whens = append(pick.Whens, sqlexpr.When{If: isField, Then: input.Column()})
-		g.inputs, numbers.Rows = append(g.inputs, input), append(numbers.Rows, []schema.Value{index})
+		number := schema.IntValue(int64(i))
 		if r.isCategory(s) && value.Type() == schema.Text {
-			categories = append(categories, index)
+			categories = append(categories, number)
+		}
+		switch {
+		case value.Type() != schema.Text:
+		case !byField:
+			value = marked(value)
+		case s.operand.Typed.Type() == schema.Integer: // grouped as it is, it need not be written out in every row
+			value = s.operand.Typed
+		}
+		fields = append(fields, valued{number, sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)}})
+	}
+	perQuery := maxDetailedFields
+	if r.table.SplitsByField(r.expectedRows) {
+		perQuery = 1
+	}
+	for part := range slices.Chunk(fields, perQuery) {
+		if err := r.readValues(all, part, categories, byField); err != nil {
+			return err
 		}
 	}
-	if len(numbers.Rows) == 0 {
-		return nil
+	return nil
+}
+
+func (r *reader) readValues(all tallies, fields []valued, categories []schema.Value, byField bool) error {
+	g := r.groupBy()
+	for _, f := range fields {
+		g.inputs = append(g.inputs, f.input)
 	}
-	text := sqlexpr.Item{Expr: orConstant(picks[schema.Text], sqlexpr.Str(textMark), field), As: "assay_text"}
-	amount := sqlexpr.Item{Expr: orConstant(picks[schema.Float], float(0), field), As: "assay_number"}
-	keys := append(slices.Clone(g.keys), field)
 	query := r.query(g, func(rows sqlexpr.From) *sqlexpr.Select {
-		pairs := &sqlexpr.Select{
-			Items: append(metric.Passed(keys...), text, amount), From: sqlexpr.Join{Left: rows, Right: numbers},
+		if byField {
+			return commonestValues(countByField(rows, g.keys, fields, categories), g.keys, categories)
 		}
-		return commonestValues(pairs, keys, text, amount, categories)
+		return commonestValues(countInPairs(rows, g.keys, fields), g.keys, categories)
 	})
-	return r.table.Stream(r.ctx, query, func(row []schema.Value) error {
+	if byField && len(fields) > 1 && r.planned == nil { // a prefetch shares the table's own rows
+		query.Base.SharedAs = "assay_values"
+	}
+	return r.stream(valuesQuery, query, func(row []schema.Value) error {
 		if name, row := r.loadOf(row); all[name] != nil {
 			r.noteValue(all[name], row)
 		}
@@ -88,10 +124,57 @@ func (r *reader) countValues(all tallies) error {
 	})
 }
 
+// countInPairs pairs each row with the number of each field, and groups the pairs by value. It reads the rows once
+// on any engine.
+func countInPairs(rows sqlexpr.From, keys []sqlexpr.Item, fields []valued) sqlexpr.From {
+	numbers := sqlexpr.Values{Fields: []schema.Field{{Name: fieldColumn.Name, Type: schema.Integer}}}
+	picks := map[schema.Type]*sqlexpr.Case{schema.Text: {}, schema.Float: {}}
+	for _, f := range fields {
+		pick, isField := picks[f.input.Expr.Type()], sqlexpr.Test(sqlexpr.FnEq, fieldColumn, sqlexpr.Lit(f.number))
+		pick.Whens = append(pick.Whens, sqlexpr.When{If: isField, Then: f.input.Column()})
+		numbers.Rows = append(numbers.Rows, []schema.Value{f.number})
+	}
+	pairs := &sqlexpr.Select{From: sqlexpr.Join{Left: rows, Right: numbers}, Items: append(metric.Passed(keys...),
+		named(fieldColumn, fieldColumn),
+		named(textColumn, orConstant(picks[schema.Text], sqlexpr.Str(textMark))),
+		named(numberColumn, orConstant(picks[schema.Float], float(0))),
+	)}
+	return sqlexpr.Derived{Query: &sqlexpr.Select{
+		Items: append(metric.Passed(pairs.Items...), named(rowsColumn, sqlexpr.CountWhere(nil))), From: sqlexpr.Derived{Query: pairs},
+		Where: sqlexpr.Or(sqlexpr.IsNotNull(textColumn), sqlexpr.IsNotNull(numberColumn)), GroupBy: metric.Columns(pairs.Items),
+	}}
+}
+
+// countByField groups each field apart, in its own type, which is several times faster where the engine shares the
+// rows. A value that a single row holds is named only if it is a category.
+func countByField(rows sqlexpr.From, keys []sqlexpr.Item, fields []valued, categories []schema.Value) sqlexpr.From {
+	var union sqlexpr.Union
+	for _, f := range fields {
+		groups := metric.Passed(append(slices.Clone(keys), f.input)...)
+		counts := &sqlexpr.Select{
+			Items: append(groups, named(rowsColumn, sqlexpr.CountWhere(nil))), From: rows,
+			Where: sqlexpr.IsNotNull(f.input.Column()), GroupBy: metric.Columns(groups),
+		}
+		var text, amount sqlexpr.Expr = sqlexpr.Null{Of: schema.Text}, sqlexpr.Null{Of: schema.Float}
+		switch value := f.input.Column(); {
+		case value.Of == schema.Float:
+			amount = value
+		case slices.Contains(categories, f.number):
+			text = marked(value)
+		default:
+			text = sqlexpr.If(sqlexpr.Test(sqlexpr.FnGt, rowsColumn, sqlexpr.Int(1)), marked(value), nil)
+		}
+		union.Queries = append(union.Queries, &sqlexpr.Select{From: sqlexpr.Derived{Query: counts}, Items: append(metric.Passed(keys...),
+			named(fieldColumn, sqlexpr.Lit(f.number)), named(textColumn, text), named(numberColumn, amount), named(rowsColumn, rowsColumn),
+		)})
+	}
+	return union
+}
+
 // orConstant stands in for a choice among no fields with an expression of the same type that is always NULL.
-func orConstant(pick *sqlexpr.Case, constant sqlexpr.Expr, field sqlexpr.Item) sqlexpr.Expr {
+func orConstant(pick *sqlexpr.Case, constant sqlexpr.Expr) sqlexpr.Expr {
 	if len(pick.Whens) == 0 {
-		return sqlexpr.If(sqlexpr.IsNull(field.Expr), constant, nil)
+		return sqlexpr.If(sqlexpr.IsNull(fieldColumn), constant, nil)
 	}
 	return *pick
 }
@@ -104,31 +187,26 @@ func (r *reader) isCategory(s subject) bool {
 // commonestValues gives, for each load and field, a row for the commonest value or for each of the commonest
 // categories: the keys, its rank, rows, text and number, and the field's distinct and single values. The values of
 // other fields are first folded by how often they occur, so that few rows are sorted.
-func commonestValues(pairs *sqlexpr.Select, keys []sqlexpr.Item, text, amount sqlexpr.Item, categories []schema.Value) *sqlexpr.Select {
-	groups := metric.Columns(keys)
-	rows := sqlexpr.Item{Expr: sqlexpr.CountWhere(nil), As: "assay_rows"}
-	counted := &sqlexpr.Select{
-		Items: append(metric.Passed(append(slices.Clone(keys), text, amount)...), rows), From: sqlexpr.Derived{Query: pairs},
-		Where:   sqlexpr.Or(sqlexpr.IsNotNull(text.Column()), sqlexpr.IsNotNull(amount.Column())),
-		GroupBy: append(slices.Clone(groups), text.Column(), amount.Column()),
-	}
+func commonestValues(counted sqlexpr.From, loadKeys []sqlexpr.Item, categories []schema.Value) *sqlexpr.Select {
+	keys := append(slices.Clone(loadKeys), named(fieldColumn, fieldColumn))
+	groups, rows := metric.Columns(keys), named(rowsColumn, rowsColumn)
 	isCategory := metric.AmongTuples(groups[len(groups)-1:], singletons(categories))
 	values := sqlexpr.Item{Expr: sqlexpr.CountWhere(nil), As: "assay_values"}
-	firstText := sqlexpr.Item{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: text.Column()}, As: "assay_first_text"}
-	firstAmount := sqlexpr.Item{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: amount.Column()}, As: "assay_first_number"}
+	firstText := sqlexpr.Item{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: textColumn}, As: "assay_first_text"}
+	firstAmount := sqlexpr.Item{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: numberColumn}, As: "assay_first_number"}
 	folded := &sqlexpr.Select{
 		Items: append(metric.Passed(append(slices.Clone(keys), rows)...), values, firstText, firstAmount),
-		From:  sqlexpr.Derived{Query: counted}, GroupBy: append(slices.Clone(groups), rows.Column()),
+		From:  counted, GroupBy: append(slices.Clone(groups), rowsColumn),
 	}
 	if len(categories) > 0 {
-		folded.GroupBy = append(folded.GroupBy, sqlexpr.If(isCategory, text.Column(), nil))
+		folded.GroupBy = append(folded.GroupBy, sqlexpr.If(isCategory, textColumn, nil))
 	}
 	total := func(of sqlexpr.Expr, as string) sqlexpr.Item {
 		return sqlexpr.Item{Expr: sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: of}, PartitionBy: groups}, As: as}
 	}
-	order := []sqlexpr.Order{{Expr: rows.Column(), Desc: true}, {Expr: firstText.Column()}}
+	order := []sqlexpr.Order{{Expr: rowsColumn, Desc: true}, {Expr: firstText.Column()}}
 	rank := sqlexpr.Item{Expr: sqlexpr.Window{PartitionBy: groups, OrderBy: order}, As: "assay_rank"}
-	single := sqlexpr.If(sqlexpr.Test(sqlexpr.FnEq, rows.Column(), sqlexpr.Int(1)), values.Column(), sqlexpr.Int(0))
+	single := sqlexpr.If(sqlexpr.Test(sqlexpr.FnEq, rowsColumn, sqlexpr.Int(1)), values.Column(), sqlexpr.Int(0))
 	ranked := &sqlexpr.Select{From: sqlexpr.Derived{Query: folded}, Items: slices.Concat(
 		metric.Passed(keys...), []sqlexpr.Item{rank}, metric.Passed(rows, firstText, firstAmount),
 		[]sqlexpr.Item{total(values.Column(), "assay_distinct"), total(single, "assay_singles")},
@@ -158,45 +236,4 @@ func (r *reader) noteValue(t *tally, row []schema.Value) {
 	case !r.gate.Hides(s.Name, value):
 		c.commonValue = label(value.Text)
 	}
-}
-
-// countRepeats counts the rows that are copies of another in their load, for each segment.
-func (r *reader) countRepeats(all tallies) error {
-	g := r.groupBy(valuesOf(r.dimensions)...)
-	for i, s := range r.subjects[:min(len(r.subjects), maxDetailedFields)] {
-		if value := r.comparable(s); value != nil && !slices.Contains(r.surrogate, s.Name) {
-			g.inputs = append(g.inputs, sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)})
-		}
-	}
-	if len(g.inputs) == len(g.keys) {
-		return nil
-	}
-	copies := sqlexpr.Item{Expr: sqlexpr.CountWhere(nil), As: "assay_copies"}
-	query := r.query(g, func(rows sqlexpr.From) *sqlexpr.Select {
-		repeated := &sqlexpr.Select{
-			Items: append(metric.Passed(g.keys...), copies), From: rows, GroupBy: metric.Columns(g.inputs),
-			Having: sqlexpr.Test(sqlexpr.FnGt, copies.Expr, sqlexpr.Int(1)),
-		}
-		totals := []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: copies.Column()}}, {Expr: copies.Expr}}
-		return &sqlexpr.Select{
-			Items: append(metric.Passed(g.keys...), totals...), From: sqlexpr.Derived{Query: repeated}, GroupBy: metric.Columns(g.keys),
-		}
-	})
-	for _, name := range r.names {
-		all[name].countedRepeats = true
-	}
-	return r.table.Stream(r.ctx, query, func(row []schema.Value) error {
-		name, row := r.loadOf(row)
-		t, repeats := all[name], number(row[len(row)-2])-number(row[len(row)-1])
-		if t == nil {
-			return nil
-		}
-		t.whole.repeats += repeats
-		for i, d := range r.dimensions {
-			if segment := t.segments[d.Field][row[i]]; segment != nil {
-				segment.repeats += repeats
-			}
-		}
-		return nil
-	})
 }

@@ -9,14 +9,19 @@ import (
 
 // window is a run of loads, of which the last is judged against the others.
 type window struct {
-	plan    Plan
+	plan Plan
+	// fields holds the plan's by their names.
+	fields  map[string]Field
 	loads   []*Load
 	seasons []season
-	// columns gives, for each load, the place of each field among its columns.
+	// columns gives, for each load, the place of each field among its columns. alike marks a load that has those of the one before.
+	alike     []bool
 	columns   []map[string]int
 	usualRows float64
 	// completeness is the share of its final rows that the newest load of this feed usually has.
 	completeness float64
+	// minBar is the least that an assessment may set its bar to.
+	minBar float64
 	// These hold what has been worked out once.
 	clusters   map[clusterKey]float64
 	listed     []Segment
@@ -28,7 +33,10 @@ type window struct {
 func (h *History) windowTo(last *Load, size int) *window {
 	end := slices.Index(h.Loads, last)
 	w := &window{plan: h.Plan, completeness: 1, characters: map[string]*character{}, moves: map[movesKey][]float64{}}
-	w.clusters = map[clusterKey]float64{}
+	w.clusters, w.fields = map[clusterKey]float64{}, make(map[string]Field, len(h.Plan.Fields))
+	for _, field := range h.Plan.Fields {
+		w.fields[field.Name] = field
+	}
 	for _, l := range h.Loads[max(0, end-size) : end+1] {
 		if l.Verdict != Withdrawn || l == last {
 			w.loads = append(w.loads, l)
@@ -36,10 +44,11 @@ func (h *History) windowTo(last *Load, size int) *window {
 	}
 	w.seasons = seasonsOf(w.loads, h.Calendar)
 	var rows, shares []float64
-	for _, l := range w.loads {
-		columns := map[string]int{}
-		for i, c := range l.figures().columns {
-			columns[c.name] = i
+	var columns map[string]int
+	for i, l := range w.loads {
+		isAlike := i > 0 && l.figures().hasColumnsOf(w.loads[i-1].figures())
+		if w.alike = append(w.alike, isAlike); !isAlike {
+			columns = l.figures().places()
 		}
 		w.columns, rows = append(w.columns, columns), append(rows, float64(l.Rows))
 		if l != last && l.FirstRows > 0 && l.Rows > 0 {
@@ -239,7 +248,4 @@ func (w *window) segments() []Segment {
 	return segments
 }
 
-func (w *window) isRewritten(name string) bool {
-	field, _ := w.plan.field(name)
-	return field.IsRewritten()
-}
+func (w *window) isRewritten(name string) bool { return w.fields[name].IsRewritten() }

@@ -41,6 +41,19 @@ func (u uncounted) setExact(distinct int64) {
 	u.Approximate = slices.DeleteFunc(u.Approximate, func(figure Figure) bool { return figure == Distinct })
 }
 
+// distinctCount is a field's number of distinct values.
+type distinctCount struct {
+	distinct float64
+	// exact means that the source has counted them all, and fromSample that it was not asked.
+	exact, fromSample bool
+}
+
+func (u uncounted) set(count distinctCount) {
+	if u.setEstimate(count.distinct); count.exact {
+		u.setExact(int64(count.distinct))
+	}
+}
+
 // countDistinct counts the distinct values of a container larger than its sample.
 func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 	exact := p.profile.Rows*int64(len(sample.Columns)) <= exactDistinctCells
@@ -48,8 +61,12 @@ func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 	for _, column := range sample.Columns {
 		f, o := &p.profile.Fields[column.index], p.operands[column.index]
 		present := p.profile.Rows - f.Nulls
-		guess, settled := guessDistinct(column, present)
-		if present == 0 || !exact && settled && f.Distinct > 0 {
+		guess, settled := guessDistinct(tally(column.Values), present)
+		if present == 0 || !exact && settled && !column.Cut && f.Distinct > 0 {
+			continue
+		}
+		if count, ok := p.distinct[column.index]; ok && f.Misfits == 0 && (count.exact || !exact) && !(count.fromSample && column.Cut) {
+			uncounted{Field: f, present: present}.set(count)
 			continue
 		}
 		if o.Prefix != nil && column.Cut { // values that start alike may differ
@@ -76,27 +93,38 @@ func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 	return p.countInSource(ctx, fields[:maxCountedFields], false)
 }
 
-// countInSource counts, unless it must be exact, only the values whose hash falls in a small share, and scales up.
-// That is good to about 1% and works on any engine.
 func (p *profiler) countInSource(ctx context.Context, fields []uncounted, exact bool) error {
 	var q questions
 	for _, f := range fields {
-		count, share := sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: f.value, Distinct: true}, 1.0
-		if !exact && f.guess > distinctHeld {
-			share = distinctHeld / f.guess
-			count.Filter = hashedInto(f.value, share)
-		}
-		q.ask(count, func(r metric.Result) {
-			switch {
-			case r.Err != nil: // the sample's own count stands, marked as approximate
-			case share == 1:
-				f.setExact(r.Count())
-			default:
-				f.setEstimate(float64(r.Count()) / share)
-			}
-		})
+		askDistinct(&q, f.value, f.guess, exact, f.set)
 	}
-	return p.answer(ctx, q)
+	if !p.table.SplitsByField(p.profile.Rows) {
+		return p.answer(ctx, q)
+	}
+	for i, asked := range q.metrics {
+		count := asked.(metric.Aggregate).Expr.(sqlexpr.Aggregate)
+		window := count.Filter
+		count.Filter = nil
+		if err := p.answer(ctx, questions{[]metric.Metric{metric.Aggregate{Expr: count, Window: window}}, q.uses[i : i+1]}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// askDistinct counts, unless it must be exact, only the values whose hash falls in a small share, and scales up.
+// That is good to about 1% and works on any engine. Where the source refuses, the sample's own count stands.
+func askDistinct(q *questions, value sqlexpr.Expr, guess float64, exact bool, use func(distinctCount)) {
+	count, share := sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: value, Distinct: true}, 1.0
+	if !exact && guess > distinctHeld {
+		share = distinctHeld / guess
+		count.Filter = hashedInto(value, share)
+	}
+	q.ask(count, func(r metric.Result) {
+		if r.Err == nil {
+			use(distinctCount{distinct: float64(r.Count()) / share, exact: share == 1})
+		}
+	})
 }
 
 // countStreamed reads a wide container that has few rows, and counts its values here.
@@ -128,9 +156,8 @@ func (p *profiler) countStreamed(ctx context.Context, fields []uncounted) error 
 
 // guessDistinct estimates a field's distinct values from how many the sample met once and twice (Chao's estimator).
 // The count is settled when the sample met every value more than once.
-func guessDistinct(column Column, present int64) (guess float64, settled bool) {
+func guessDistinct(counts map[schema.Value]int, present int64) (guess float64, settled bool) {
 	var once, twice float64
-	counts := tally(column.Values)
 	for _, rows := range counts {
 		switch rows {
 		case 1:
@@ -139,5 +166,5 @@ func guessDistinct(column Column, present int64) (guess float64, settled bool) {
 			twice++
 		}
 	}
-	return min(float64(present), float64(len(counts))+once*(once-1)/(2*(twice+1))), once == 0 && !column.Cut
+	return min(float64(present), float64(len(counts))+once*(once-1)/(2*(twice+1))), once == 0
 }

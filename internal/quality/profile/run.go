@@ -12,8 +12,8 @@ import (
 )
 
 // Run profiles a container in two reads: one for every count and total, and one for a bounded sample. A container
-// larger than the sample takes a third for its distinct values. A field that cannot be read costs only itself,
-// and so does a file.
+// larger than the sample takes a third for its distinct values, unless its catalog tells its size. A field that
+// cannot be read costs only itself, and so does a file.
 func Run(ctx context.Context, request Request) (Result, error) {
 	result, err := run(ctx, request)
 	for broken, ok := errors.AsType[brokenFiles](err); ok; broken, ok = errors.AsType[brokenFiles](err) {
@@ -42,7 +42,10 @@ func run(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	p := &profiler{table: table, operands: operands, container: request.Target.Container}
+	p := &profiler{table: table, operands: operands, container: request.Target.Container, memo: request.Target.Memo}
+	if err := p.drawPreview(ctx); err != nil {
+		return Result{}, err
+	}
 	if err := p.measureTotals(ctx); err != nil {
 		return Result{}, err
 	}
@@ -70,6 +73,10 @@ type profiler struct {
 	profile   Profile
 	// scattered is a field with a different value in most rows, whose hash therefore picks a fair sample.
 	scattered sqlexpr.Expr
+	memo      plan.Memo
+	preview   *preview
+	// distinct holds what was learned of distinct values along with the totals, by the field's place.
+	distinct map[int]distinctCount
 }
 
 func chosen(table *plan.Table, request Request) ([]sqlexpr.Operand, error) {

@@ -71,12 +71,12 @@ func (p *profiler) drawSample(ctx context.Context) (Sample, error) {
 			columns = append(columns, Column{Field: o.Field, Lax: o.Fits != nil, Cut: f.Lengths != nil && f.Lengths.Max > MaxText, index: i})
 		}
 	}
-	// A lax field takes two items, and the row number one.
-	for part := range slices.Chunk(columns, max(1, (p.table.MaxItems()-1)/2)) {
-		if err := p.fill(ctx, part, size); err != nil {
+	if !p.fillFromPreview(columns, size) {
+		if err := p.fillAll(ctx, columns, size); err != nil {
 			return Sample{}, err
 		}
 	}
+	p.preview = nil
 	sample.Columns = slices.DeleteFunc(columns, func(c Column) bool { return p.profile.Fields[c.index].Error != "" })
 	for i, c := range sample.Columns {
 		if i == 0 || len(c.Values) < sample.Rows {
@@ -87,6 +87,20 @@ func (p *profiler) drawSample(ctx context.Context) (Sample, error) {
 		sample.Columns[i].Values = c.Values[:sample.Rows]
 	}
 	return sample, nil
+}
+
+// fillAll reads the sample with as few queries as the engine's limit on columns allows.
+func (p *profiler) fillAll(ctx context.Context, columns []Column, size int) error {
+	perQuery := p.table.MaxItems() - 2 // the row number and its hash take two
+	if slices.ContainsFunc(columns, func(c Column) bool { return c.Lax }) {
+		perQuery /= 2
+	}
+	for part := range slices.Chunk(columns, max(1, perQuery)) {
+		if err := p.fill(ctx, part, size); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // fill reads the sample of some columns. Where the source refuses, it halves them until the bad one stands alone.
@@ -129,10 +143,17 @@ func sampledFace(o sqlexpr.Operand) sqlexpr.Expr {
 }
 
 func bounded(face sqlexpr.Expr, cut bool) sqlexpr.Expr {
-	if !cut || face.Type() != schema.Text {
+	if !cut {
 		return face
 	}
-	return sqlexpr.Fn(sqlexpr.FnSubstring, schema.Text, face, sqlexpr.Int(1), sqlexpr.Int(MaxText))
+	return firstCharacters(face, MaxText)
+}
+
+func firstCharacters(face sqlexpr.Expr, count int) sqlexpr.Expr {
+	if face.Type() != schema.Text {
+		return face
+	}
+	return sqlexpr.Fn(sqlexpr.FnSubstring, schema.Text, face, sqlexpr.Int(1), sqlexpr.Int(int64(count)))
 }
 
 // take appends the column's value from the front of a row, and returns the rest of the row.
@@ -149,26 +170,50 @@ func (c *Column) take(row []schema.Value) []schema.Value {
 	return row[2:]
 }
 
+// sampleShare is the part of the container that makes about size rows.
+func (p *profiler) sampleShare(size int) float64 {
+	return float64(size) / float64(max(1, p.profile.Rows))
+}
+
+// sampleLimit bounds a sample that chance has made larger.
+func sampleLimit(size int) int { return size + size/4 }
+
 // sampleQuery picks about size rows from all over the container, the same ones each time.
 func (p *profiler) sampleQuery(faces []sqlexpr.Expr, size int) metric.Query {
-	items, limit := metric.Items("assay_face", faces), size+size/4
-	share := float64(size) / float64(max(1, p.profile.Rows))
-	if share >= 1 {
-		return metric.Query{Base: sqlexpr.Select{Items: items, Limit: limit}}
+	if share := p.sampleShare(size); share < 1 {
+		return p.hashedRows(faces, share, sampleLimit(size))
+	}
+	return metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_face", faces), Limit: sampleLimit(size)}}
+}
+
+// hashedRows selects the faces, and then the hash, of the rows whose hash falls in a share.
+func (p *profiler) hashedRows(faces []sqlexpr.Expr, share float64, limit int) metric.Query {
+	items := metric.Items("assay_face", faces)
+	picked := func(items []sqlexpr.Item, by sqlexpr.Expr) sqlexpr.Select {
+		return sqlexpr.Select{Items: append(items, sqlexpr.Item{Expr: hashOf(by)}), Where: hashedInto(by, share), Limit: limit}
 	}
 	if p.scattered != nil {
-		return metric.Query{Base: sqlexpr.Select{Items: items, Where: hashedInto(p.scattered, share), Limit: limit}}
+		return metric.Query{Base: picked(items, p.scattered)}
 	}
 	number := sqlexpr.Item{Expr: sqlexpr.Window{}, As: "assay_row"}
 	return metric.Query{
 		Base: sqlexpr.Select{Items: append(slices.Clone(items), number)},
 		Then: func(rows sqlexpr.From) *sqlexpr.Select {
-			return &sqlexpr.Select{Items: metric.Passed(items...), From: rows, Where: hashedInto(number.Column(), share), Limit: limit}
+			outer := picked(metric.Passed(items...), number.Column())
+			outer.From = rows
+			return &outer
 		},
 	}
 }
 
+func hashOf(value sqlexpr.Expr) sqlexpr.Expr {
+	return sqlexpr.Fn(sqlexpr.FnHash, schema.Integer, value)
+}
+
+// hashBound is the hash below which a share of all values lie.
+func hashBound(share float64) int64 { return int64(share * (1 << 31)) }
+
 // hashedInto holds for the given share of all values.
 func hashedInto(value sqlexpr.Expr, share float64) sqlexpr.Expr {
-	return sqlexpr.Test(sqlexpr.FnLt, sqlexpr.Fn(sqlexpr.FnHash, schema.Integer, value), sqlexpr.Int(int64(share*(1<<31))))
+	return sqlexpr.Test(sqlexpr.FnLt, hashOf(value), sqlexpr.Int(hashBound(share)))
 }

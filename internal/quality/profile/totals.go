@@ -39,7 +39,7 @@ func (q *questions) count(aggregate sqlexpr.Expr, of *Field, into *int64) {
 }
 
 func (p *profiler) answer(ctx context.Context, q questions) error {
-	results, err := p.table.Measure(ctx, q.metrics...)
+	results, err := p.memo.Measure(ctx, p.table, q.metrics...)
 	for i, result := range results {
 		q.uses[i](result)
 	}
@@ -60,7 +60,10 @@ func (p *profiler) measureTotals(ctx context.Context) error {
 		p.profile.Fields[i] = Field{Name: operand.Field.Name, Type: operand.Field.Type}
 		p.askOfField(&q, operand, &p.profile.Fields[i])
 	}
-	p.askForScattered(&q)
+	for _, i := range p.scatteredCandidates() {
+		p.askIfScattered(&q, i)
+	}
+	p.askForDistinct(&q)
 	if err := p.answer(ctx, q); err != nil {
 		return err
 	}
@@ -139,26 +142,32 @@ func askLengths(q *questions, length sqlexpr.Expr, f *Field) {
 	})
 }
 
-// askForScattered looks for a field to sample by: the declared key, or one of the first few that proves nearly unique.
-func (p *profiler) askForScattered(q *questions) {
+// scatteredCandidates lists the first few fields that may be sampled by. It takes a declared key at its word.
+func (p *profiler) scatteredCandidates() (places []int) {
 	const tried = 3
-	asked := 0
 	for i, o := range p.operands {
 		if key := p.container.PrimaryKey; p.container.KeysEnforced && len(key) == 1 && key[0] == o.Field.Name {
 			p.scattered = o.Comparable()
-			return
+			return nil
 		}
-		distinct := sqlexpr.Aggregate{Fn: sqlexpr.ApproxDistinct, Arg: o.Typed}
 		keyLike := o.Field.Type == schema.Integer || o.Field.Type == schema.UUID || o.Field.Type == schema.Text
-		if !keyLike || o.Large || asked == tried || !p.table.Supports(distinct) {
-			continue
+		if keyLike && !o.Large && len(places) < tried && p.table.Supports(approxDistinct(o)) {
+			places = append(places, i)
 		}
-		asked++
-		q.ask(distinct, func(r metric.Result) {
-			f := p.profile.Fields[i]
-			if r.Err == nil && p.scattered == nil && f.Nulls+f.Misfits == 0 && float64(r.Count()) > 0.7*float64(p.profile.Rows) {
-				p.scattered = o.Typed
-			}
-		})
 	}
+	return places
+}
+
+func approxDistinct(o sqlexpr.Operand) sqlexpr.Expr {
+	return sqlexpr.Aggregate{Fn: sqlexpr.ApproxDistinct, Arg: o.Typed}
+}
+
+// askIfScattered takes a field to sample by if it proves nearly unique.
+func (p *profiler) askIfScattered(q *questions, place int) {
+	o, f := p.operands[place], &p.profile.Fields[place]
+	q.ask(approxDistinct(o), func(r metric.Result) {
+		if r.Err == nil && p.scattered == nil && f.Nulls+f.Misfits == 0 && float64(r.Count()) > 0.7*float64(p.profile.Rows) {
+			p.scattered = o.Typed
+		}
+	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/band"
 	"github.com/assay-dq/assay/internal/quality/load"
+	"github.com/assay-dq/assay/internal/quality/plan"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/sql/local"
@@ -26,6 +27,8 @@ type Target struct {
 	Mask      *mask.Gate
 	// OpenQuery, if set, opens the queries of sql checks.
 	OpenQuery QueryOpener
+	// Memo, if set, has what was measured of the container earlier in the session.
+	Memo plan.Memo
 }
 
 // Request is one container's scan.
@@ -52,8 +55,10 @@ type Request struct {
 	Locator *load.Locator
 	// Examples bounds the rows fetched for each check.
 	Examples int
-	Now      time.Time
-	Vars     map[string]schema.Value
+	// CountOnly measures all that a scan with so many Examples would, but fetches none.
+	CountOnly bool
+	Now       time.Time
+	Vars      map[string]schema.Value
 
 	// Resolve finds the other side of a rule. An empty datastore means Target's, whose session is then shared.
 	// The caller closes what it opens.

@@ -84,8 +84,10 @@ func (r *run) run() (Result, error) {
 	if err := r.fatal(); err != nil {
 		return Result{}, err
 	}
-	if err := r.fetchExamples(); err != nil {
-		return Result{}, err
+	if !r.CountOnly {
+		if err := r.fetchExamples(); err != nil {
+			return Result{}, err
+		}
 	}
 	if err := r.lookUpOpenRecords(); err != nil {
 		return Result{}, err
@@ -127,6 +129,9 @@ func (r *run) run() (Result, error) {
 func (r *run) measure(table *plan.Table, metrics []metric.Metric) ([]metric.Result, error) {
 	if r.keeper != nil && table == r.whole.opened {
 		return r.keeper.measureByFile(metrics)
+	}
+	if table == r.whole.opened {
+		return r.Target.Memo.Measure(r.ctx, table, metrics...)
 	}
 	return table.Measure(r.ctx, metrics...)
 }

@@ -17,24 +17,32 @@ func (a *analysis) prune(found []Suspect, options Options) []Suspect {
 // Slips do not fall so neatly.
 func (a *analysis) withoutSubgroups(found []Suspect) []Suspect {
 	const minRows, minShare = 5, 0.7
-	type subgroup struct {
-		suspected, by int
-		code          int32
-	}
-	suspects := map[subgroup]int{}
+	rows := map[int][]int{}
 	for _, s := range found {
+		rows[s.Column] = append(rows[s.Column], s.Row)
+	}
+	inSubgroup := map[Cell]bool{}
+	suspects := make([]int, a.Rows) // by code, of which a column has at most one for each row
+	for suspected, rows := range rows {
 		for _, by := range a.columns {
-			if by.index != s.Column && by.has(s.Row) {
-				suspects[subgroup{s.Column, by.index, by.Codes[s.Row]}]++
+			if by.index == suspected || len(rows) < minRows {
+				continue
+			}
+			present := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return !by.has(row) })
+			for _, row := range present {
+				suspects[by.Codes[row]]++
+			}
+			for _, row := range present {
+				if n := suspects[by.Codes[row]]; n >= minRows && share(n, by.count(row)) >= minShare {
+					inSubgroup[Cell{Row: row, Column: suspected}] = true
+				}
+			}
+			for _, row := range present {
+				suspects[by.Codes[row]] = 0
 			}
 		}
 	}
-	return slices.DeleteFunc(found, func(s Suspect) bool {
-		return slices.ContainsFunc(a.columns, func(by *column) bool {
-			n := suspects[subgroup{s.Column, by.index, by.Codes[s.Row]}]
-			return n >= minRows && share(n, by.count(s.Row)) >= minShare
-		})
-	})
+	return slices.DeleteFunc(found, func(s Suspect) bool { return inSubgroup[s.Cell] })
 }
 
 // withoutLoneHunches drops the suspects of a column that has only a few faults, none of them a strong one.

@@ -28,13 +28,37 @@ type Book struct {
 	now    time.Time
 	// changes holds what Save has altered of each check, by its name, for Finish to audit.
 	changes map[string]auth.Changes
+	// byID and byName give places in Checks. The keys of byName are folded, and archived checks may share one.
+	byID   map[int64]int
+	byName map[string][]int
 }
 
 // Open reads a container's checks. now is the time of the changes that updateFindings.
 func Open(ctx context.Context, q *store.Queries, c store.Container, now time.Time) (*Book, error) {
 	checks, err := q.ChecksOn(ctx, c.ID)
-	return &Book{Queries: q, Container: c, Checks: checks, now: now, changes: map[string]auth.Changes{}}, err
+	b := &Book{Queries: q, Container: c, now: now, changes: map[string]auth.Changes{}, byID: map[int64]int{}, byName: map[string][]int{}}
+	for _, check := range checks {
+		b.add(check)
+	}
+	return b, err
 }
+
+func (b *Book) add(check store.Check) {
+	b.Checks = append(b.Checks, check)
+	b.index(len(b.Checks) - 1)
+}
+
+// index notes the id and the name of the check at a place. A name that it had before stays listed.
+func (b *Book) index(place int) {
+	name := foldCase(b.Checks[place].Name)
+	if b.byID[b.Checks[place].ID] = place; !slices.Contains(b.byName[name], place) {
+		b.byName[name] = append(b.byName[name], place)
+		slices.Sort(b.byName[name])
+	}
+}
+
+// foldCase gives one spelling to the names that differ only in letter case.
+func foldCase(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
 // OpenForEditor is Open for a container that the caller must be allowed to edit.
 func OpenForEditor(ctx context.Context, q *store.Queries, containerID int64, now time.Time) (*Book, error) {
@@ -47,7 +71,12 @@ func OpenForEditor(ctx context.Context, q *store.Queries, containerID int64, now
 
 // IndexOfName finds the check, other than the one with this id, that has a name in any letter case.
 func (b *Book) IndexOfName(name string, except int64) int {
-	return slices.IndexFunc(b.Checks, func(c store.Check) bool { return c.ID != except && strings.EqualFold(c.Name, name) })
+	for _, place := range b.byName[foldCase(name)] {
+		if c := &b.Checks[place]; c.ID != except && strings.EqualFold(c.Name, name) {
+			return place
+		}
+	}
+	return -1
 }
 
 // FreeName is the name for a new check: the given one, with a number if another check has it.
@@ -75,11 +104,11 @@ func (b *Book) Save(ctx context.Context, check *store.Check) error {
 	}
 	check.DatastoreID, check.ContainerID, check.UpdatedAt = b.Container.DatastoreID, b.Container.ID, b.now
 	check.Invalid = check.Invalid && check.Status == store.CheckArchived
-	i := slices.IndexFunc(b.Checks, func(c store.Check) bool { return c.ID == check.ID })
-	if i < 0 {
+	i, exists := b.byID[check.ID]
+	if !exists {
 		check.Revision, check.CreatedAt = 1, check.UpdatedAt
 		err := b.Queries.SaveCheck(ctx, check, b.Container.Name)
-		b.Checks = append(b.Checks, *check)
+		b.add(*check)
 		return err
 	}
 	before := b.Checks[i]
@@ -93,6 +122,7 @@ func (b *Book) Save(ctx context.Context, check *store.Check) error {
 		return err
 	}
 	b.Checks[i], b.changes[check.Name] = *check, describeChange(before, *check)
+	b.index(i)
 	if check.Name != before.Name && check.Status != store.CheckArchived {
 		if err := renames.Check(ctx, b.Queries, b.Container, before.Name, check.Name); err != nil {
 			return err

@@ -98,9 +98,7 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 	request.Files = p.files
 	request.QueryRows, request.Unmasked = s.QueryRows, s.Unmasked
 	request.Locator = s.locator(p)
-	if *settings.Examples > 0 { // each record anomaly needs its row
-		request.Examples = max(*settings.Examples, *settings.MaxAnomalies)
-	}
+	request.Examples = settings.FetchedRows()
 	if !settings.Incremental {
 		request.Limit, request.Partials = int(max(reader.Limit, 0)), s.Past.Partials
 	}

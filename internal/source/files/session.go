@@ -186,6 +186,8 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	}
 	relation := &source.Relation{From: sqlexpr.Table{Path: []string{o.view}}, Operands: slices.Clone(o.naming.operands), Ordered: true, Damage: o.damage}
 	relation.Place = &source.Place{File: o.naming.file, Position: o.naming.line}
+	const maxFooterColumns = 2000 // each query reads the footer of every file
+	relation.Columnar = o.isParquet() && len(o.files)*len(o.Fields) <= maxFooterColumns
 	if len(o.files) == 1 {
 		relation.Place.Index = o.naming.index
 	}

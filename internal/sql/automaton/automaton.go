@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// A state's number is the offset of its row in the table. Two numbers that no row has mean something else.
+	// A state's number is the offset of its row in the table. Three numbers that no row has mean something else.
 	unknown = 0
 	matched = -1
+	failed  = -2
 	start   = utf8.RuneSelf
 
 	// maxStates bounds the memory that a pattern takes. Past it, what was learned is forgotten.
@@ -24,8 +25,11 @@ const (
 // Matcher builds its states as the texts need them. It is not safe for concurrent use.
 type Matcher struct {
 	program *syntax.Prog
-	states  []state
-	byKey   map[string]int32
+	// anchored means that a match can only begin where the text does, and looksBack that the pattern asks about the
+	// edges of lines or words.
+	anchored, looksBack bool
+	states              []state
+	byKey               map[string]int32
 	// ascii holds a row of next states for each state, and wide those on other characters.
 	ascii []int32
 	wide  map[[2]int32]int32
@@ -49,7 +53,10 @@ func Compile(pattern string) (*Matcher, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Matcher{program: program}
+	m := &Matcher{program: program, anchored: program.StartCond()&syntax.EmptyBeginText != 0}
+	m.looksBack = slices.ContainsFunc(program.Inst, func(step syntax.Inst) bool {
+		return step.Op == syntax.InstEmptyWidth && syntax.EmptyOp(step.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0
+	})
 	m.forget()
 	return m, nil
 }
@@ -72,11 +79,13 @@ func (m *Matcher) Match(text []byte) bool {
 				}
 				at = next
 				continue
+			} else if next != unknown {
+				return next == matched
 			}
 		}
 		c, size := utf8.DecodeRune(text[i:])
-		if at = m.step(at, c); at == matched {
-			return true
+		if at = m.step(at, c); at < unknown {
+			return at == matched
 		}
 		table, i = m.ascii, i+size
 	}
@@ -98,9 +107,13 @@ func (m *Matcher) step(at int32, c rune) int32 {
 		m.forget()
 		at = m.stateOf(from.threads, from.previous)
 	}
-	next = matched
-	if threads, done := m.advance(from, c); !done {
-		next = m.stateOf(threads, representative(c))
+	switch threads, done := m.advance(from, c); {
+	case done:
+		next = matched
+	case m.anchored && len(threads) == 0:
+		next = failed
+	default:
+		next = m.stateOf(threads, m.representative(c))
 	}
 	if c < utf8.RuneSelf {
 		m.ascii[at+c] = next
@@ -110,8 +123,10 @@ func (m *Matcher) step(at int32, c rune) int32 {
 	return next
 }
 
-func representative(c rune) rune {
+func (m *Matcher) representative(c rune) rune {
 	switch {
+	case !m.looksBack:
+		return ' '
 	case c == '\n':
 		return c
 	case syntax.IsWordChar(c):

@@ -34,7 +34,7 @@ type Dialect struct {
 // Render writes a query. What the engine cannot express exactly gives ErrUnsupported.
 func (d *Dialect) Render(q *sqlexpr.Select) (string, error) {
 	r := d.renderer()
-	return r.finish(r.query(q))
+	return r.finish(r.statement(q))
 }
 
 // Expr writes an expression as a value, in brackets where it needs them to be an operand.
@@ -90,6 +90,8 @@ type renderer struct {
 	// grouped gives the spelling of a grouping key in the clause being written; nil outside a grouped query.
 	grouped func(sqlexpr.Expr) (fragment, bool)
 	err     error
+	// sharedAs names the rows that the statement shares, and sharedSQL defines them.
+	sharedAs, sharedSQL string
 }
 
 func (d *Dialect) renderer() *renderer { return &renderer{spelling: d.spelling(), engine: d.Name} }

@@ -24,6 +24,7 @@ func duckDB() *spelling {
 	// It has FILTER, but copies every aggregate's argument for each one that has the clause.
 	s.anyWindow, s.longNumbers = true, true
 	s.skipsNullTests = true
+	s.with = "WITH %s AS MATERIALIZED (%s)"
 	s.regex = regexFlavor{re2: true}
 
 	s.types.set(byType{schema.Integer: "HUGEINT", schema.TimestampTZ: "TIMESTAMPTZ", schema.UUID: "UUID", schema.Binary: "BLOB"})

@@ -21,6 +21,8 @@ func mySQLFamily(collation string) *spelling {
 		nameQuotes: "``", awkward: `\`, character: "CONVERT(char($1) USING utf8mb4) COLLATE " + collation, joinText: "concat($1, $2)",
 		lineComments: []string{"#"}, spacedComments: true,
 	}
+	// MariaDB works out any other common table expression anew wherever it is read, and MySQL may.
+	s.with = "WITH RECURSIVE %[1]s AS ((%[2]s) UNION ALL SELECT * FROM %[1]s WHERE 1 = 0)"
 	s.exact = "CONVERT($1 USING utf8mb4) COLLATE " + collation
 	s.clipsCasts, s.noNullsLast, s.keysByMin, s.noValues, s.noTable = true, true, true, true, "DUAL"
 	s.skipsNullTests = true

@@ -18,6 +18,7 @@ func postgres() *spelling {
 	s.escapedText, s.noNUL = "E$1", true
 	s.exact, s.equalIsExact = `$1 COLLATE "C"`, true
 	s.skipsNullTests = true
+	s.with = "WITH %s AS (%s)"
 	s.filterClause, s.nanDecimals, s.strictDivision = true, true, true
 	s.regex = regexFlavor{endText: "$", escape: postgresEscape, lookaround: true, longest: true, maxRepeat: 255}
 

@@ -197,7 +197,7 @@ func (r *renderer) from(from sqlexpr.From) string {
 	case sqlexpr.NativeFrom:
 		return from.SQL
 	case sqlexpr.Derived:
-		return "(" + r.query(unsorted(from.Query)) + ") " + r.alias()
+		return r.derived(from.Query)
 	case sqlexpr.Union:
 		return r.union(from.Queries)
 	case sqlexpr.Join:

@@ -88,6 +88,9 @@ type spelling struct {
 	// aliasTables gives every table an alias, and noFloatPartitions means that no window is partitioned by a float.
 	aliasTables, noFloatPartitions bool
 
+	// with defines the rows of the query %[2]s under the name %[1]s, so that they are worked out once.
+	with string
+
 	limit    string // the clause that keeps $1 rows; empty for SELECT TOP
 	noTable  string // the FROM item of a query that has no table
 	anyOrder string // the ORDER BY of a row number that needs none, where the engine demands one

@@ -13,6 +13,8 @@ type Select struct {
 	Having   Expr
 	OrderBy  []Order
 	Limit    int // 0 means no limit
+	// SharedAs names a Derived query that a statement reads several times, so that an engine may work it out once.
+	SharedAs string `json:",omitempty"`
 }
 
 // Item is one result column. The items of a Derived query need a name.
