@@ -1,5 +1,45 @@
 # minicore_disabled keeps Snowflake's driver from unpacking and loading a native library.
-export GOFLAGS += -trimpath -tags=minicore_disabled
+export GOFLAGS += -tags=minicore_disabled
+
+# -trimpath lets checkouts in different folders share a build cache, but not with a plain go command.
+ifeq ($(CI),true)
+GOFLAGS += -trimpath
+endif
+
+# These packages wait for the network or the state, or are never called. Without inlining, they are smaller
+# and compile in about half the time. Nothing that parses files or judges rows belongs here.
+NO_INLINE_PACKAGES := \
+	./internal/cli \
+	./internal/server/... \
+	github.com/apache/arrow-go/v18/arrow/compute/... \
+	github.com/apache/arrow-go/v18/arrow/flight/... \
+	github.com/apache/arrow/go/v12/... \
+	github.com/apache/spark-connect-go/... \
+	github.com/aws/... \
+	github.com/Azure/... \
+	github.com/AzureAD/... \
+	github.com/databricks/... \
+	github.com/go-jose/... \
+	github.com/go-krb5/... \
+	github.com/jcmturner/... \
+	github.com/modelcontextprotocol/... \
+	github.com/prometheus/... \
+	github.com/riverqueue/... \
+	github.com/snowflakedb/... \
+	google.golang.org/...
+COMPILE_FLAGS := -gcflags='./...=-dwarf=false' $(foreach package,$(NO_INLINE_PACKAGES),-gcflags='$(package)=-l -dwarf=false')
+
+# Panics keep their traces without the symbol table.
+LINK_FLAGS := -s -w
+ifeq ($(shell go env GOOS),linux)
+# DuckDB exports its symbols for loadable extensions, and Assay loads none.
+NATIVE_LINK_FLAGS := -Wl,--no-export-dynamic -Wl,--gc-sections
+# Its generators of TPC data are left out by registering the JSON extension in their place; DuckDB ignores the repeats.
+# Go would pass -Wl on to its trial links, where these symbols are missing, and draw the wrong conclusions.
+NATIVE_LINK_FLAGS += $(foreach symbol,duckdb_extension_tpch_describe duckdb_extension_tpcds_describe,\
+	-Xlinker --wrap=$(symbol) -Xlinker --defsym=__wrap_$(symbol)=duckdb_extension_json_describe)
+LINK_FLAGS += -extldflags "$(NATIVE_LINK_FLAGS)"
+endif
 
 LINTER_VERSION := v2.15.0
 LINTER := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/assay-tools/$(LINTER_VERSION)/golangci-lint
@@ -21,10 +61,16 @@ CONCURRENT_FILES = $(shell grep -rlE '$(STARTS_GOROUTINE)' ./cmd ./internal \
 	--include='*.go' --exclude='*_test.go' --exclude-dir=testengine --exclude-dir=service --exclude-dir=server)
 RACE_PACKAGES = $(sort $(dir $(CONCURRENT_FILES))) ./internal/service/... ./internal/server/...
 
-.PHONY: build quick test race bench lint generate engines
+.PHONY: build install quick test race bench lint generate engines
+
+# The compiler spends less time on its own garbage.
+build install: export GOGC := 400
 
 build:
-	go build -o bin/assay ./cmd/assay
+	go build $(COMPILE_FLAGS) -ldflags='$(LINK_FLAGS)' -o bin/assay ./cmd/assay
+
+install:
+	go install $(COMPILE_FLAGS) -ldflags='$(LINK_FLAGS)' ./cmd/assay
 
 quick:
 	go test -short -vet=off ./...

@@ -14,7 +14,7 @@ import (
 )
 
 // gcsObjects is the objectClient of a bucket of Google Cloud Storage. It speaks the JSON API, since Google's client
-// would add a sixth to the program for these two requests.
+// would bring some 300 packages for these two requests.
 type gcsObjects struct {
 	client *http.Client
 	// objectsURL ends in /storage/v1/b/BUCKET/o.
