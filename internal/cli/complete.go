@@ -44,6 +44,7 @@ func completeFlags(command *cobra.Command) {
 
 func complete(command *cobra.Command, kind string, args []string, typed string) ([]string, cobra.ShellCompDirective) {
 	var names []string
+	kind = strings.TrimSuffix(strings.TrimSuffix(kind, "_A"), "_B") // the two sides of a diff
 	switch kind {
 	case "FILE", "LOCATION":
 		return nil, cobra.ShellCompDirectiveDefault

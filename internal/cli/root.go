@@ -91,7 +91,7 @@ not be evaluated.`
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Run:", []*cobra.Command{demoCommand(), scanCommand(), profileCommand(), syncCommand(), reportCommand(), serveCommand(), mcpCommand()}},
+		{"Run:", []*cobra.Command{demoCommand(), scanCommand(), diffCommand(), profileCommand(), syncCommand(), reportCommand(), serveCommand(), mcpCommand()}},
 		{"Manage:", []*cobra.Command{
 			datastoreCommand(), containerCommand(), loadsCommand(), checkCommand(), incidentCommand(), anomalyCommand(),
 			lineageCommand(), ownerCommand(), tagCommand(), scheduleCommand(), operationCommand(),

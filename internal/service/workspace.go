@@ -17,6 +17,7 @@ import (
 	"github.com/assay-dq/assay/internal/service/connection"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/datastores"
+	"github.com/assay-dq/assay/internal/service/diffs"
 	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/service/keyring"
 	"github.com/assay-dq/assay/internal/service/kinds"
@@ -66,6 +67,7 @@ type Workspace struct {
 	Accept     *accept.Service
 	Loads      *loads.Service
 	Trial      *trial.Service
+	Diffs      *diffs.Service
 	Selection  *selection.Service
 	Operations *runner.Runner
 	Schedules  *schedules.Service
@@ -132,6 +134,7 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	w.Accept = &accept.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Loads = &loads.Service{Store: state, Syncer: syncer, Box: key.Box, Now: now}
 	w.Trial = &trial.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
+	w.Diffs = &diffs.Service{Store: state, Syncer: syncer, Now: now}
 	w.Alerts = &alerts.Service{Store: state, Key: key, PublicURL: config.PublicURL, Now: now}
 	w.Incidents = &incidents.Service{Store: state, Anomalies: w.Anomalies, Accepter: w.Accept, Purger: purger, Listener: w.Alerts, Now: now}
 	w.Alerts.Incidents = w.Incidents

@@ -7,40 +7,33 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
-	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+	"github.com/assay-dq/assay/internal/quality/plan"
 )
 
-// diff compares the rows of a container (side 0) with those of its ref (side 1).
+// diff compares the rows of a container (side 0) with those of another (side 1). The rules data_diff and
+// is_replica_of are built on it, and so is Diff.
 type diff struct {
 	env    *Env
 	sides  [2]*Side
+	tables [2]*plan.Table
 	scopes [2]scope
 	// paired holds the key's fields, then the others. Without a key, whole rows are paired.
 	paired  []pairing
 	keySize int
+	// strictKey makes a NULL or repeated key a difference, even where both sides hold the same rows.
+	strictKey bool
 
-	tally    map[string]int64
-	examples []schema.Row
+	// samples are the first rows of each side, once they have been read.
+	samples *[2]sample
+	// fetched counts the rows, and summed the checksums, that have come out of each side.
+	fetched, summed [2]int64
 }
 
-// The kinds of difference, as seen from the judged container.
-const (
-	added       = "added"
-	removed     = "removed"
-	changed     = "changed"
-	repeatedKey = "repeated key"
-	nullKey     = "null key"
-)
-
-// version is a row's values, and how often each side holds them.
-type version struct {
-	values []schema.Value
-	times  [2]int64
-}
-
+// compareRows judges data_diff and is_replica_of.
 func compareRows(e *Env) (Verdict, error) {
-	d := &diff{env: e, keySize: len(e.Spec.Key), tally: map[string]int64{}}
+	d := &diff{env: e, keySize: len(e.Spec.Key), strictKey: len(e.Spec.Key) > 0}
 	unpaired, err := d.prepare()
 	if err != nil {
 		return Verdict{}, err
@@ -57,34 +50,32 @@ func compareRows(e *Env) (Verdict, error) {
 			return e.misfitVerdict(misfits), nil
 		}
 	}
-	if err := d.eachSuspect(d.judge); err != nil {
+	found, err := d.compare()
+	if err != nil {
 		return Verdict{}, err
 	}
-	if d.total() == 0 || !slices.ContainsFunc(d.paired[:cmp.Or(d.keySize, len(d.paired))], pairing.differsInPrecision) {
-		return d.verdict(), nil
+	differsInPrecision := func(p pairing) bool { return p.differsInPrecision() }
+	if found.total() == 0 || !slices.ContainsFunc(d.identifying(), differsInPrecision) {
+		return d.verdict(found), nil
 	}
 	// Rows are paired by times of which one side has fewer digits, and the copy may have rounded them.
-	rounded := &diff{env: e, sides: d.sides, scopes: d.scopes, paired: slices.Clone(d.paired), keySize: d.keySize, tally: map[string]int64{}}
-	for i := range rounded.paired {
-		rounded.paired[i].rounds = true
+	for i := range d.paired {
+		d.paired[i].rounds = true
 	}
-	if err := rounded.eachSuspect(rounded.judge); err != nil {
+	rounded, err := d.compare()
+	if err != nil {
 		return Verdict{}, err
 	}
-	if rounded.total() < d.total() {
-		return rounded.verdict(), nil
+	if rounded.total() < found.total() {
+		found = rounded
 	}
-	return d.verdict(), nil
+	return d.verdict(found), nil
 }
 
-func (d *diff) total() (rows int64) {
-	for _, n := range d.tally {
-		rows += n
-	}
-	return rows
-}
+// identifying are the fields by which rows are paired: the key's, or else all.
+func (d *diff) identifying() []pairing { return d.paired[:cmp.Or(d.keySize, len(d.paired))] }
 
-// prepare pairs the fields. When all are to be compared, it returns those that only one side has.
+// prepare pairs a check's fields. When all are to be compared, it returns those that only one side has.
 func (d *diff) prepare() (unpaired []string, err error) {
 	e := d.env
 	if _, err := e.Data.operands("key", e.Spec.Key); err != nil {
@@ -102,8 +93,9 @@ func (d *diff) prepare() (unpaired []string, err error) {
 	}
 	mine, theirs := e.Spec.Fields, e.Spec.Ref.FieldsOr(e.Spec.Fields)
 	if len(mine) == 0 {
-		mine, unpaired = sharedFields(d.sides)
-		theirs = mine
+		var only [2][]string
+		mine, only = sharedFields(d.sides)
+		theirs, unpaired = mine, slices.Concat(only[0], only[1])
 	}
 	refKey := slices.Clone(e.Spec.Key)
 	for i, name := range refKey {
@@ -112,100 +104,63 @@ func (d *diff) prepare() (unpaired []string, err error) {
 			mine, theirs = slices.Delete(slices.Clone(mine), at, at+1), slices.Delete(slices.Clone(theirs), at, at+1)
 		}
 	}
-	d.paired, err = pairs(d.sides, "fields", slices.Concat(e.Spec.Key, mine), slices.Concat(refKey, theirs))
+	err = d.pairFields(slices.Concat(e.Spec.Key, mine), slices.Concat(refKey, theirs))
 	for i := range d.paired {
 		d.paired[i].coarse = true
 	}
 	return unpaired, err
 }
 
-func sharedFields(sides [2]*Side) (shared, unpaired []string) {
+// pairFields opens both sides, and pairs the named fields by position.
+func (d *diff) pairFields(mine, theirs []string) (err error) {
+	for side := range d.sides {
+		if d.tables[side], err = d.sides[side].Table(); err != nil {
+			return err
+		}
+	}
+	if d.paired, err = pairs(d.sides, "fields", mine, theirs); err != nil {
+		return err
+	}
+	for i := range d.paired {
+		d.paired[i].copied = true
+		for _, operand := range d.paired[i].operands {
+			if operand.Placeholder != nil {
+				return problem.New(problem.Rejected, "the values of %q cannot be fetched, so they cannot be compared", operand.Field.Name).
+					WithCure("leave the field out")
+			}
+		}
+	}
+	return nil
+}
+
+// sharedFields names the fields that both sides have, as side 0 spells them, and those that only one has.
+func sharedFields(sides [2]*Side) (shared []string, only [2][]string) {
 	for side := range sides {
-		for _, field := range topLevel(sides[side].Container.Fields) {
-			if _, ok := sides[1-side].Container.Field(field.Name); !ok {
-				unpaired = append(unpaired, field.Name)
+		own, other := sides[side].Container, sides[1-side].Container
+		for _, field := range topLevel(own.Fields) {
+			// Of two names that differ only in letter case, the other side's field is the partner of one at most.
+			partner, found := other.Field(field.Name)
+			if back, _ := own.Field(partner.Name); !found || back.Name != field.Name {
+				only[side] = append(only[side], field.Name)
 			} else if side == 0 {
 				shared = append(shared, field.Name)
 			}
 		}
 	}
-	return shared, unpaired
+	return shared, only
 }
 
-// judge takes all the versions of one key.
-func (d *diff) judge(versions []version) {
-	var times [2]int64
-	var of [2]version
-	for _, v := range versions {
-		for side, n := range v.times {
-			if times[side] += n; n > 0 {
-				of[side] = v
-			}
-		}
-	}
-	switch {
-	case d.keySize == 0 && times[0] > times[1]:
-		d.note(added, times[0]-times[1], d.whole(of[0]))
-	case d.keySize == 0:
-		d.note(removed, times[1]-times[0], d.whole(of[1]))
-	case slices.ContainsFunc(versions[0].values[:d.keySize], schema.Value.IsNull):
-		d.note(nullKey, times[0]+times[1], d.whole(versions[0]))
-	case times[0] > 1 || times[1] > 1:
-		d.note(repeatedKey, max(times[0], times[1]), d.whole(versions[0]))
-	case times[1] == 0:
-		d.note(added, 1, d.whole(of[0]))
-	case times[0] == 0:
-		d.note(removed, 1, d.whole(of[1]))
-	default:
-		if differing := d.sideBySide(of); len(differing) > 0 {
-			d.note(changed, 1, append(d.whole(of[0])[:d.keySize], differing...))
-		}
-	}
-}
-
-func (d *diff) note(kind string, rows int64, example schema.Row) {
-	if d.tally[kind] += rows; rows > 0 && len(d.examples) < d.env.Examples {
-		d.examples = append(d.examples, append(example, schema.Cell{Field: "_change", Value: schema.TextValue(kind)}))
-	}
-}
-
-// cell masks a value if either side does, since the two are mostly equal.
-func (d *diff) cell(p pairing, suffix string, value schema.Value) schema.Cell {
-	if len(d.examples) < d.env.Examples {
-		for side, operand := range p.operands {
-			value = d.sides[side].Mask.Value(operand.Field.Name, value)
-		}
-	}
-	return schema.Cell{Field: p.operands[0].Field.Name + suffix, Value: value}
-}
-
-func (d *diff) whole(v version) schema.Row {
-	row := make(schema.Row, len(d.paired))
-	for i, p := range d.paired {
-		row[i] = d.cell(p, "", v.values[i])
-	}
-	return row
-}
-
-func (d *diff) sideBySide(of [2]version) schema.Row {
-	var row schema.Row
-	for i, p := range d.paired {
-		if mine, theirs := of[0].values[i], of[1].values[i]; i >= d.keySize && !d.same(p, mine, theirs) {
-			row = append(row, d.cell(p, "", mine), d.cell(p, " (ref)", theirs))
-		}
-	}
-	return row
-}
-
-func (d *diff) same(p pairing, mine, theirs schema.Value) bool {
+// same reports whether two values of a field count as equal.
+func (d *diff) same(p *pairing, mine, theirs schema.Value) bool {
 	if mine.IsNull() || theirs.IsNull() {
 		return mine.IsNull() && theirs.IsNull()
 	}
 	tolerance := d.env.Spec.Tolerance
 	equal := p.normal(0, mine) == p.normal(1, theirs)
 	if !equal && p.differsInPrecision() {
-		p.rounds = !p.rounds // a copy may round or cut
-		equal = p.normal(0, mine) == p.normal(1, theirs)
+		other := *p
+		other.rounds = !p.rounds // a copy may round or cut
+		equal = other.normal(0, mine) == other.normal(1, theirs)
 	}
 	if equal || tolerance == nil {
 		return equal
@@ -218,48 +173,64 @@ func (d *diff) same(p pairing, mine, theirs schema.Value) bool {
 	return closeTo(mine, theirs, tolerance)
 }
 
-func (d *diff) verdict() Verdict {
-	total := d.total()
+// shown masks a value if either side does, since the two are mostly equal.
+func (d *diff) shown(field int, value schema.Value) schema.Value {
+	for side, s := range d.sides {
+		value = s.Mask.Value(d.paired[field].operands[side].Field.Name, value)
+	}
+	return value
+}
+
+func (d *diff) fieldName(field int) string { return d.paired[field].operands[0].Field.Name }
+
+// shownRow is the masked form of a row, or of its first values.
+func (d *diff) shownRow(values []schema.Value) schema.Row {
+	row := make(schema.Row, len(values))
+	for i, value := range values {
+		row[i] = schema.Cell{Field: d.fieldName(i), Value: d.shown(i, value)}
+	}
+	return row
+}
+
+// exampleRow shows a whole row, or the key of a changed one with the fields that differ side by side.
+func (d *diff) exampleRow(example difference) schema.Row {
+	var row schema.Row
+	if example.kind == changed {
+		row = d.shownRow(example.values[:d.keySize])
+	} else {
+		row = d.shownRow(example.values)
+	}
+	for _, i := range example.fields {
+		row = append(row,
+			schema.Cell{Field: d.fieldName(i), Value: d.shown(i, example.values[i])},
+			schema.Cell{Field: d.fieldName(i) + " (ref)", Value: d.shown(i, example.others[i])})
+	}
+	return append(row, schema.Cell{Field: "_change", Value: schema.TextValue(example.kind.String())})
+}
+
+func (d *diff) verdict(found *tally) Verdict {
+	total := found.total()
 	var kinds []string
-	for _, kind := range []string{added, removed, changed, repeatedKey, nullKey} {
-		words := kind
+	first := shortlist{limit: d.env.Examples}
+	for kind := range differenceKinds {
+		words := kind.String()
 		if kind == repeatedKey || kind == nullKey {
-			words = "with a " + kind
+			words = "with a " + words
 		}
-		if d.tally[kind] > 0 {
-			kinds = append(kinds, console.Number(d.tally[kind])+" "+words)
+		if found.counts[kind] > 0 {
+			kinds = append(kinds, console.Number(found.counts[kind])+" "+words)
+		}
+		for _, example := range found.examples[kind].sorted() {
+			first.offer(example)
 		}
 	}
-	verdict := Verdict{Failed: total > 0, Observed: schema.IntValue(total), Examples: d.examples}
+	verdict := Verdict{Failed: total > 0, Observed: schema.IntValue(total)}
+	for _, example := range first.sorted() {
+		verdict.Examples = append(verdict.Examples, d.exampleRow(example))
+	}
 	verdict.Message = fmt.Sprintf("no row differs from %s", d.env.Spec.Ref)
 	if verdict.Failed {
 		verdict.Message = fmt.Sprintf("%s from %s: %s", console.Count(total, "difference"), d.env.Spec.Ref, strings.Join(kinds, ", "))
 	}
 	return verdict
-}
-
-// exprs are what is read of one side: each field's value, then the text of each that may misfit.
-func (d *diff) exprs(side int) []sqlexpr.Expr {
-	var values, misfits []sqlexpr.Expr
-	for _, p := range d.paired {
-		values = append(values, p.expr(side))
-		if p.fits(side) != nil {
-			misfits = append(misfits, misfitText(p.operands[side]))
-		}
-	}
-	return append(values, misfits...)
-}
-
-// merged puts the misfits of a row of exprs in their places.
-func (d *diff) merged(side int, row []schema.Value) []schema.Value {
-	values, misfits := row[:len(d.paired)], row[len(d.paired):]
-	for i, p := range d.paired {
-		if p.operands[side].Fits != nil && p.fits(side) != nil {
-			if values[i].IsNull() {
-				values[i] = misfits[0]
-			}
-			misfits = misfits[1:]
-		}
-	}
-	return values
 }

@@ -1,9 +1,9 @@
 package rule
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
+	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
@@ -11,135 +11,155 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// diffColumns are those of the local table that both sides' rows are loaded into.
-type diffColumns struct {
-	// key pairs rows, digest tells whether they are equal, and values holds them packed.
-	key, digest, values sqlexpr.Column
-	// times says how often each side holds the row. A row with a NULL key counts as unpaired.
-	times    [2]sqlexpr.Column
-	unpaired sqlexpr.Column
-}
+// DiffMethod says how the rows of two containers were compared.
+type DiffMethod string
 
-func newDiffColumns() diffColumns {
-	text := func(name string) sqlexpr.Column { return sqlexpr.Column{Name: name, Of: schema.Text} }
-	integer := func(name string) sqlexpr.Column { return sqlexpr.Column{Name: name, Of: schema.Integer} }
-	return diffColumns{
-		key: text("pair_key"), digest: text("digest"), values: text("packed"),
-		times: [2]sqlexpr.Column{integer("mine"), integer("theirs")}, unpaired: integer("unpaired"),
-	}
-}
+// The methods. They all give the same answer.
+const (
+	// ByChecksums fetches only the buckets of rows whose checksums differ.
+	ByChecksums DiffMethod = "checksums"
+	// InSource has one query read both containers, and return the rows that do not pair up.
+	InSource DiffMethod = "in_source"
+	// ByStreaming fetches every row.
+	ByStreaming DiffMethod = "streaming"
+)
 
-func (c diffColumns) items() []sqlexpr.Item {
-	var items []sqlexpr.Item
-	for _, column := range []sqlexpr.Column{c.key, c.values, c.times[0], c.times[1], c.digest, c.unpaired} {
-		items = append(items, sqlexpr.Item{Expr: column, As: column.Name})
-	}
-	return items
-}
-
-// eachSuspect calls judge with the versions of each key that is not plainly the same on both sides, in key order.
-// The rows are paired in the embedded engine, which spills to disk.
-func (d *diff) eachSuspect(judge func([]version)) error {
-	ctx, columns := d.env.Ctx, newDiffColumns()
-	conn, err := d.env.Local.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	table, err := conn.Load(ctx, plan.Fields(columns.items()), func(add func([]schema.Value) error) error {
-		packer := rowPacker{diff: d}
-		return d.eachRow(func(side int, v version) error { return add(packer.pack(side, v)) })
-	})
-	if err != nil {
-		return err
-	}
-	var key string
-	var versions []version
-	err = conn.Query(ctx, columns.suspects(table, d.keySize > 0), func(row []schema.Value) error {
-		if len(versions) > 0 && row[0].Text != key {
-			judge(versions)
-			versions = versions[:0]
+// compare finds the differences by the cheapest method that suits the two sides.
+func (d *diff) compare() (*tally, error) {
+	inSource := d.unmatchedInSource()
+	// In one database a single query does best. The embedded engine's own digest is faster than its grouping.
+	if sums, ok := d.newChecksums(); ok && (inSource == nil || sums.isLocal) {
+		found, err := sums.compare()
+		if found != nil || err != nil && !plan.IsOwnFault(err) {
+			return found, err
 		}
-		key = row[0].Text
-		next := version{values: unpack(row[1].Text), times: [2]int64{count(row[2]), count(row[3])}}
-		if last := len(versions) - 1; last >= 2 { // only the counts matter of a key that is repeated
-			next.times[0], next.times[1] = next.times[0]+versions[last].times[0], next.times[1]+versions[last].times[1]
-			versions = versions[:last]
-		}
-		versions = append(versions, next)
-		return nil
-	})
-	if err == nil && len(versions) > 0 {
-		judge(versions)
 	}
-	return err
+	if d.samplesAreWhole() {
+		return d.pairSamples()
+	}
+	if inSource != nil {
+		return d.pairInSource(inSource)
+	}
+	return d.pairStreams([2]sqlexpr.Expr{})
 }
 
-func (c diffColumns) suspects(table sqlexpr.From, keyed bool) *sqlexpr.Select {
-	fold := func(fn sqlexpr.Aggregator, column sqlexpr.Column) sqlexpr.Expr {
-		return sqlexpr.Aggregate{Fn: fn, Arg: column}
-	}
-	differ := func(a, b sqlexpr.Expr) sqlexpr.Expr { return sqlexpr.Test(sqlexpr.FnNe, a, b) }
-	suspect := differ(fold(sqlexpr.Sum, c.times[0]), fold(sqlexpr.Sum, c.times[1]))
-	if keyed {
-		suspect = sqlexpr.Or(suspect, differ(fold(sqlexpr.Sum, c.times[0]), sqlexpr.Int(1)),
-			differ(fold(sqlexpr.Min, c.digest), fold(sqlexpr.Max, c.digest)), differ(fold(sqlexpr.Max, c.unpaired), sqlexpr.Int(0)))
-	}
-	lookup, _ := metric.NewLookup([]sqlexpr.Expr{c.key},
-		sqlexpr.Select{Items: []sqlexpr.Item{{Expr: c.key}}, From: table, GroupBy: []sqlexpr.Expr{c.key}, Having: suspect})
-	return &sqlexpr.Select{
-		Items:   c.items()[:4],
-		From:    sqlexpr.Join{Kind: sqlexpr.InnerJoin, Left: table, Right: sqlexpr.Derived{Query: lookup.Keys}, On: lookup.On},
-		OrderBy: metric.Ascending(c.key, c.times[1], c.values),
-	}
-}
-
-// eachRow streams the rows that need comparing. Where one query can read both sides, the source leaves out
-// those that are plainly the same.
-func (d *diff) eachRow(each func(side int, v version) error) error {
-	var tables [2]*plan.Table
-	for side := range tables {
-		var err error
-		if tables[side], err = d.sides[side].Table(); err != nil {
+// onBothSides does work for each side, at the same time unless they share a session. It does not cancel one when the
+// other fails, since that would end a session that other checks use.
+func (d *diff) onBothSides(work func(side int) error) error {
+	var errs [2]error
+	if d.tables[0].Session == d.tables[1].Session {
+		if err := work(0); err != nil {
 			return err
 		}
+		return work(1)
 	}
-	if query := d.unmatchedInSource(tables); query != nil {
-		return tables[0].Session.Query(d.env.Ctx, query, func(row []schema.Value) error {
-			values, times := row[:len(row)-2], row[len(row)-2:]
-			return each(0, version{d.merged(0, values), [2]int64{count(times[0]), count(times[1])}})
+	var running sync.WaitGroup
+	running.Go(func() { errs[1] = work(1) })
+	errs[0] = work(0)
+	running.Wait()
+	return cmp.Or(errs[0], errs[1])
+}
+
+// query runs a query on one side's rows in scope.
+func (d *diff) query(side int, q sqlexpr.Select, each func(row []schema.Value) error) error {
+	q.Where = sqlexpr.And(d.scopes[side].rows, q.Where)
+	return d.tables[side].Stream(d.env.Ctx, metric.Query{Base: q}, each)
+}
+
+// rowReader reads the compared values of one side's rows.
+type rowReader struct {
+	// exprs are each field's value, and then the extras.
+	exprs  []sqlexpr.Expr
+	extras []extraValue
+}
+
+// extraValue is a text that stands for a field's value where it is not NULL: a misfit, or a time with its nanoseconds.
+type extraValue struct {
+	field int
+	of    schema.Type
+}
+
+func (d *diff) reader(side int) rowReader {
+	var r rowReader
+	for i := range d.paired {
+		r.exprs = append(r.exprs, d.paired[i].expr(side))
+	}
+	for i := range d.paired {
+		p := &d.paired[i]
+		if operand := p.operands[side]; operand.Precise != nil && !p.asText {
+			r.exprs, r.extras = append(r.exprs, operand.Precise), append(r.extras, extraValue{i, operand.Field.Type})
+		}
+		if misfit := p.misfit(side); misfit != nil {
+			r.exprs, r.extras = append(r.exprs, misfit), append(r.extras, extraValue{i, schema.Text})
+		}
+	}
+	return r
+}
+
+// values puts the extras of a fetched row in their places.
+func (r rowReader) values(row []schema.Value) []schema.Value {
+	values := row[:len(r.exprs)-len(r.extras)]
+	for i, extra := range r.extras {
+		if value := row[len(values)+i]; !value.IsNull() {
+			values[extra.field] = schema.Value{Type: extra.of, Text: value.Text}
+		}
+	}
+	return values
+}
+
+// eachRow streams the rows of one side for which a condition, which may be nil, holds. A limit of 0 means all.
+func (d *diff) eachRow(side int, where sqlexpr.Expr, limit int, each func(values []schema.Value) error) error {
+	reader := d.reader(side)
+	q := sqlexpr.Select{Items: metric.Items("assay_item", reader.exprs), Where: where, Limit: limit}
+	var rows int64
+	defer func() { d.fetched[side] += rows }()
+	return d.query(side, q, func(row []schema.Value) error {
+		rows++
+		return each(reader.values(row))
+	})
+}
+
+// pairStreams fetches the rows of each side for which its condition holds, and pairs them.
+func (d *diff) pairStreams(where [2]sqlexpr.Expr) (*tally, error) {
+	return d.pairRows(ByStreaming, func(rows *rowSorter) error {
+		return d.onBothSides(func(side int) error {
+			writer := rows.writer(side)
+			return d.eachRow(side, where[side], 0, writer.addOnce)
 		})
-	}
-	for side, table := range tables {
-		read := metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_item", d.exprs(side)), Where: d.scopes[side].rows}}
-		var times [2]int64
-		times[side] = 1
-		if err := table.Stream(d.env.Ctx, read, func(row []schema.Value) error { return each(side, version{d.merged(side, row), times}) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	})
+}
+
+func (d *diff) pairInSource(query *sqlexpr.Select) (*tally, error) {
+	return d.pairRows(InSource, func(rows *rowSorter) error {
+		reader, writer := d.reader(0), rows.writer(0)
+		return d.tables[0].Session.Query(d.env.Ctx, query, func(row []schema.Value) error {
+			d.fetched[0]++
+			times := row[len(row)-2:]
+			return writer.add(reader.values(row), [2]int64{count(times[0]), count(times[1])})
+		})
+	})
 }
 
 // unmatchedInSource lists the distinct rows of both sides, each with how often each side holds it, but for those
 // that pair up. It is nil when the source cannot compare the two sides exactly.
-func (d *diff) unmatchedInSource(tables [2]*plan.Table) *sqlexpr.Select {
+func (d *diff) unmatchedInSource() *sqlexpr.Select {
 	unlike := func(p pairing) bool {
-		return !p.direct() || p.expr(0).Type() != p.expr(1).Type() || (p.fits(0) == nil) != (p.fits(1) == nil) ||
-			p.operands[0].Field.Native != p.operands[1].Field.Native
+		return !p.direct() || p.expr(0).Type() != p.expr(1).Type() || p.operands[0].Field.Native != p.operands[1].Field.Native
 	}
-	if tables[0].Session != tables[1].Session || slices.ContainsFunc(d.paired, unlike) {
+	readers := [2]rowReader{d.reader(0), d.reader(1)}
+	if d.tables[0].Session != d.tables[1].Session || slices.ContainsFunc(d.paired, unlike) || !slices.Equal(readers[0].extras, readers[1].extras) {
 		return nil
 	}
 	var both sqlexpr.Union
-	for side, table := range tables {
-		exprs := append(d.exprs(side), sqlexpr.Int(int64(side)))
-		both.Queries = append(both.Queries, &sqlexpr.Select{Items: metric.Items("assay_item", exprs), From: table.Relation.From, Where: d.scopes[side].rows})
+	for side, table := range d.tables {
+		items := metric.Items("assay_item", append(readers[side].exprs, sqlexpr.Int(int64(side))))
+		both.Queries = append(both.Queries, &sqlexpr.Select{Items: items, From: table.Relation.From, Where: d.scopes[side].rows})
 	}
 	items := both.Queries[0].Items
 	values, side := items[:len(items)-1], items[len(items)-1].Column()
 	times := metric.Items("assay_times", []sqlexpr.Expr{
-		sqlexpr.CountWhere(sqlexpr.Test(sqlexpr.FnEq, side, sqlexpr.Int(0))), sqlexpr.CountWhere(sqlexpr.Test(sqlexpr.FnEq, side, sqlexpr.Int(1))),
+		sqlexpr.CountWhere(sqlexpr.Test(sqlexpr.FnEq, side, sqlexpr.Int(0))),
+		sqlexpr.CountWhere(sqlexpr.Test(sqlexpr.FnEq, side, sqlexpr.Int(1))),
 	})
 	counted := &sqlexpr.Select{Items: append(metric.Passed(values...), times...), From: both, GroupBy: metric.Columns(values)}
 	query := &sqlexpr.Select{
@@ -150,47 +170,77 @@ func (d *diff) unmatchedInSource(tables [2]*plan.Table) *sqlexpr.Select {
 		key := metric.Columns(values[:d.keySize])
 		versions := sqlexpr.Item{As: "assay_versions", Expr: sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Count}, PartitionBy: key}}
 		query.From = sqlexpr.Derived{Query: &sqlexpr.Select{Items: append(metric.Passed(counted.Items...), versions), From: query.From}}
-		query.Where = sqlexpr.Or(query.Where, sqlexpr.Test(sqlexpr.FnGt, times[0].Column(), sqlexpr.Int(1)), sqlexpr.Test(sqlexpr.FnGt, versions.Column(), sqlexpr.Int(1)))
-		for _, part := range key {
-			query.Where = sqlexpr.Or(query.Where, sqlexpr.IsNull(part))
+		var isRepeated, isNull sqlexpr.Expr
+		if d.strictKey {
+			isRepeated, isNull = sqlexpr.Test(sqlexpr.FnGt, times[0].Column(), sqlexpr.Int(1)), anyNull(key)
 		}
+		query.Where = sqlexpr.Or(query.Where, isRepeated, sqlexpr.Test(sqlexpr.FnGt, versions.Column(), sqlexpr.Int(1)), isNull)
 	}
-	if _, err := tables[0].Dialect.Render(query); err != nil || len(counted.Items) >= tables[0].Dialect.MaxItems {
+	if _, err := d.tables[0].Dialect.Render(query); err != nil || len(counted.Items) >= d.tables[0].Dialect.MaxItems {
 		return nil
 	}
 	return query
 }
 
-// rowPacker turns rows into those of diffColumns, reusing its buffers.
-type rowPacker struct {
-	diff           *diff
-	normal, packed []byte
-	row            []schema.Value
+func anyNull(exprs []sqlexpr.Expr) (condition sqlexpr.Expr) {
+	for _, expr := range exprs {
+		condition = sqlexpr.Or(condition, sqlexpr.IsNull(expr))
+	}
+	return condition
 }
 
-func (r *rowPacker) pack(side int, v version) []schema.Value {
-	r.normal, r.packed = r.normal[:0], pack(r.packed[:0], v.values)
-	keyEnd, unpaired := 0, int64(0)
-	for i, p := range r.diff.paired {
-		value := v.values[i]
-		if value.IsNull() {
-			r.normal = appendPart(r.normal, 'n', "")
-		} else {
-			r.normal = appendPart(r.normal, 'v', p.normal(side, value))
-		}
-		if i < r.diff.keySize {
-			if keyEnd = len(r.normal); value.IsNull() {
-				unpaired = 1
+// The first rows of each side show which fields could be the key, and how much differs.
+const (
+	sampleRows  = 4096
+	sampleBytes = 16 << 20
+)
+
+type sample struct {
+	rows [][]schema.Value
+	// isWhole means that the side has no other rows.
+	isWhole bool
+}
+
+// takeSamples reads the first rows of both sides, once.
+func (d *diff) takeSamples() error {
+	if d.samples != nil {
+		return nil
+	}
+	var samples [2]sample
+	err := d.onBothSides(func(side int) error {
+		s, size := &samples[side], 0
+		err := d.eachRow(side, nil, sampleRows, func(values []schema.Value) error {
+			for _, value := range values {
+				size += len(value.Text)
+			}
+			if size <= sampleBytes {
+				s.rows = append(s.rows, cloneValues(values))
+			}
+			return nil
+		})
+		s.isWhole = len(s.rows) < sampleRows && size <= sampleBytes
+		return err
+	})
+	if err == nil {
+		d.samples = &samples
+	}
+	return err
+}
+
+func (d *diff) samplesAreWhole() bool {
+	return d.samples != nil && d.samples[0].isWhole && d.samples[1].isWhole
+}
+
+func (d *diff) pairSamples() (*tally, error) {
+	return d.pairRows(ByStreaming, func(rows *rowSorter) error {
+		for side, s := range d.samples {
+			writer := rows.writer(side)
+			for _, values := range s.rows {
+				if err := writer.addOnce(values); err != nil {
+					return err
+				}
 			}
 		}
-	}
-	// Twelve characters are stored in line by the embedded engine, and only ever tell two rows of one key apart.
-	sum := sha256.Sum256(r.normal)
-	key, digest := string(r.normal[:keyEnd]), base64.StdEncoding.EncodeToString(sum[:9])
-	if r.diff.keySize == 0 {
-		key = base64.StdEncoding.EncodeToString(sum[:18])
-	}
-	r.row = append(r.row[:0], schema.TextValue(key), schema.TextValue(string(r.packed)),
-		schema.IntValue(v.times[0]), schema.IntValue(v.times[1]), schema.TextValue(digest), schema.IntValue(unpaired))
-	return r.row
+		return nil
+	})
 }

@@ -13,7 +13,7 @@ import (
 
 // normalDocument is a text that two JSON documents or lists share whatever their spacing, the order of their keys
 // and the spelling of their numbers.
-func (p pairing) normalDocument(side int, text string) string {
+func (p *pairing) normalDocument(side int, text string) string {
 	written := text
 	for _, operand := range p.operands {
 		element, isArray := strings.CutSuffix(operand.Field.Native, "[]")

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +17,9 @@ type pairing struct {
 	zones    [2]*time.Location
 	// asText says that the types have nothing in common, so that the values are compared as written.
 	asText bool
-	// coarse says that times are compared at the coarser of the two precisions, as copies of a row are.
+	// copied says that one side is a copy of the other, which may hold a typed value or a document as text.
+	copied bool
+	// coarse says that times are compared at the coarser of the two precisions.
 	coarse bool
 	// rounds says that the finer time is then rounded, and not cut.
 	rounds bool
@@ -46,23 +49,23 @@ func pairs(sides [2]*Side, param string, mine, theirs []string) ([]pairing, erro
 	return paired, nil
 }
 
-func (p pairing) has(t schema.Type) bool {
+func (p *pairing) has(t schema.Type) bool {
 	return p.operands[0].Field.Type == t || p.operands[1].Field.Type == t
 }
 
 // isNested reports whether the values are compared as JSON documents.
-func (p pairing) isNested() bool {
+func (p *pairing) isNested() bool {
 	bothJSON := p.operands[0].Field.Type == schema.JSON && p.operands[1].Field.Type == schema.JSON
-	return bothJSON || p.coarse && (p.has(schema.JSON) || p.has(schema.Array))
+	return bothJSON || p.copied && (p.has(schema.JSON) || p.has(schema.Array))
 }
 
 // differsInPrecision reports whether one side may hold the other's times rounded.
-func (p pairing) differsInPrecision() bool {
+func (p *pairing) differsInPrecision() bool {
 	isTime := p.has(schema.Time) || p.has(schema.Timestamp) || p.has(schema.TimestampTZ)
-	return isTime && !p.asText && !p.has(schema.Date) && p.operands[0].Field.Scale != p.operands[1].Field.Scale
+	return p.coarse && isTime && !p.asText && !p.has(schema.Date) && p.operands[0].Field.Scale != p.operands[1].Field.Scale
 }
 
-func (p pairing) expr(side int) sqlexpr.Expr {
+func (p *pairing) expr(side int) sqlexpr.Expr {
 	if p.asText && p.has(schema.UUID) && p.has(schema.Text) {
 		return sqlexpr.Fn(sqlexpr.FnLower, schema.Text, p.operands[side].Written)
 	}
@@ -73,7 +76,7 @@ func (p pairing) expr(side int) sqlexpr.Expr {
 }
 
 // fits is nil where the side's values cannot misfit, or are compared as written anyway.
-func (p pairing) fits(side int) sqlexpr.Expr {
+func (p *pairing) fits(side int) sqlexpr.Expr {
 	if p.asText {
 		return nil
 	}
@@ -81,7 +84,7 @@ func (p pairing) fits(side int) sqlexpr.Expr {
 }
 
 // direct reports whether SQL's own equality gives the same answer as comparing normal forms.
-func (p pairing) direct() bool {
+func (p *pairing) direct() bool {
 	a, b := p.expr(0).Type(), p.expr(1).Type()
 	switch {
 	case a.IsTemporal() || a == schema.Time:
@@ -94,11 +97,11 @@ func (p pairing) direct() bool {
 
 // normal is a text that two values share exactly when they count as equal: numbers whatever their type and
 // scale, times whatever their zone, JSON whatever its spacing.
-func (p pairing) normal(side int, v schema.Value) string {
+func (p *pairing) normal(side int, v schema.Value) string {
 	switch {
 	case p.isNested():
 		return p.normalDocument(side, v.Text)
-	case p.asText && p.coarse:
+	case p.asText && p.copied:
 		return p.normalText(side, v.Text)
 	case p.asText:
 		return v.Text
@@ -118,7 +121,7 @@ func (p pairing) normal(side int, v schema.Value) string {
 
 // normalText reads a copy that was kept as text, such as t for true, as the type that the other side has.
 // Whole numbers stay as they are written, since 007 is a code.
-func (p pairing) normalText(side int, text string) string {
+func (p *pairing) normalText(side int, text string) string {
 	typed := 0
 	if p.operands[0].Field.Type == schema.Text {
 		typed = 1
@@ -138,7 +141,7 @@ func (p pairing) normalText(side int, text string) string {
 }
 
 // reduced gives a time at the precision that counts.
-func (p pairing) reduced(at time.Time) time.Time {
+func (p *pairing) reduced(at time.Time) time.Time {
 	unit := time.Second
 	for range p.scale() {
 		unit /= 10
@@ -149,7 +152,7 @@ func (p pairing) reduced(at time.Time) time.Time {
 	return at.Truncate(unit)
 }
 
-func (p pairing) normalTimeOfDay(v schema.Value) string {
+func (p *pairing) normalTimeOfDay(v schema.Value) string {
 	text := v.Text
 	if rest, isEndOfDay := strings.CutPrefix(text, "24:"); isEndOfDay && p.rounds {
 		text = "00:" + rest
@@ -162,7 +165,7 @@ func (p pairing) normalTimeOfDay(v schema.Value) string {
 }
 
 // scale is the digits after the second that count.
-func (p pairing) scale() int {
+func (p *pairing) scale() int {
 	const finest = 9
 	if !p.coarse {
 		return finest
@@ -172,7 +175,7 @@ func (p pairing) scale() int {
 
 func normalNumber(v schema.Value) string {
 	text := v.Text
-	if strings.ContainsAny(text, "eE") {
+	if strings.Contains(text, "e") || strings.Contains(text, "E") {
 		if exact, ok := v.Rat(); ok {
 			return schema.RatValue(exact).Text
 		}
@@ -186,13 +189,34 @@ func normalNumber(v schema.Value) string {
 	return text
 }
 
-func (p pairing) normalInstant(side int, v schema.Value) string {
+// sharesClock reports whether the two fields' times are equal exactly when their canonical texts are.
+func (p *pairing) sharesClock() bool {
+	a, b := p.operands[0].Field.Type, p.operands[1].Field.Type
+	return a == b && (a != schema.Timestamp || p.zones[0].String() == p.zones[1].String())
+}
+
+// normalClock is normalInstant for fields that share a clock. Most times have no digits to lose, and need no parsing.
+func (p *pairing) normalClock(v schema.Value) string {
+	_, fraction, _ := strings.Cut(v.Text, ".")
+	if len(strings.TrimSuffix(fraction, "Z")) <= p.scale() {
+		return v.Text
+	}
+	if at, ok := v.Time(time.UTC); ok {
+		return schema.TimeValue(v.Type, p.reduced(at)).Text
+	}
+	return v.Text
+}
+
+func (p *pairing) normalInstant(side int, v schema.Value) string {
+	if p.sharesClock() {
+		return p.normalClock(v)
+	}
 	at, ok := v.Time(p.zones[side])
 	if !ok {
 		return v.Text // infinity
 	}
-	for other, operand := range p.operands {
-		if operand.Field.Type == schema.Date && (p.coarse || p.operands[1-other].Field.Type == schema.Date) {
+	for other := range p.operands {
+		if p.operands[other].Field.Type == schema.Date && (p.coarse || p.operands[1-other].Field.Type == schema.Date) {
 			if v.Type == schema.TimestampTZ {
 				at = at.In(p.zones[other])
 			}
@@ -201,4 +225,21 @@ func (p pairing) normalInstant(side int, v schema.Value) string {
 	}
 	at = p.reduced(at)
 	return strconv.FormatInt(at.Unix(), 10) + "." + strconv.Itoa(at.Nanosecond())
+}
+
+// misfit is the text of a value that is not of its field's type, and NULL for the others. It is nil where fits is.
+func (p *pairing) misfit(side int) sqlexpr.Expr {
+	if p.fits(side) == nil {
+		return nil
+	}
+	return misfitText(p.operands[side])
+}
+
+// appendNormal adds a value, which may be NULL, to the normal form of a row.
+func (p *pairing) appendNormal(to []byte, side int, v schema.Value) []byte {
+	if v.IsNull() {
+		return append(to, 0)
+	}
+	normal := p.normal(side, v)
+	return append(binary.AppendUvarint(to, uint64(len(normal))+1), normal...)
 }

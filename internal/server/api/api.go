@@ -30,7 +30,7 @@ func New(svc *service.Workspace, accounts *auth.Accounts) http.Handler {
 	}{
 		{"Workspace", routes.workspace}, {"Datastores", routes.datastores}, {"Containers", routes.containers},
 		{"Checks", routes.checks}, {"Anomalies", routes.anomalies}, {"Loads", routes.loads}, {"Tags", routes.tags},
-		{"Incidents", routes.incidents}, {"Lineage and owners", routes.lineage}, {"Reports", routes.reports},
+		{"Incidents", routes.incidents}, {"Lineage and owners", routes.lineage}, {"Reports", routes.reports}, {"Diffs", routes.diffs},
 		{"Operations", routes.operations}, {"Schedules", routes.schedules}, {"Alerts", routes.alerts}, {"Access", routes.access},
 	} {
 		group.register(routes{api: api, tag: group.tag, svc: svc, accounts: accounts})

@@ -113,7 +113,7 @@ func (c *client) endpoints() (patterns []string) {
 func TestEveryEndpointDoesItsJob(t *testing.T) {
 	c := newClient(t)
 	folder := c.shop()
-	for _, walk := range []func(*client){walkCatalog, walkChecks, walkOperations, walkAnomalies, walkIncidents, walkSchedules, walkAccess, walkAlerts, walkLineage, walkReports} {
+	for _, walk := range []func(*client){walkCatalog, walkChecks, walkOperations, walkAnomalies, walkIncidents, walkSchedules, walkAccess, walkAlerts, walkLineage, walkDiffs, walkReports} {
 		walk(c)
 	}
 	c.expect(fmt.Sprintf(`POST /datastores/test {"target": %q}`, folder), 200, `"containers":1`)

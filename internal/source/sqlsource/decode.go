@@ -61,11 +61,27 @@ func decodeText(text string, typ schema.Type) schema.Value {
 	case schema.UUID:
 		text = strings.ToLower(text)
 	case schema.Date, schema.Time, schema.Timestamp, schema.TimestampTZ:
+		if isCanonicalTime(text, typ) {
+			break
+		}
 		if t, ok := parseTime(text, typ); ok {
 			return schema.TimeValue(typ, t)
 		}
 	}
 	return schema.Value{Type: typ, Text: text}
+}
+
+// isCanonicalTime spares most dates and timestamps a parse: text of this form would come out as it went in.
+func isCanonicalTime(text string, typ schema.Type) bool {
+	if typ == schema.Date {
+		return len(text) == len(time.DateOnly)
+	}
+	const wholeSeconds = len(time.DateTime)
+	if typ != schema.Timestamp || len(text) < wholeSeconds || text[wholeSeconds-len(":05")] != ':' {
+		return false
+	}
+	fraction := text[wholeSeconds:]
+	return fraction == "" || fraction[0] == '.' && len(fraction) <= len(".999999999") && !strings.HasSuffix(fraction, "0")
 }
 
 // parseTime reads ISO text. The layouts take a fraction of a second without naming it.

@@ -50,6 +50,10 @@ func (r *renderer) call(e sqlexpr.Call) fragment {
 		if sqlexpr.Equal(e.Args[1], sqlexpr.Int(1)) && !mayBeZero(e.Args[2]) {
 			return r.form(string(e.Fn), "prefix", r.values(e.Args)...)
 		}
+	case sqlexpr.FnDigest:
+		return r.digest(e)
+	case sqlexpr.FnLocalDigest:
+		return r.localDigest(e)
 	case sqlexpr.FnShift:
 		return r.shift(e)
 	case sqlexpr.FnToInstant, sqlexpr.FnToClock:

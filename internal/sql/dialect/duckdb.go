@@ -68,6 +68,7 @@ func duckDB() *spelling {
 		"in_block":   "(($1 >> CAST($2 & 63 AS UBIGINT)) & 1) = 1",
 		"block_bits": "bit_or(CAST(1 AS UBIGINT) << CAST($1 & 63 AS UBIGINT))", "block_offsets": "sum(CAST($1 & 63 AS INTEGER))",
 	})
+	s.funcs.set(duckDBChecksums())
 	return s
 }
 

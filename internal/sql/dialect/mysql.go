@@ -79,6 +79,7 @@ func mySQLFamily(collation string) *spelling {
 		"block_bits": mySQLBlockBits, "distinct_in_block": "bit_count(" + mySQLBlockBits + ")",
 		"in_block": "(($1 >> ($2 & 63)) & 1) = 1", "block_offsets": "sum($1 & 63)",
 	})
+	s.funcs.set(mySQLChecksums())
 	return s
 }
 

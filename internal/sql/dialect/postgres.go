@@ -76,6 +76,7 @@ func postgres() *spelling {
 		"in_block":          "(($1 >> CAST(CAST($2 AS bigint) & 63 AS integer)) & 1) = 1",
 		"block_offsets":     "sum(" + postgresBlockOffset + ")",
 	})
+	s.funcs.set(postgresChecksums())
 	return s
 }
 
