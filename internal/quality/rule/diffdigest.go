@@ -39,9 +39,14 @@ func digestOf(fields []pairing, side int, isLocal bool) sqlexpr.Expr {
 
 // localParts spares the canonical text where both sides store the field alike.
 func (p *pairing) localParts(side int, canonical sqlexpr.Expr) []sqlexpr.Expr {
+	const microsecondDigits = 6
 	a, b := p.operands[0].Field, p.operands[1].Field
 	parts := []sqlexpr.Expr{plainText(canonical)}
-	if a.Type == b.Type && a.Native == b.Native && a.Scale == b.Scale {
+	isAlike := a.Type == b.Type && (a.Scale == b.Scale || max(a.Scale, b.Scale) <= microsecondDigits)
+	if a.Type == schema.Decimal {
+		isAlike = p.sharesScale() && a.Precision == b.Precision
+	}
+	if isAlike {
 		parts[0] = p.expr(side)
 	}
 	if misfit := p.misfit(side); misfit != nil {
@@ -91,9 +96,10 @@ func (p *pairing) canonical(side int) sqlexpr.Expr {
 
 // sharesScale reports whether both fields are decimals that always print with the same number of places.
 func (p *pairing) sharesScale() bool {
-	a, b := p.operands[0].Field, p.operands[1].Field
-	isDeclared := func(f schema.Field) bool { return f.Type == schema.Decimal && f.Native != "" && f.Precision > f.Scale }
-	return isDeclared(a) && isDeclared(b) && a.Scale == b.Scale
+	isEnforced := func(o sqlexpr.Operand) bool {
+		return o.Field.Type == schema.Decimal && o.Fits == nil && o.Field.Precision > o.Field.Scale
+	}
+	return isEnforced(p.operands[0]) && isEnforced(p.operands[1]) && p.operands[0].Field.Scale == p.operands[1].Field.Scale
 }
 
 // canonicalFloat is the text of a number that is compared with a float. An exact number counts as equal to the float

@@ -21,8 +21,8 @@ type DiffOptions struct {
 	// Ignore names fields to leave out.
 	Ignore    []string
 	Tolerance *Scalar
-	// SameConnector means that both sides name their types alike, so that another type is a difference in itself.
-	SameConnector bool
+	// SameEngine means that both sides name their types alike, so that another type is a difference in itself.
+	SameEngine bool
 }
 
 // KeyOrigin says where a diff's key came from.
@@ -170,7 +170,7 @@ func (d *diff) pairAllFields(options DiffOptions, result *DiffResult) error {
 	for _, p := range d.paired {
 		a, b := p.operands[0].Field, p.operands[1].Field
 		// The fields of a text file have no native type.
-		namedAlike := options.SameConnector && (a.Native == "") == (b.Native == "")
+		namedAlike := options.SameEngine && (a.Native == "") == (b.Native == "")
 		if !a.Untyped && !b.Untyped && (a.Type != b.Type || namedAlike && a.Native != b.Native) {
 			result.Retyped = append(result.Retyped, RetypedField{A: a, B: b, Counts: namedAlike})
 		}

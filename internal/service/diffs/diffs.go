@@ -70,12 +70,12 @@ func (s *Service) Compare(ctx context.Context, request DiffRequest) (diffreport.
 	if err != nil {
 		return diffreport.Diff{}, err
 	}
-	options.SameConnector = datastores[0].Connector == datastores[1].Connector
-
 	var report diffreport.Diff
 	names := [2]string{request.A.Container, request.B.Container}
 	err = s.Syncer.WithPair(ctx, datastores, names, "diff", func(pair *catalog.Pair) error {
 		a, b := pair.Sides[0], pair.Sides[1]
+		// One connector serves both MySQL and MariaDB, which spell types differently.
+		options.SameEngine = datastores[0].Connector == datastores[1].Connector && a.Target.Source.Dialect() == b.Target.Source.Dialect()
 		options.Declared = slices.Concat(
 			[][]string{a.Container.Key, b.Container.Key, a.Target.Container.PrimaryKey, b.Target.Container.PrimaryKey},
 			requiredKeys(a.Target), requiredKeys(b.Target))

@@ -44,7 +44,6 @@ func mySQLChecksums() forms {
 func duckDBChecksums() forms {
 	// The engine's hash of a 128-bit number mixes its halves alike, so 0 and -1 collide. It ignores a decimal's scale
 	// and a time's unit. Of a text it can miss edits to the last bytes of two 8-byte words, so a shifted copy is hashed too.
-	const exactNumber = "$1, CAST($1 AS DOUBLE), typeof($1)"
 	return forms{
 		"digest":     "CAST('0x' || left(sha256($1), 15) AS BIGINT)",
 		"join":       "concat($1)",
@@ -55,9 +54,10 @@ func duckDBChecksums() forms {
 
 		"local_digest":       "CAST(hash(hash($1)) >> 4 AS BIGINT)",
 		"local_part":         "$1, typeof($1)",
-		"local_part integer": exactNumber, "local_part decimal": exactNumber,
-		"local_part uuid": "$1, CAST(CAST($1 AS UHUGEINT) AS DOUBLE)",
-		"local_part text": "$1, CASE WHEN strlen($1) > 8 THEN hash('....' || $1) END",
+		"local_part integer": "TRY_CAST($1 AS BIGINT), CASE WHEN TRY_CAST($1 AS BIGINT) IS NULL THEN md5(CAST($1 AS VARCHAR)) END",
+		"local_part decimal": "$1, CAST($1 AS DOUBLE), typeof($1)",
+		"local_part uuid":    "$1, CAST(CAST($1 AS UHUGEINT) AS DOUBLE)",
+		"local_part text":    "$1, CASE WHEN strlen($1) > 8 THEN hash('....' || $1) END",
 	}
 }
 
