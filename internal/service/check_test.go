@@ -39,6 +39,7 @@ func TestACheckIsRefusedWhenItCannotBeRight(t *testing.T) {
 	d.refused(create("", specIn("rule: positive, field: city")), problem.Invalid, "city")
 	d.refused(create("", rule.Spec{Rule: "matches_pattern", Field: "city", Pattern: "(?=a)"}), problem.Invalid, "RE2")
 	d.refused(create("", specIn("rule: satisfies_expression, expression: id > 0, native: true")), problem.Forbidden, "admin")
+	d.refused(create("", specIn("rule: sql, query: SELECT 1")), problem.Forbidden, "admin")
 	other := sure(d.Datastores.Add(d.ctx, datastores.NewDatastore{Target: d.folder + "/customers.csv"}))
 	across := "rule: exists_in, field: id, ref: {datastore: " + other.Name + ", container: customers, field: id}"
 	d.refused(create("", specIn(across)), problem.Forbidden)

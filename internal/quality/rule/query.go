@@ -63,6 +63,9 @@ func (s Spec) queryVerdict(failing int64) Verdict {
 }
 
 func queryWords(s Spec) string {
+	if s.MaxFailing.whole(0) == 1 {
+		return "the query must give at most 1 row"
+	}
 	if s.Tolerates() {
 		return fmt.Sprintf("the query must give at most %s rows", s.MaxFailing)
 	}

@@ -136,7 +136,7 @@ var effects = sync.OnceValue(func() effectNames {
 // refusedPhrases are the runs of keywords that lock rows, advance a sequence, set a variable or read what a write changed.
 func refusedPhrases() [][]string {
 	return [][]string{
-		{"FOR", "SHARE"}, {"FOR", "KEY", "SHARE"}, {"LOCK", "IN"}, {"KEEP", "SHARE"}, {"KEEP", "EXCLUSIVE"},
+		{"FOR", "SHARE"}, {"FOR", "KEY", "SHARE"}, {"LOCK", "IN", "SHARE"}, {"KEEP", "SHARE"}, {"KEEP", "EXCLUSIVE"},
 		{"UPDLOCK"}, {"XLOCK"}, {"TABLOCK"}, {"TABLOCKX"}, {"HOLDLOCK"},
 		{"NEXT", "VALUE", "FOR"}, {"NEXTVAL", "FOR"}, {"FINAL", "TABLE"}, {"OLD", "TABLE"}, {"NEW", "TABLE"},
 	}
