@@ -79,6 +79,8 @@ type Relation struct {
 	Version func(path string) string
 	// Unchanged is set with Version, and looks whether a file is still as it was listed.
 	Unchanged func(path string) bool
+	// Expect, if set, may be told the next queries in their order, so that the first can keep what the others will read.
+	Expect func(queries []*sqlexpr.Select)
 	// Standalone, if set, completes the text of a query so that it also runs outside Assay, where it can.
 	Standalone func(query string) string
 	// Copier is set with Place.

@@ -73,6 +73,7 @@ func (t *Table) measure(ctx context.Context, batches []batch, queries []wanted[m
 	if err != nil {
 		return err
 	}
+	t.announce(batches, queries)
 	for _, b := range batches {
 		if err := t.measureBatch(ctx, b); err != nil {
 			return err

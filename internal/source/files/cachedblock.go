@@ -13,7 +13,7 @@ import (
 
 // A block is stored as a directory, then its columns, then its lines, unless those just count up. The directory has the
 // offset at which each column starts, and that of the lines. A column has the tag of each cell, then their texts; one
-// of only NULLs is empty.
+// of only NULLs is empty, as is one that is not cached.
 const (
 	offsetBytes = 4
 	// longTag stands for a tag that needs more than two bytes. That is written before the cell's text.
@@ -36,7 +36,7 @@ type cachedBlock struct {
 	size        int
 	firstLine   int64
 	hasLines    bool
-	// typed has an entry for each column, or none in a flat block.
+	// typed has an entry for each column, or none where values are not cached.
 	typed []atomic.Pointer[cachedValues]
 }
 
@@ -62,6 +62,8 @@ func (b *cachedBlock) valuesOf(column int, format *value.Format) *cachedValues {
 // blockCodec writes and reads cached blocks for one thread.
 type blockCodec struct {
 	cache *rowCache
+	// cachesValues means that the blocks will be read often enough for their values to be cached too.
+	cachesValues bool
 	// block is the one that is being read. window holds its bytes from windowStart on.
 	block             *cachedBlock
 	directory, window []byte
@@ -71,8 +73,8 @@ type blockCodec struct {
 	lines             []int64
 }
 
-// write adds a block to a chunk. It gives nil where it cannot.
-func (c *blockCodec) write(chunk *cachedChunk, block *record.Block) *cachedBlock {
+// write adds some columns of a block to a chunk. It gives nil where it cannot.
+func (c *blockCodec) write(chunk *cachedChunk, block *record.Block, columns columnSet) *cachedBlock {
 	if chunk.incomplete = chunk.incomplete || c.cache.failed.Load(); chunk.incomplete {
 		return nil
 	}
@@ -81,7 +83,9 @@ func (c *blockCodec) write(chunk *cachedChunk, block *record.Block) *cachedBlock
 	out := resized(c.buffer, (block.Width+1)*offsetBytes)
 	for column := range block.Width {
 		littleEndian.PutUint32(out[column*offsetBytes:], uint32(len(out)))
-		out = appendColumn(out, block.Column(column), rows)
+		if columns[column] {
+			out = appendColumn(out, block.Column(column), rows)
+		}
 	}
 	littleEndian.PutUint32(out[block.Width*offsetBytes:], uint32(len(out)))
 	if cached.hasLines = !countsUp(block.Lines); cached.hasLines {
@@ -93,7 +97,7 @@ func (c *blockCodec) write(chunk *cachedChunk, block *record.Block) *cachedBlock
 	if c.buffer, chunk.incomplete = out, !ok; !ok {
 		return nil
 	}
-	if cached.offset, cached.size = offset, len(out); block.Width <= maxTypedShape*rows {
+	if cached.offset, cached.size = offset, len(out); c.cachesValues && block.Width <= maxTypedShape*rows {
 		cached.typed = make([]atomic.Pointer[cachedValues], block.Width)
 	}
 	chunk.blocks = append(chunk.blocks, cached)

@@ -103,12 +103,13 @@ func (s *step) bind(vectors []local.Vector) {
 
 // readCommon reads the short way as many rows as there are values, and appends the rows that need the long way to others.
 func (s *step) readCommon(column *record.Column, values []int64, others []int) []int {
+	if s.common == commonNumber {
+		return s.format.CommonNumbers(column, values, others)
+	}
 	var moments value.CommonMoments
 	for row := range values {
 		ok := false
 		switch text := column.Bytes(row); s.common {
-		case commonNumber:
-			values[row], ok = s.format.CommonNumber(text)
 		case commonDate:
 			values[row], ok = moments.Date(text)
 		case commonClock:
@@ -135,14 +136,15 @@ func (t *thread) isNull(s *step, cell record.Cell) bool {
 
 // convertTexts sets the written and the precise face.
 func (t *thread) convertTexts(s *step, column *record.Column, rows rowRange) {
-	if s.written != nil {
+	if written := s.written; written != nil {
+		all, spans, stride, hasNulls := column.Text, column.Spans, column.Stride, t.nulls != nil
 		for row := range rows.count {
-			text := column.Bytes(row)
-			isValue := len(text) > 0 && text[0]-'!' <= '~'-'!' && t.nulls == nil
-			if isValue || !t.isNull(s, column.Cell(row)) {
-				s.written.SetText(rows.first+row, text)
+			text := spans[row*stride].In(all)
+			isValue := len(text) > 0 && text[0]-'!' <= '~'-'!' && !hasNulls
+			if isValue || spans[row*stride].Tag != 0 && !t.isNull(s, column.Cell(row)) {
+				written.SetText(rows.first+row, text)
 			} else {
-				s.written.SetNull(rows.first + row)
+				written.SetNull(rows.first + row)
 			}
 		}
 	}

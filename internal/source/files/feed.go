@@ -113,11 +113,12 @@ type feed struct {
 	files  []schema.File
 	// lastLine, if above 0, is where the running statement's interest in each file ends.
 	lastLine int64
-	// cache is the session's. rereads means that the files are known to be read many times, and wholePasses counts
-	// the times so far.
-	cache       *rowCache
-	rereads     bool
-	wholePasses atomic.Int64
+	// cache is the session's. rereads means that the files are known to be read many times, and parsedPasses counts
+	// the times that they were parsed to their end.
+	cache        *rowCache
+	rereads      bool
+	expected     expectation
+	parsedPasses atomic.Int64
 
 	mu sync.Mutex
 	// formats change only between statements. Wider holds those that a pass has found too narrow.

@@ -25,8 +25,8 @@ type pass struct {
 	current *openFile
 	// parsing counts the threads that hold a chunk.
 	parsing int
-	// cutShort means that the end of a file was left unread.
-	cutShort bool
+	// cutShort means that the end of a file was left unread, and parsed that a file did not come from the cache.
+	cutShort, parsed bool
 }
 
 // openFile is a file that is being read.
@@ -114,8 +114,8 @@ func (p *pass) take(buffer *[]byte, finished piece) (piece, error) {
 			return next, nil
 		}
 	}
-	if p.parsing == 0 && !p.cutShort && p.damage.markComplete() {
-		p.wholePasses.Add(1)
+	if p.parsing == 0 && !p.cutShort && p.damage.markComplete() && p.parsed {
+		p.parsedPasses.Add(1)
 	}
 	return piece{}, nil
 }
@@ -153,7 +153,8 @@ func (p *pass) openNext(file schema.File, buffer *[]byte) (_ *openFile, err erro
 		open.places, open.cells = append(open.places, all[s.field]), max(open.cells, all[s.field].column+1)
 	}
 	key, usesCache := cacheKeyOf(file, l), unchanged && !p.needsText
-	if cached := p.cache.find(key); usesCache && cached != nil {
+	cached := p.cache.find(key)
+	if usesCache && cached != nil && cached.columns.holds(open.places) {
 		open.cached = cached
 		p.damage.addRows(cached.damage.snapshot())
 		return open, nil
@@ -161,23 +162,14 @@ func (p *pass) openNext(file schema.File, buffer *[]byte) (_ *openFile, err erro
 	if open.textFile, err = p.reader.open(p.ctx, file, l); err != nil {
 		return nil, err
 	}
-	if open.syntax = l.syntax(); usesCache && p.isWorthCaching(open.Direct && l.Table != nil) {
-		if open.cached = p.cache.begin(key, open.info.Size()); open.cached != nil {
-			open.cells = width
+	open.syntax, p.parsed = l.syntax(), true
+	columns, count := p.columnsToCache(all, width, open.Direct && l.Table != nil)
+	if usesCache && columns != nil && (cached == nil || !cached.columns.contains(columns)) {
+		if open.cached = p.cache.begin(key, columns, open.info.Size()*int64(count)/int64(width)); open.cached != nil {
+			open.cells = max(open.cells, columns.span())
 		}
 	}
 	return open, nil
-}
-
-// isWorthCaching reports whether more passes are likely to follow. A plain file is neither packed nor JSON, so a pass
-// that wants few of its fields costs little.
-func (p *pass) isWorthCaching(isPlain bool) bool {
-	enough := int64(2)
-	if isPlain {
-		enough = 5
-	}
-	// A pass that wants to know where rows are fetches examples, which a scan does last.
-	return p.lastLine == 0 && (p.rereads || p.file < 0 && p.wholePasses.Load() >= enough)
 }
 
 // checkUntouched fails when a file was written over while it was read. One that only grew is sound.

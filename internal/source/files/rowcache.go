@@ -9,7 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
-// A session that reads a file many times parses it once. One pass writes all its cells, column by column, to a
+// A session that reads a file many times parses it once. One pass writes its cells, column by column, to a
 // temporary file, and later passes read just the columns that they want from there. The cache holds cells, not values,
 // so both kinds of pass convert them with the same code. Where it cannot be written, the file is parsed each time.
 
@@ -33,11 +33,12 @@ type cacheKey struct {
 	path, stamp string
 }
 
-// cachedFile is all that parsing a file gave.
+// cachedFile is what parsing a file gave.
 type cachedFile struct {
-	key    cacheKey
-	chunks []*cachedChunk
-	damage *damage
+	key     cacheKey
+	columns columnSet
+	chunks  []*cachedChunk
+	damage  *damage
 	// While it is written, parsing counts the chunks that threads still hold, and ended means that the last is among them.
 	parsing int
 	ended   bool
@@ -54,15 +55,15 @@ type cachedChunk struct {
 
 func cacheKeyOf(file schema.File, l *layout) cacheKey { return cacheKey{l, file.Path, stampOf(file)} }
 
-// find gives a file that was cached whole, or nil.
+// find gives a file that was cached to its end, or nil.
 func (c *rowCache) find(key cacheKey) *cachedFile {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.files[key]
 }
 
-// begin starts to cache a file of about the given size. It gives nil where there is no room.
-func (c *rowCache) begin(key cacheKey, size int64) *cachedFile {
+// begin starts to cache some columns of a file, which have about the given size. It gives nil where there is no room.
+func (c *rowCache) begin(key cacheKey, columns columnSet, size int64) *cachedFile {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.temp == nil && !c.failed.Load() {
@@ -73,7 +74,7 @@ func (c *rowCache) begin(key cacheKey, size int64) *cachedFile {
 	if c.failed.Load() || size > c.temp.Room() {
 		return nil
 	}
-	return &cachedFile{key: key, damage: &damage{spoiled: &sync.Map{}}}
+	return &cachedFile{key: key, columns: columns, damage: &damage{spoiled: &sync.Map{}}}
 }
 
 // addChunk makes the entry that the thread which parses a chunk fills in.

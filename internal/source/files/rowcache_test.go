@@ -136,6 +136,26 @@ func TestFilesAreCachedOnceTheyProveToBeReadOften(t *testing.T) {
 	}
 }
 
+func TestAQueryCachesWhatTheNextOnesAreExpectedToRead(t *testing.T) {
+	f := newFixture(t, tree{"a.csv": "a,b,c\n1,x,3\n4,,6\n"})
+	s, relation := f.begin(f.first())
+	column := func(i int) *sqlexpr.Select { return selecting(relation.From, relation.Operands[i].Typed) }
+	read := func(i int, want string) {
+		t.Helper()
+		got, err := f.rows(s, column(i))
+		f.must(err)
+		f.equal(fmt.Sprint(got, s.(*session).opened["a"].feed.parsedPasses.Load(), cachedFiles(s)), want)
+	}
+	relation.Expect([]*sqlexpr.Select{column(0)})
+	read(0, "[1 4] 1 0")
+	relation.Expect([]*sqlexpr.Select{column(0), column(1)})
+	read(0, "[1 4] 2 1")
+	read(1, "[x NULL] 2 1")
+	read(0, "[1 4] 3 1")
+	read(2, "[3 6] 4 1")
+	read(1, "[x NULL] 4 1")
+}
+
 func TestFilesAreParsedAgainWhereNoCacheCanBeMade(t *testing.T) {
 	f := newFixture(t, tree{"a.csv": "n\n1\n2\n"})
 	s, relation := f.beginRepeated(f.first())

@@ -177,9 +177,6 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	if err != nil {
 		return nil, err
 	}
-	if o.feed != nil && read.Repeatedly {
-		o.feed.rereads = true
-	}
 	if o.view == "" {
 		o.view = s.views.claim(viewName(c, o.files, read.Files))
 		s.byView[o.view] = o
@@ -196,6 +193,9 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 		relation.Unchanged = func(path string) bool { return s.storage.Unchanged(o.byPath[path]) }
 	}
 	relation.Copier = s.copier(o)
+	if o.feed != nil {
+		o.feed.rereads, relation.Expect = o.feed.rereads || read.Repeatedly, o.feed.expect
+	}
 	relation.Member, relation.Standalone = s.members(ctx, c, relation), s.standalone
 	return relation, nil
 }

@@ -13,7 +13,9 @@ const batchBytes = 16 << 20
 
 // Filler implements local.Pass.
 func (p *pass) Filler() local.Filler {
-	return (&thread{pass: p, nulls: p.container.Settings.NullValues, steps: slices.Clone(p.steps), codec: blockCodec{cache: p.cache}}).fill
+	t := &thread{pass: p, nulls: p.container.Settings.NullValues, steps: slices.Clone(p.steps)}
+	t.codec = blockCodec{cache: p.cache, cachesValues: p.rereads}
+	return t.fill
 }
 
 // thread is the state of one of a pass's threads.
@@ -85,7 +87,7 @@ func (t *thread) addBroken(r *record.Record) {
 func (t *thread) addParsed(block *record.Block, vectors []local.Vector, rows rowRange) error {
 	var cached *cachedBlock
 	if t.piece.cached != nil {
-		cached = t.codec.write(t.piece.cached, block)
+		cached = t.codec.write(t.piece.cached, block, t.piece.file.cached.columns)
 	}
 	t.setPlaces(block.Lines, vectors, rows)
 	for i, place := range t.piece.file.places {

@@ -2,8 +2,64 @@ package value
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"time"
+
+	"github.com/assay-dq/assay/internal/source/files/record"
 )
+
+// The short ways of this file read the spelling that nearly all cells have, and leave any other to the full grammars.
+
+// everyByte times a byte is a word that holds it eight times.
+const everyByte = 0x0101010101010101
+
+var powersOfTen = [narrowDigits + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+
+// CommonNumber reads a plain number that has room in 18 digits at the field's scale. It gives its digits at that scale.
+func (f *Format) CommonNumber(text []byte) (int64, bool) {
+	unscaled, whole, scale := scanPlain(text, f.Mark)
+	if whole < 0 || scale > f.Scale || whole+f.Scale > narrowDigits || scale > 0 && f.Mark == 0 {
+		return 0, false
+	}
+	return unscaled * powersOfTen[f.Scale-scale], true
+}
+
+// CommonNumbers is CommonNumber for as many rows as there are values. It appends the rows that it cannot read to others.
+func (f *Format) CommonNumbers(column *record.Column, values []int64, others []int) []int {
+	text, spans, stride := column.Text[:cap(column.Text)], column.Spans, column.Stride
+	if f.Scale+8 > narrowDigits {
+		text = nil // a word of digits may have no room
+	}
+	for row := range values {
+		span := spans[row*stride]
+		if start, length := int(span.Start), uint(span.Len()); length-1 < 8 && start+8 <= len(text) {
+			// The digits go to the top of one word, where they are checked and added up without a loop.
+			first := binary.LittleEndian.Uint64(text[start:start+8]) ^ everyByte*'0'
+			word, whole, scale := first<<((64-8*length)&63), int(length), 0
+			nonDigits := (word + everyByte*(0x80-10) | word) & (everyByte * 0x80)
+			if point := uint(bits.TrailingZeros64(nonDigits)) & 56; nonDigits != 0 && byte(word>>point) == f.Mark^'0' && f.Mark != 0 && point < 56 {
+				scale = 7 - int(point/8)
+				word, whole, nonDigits = word&^(0x100<<point-1)|word&(1<<point-1)<<8, whole-scale-1, nonDigits&(nonDigits-1)
+			}
+			if nonDigits == 0 && scale <= f.Scale && (whole == 1 || whole > 1 && byte(first) != 0) {
+				values[row] = eightDigits(word) * powersOfTen[f.Scale-scale]
+				continue
+			}
+		}
+		var ok bool
+		if values[row], ok = f.CommonNumber(span.In(column.Text)); !ok {
+			others = append(others, row)
+		}
+	}
+	return others
+}
+
+// eightDigits adds up a digit in each byte, the first in the lowest: by pairs, then fours, then all eight.
+func eightDigits(word uint64) int64 {
+	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(word * (10000<<32 + 1) >> 32)
+}
 
 // CommonMoments is the short way for the dates and times of one field. It remembers the last date, which the next row
 // often shares.
@@ -33,15 +89,23 @@ func (m *CommonMoments) Date(t []byte) (int64, bool) {
 
 // Clock reads 2026-01-31 12:00:00, with up to six digits after a point, which it gives as microseconds since 1970.
 func (m *CommonMoments) Clock(t []byte) (int64, bool) {
-	if len(t) < len(time.DateTime) || t[10] != ' ' && t[10] != 'T' || t[13] != ':' || t[16] != ':' {
+	if len(t) < len(time.DateTime) || t[10] != ' ' && t[10] != 'T' {
 		return 0, false
 	}
-	days, ok := m.Date(t[:len(time.DateOnly)])
-	hour, minute, second := pair(t[11], t[12]), pair(t[14], t[15]), pair(t[17], t[18])
-	if !ok || uint(hour) >= 24 || uint(minute) >= 60 || uint(second) >= 60 {
+	if m.month == 0 || binary.LittleEndian.Uint64(t) != m.month || binary.LittleEndian.Uint16(t[8:]) != m.day {
+		if _, ok := m.Date(t[:len(time.DateOnly)]); !ok {
+			return 0, false
+		}
+	}
+	// Less the text 00:00:00, a byte that is past the most for its place carries into its top bit.
+	const midnight, headroom = 0x30303a30303a3030, 0x767a7f767a7f767d
+	digits := binary.LittleEndian.Uint64(t[11:]) ^ midnight
+	pairs := digits*10 + digits>>8
+	hour, minute, second := int64(byte(pairs)), int64(byte(pairs>>24)), int64(byte(pairs>>48))
+	if (digits+headroom|digits)&(everyByte*0x80) != 0 || hour >= 24 {
 		return 0, false
 	}
-	micros := days*MicrosPerDay + int64(hour*3600+minute*60+second)*1e6
+	micros := m.days*MicrosPerDay + (hour*3600+minute*60+second)*1e6
 	if len(t) == len(time.DateTime) {
 		return micros, true
 	}

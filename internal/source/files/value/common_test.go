@@ -5,28 +5,32 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/assay-dq/assay/internal/source/files/record"
 )
 
-func TestShortNumbersReadLikeLongOnes(t *testing.T) {
-	const characters = "0001234599..,-/: \xb0\xff"
-	random, plain := rand.New(rand.NewPCG(1, 2)), 0
-	for range 100_000 {
-		buffer := make([]byte, 20)
-		for i := range buffer {
-			buffer[i] = characters[random.IntN(len(characters))]
+func TestAColumnOfNumbersReadsLikeEachAlone(t *testing.T) {
+	const characters = "0001234599998765..,-/: \x00\xb0\xff"
+	random, column := rand.New(rand.NewPCG(1, 2)), record.Column{Stride: 1}
+	for range 30_000 {
+		start := len(column.Text)
+		for range random.IntN(11) {
+			column.Text = append(column.Text, characters[random.IntN(len(characters))])
 		}
-		// Only a text with room after it is read as one word.
-		text, mark := buffer[:random.IntN(8)], ".,"[random.IntN(2)]
-		got, ok := parsePlain(text, mark)
-		if want, wantOK := parsePlain(slices.Clip(text), mark); got != want || ok != wantOK {
-			t.Fatalf("%q gave %v, want %v", text, got, want)
-		}
-		if ok {
-			plain++
-		}
+		column.Spans = append(column.Spans, record.NewSpan(start, len(column.Text), record.Plain))
 	}
-	if n, _ := parsePlain([]byte("98765432 "[:8]), '.'); n.Unscaled != 98765432 || plain < 5000 {
-		t.Errorf("eight digits gave %d, and %d texts were numbers", n.Unscaled, plain)
+	for _, format := range []Format{{}, {Mark: '.'}, {Scale: 2}, {Mark: '.', Scale: 2}, {Mark: ',', Scale: 7}, {Mark: '.', Scale: 13}} {
+		values := make([]int64, len(column.Spans))
+		others := format.CommonNumbers(&column, values, nil)
+		for row, got := range values {
+			_, isOther := slices.BinarySearch(others, row)
+			if want, ok := format.CommonNumber(column.Bytes(row)); ok == isOther || got != want {
+				t.Fatalf("%q gave %d under %+v, want %d, %v", column.Bytes(row), got, format, want, ok)
+			}
+		}
+		if len(values)-len(others) < 1000 {
+			t.Errorf("only %d texts were numbers", len(values)-len(others))
+		}
 	}
 }
 

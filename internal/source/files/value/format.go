@@ -50,18 +50,6 @@ func (f *Format) Number(cell record.Cell) (Number, bool) {
 	return n, ok && (f.Fixed || !n.Coded)
 }
 
-// CommonNumber is the short way for a plain number that has room in 18 digits at the field's scale. It gives its
-// digits at that scale.
-func (f *Format) CommonNumber(text []byte) (int64, bool) {
-	unscaled, whole, scale := scanPlain(text, f.Mark)
-	if whole < 0 || scale > f.Scale || whole+f.Scale > narrowDigits || scale > 0 && f.Mark == 0 {
-		return 0, false
-	}
-	return unscaled * powersOfTen[f.Scale-scale], true
-}
-
-var powersOfTen = [narrowDigits + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
-
 // Float reads a float. An exact number that is too long for a decimal is rounded only if a person chose the type.
 func (f *Format) Float(cell record.Cell) (float64, bool) {
 	if n, ok := f.Number(cell); ok {

@@ -4,10 +4,8 @@ package value
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"math/big"
-	"math/bits"
 	"strconv"
 	"strings"
 )
@@ -57,28 +55,14 @@ func scanPlain(text []byte, mark byte) (unscaled int64, whole, scale int) {
 	if whole = len(digits); whole == 0 || whole > narrowDigits {
 		return 0, -1, 0
 	}
-	if whole <= 8 && cap(digits) >= 8 {
-		// The digits go to the top of one word, where they are checked and added up without a loop.
-		word := (binary.LittleEndian.Uint64(digits[:8]) ^ everyByte*'0') << (uint(64-8*whole) & 63)
-		if others := (word + everyByte*(0x80-10) | word) & (everyByte * 0x80); others != 0 {
-			point := uint(bits.TrailingZeros64(others)) & 56
-			scale = 7 - int(point/8)
-			if whole -= scale + 1; others&(others-1) != 0 || scale == 0 || whole == 0 || byte(word>>point) != mark^'0' {
-				return 0, -1, 0
-			}
-			word = word&^(0x100<<point-1) | word&(1<<point-1)<<8
-		}
-		unscaled = eightDigits(word)
-	} else {
-		for i, c := range digits {
-			switch {
-			case c-'0' <= 9:
-				unscaled = unscaled*10 + int64(c-'0')
-			case c == mark && scale == 0 && i > 0 && i < len(digits)-1:
-				whole, scale = i, len(digits)-1-i
-			default:
-				return 0, -1, 0
-			}
+	for i, c := range digits {
+		switch {
+		case c-'0' <= 9:
+			unscaled = unscaled*10 + int64(c-'0')
+		case c == mark && scale == 0 && i > 0 && i < len(digits)-1:
+			whole, scale = i, len(digits)-1-i
+		default:
+			return 0, -1, 0
 		}
 	}
 	if digits[0] == '0' {
@@ -91,16 +75,6 @@ func scanPlain(text []byte, mark byte) (unscaled int64, whole, scale int) {
 		unscaled = -unscaled
 	}
 	return unscaled, whole, scale
-}
-
-// everyByte times a byte is a word that holds it eight times.
-const everyByte = 0x0101010101010101
-
-// eightDigits adds up a digit in each byte, the first in the lowest: by pairs, then fours, then all eight.
-func eightDigits(word uint64) int64 {
-	word = word * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
-	word = word * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
-	return int64(word * (10000<<32 + 1) >> 32)
 }
 
 func parseDecorated(text string, mark byte, currency string) (Number, bool) {
