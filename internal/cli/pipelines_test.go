@@ -14,7 +14,7 @@ func TestPipelines(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, heading := range []string{"A loader with a quarantine"} {
+	for _, heading := range []string{"A loader with a quarantine", "A diff on a pull request"} {
 		t.Run(heading, func(t *testing.T) {
 			t.Parallel()
 			_, section, _ := strings.Cut(string(page), "\n## "+heading+"\n")

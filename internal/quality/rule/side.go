@@ -208,7 +208,7 @@ func joinNames(names []string) string { return strings.Join(names, ", ") }
 // AsWritten gives a value that was read as text its field's type, where the text is that type's own spelling.
 func AsWritten(field schema.Field, written schema.Value) schema.Value {
 	typed := schema.Value{Type: field.Type, Text: written.Text}
-	_, isNumber := typed.Rat()
+	_, isNumber := typed.Float()
 	_, isTime := typed.Time(time.UTC)
 	isBoolean := field.Type == schema.Boolean && (written.Text == "true" || written.Text == "false")
 	isWhole := field.Type != schema.Integer || !strings.ContainsAny(written.Text, ".eE")
