@@ -29,12 +29,8 @@ func (r *run) fetchExamples() error {
 			continue
 		}
 		r.progress("fetching examples")
-		gather := r.newFetch(read.opened).bisect
-		if r.keeper.covers(failed) {
-			gather = r.keeper.gatherExamples
-		}
 		for _, part := range plan.ByPatterns(read.opened.Dialect, failed, func(t *trial) sqlexpr.Expr { return t.verdict.Failures.Examples.Where }) {
-			if err := gather(part); err != nil {
+			if err := r.gatherExamples(read.opened, part); err != nil {
 				return err
 			}
 		}

@@ -91,11 +91,7 @@ func (d *reading) damage() (source.Damage, error) {
 		return source.Damage{}, nil
 	}
 	if d.harm == nil {
-		gather := d.opened.Relation.Damage
-		if k := d.run.keeper; k != nil && k.counted != nil && d == d.run.whole {
-			gather = k.damage
-		}
-		damage, err := gather(d.run.ctx)
+		damage, err := d.opened.Relation.Damage(d.run.ctx)
 		if err != nil {
 			return damage, err
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/quality/plan"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
@@ -144,6 +145,25 @@ func (r *run) lookUpOpenRecords() error {
 	return r.fatal()
 }
 
+func matchingAny(records []openRecord) sqlexpr.Expr {
+	return sqlexpr.Or(lists.Map(records, func(record openRecord) sqlexpr.Expr { return record.match })...)
+}
+
+// watchedFailures picks every failing row among some open records. Watching them changes a rule's queries, whose
+// kept answers would then be of no use. So with a query cache, a rule watches them only now that they are missed.
+func (r *run) watchedFailures(t *trial, records []openRecord, measure measurer) (failing rule.Selector, ok bool) {
+	if r.cache() == nil {
+		return t.verdict.Failures.Watched, true
+	}
+	env, err := r.envOf(t, measure)
+	if err != nil {
+		return failing, false
+	}
+	env.Watch = matchingAny(records)
+	verdict, err := rule.Judge(env)
+	return verdict.Failures.Watched, err == nil
+}
+
 func (r *run) lookUp(t *trial, measure measurer) (mended, remaining []string) {
 	seen := slices.Concat(t.examples, t.alsoFailing)
 	unseen := slices.DeleteFunc(slices.Clone(t.open), func(record openRecord) bool {
@@ -152,7 +172,10 @@ func (r *run) lookUp(t *trial, measure measurer) (mended, remaining []string) {
 	if len(unseen) == 0 {
 		return nil, nil
 	}
-	failing := t.verdict.Failures.Watched
+	failing, ok := r.watchedFailures(t, unseen, measure)
+	if !ok {
+		return nil, nil
+	}
 	metrics := make([]metric.Metric, len(unseen))
 	for i, record := range unseen {
 		metrics[i] = metric.Aggregate{Expr: sqlexpr.CountWhere(failing.Where), Window: record.match, Lookups: failing.Lookups}

@@ -65,8 +65,6 @@ type Request struct {
 	Resolve func(ctx context.Context, datastore, container string) (Target, error)
 	Local   *local.Engine
 	Box     *secret.Box
-	// Partials, if set, gives an earlier Result.Partials of this container, or nothing. It needs Box.
-	Partials func() ([]byte, error)
 	// FailedRows, if set, is given every row that fails a row check, tolerated ones included.
 	FailedRows func(FailedRow) error
 	// Unmasked gives FailedRows the values in the clear.

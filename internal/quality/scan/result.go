@@ -11,11 +11,8 @@ import (
 
 // Result is what a container's scan found.
 type Result struct {
-	// Records counts the rows that were judged, those of Reused included.
+	// Records counts the rows that were judged.
 	Records int64
-	Reused  Reused
-	// Partials, which are sealed, spare a later scan the files that have not changed. Nil leaves the earlier ones.
-	Partials []byte
 	// Checks has one entry for each requested check, in order.
 	Checks []CheckResult
 	// Also holds the values of Request.Also, not masked. It is nil when no records were read.
@@ -26,7 +23,7 @@ type Result struct {
 	Consistent bool
 }
 
-// Reused counts what a scan judged by earlier partial results, and did not read.
+// Reused counts what a scan judged by the answers that earlier ones kept, and did not read.
 type Reused struct {
 	Files   int   `json:"files"`
 	Records int64 `json:"records"`

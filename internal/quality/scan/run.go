@@ -8,7 +8,6 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
-	"github.com/assay-dq/assay/internal/quality/plan"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
@@ -27,8 +26,6 @@ type run struct {
 	records int64
 	// keys is the span of a table's integer key, where it was measured.
 	keys *keySpan
-	// keeper is nil unless the scan keeps partial results.
-	keeper *keeper
 }
 
 // trial is one check on its way to a result.
@@ -78,7 +75,6 @@ func newRun(ctx context.Context, request Request) *run {
 
 func (r *run) run() (Result, error) {
 	var result Result
-	r.keeper = r.newKeeper()
 	r.progress("checking")
 	r.judgeAll(&result)
 	if err := r.fatal(); err != nil {
@@ -121,19 +117,7 @@ func (r *run) run() (Result, error) {
 		}
 	}
 	result.Consistent = r.consistent && r.Target.Session.Consistent(r.ctx)
-	err := r.keeper.finish(&result)
-	return result, err
-}
-
-// measure goes through the keeper for the table whose partial results are kept.
-func (r *run) measure(table *plan.Table, metrics []metric.Metric) ([]metric.Result, error) {
-	if r.keeper != nil && table == r.whole.opened {
-		return r.keeper.measureByFile(metrics)
-	}
-	if table == r.whole.opened {
-		return r.Target.Memo.Measure(r.ctx, table, metrics...)
-	}
-	return table.Measure(r.ctx, metrics...)
+	return result, nil
 }
 
 func (r *run) progress(step string) {
@@ -207,8 +191,8 @@ func (r *run) envOf(t *trial, measure measurer) (rule.Env, error) {
 	t.window = r.windowOf(t.Check, table.Relation)
 	t.open = r.openRecords(t, table)
 	env.Window = t.window
-	for _, record := range t.open {
-		env.Watch = sqlexpr.Or(env.Watch, record.match)
+	if r.cache() == nil { // else see watchedFailures
+		env.Watch = matchingAny(t.open)
 	}
 	return env, nil
 }

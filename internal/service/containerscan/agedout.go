@@ -31,7 +31,7 @@ func (s *scanner) keepAgedOutRecords(ctx context.Context, request scan.Request, 
 			again.Open = append(again.Open, recordOf(finding))
 		}
 		then := countOnly(request, again)
-		then.Now, then.Partials = seenAt, nil
+		then.Now = seenAt
 		scanned, err := scan.Run(ctx, then)
 		if err != nil {
 			return err

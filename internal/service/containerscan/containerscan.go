@@ -66,7 +66,7 @@ type Past struct {
 	Identities [][]string
 	// StartingPoints say where incremental reads go on. They are needed only if UsesStartingPoints says so.
 	StartingPoints []store.StartingPoint
-	// Partials gives the results that were kept for each file. They can be large, so they are read on demand.
+	// Partials gives the answers that the query cache kept. They can be large, so they are read on demand.
 	Partials func() ([]byte, error)
 	// Damage is what a profile could not read earlier in the same operation.
 	Damage source.Damage
@@ -90,6 +90,7 @@ type CheckPast struct {
 // Run scans the container. A check that cannot be evaluated has the outcome error; a returned error means that
 // the container as a whole could not be scanned.
 func Run(ctx context.Context, request Request) (*Result, error) {
+	request, cache := withCache(request)
 	s := newScanner(request)
 	passes := passesOf(request.Target.Container, request.Settings.File)
 	if request.DryRun {
@@ -111,6 +112,9 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	if err := s.finishSplit(ctx); err != nil {
+		return nil, err
+	}
+	if err := s.saveCache(cache); err != nil {
 		return nil, err
 	}
 	s.finish()
@@ -219,7 +223,7 @@ func (s *scanner) notes() (notes []string) {
 	case s.result.Limited:
 		notes = append(notes, "the record limit was reached, so rows may be left unread")
 	}
-	if reused := s.result.Reused; reused.Files > 0 {
+	if reused := s.result.Reused; reused.Files > 0 && len(s.result.allFiles) > 1 {
 		files, records := console.Count(reused.Files, "unchanged file"), console.Count(reused.Records, "record")
 		notes = append(notes, fmt.Sprintf("reused earlier results for %s with %s", files, records))
 	}

@@ -65,7 +65,6 @@ func (s *scanner) runPass(ctx context.Context, p pass) error {
 	}
 	r := s.result
 	r.Records += scanned.Records
-	r.Reused, r.Partials = scanned.Reused, scanned.Partials // only a container with a single pass has any
 	r.Limited = r.Limited || request.Limit > 0 && scanned.Records == int64(request.Limit)
 	s.consistent = s.consistent && scanned.Consistent
 	s.addDamage(scanned, reads)
@@ -100,7 +99,7 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 	request.Locator = s.locator(p)
 	request.Examples = settings.FetchedRows()
 	if !settings.Incremental {
-		request.Limit, request.Partials = int(max(reader.Limit, 0)), s.Past.Partials
+		request.Limit = int(max(reader.Limit, 0))
 	}
 	for _, read := range reads {
 		if read.tracked && read.next == nil { // a Full read also finds out where the next incremental one begins

@@ -28,7 +28,7 @@ type Result struct {
 	// Size is the container's number of rows. It is nil unless all were read.
 	Size   *int64
 	Reused scan.Reused
-	// Partials are the results to keep for each file. Nil leaves the stored ones.
+	// Partials are the answers for the query cache to keep. Nil leaves the stored ones.
 	Partials []byte
 	// Limited means that the record limit left rows unread.
 	Limited bool

@@ -2,29 +2,18 @@ package operationtest
 
 import (
 	"encoding/json"
-	"flag"
-	"fmt"
-	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-dq/assay/internal/output/report"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/containers"
 	"github.com/assay-dq/assay/internal/service/labels"
-	"github.com/assay-dq/assay/internal/sql/local"
 	"github.com/assay-dq/assay/internal/store"
-	"github.com/assay-dq/assay/internal/testengine"
 )
-
-var driftSeed = flag.Uint64("drift", 0, "another seed for the random changes to a folder")
 
 // settle waits until the files are old enough for their partial results to be kept.
 func settle() { time.Sleep(60 * time.Millisecond) }
@@ -32,10 +21,12 @@ func settle() { time.Sleep(60 * time.Millisecond) }
 func (w *workspace) expectReuse(files int, records int64, exit int, want ...string) report.Container {
 	w.t.Helper()
 	settle()
-	container := w.expect(settings{}, exit, want...).Containers[0]
+	container := salesIn(w.expect(settings{}, exit, want...).Containers)
 	equal(w.t, container.Reused, scan.Reused{Files: files, Records: records})
 	return container
 }
+
+func salesIn(all []report.Container) report.Container { return all[len(all)-1] }
 
 // overwrite writes into a file, and gives it back its time.
 func (w *workspace) overwrite(name string, content []byte) {
@@ -116,15 +107,62 @@ func TestChecksOfSizeAgeAndSchemaLeaveFilesUnread(t *testing.T) {
 	w.expectReuse(3, 1, 1, "a pass 1/0", "b fail", "c pass", "d pass")
 }
 
-func TestACheckThatLooksBeyondARowReusesNothing(t *testing.T) {
-	for _, check := range []string{"rule: unique, field: id", "rule: not_future, field: at", "rule: positive, field: id, filter: at < current_date", "rule: satisfies_expression, expression: id > 0, native: true"} {
-		t.Run(check, func(t *testing.T) {
-			w := onFiles(t, day1, "id,at\n1,2020-01-01\n").apply("sales: {checks: [{name: c, " + check + "}]}")
-			w.expectReuse(0, 0, 0, "c pass 1/0")
-			w.expectReuse(0, 0, 0, "c pass 1/0")
-			equal(t, len(w.partials()), 0)
-		})
-	}
+func TestEveryKindOfCheckLeavesUnchangedFilesUnread(t *testing.T) {
+	w := onFiles(t, day1, "id,v,at\n1,1,2020-01-01\n1,2,2020-01-03\n", day2, "id,v,at\n3,9,2999-01-01\n", "known.csv", "v\n1\n2\n").
+		apply(`sales: {checks: [{name: a, rule: unique, field: id}, {name: b, rule: exists_in, field: v, ref: {container: known}},
+		{name: c, rule: not_future, field: at}, {name: d, rule: metric, aggregate: median, field: v, max: 2},
+		{name: e, rule: sum, field: v, group_by: [id], max: 5}, {name: f, rule: determined_by, field: v, by: [id]},
+		{name: g, rule: freshness, field: at, max_age: 1d}, {name: h, rule: time_distribution_size, field: at, interval: 1d, max: 5}]}`)
+	want := []string{"a fail 3/2", "b fail 3/1", "c fail 3/1", "d pass", "e fail", "f pass 3/0", "g fail", "h pass"}
+	w.expectReuse(0, 0, 1, want...)
+	w.pass(48 * time.Hour)
+	w.expectReuse(2, 3, 1, want...)
+}
+
+func TestANewFileIsHeldOnlyAgainstThoseThatMayShareItsKeys(t *testing.T) {
+	w := onFiles(t, day1, "id,v\nb,1\nb,2\nd,1\n", day2, "id,v\nk,1\nm,2\n", "sales_2026-03-09.csv", "id,v\nx,1\n", "known.csv", "v\n1\n2\n").
+		apply(`sales: {checks: [{name: a, rule: unique, field: id}, {name: b, rule: exists_in, field: v, ref: {container: known}},
+		{name: c, rule: sum, field: v, value: 8}]}`)
+	w.expectReuse(0, 0, 1, "a fail 6/2", "b pass 6/0", "c pass")
+	w.write(day3, "id,v\nn,1\n")
+	w.expectReuse(3, 6, 1, "a fail 7/2", "b pass 7/0", "c fail")
+	w.overwrite(day3, []byte("id,v\nm,3\n"))
+	w.expectReuse(2, 4, 1, "a fail 7/4", "b fail 7/1", "c fail")
+	w.overwrite("known.csv", []byte("v\n1\n3\n"))
+	w.expectReuse(0, 0, 1, "a fail 7/4", "b fail 7/2", "c fail")
+	ok(t, os.Remove(filepath.Join(w.folder, day3)))
+	settle()
+	w.expect(settings{}, 1, "a fail 6/2", "b fail 6/2", "c pass")
+}
+
+func TestAFileIsReadAgainWhenTheClockPassesOneOfItsTimes(t *testing.T) {
+	w := onFiles(t, day1, "id,at\n1,2020-01-01 00:00:00\n")
+	in := func(hours time.Duration) string { return w.pass(0).UTC().Add(hours * time.Hour).Format(time.DateTime) }
+	w.write(day2, "id,at\n2,"+in(-1)+"\n3,"+in(5)+"\n4,"+in(50)+"\n")
+	w.apply(`sales: {checks: [{name: a, rule: not_future, field: at}, {name: b, rule: not_null, field: id, filter: "at > now() - interval '3 hours'"}]}`)
+	w.expectReuse(0, 0, 1, "a fail 4/2", "b pass 3/0")
+	w.pass(time.Hour)
+	w.expectReuse(2, 4, 1, "a fail 4/2", "b pass 3/0")
+	w.pass(2 * time.Hour)
+	w.expectReuse(1, 1, 1, "a fail 4/2", "b pass 2/0")
+	w.pass(3 * time.Hour)
+	settle()
+	w.expect(settings{}, 1, "a fail 4/1", "b pass 2/0")
+}
+
+func TestNativeSQLIsAskedInEveryScan(t *testing.T) {
+	w := onFiles(t, day1, "id\n1\n", day2, "id\n2\n").
+		apply("sales: {checks: [{name: c, rule: satisfies_expression, expression: id > 0, native: true}, {name: d, rule: positive, field: id}]}")
+	w.expectReuse(0, 0, 0, "c pass 2/0", "d pass 2/0")
+	w.expectReuse(0, 0, 0, "c pass 2/0", "d pass 2/0")
+}
+
+func TestMaskingAFieldDropsTheAnswersOfContainersThatReadIt(t *testing.T) {
+	w := onFiles(t, day1, "id,v\n1,1\n", "known.csv", "v\n1\n").apply("sales: {checks: [{name: c, rule: exists_in, field: v, ref: {container: known}}]}")
+	w.expectReuse(0, 0, 0, "c pass 1/0")
+	equal(t, len(w.partials()) > 0, true)
+	must(w.Containers.UpdateField(w.ctx, labels.FieldRef{ContainerID: w.container("known").ID, Field: "v"}, containers.FieldChange{Masked: new(true)}))(t)
+	equal(t, len(w.partials()), 0)
 }
 
 func TestKeptExamplesAreMaskedAsTheFieldIsNow(t *testing.T) {
@@ -148,155 +186,4 @@ func TestKeptExamplesAreMaskedAsTheFieldIsNow(t *testing.T) {
 func (w *workspace) mask(field string, masked bool) {
 	w.t.Helper()
 	must(w.Containers.UpdateField(w.ctx, labels.FieldRef{ContainerID: w.container("sales").ID, Field: field}, containers.FieldChange{Masked: &masked}))(w.t)
-}
-
-// drift changes a folder and its checks at random.
-type drift struct {
-	*rand.Rand
-	*workspace
-	format string
-	engine *local.Engine
-	// rows has the cells of each file's rows: id, v and tag, and at times one more.
-	rows   map[string][][]string
-	checks []string
-	key    string
-}
-
-func (d *drift) pick(choices ...string) string { return choices[d.IntN(len(choices))] }
-
-func (d *drift) row() []string {
-	return []string{d.pick(fmt.Sprint(10+d.IntN(90)), fmt.Sprint(100+d.IntN(900)), fmt.Sprint(1000+d.IntN(900)), ""), d.pick("11", "22", "33", "-1", ""), d.pick("aa", "aa", "bb", "c1", "")}
-}
-
-func (d *drift) check(i int) string {
-	rule := d.pick("rule: positive, field: v", "rule: not_null, field: tag", "rule: matches_pattern, field: tag, pattern: '^[a-b]+$'",
-		"rule: max_value, field: v, value: "+d.pick("15", "25", "99"), "rule: max_value, field: v, value: '${most}'", "rule: positive, field: v, coverage: 0.7",
-		"rule: expected_values, field: tag, values: [aa, "+d.pick("bb", "c1")+"]")
-	return fmt.Sprintf("{name: c%d, %s%s}", i, rule, d.pick("", "", ", filter: id > 99", ", filter: tag = 'aa'"))
-}
-
-func (d *drift) save(name string) {
-	header := []string{"id", "v", "tag", "extra"}[:len(d.rows[name][0])]
-	lines := []string{strings.Join(header, ",")}
-	for _, row := range d.rows[name] {
-		lines = append(lines, strings.Join(row, ","))
-	}
-	if d.format == "csv" && d.IntN(4) == 0 {
-		lines = slices.Insert(append(lines, lines[1], lines[1], lines[1]), 2, "1,2,3,4,5,surplus")
-	}
-	content := []byte(strings.Join(lines, "\n") + "\n")
-	if d.format != "csv" {
-		dir := must(d.engine.TempDir())(d.t)
-		conn := must(d.engine.Conn(d.ctx))(d.t)
-		defer conn.Close()
-		ok(d.t, os.WriteFile(filepath.Join(dir, "from.csv"), content, 0o600))
-		to := filepath.Join(dir, "to."+d.format)
-		ok(d.t, conn.Exec(d.ctx, fmt.Sprintf("COPY (FROM read_csv(%s, header = true, delim = ',', types = {id: 'INT', v: '%s', tag: 'TEXT'})) TO %s",
-			local.Literal(filepath.Join(dir, "from.csv")), d.pick("INT", "INT", "INT", "INT", "DECIMAL(6, 1)"), local.Literal(to))))
-		content = must(os.ReadFile(to))(d.t)
-	}
-	d.overwrite(name, content)
-}
-
-func (d *drift) addFile() {
-	name, wider := fmt.Sprintf("sales_%d.%s", 10+d.IntN(90), d.format), d.IntN(12) == 0
-	d.rows[name] = nil
-	for range 1 + d.IntN(6) {
-		row := d.row()
-		if wider {
-			row = append(row, "x")
-		}
-		d.rows[name] = append(d.rows[name], row)
-	}
-	d.save(name)
-}
-
-// step makes one change, and gives what undoes it after the next scan, if it must be.
-func (d *drift) step(both []*workspace) (undo func()) {
-	name := d.pick(slices.Sorted(maps.Keys(d.rows))...)
-	switch n := d.IntN(12); {
-	case n < 3:
-		d.addFile()
-	case n < 6: // mostly to the same size
-		d.rows[name][d.IntN(len(d.rows[name]))][1] = d.pick("11", "-1", "33")
-		d.save(name)
-	case n < 7 && len(d.rows) > 2:
-		delete(d.rows, name)
-		ok(d.t, os.Remove(filepath.Join(d.folder, name)))
-	case n < 8:
-		i := d.IntN(len(d.checks))
-		d.checks[i], d.key = d.check(i), d.pick(d.key, d.key, "[id]", "[id, tag]")
-	case n < 9:
-		masked := d.IntN(2) == 0
-		for _, w := range both {
-			w.mask("tag", masked)
-		}
-	case n < 10:
-		d.overwrite(name, []byte("id,v,tag\n1,1,\xff\xfe\n"))
-		return func() { d.save(name) }
-	}
-	return func() {}
-}
-
-// story is all that a scan tells and leaves, but for what it says of reuse.
-func (w *workspace) story(s settings) (told string, reused int) {
-	w.t.Helper()
-	result := w.run(s)
-	sales := result.Containers[0]
-	reused, sales.Reused = sales.Reused.Files, scan.Reused{}
-	sales.Notes = slices.DeleteFunc(sales.Notes, func(note string) bool { return strings.HasPrefix(note, "reused ") })
-	anomalies := w.anomalies(store.AnomalyStatuses()...)
-	for i := range anomalies {
-		anomalies[i].FirstSeen, anomalies[i].LastSeen = time.Time{}, time.Time{}
-	}
-	return string(must(json.MarshalIndent([]any{result.ExitCode(false), sales, anomalies}, "", " "))(w.t)), reused
-}
-
-// Two states follow one folder. One forgets its partial results before each scan, and both must tell the same.
-func TestKeptPartialResultsChangeNothingThatAScanFinds(t *testing.T) {
-	t.Parallel()
-	for seed, format := range []string{"csv", "parquet", "jsonl", "csv"} {
-		t.Run(fmt.Sprint(format, " ", seed), func(t *testing.T) {
-			t.Parallel()
-			const steps = 14
-			stateURL := ""
-			if seed == 0 {
-				stateURL = testengine.Postgres(t).URL
-			}
-			keeping, forgetting := newWorkspace(t, stateURL), newWorkspace(t, "")
-			both := []*workspace{keeping, forgetting}
-			keeping.folder = t.TempDir()
-			d := &drift{Rand: rand.New(rand.NewPCG(uint64(seed), *driftSeed)), workspace: keeping, format: format, rows: map[string][][]string{}}
-			d.engine, d.key = local.New(local.Options{TempDir: t.TempDir()}), d.pick("[id]", "[]")
-			defer d.engine.Close()
-			for i := range 4 {
-				d.addFile()
-				d.checks = append(d.checks, d.check(i))
-			}
-			keeping.register(d.folder)
-			forgetting.register(d.folder)
-
-			reusing, undo := 0, func() {}
-			for step := range steps {
-				for _, w := range both {
-					w.apply(fmt.Sprintf("sales: {key: %s, checks: [%s, {rule: volumetric, min: 9}]}", d.key, strings.Join(d.checks, ", ")))
-				}
-				s := settings{Vars: map[string]string{"most": d.pick("25", "25", "25", "15")}, Examples: new(2 + d.IntN(8)/7), MaxAnomalies: new(2)}
-				settle()
-				got, reused := keeping.story(s)
-				want, _ := forgetting.story(s)
-				if diff := cmp.Diff(want, got); diff != "" {
-					t.Fatalf("scan %d reused %d files (-fresh +kept):\n%s", step, reused, diff)
-				}
-				id := forgetting.container("sales").ID
-				ok(t, forgetting.Store().Write(d.ctx, func(q *store.Queries) error { return q.ForgetPartials(d.ctx, id) }))
-				reusing += min(reused, 1)
-				undo()
-				undo = d.step(both)
-			}
-			if reusing == 0 {
-				t.Errorf("none of %d scans reused a file", steps)
-			}
-		})
-	}
 }

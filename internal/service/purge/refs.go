@@ -65,6 +65,9 @@ func (s *Purger) purgeReaders(ctx context.Context, q *store.Queries, c store.Con
 		if err != nil {
 			return err
 		}
+		if err := q.ForgetPartials(ctx, id); err != nil { // they may hold figures of c
+			return err
+		}
 		book, err := checkbook.Open(ctx, q, reader, s.Now())
 		if err != nil {
 			return err

@@ -64,3 +64,34 @@ func mapChildren(e Expr, change func(Expr) Expr) Expr {
 	}
 	return e
 }
+
+// WalkQuery calls visitFrom for each FROM item of q, leftmost first, and visit for each node of its expressions.
+// It goes into nested queries.
+func WalkQuery(q *Select, visitFrom func(From), visit func(Expr)) {
+	walkFrom(q.From, visitFrom, visit)
+	for _, e := range append([]Expr{q.Where, q.Having}, q.GroupBy...) {
+		Walk(e, visit)
+	}
+	for _, item := range q.Items {
+		Walk(item.Expr, visit)
+	}
+	for _, order := range q.OrderBy {
+		Walk(order.Expr, visit)
+	}
+}
+
+func walkFrom(from From, visitFrom func(From), visit func(Expr)) {
+	visitFrom(from)
+	switch from := from.(type) {
+	case Derived:
+		WalkQuery(from.Query, visitFrom, visit)
+	case Join:
+		walkFrom(from.Left, visitFrom, visit)
+		walkFrom(from.Right, visitFrom, visit)
+		Walk(from.On, visit)
+	case Union:
+		for _, q := range from.Queries {
+			WalkQuery(q, visitFrom, visit)
+		}
+	}
+}
