@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// ordersInParts holds the orders cut into files of equal size, made once a run. Below it, "_later" holds one more.
+// ordersInParts holds the orders cut into files of equal size, and the customers, made once a run. Below it, "_later" holds one more.
 func ordersInParts(b *testing.B, format string, rows, files int) string {
 	b.Helper()
 	folder := filepath.Join(workDir(b), fmt.Sprintf("orders-%s-%d-in-%d", format, rows, files))
@@ -32,6 +32,7 @@ func ordersInParts(b *testing.B, format string, rows, files int) string {
 		}
 		script = append(script, fmt.Sprintf("COPY (FROM orders WHERE rowid >= %d AND rowid < %d) TO '%s/orders_%03d.%s';", i*each, (i+1)*each, into, i, format))
 	}
+	script = append(script, fmt.Sprintf("COPY customers TO '%s/customers.%s';", partial, format))
 	duck(b, strings.Join(script, "\n"))
 	if err := os.Rename(partial, folder); err != nil {
 		b.Fatal(err)
