@@ -73,7 +73,7 @@ func (s *Store) CopyTo(ctx context.Context, other *Store, without ...string) err
 // CopyCatalogTo is CopyTo without the history of operations and anomalies.
 func (s *Store) CopyCatalogTo(ctx context.Context, other *Store) error {
 	return s.CopyTo(ctx, other, "operations", "schedules", "anomalies", "incidents", "anomaly_counts", "scores", "schema_changes", "partials",
-		"load_histories", "masked_values", "leases", "users", "tokens", "audit_log", "alerts")
+		"result_sets", "load_histories", "masked_values", "leases", "users", "tokens", "audit_log", "alerts")
 }
 
 func (t table) copy(ctx context.Context, from, to *Queries) error {

@@ -30,8 +30,7 @@ type Onset struct {
 
 // OnsetOf finds the scans round the time at which a check's fault was first seen.
 func (q *Queries) OnsetOf(ctx context.Context, checkID int64, since time.Time) (Onset, error) {
-	results, err := all[CheckResult](ctx, q, `SELECT operation_id, outcome FROM check_results WHERE check_id = ? AND at <= ?
-		AND outcome IN (?) ORDER BY id DESC LIMIT 2`, checkID, since, []scan.Outcome{scan.Pass, scan.Fail})
+	results, err := q.lastJudged(ctx, checkID, since, 2)
 	results = append(results, CheckResult{}, CheckResult{})
 	first, prior := results[0], results[1]
 	return Onset{Since: since, FirstScan: first.OperationID, PriorScan: prior.OperationID, FailedBefore: prior.Outcome == scan.Fail}, err

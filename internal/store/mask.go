@@ -168,7 +168,8 @@ func (q *Queries) MaskStoredPaths(ctx context.Context, containerID int64, paths 
 			}
 		}
 	}
-	return nil
+	maskLine := func(_ Unit, line string) (string, error) { return paths.Mask(line), nil }
+	return q.rewritePacked(ctx, maskLine, `SELECT * FROM result_sets WHERE container_id = ?`, containerID)
 }
 
 func (q *Queries) maskColumn(ctx context.Context, table, column, scope string, containerID int64, paths PathMask) error {

@@ -188,7 +188,11 @@ func (q *Queries) AddTallies(ctx context.Context, operationID int64, t Tallies) 
 
 // PruneOperations deletes the operations that ended before a time, with their results and logs, and counts them.
 func (q *Queries) PruneOperations(ctx context.Context, before time.Time) (int64, error) {
-	return q.affect(ctx, `DELETE FROM operations WHERE ended_at < ?`, before)
+	deleted, err := q.affect(ctx, `DELETE FROM operations WHERE ended_at < ?`, before)
+	if err != nil || deleted == 0 {
+		return deleted, err
+	}
+	return deleted, q.pruneResultSets(ctx)
 }
 
 // LogEntry is one line of an operation's log. It holds no secret and no masked value.

@@ -11,7 +11,7 @@ type partials struct {
 	Sealed      []byte    `db:"sealed"`
 }
 
-// Partials reads what a scan kept of a container's files. It is empty where none did.
+// Partials reads the answers that scans kept of a container's files. It is empty where none did.
 func (q *Queries) Partials(ctx context.Context, containerID int64) ([]byte, error) {
 	row, err := value[partials](ctx, q, `SELECT * FROM partials WHERE container_id = ?`, containerID)
 	return row.Sealed, err

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/operation"
@@ -33,6 +36,24 @@ type CheckTally struct {
 
 // CheckTallies counts the verdicts of each check that a period's scans asserted.
 func (q *Queries) CheckTallies(ctx context.Context, p Period) ([]CheckTally, error) {
+	packed, err := all[CheckTally](ctx, q, `SELECT m.check_id, CAST(sum(CASE WHEN m.outcome = ? THEN s.scans ELSE 0 END) AS BIGINT) AS passed
+		FROM (SELECT u.result_set_id, count(*) AS scans FROM operations o JOIN units u ON u.operation_id = o.id
+			WHERE `+operationsIn+` GROUP BY u.result_set_id) s
+		JOIN result_set_checks m ON m.result_set_id = s.result_set_id GROUP BY m.check_id`, p.args(scan.Pass)...)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := q.rowTallies(ctx, p)
+	byCheck := map[int64]CheckTally{}
+	for _, tally := range slices.Concat(packed, rows) {
+		tally.Passed += byCheck[tally.CheckID].Passed
+		byCheck[tally.CheckID] = tally
+	}
+	return slices.SortedFunc(maps.Values(byCheck), func(a, b CheckTally) int { return cmp.Compare(a.CheckID, b.CheckID) }), err
+}
+
+// rowTallies is CheckTallies without the packed results.
+func (q *Queries) rowTallies(ctx context.Context, p Period) ([]CheckTally, error) {
 	return all[CheckTally](ctx, q, `SELECT r.check_id,
 			count(CASE WHEN r.outcome = ? AND r.unresolved = 0 THEN 1 END) AS passed,
 			count(CASE WHEN r.outcome = ? OR r.outcome <> ? AND r.unresolved > 0 THEN 1 END) AS failed,

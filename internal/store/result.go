@@ -30,40 +30,80 @@ type CheckResult struct {
 	Severity rule.Severity `db:"severity" json:"-"`
 }
 
-// AddCheckResults stores verdicts.
-func (q *Queries) AddCheckResults(ctx context.Context, results []CheckResult) error {
-	for i := range results {
-		results[i].Severity = results[i].Verdict.Severity
-	}
-	return insertAll(ctx, q, "check_results", results)
-}
-
-// OperationResults reads an operation's verdicts in the order in which they were stored.
+// OperationResults reads an operation's verdicts, by container and then by check.
 func (q *Queries) OperationResults(ctx context.Context, operationID int64) ([]CheckResult, error) {
-	return all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE operation_id = ? ORDER BY id`, operationID)
+	return q.resultsWhere(ctx, `operation_id = ?`, operationID)
 }
 
 // ContainerResults reads an operation's verdicts on one container.
 func (q *Queries) ContainerResults(ctx context.Context, operationID, containerID int64) ([]CheckResult, error) {
-	return all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE operation_id = ? AND container_id = ? ORDER BY id`, operationID, containerID)
+	return q.resultsWhere(ctx, `operation_id = ? AND container_id = ?`, operationID, containerID)
 }
 
 // CheckHistory lists a check's verdicts, newest first.
-func (q *Queries) CheckHistory(ctx context.Context, checkID int64, page Page) (Listing[CheckResult], error) {
+func (q *Queries) CheckHistory(ctx context.Context, checkID int64, page Page) (history Listing[CheckResult], err error) {
+	offset, upToEnd := max(page.Offset, 0), Page{}
+	if page.Limit > 0 {
+		upToEnd.Limit = offset + page.Limit
+	}
 	s := selection{from: "check_results"}
 	s.where(`check_id = ?`, checkID)
-	return list[CheckResult](ctx, q, s, "id DESC", page)
+	rows, err := list[CheckResult](ctx, q, s, "id DESC", upToEnd)
+	if err != nil {
+		return history, err
+	}
+	units, err := list[Unit](ctx, q, unitsWith(checkID, scan.Pass, scan.Skipped), "id DESC", upToEnd)
+	if err != nil {
+		return history, err
+	}
+	packed, err := q.unpack(ctx, units.Items, checkID)
+	items := newestFirst(rows.Items, packed)
+	if page.Limit > 0 {
+		items = items[:min(len(items), upToEnd.Limit)]
+	}
+	return Listing[CheckResult]{Items: items[min(offset, len(items)):], Total: rows.Total + units.Total, More: rows.More || units.More}, err
 }
 
 // PassedSince reports whether a check has had a pass after a time.
 func (q *Queries) PassedSince(ctx context.Context, checkID int64, after time.Time) (bool, error) {
-	_, found, err := find[int64](ctx, q, `SELECT id FROM check_results WHERE check_id = ? AND outcome = ? AND at > ? LIMIT 1`,
-		checkID, scan.Pass, after)
-	return found, err
+	packed := unitsWith(checkID, scan.Pass)
+	packed.where(`judged_at > ?`, after)
+	return value[bool](ctx, q, `SELECT EXISTS (SELECT 1`+packed.String()+`)
+		OR EXISTS (SELECT 1 FROM check_results WHERE check_id = ? AND outcome = ? AND at > ?)`, append(packed.args, checkID, scan.Pass, after)...)
 }
 
-// RewriteVerdicts passes each stored verdict of a check through change.
+// lastJudged gives the operation, time and outcome of a check's last passes and failures up to a time, newest first.
+func (q *Queries) lastJudged(ctx context.Context, checkID int64, until time.Time, limit int) ([]CheckResult, error) {
+	rows, err := all[CheckResult](ctx, q, `SELECT operation_id, at, outcome FROM check_results WHERE check_id = ? AND at <= ?
+		AND outcome IN (?) ORDER BY id DESC LIMIT ?`, checkID, until, []scan.Outcome{scan.Pass, scan.Fail}, limit)
+	if err != nil {
+		return nil, err
+	}
+	s := unitsWith(checkID, scan.Pass)
+	s.where(`judged_at <= ?`, until)
+	packed, err := all[CheckResult](ctx, q, `SELECT operation_id, judged_at AS at, 'pass' AS outcome`+s.String()+` ORDER BY id DESC LIMIT ?`,
+		append(s.args, limit)...)
+	merged := newestFirst(rows, packed)
+	return merged[:min(len(merged), limit)], err
+}
+
+// RewriteVerdicts passes each stored verdict of a check through change, which must keep its outcome.
 func (q *Queries) RewriteVerdicts(ctx context.Context, checkID int64, change func(CheckResult) scan.CheckResult) error {
+	changeLine := func(unit Unit, line string) (string, error) {
+		if !isLineOf(line, checkID) {
+			return line, nil
+		}
+		result, err := resultOf(ctx, unit, line)
+		if err != nil {
+			return "", err
+		}
+		result.Verdict = change(result)
+		return lineOf(ctx, result)
+	}
+	const sets = `SELECT * FROM result_sets WHERE id IN (SELECT result_set_id FROM result_set_checks WHERE check_id = ?)`
+	if err := q.rewritePacked(ctx, changeLine, sets, checkID); err != nil {
+		return err
+	}
 	for after := int64(0); ; {
 		results, err := all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND id > ? ORDER BY id LIMIT 200`, checkID, after)
 		if err != nil || len(results) == 0 {

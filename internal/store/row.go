@@ -43,13 +43,33 @@ func (c column) encode(row reflect.Value) (any, error) {
 	case c.isNull && member.IsZero():
 		return nil, nil
 	case c.isJSON:
-		text, err := json.Marshal(member.Interface())
+		text, err := marshalStored(member.Interface())
 		if err != nil {
 			return nil, fmt.Errorf("encode %s: %w", c.name, err)
 		}
 		return string(text), nil
 	}
 	return member.Interface(), nil
+}
+
+// A storedMarshaler and a storedUnmarshaler have another JSON form in the state than the one that is shown.
+type (
+	storedMarshaler   interface{ marshalStored() ([]byte, error) }
+	storedUnmarshaler interface{ unmarshalStored(text []byte) error }
+)
+
+func marshalStored(member any) ([]byte, error) {
+	if own, ok := member.(storedMarshaler); ok {
+		return own.marshalStored()
+	}
+	return json.Marshal(member)
+}
+
+func unmarshalStored(text []byte, into any) error {
+	if own, ok := into.(storedUnmarshaler); ok {
+		return own.unmarshalStored(text)
+	}
+	return json.Unmarshal(text, into)
 }
 
 // argument turns a Go value into one that both engines take alike.
@@ -92,7 +112,7 @@ func (c *cell) Scan(stored any) error {
 		stored = c.paths.Unmask(text, c.isJSON)
 	}
 	if c.isJSON {
-		return scanAs(stored, func(text []byte) error { return json.Unmarshal(text, into.Addr().Interface()) })
+		return scanAs(stored, func(text []byte) error { return unmarshalStored(text, into.Addr().Interface()) })
 	}
 	if into.Kind() == reflect.Pointer {
 		into.Set(reflect.New(into.Type().Elem()))

@@ -31,6 +31,11 @@ type Unit struct {
 	Summary   UnitSummary  `db:"summary,json" json:"summary"`
 	StartedAt time.Time    `db:"started_at" json:"started_at,omitzero"`
 	EndedAt   time.Time    `db:"ended_at" json:"ended_at,omitzero"`
+
+	// These hold its packed results. See AddUnitResults.
+	ResultSetID int64     `db:"result_set_id,null" json:"-"`
+	ResultDelta []byte    `db:"result_delta,null" json:"-"`
+	JudgedAt    time.Time `db:"judged_at" json:"-"`
 }
 
 // UnitSummary is what an operation found of a container, apart from its checks' results and its profile.
@@ -115,7 +120,10 @@ func (q *Queries) ClaimUnit(ctx context.Context, op Operation, owner string, lim
 
 // SaveUnit writes a claimed unit. It reports false, and writes nothing, when the claim no longer holds.
 func (q *Queries) SaveUnit(ctx context.Context, unit Unit) (bool, error) {
-	names, values, err := encodeRow(reflect.ValueOf(unit), []string{"status", "deaths", "error", "fault", "summary", "started_at", "ended_at"})
+	if unit.Status.Ended() { // it would only take room
+		unit.Owner = ""
+	}
+	names, values, err := encodeRow(reflect.ValueOf(unit), []string{"status", "owner", "deaths", "error", "fault", "summary", "started_at", "ended_at"})
 	if err != nil {
 		return false, err
 	}

@@ -71,7 +71,7 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 	summary := &c.Unit.Summary
 	summary.Records, summary.Reused, summary.Damage = result.Records, result.Reused, result.Damage
 	summary.Key, summary.Limited, summary.Notes = c.Request.Key, result.Limited, append(summary.Notes, result.Notes...)
-	if err := saveVerdicts(ctx, q, verdicts); err != nil {
+	if err := saveVerdicts(ctx, q, c.Unit.ID, verdicts); err != nil {
 		return err
 	}
 	if err := c.saveLoads(ctx, q); err != nil {
@@ -180,7 +180,7 @@ func SaveFailure(ctx context.Context, q *store.Queries, unit store.Unit, checks 
 	verdicts := lists.Map(checks, func(check store.Check) store.CheckResult {
 		return newResult(unit, check, scan.NotEvaluated("not evaluated: "+unit.Error), now)
 	})
-	if err := saveVerdicts(ctx, q, verdicts); err != nil {
+	if err := saveVerdicts(ctx, q, unit.ID, verdicts); err != nil {
 		return err
 	}
 	return q.RollUp(ctx, unit.ContainerID, now)
@@ -208,7 +208,7 @@ func hidesEarlierFault(result store.CheckResult) bool {
 }
 
 // saveVerdicts adds verdicts to their checks' histories, and makes each its check's current outcome.
-func saveVerdicts(ctx context.Context, q *store.Queries, results []store.CheckResult) error {
+func saveVerdicts(ctx context.Context, q *store.Queries, unitID int64, results []store.CheckResult) error {
 	for _, result := range results {
 		outcome, message := result.Outcome, result.Verdict.Message
 		if hidesEarlierFault(result) {
@@ -218,5 +218,5 @@ func saveVerdicts(ctx context.Context, q *store.Queries, results []store.CheckRe
 			return err
 		}
 	}
-	return q.AddCheckResults(ctx, results)
+	return q.AddUnitResults(ctx, unitID, results)
 }
