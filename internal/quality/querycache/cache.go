@@ -45,6 +45,8 @@ type Cache struct {
 	measuring bool
 	// dependsOn lists the views on which each new entry depends. It is dropped if one of them proves unsound.
 	dependsOn map[string][]*view
+	// mayHaveReadAll is set by a query with native SQL, which can name any file.
+	mayHaveReadAll bool
 }
 
 // New wraps the session of a file pattern.
@@ -156,7 +158,8 @@ func (c *Cache) keepAnswer(key string, views []*view, rows [][]schema.Value) {
 
 // read sends a query to the source, and notes which files it reads.
 func (c *Cache) read(ctx context.Context, q *sqlexpr.Select, each func([]schema.Value) error) error {
-	views, _ := c.viewsOf(q)
+	views, repeatable := c.viewsOf(q)
+	c.mayHaveReadAll = c.mayHaveReadAll || !repeatable
 	for _, v := range views {
 		v.markRead()
 	}
@@ -176,7 +179,7 @@ func (c *Cache) collect(ctx context.Context, q *sqlexpr.Select) (rows [][]schema
 func (c *Cache) Unread() (files int, records int64) {
 	rowCount := totalKey(sqlexpr.CountWhere(nil))
 	for _, f := range c.files {
-		if len(f.readBy) > 0 {
+		if len(f.readBy) > 0 || c.mayHaveReadAll {
 			continue
 		}
 		if rows, known := decodeValue(c.kept.get(rowCount, f)).Int(); known {

@@ -172,7 +172,8 @@ func TestKeptPartialResultsChangeNothingThatAScanFinds(t *testing.T) {
 				undo()
 				undo = d.step(both)
 			}
-			if reusing == 0 && *driftSeed == 0 {
+			// A file with broken rows is read in every scan, and with it those that may share its keys.
+			if reusing == 0 && format != "csv" {
 				t.Errorf("none of %d scans reused a file", steps)
 			}
 		})
