@@ -23,6 +23,8 @@ type History struct {
 	Current []string `json:"current,omitempty"`
 	// Stamp stands for the state of the files in which a time or a batch number tells the loads apart.
 	Stamp string `json:"stamp,omitempty"`
+	// Census lets a scan of unchanged files skip counting their loads.
+	Census Census `json:"census,omitzero"`
 	// OtherRows counts a table's rows that are in none of Loads, where that is known. A change shows a backfill.
 	OtherRows *int64 `json:"other_rows,omitempty"`
 	// Loads are stored apart, oldest first.

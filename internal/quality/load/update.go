@@ -116,7 +116,7 @@ func (u *update) measureNews() error {
 	if u.Plan.Kind == ByScan {
 		return u.measureSnapshot()
 	}
-	list := u.listPeriods
+	list := u.listChangedPeriods
 	if u.Plan.Kind == ByFile || u.Plan.Kind == ByFileDate {
 		list = u.listFiles
 	}

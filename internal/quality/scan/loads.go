@@ -107,7 +107,7 @@ func (l *Loads) Failure(history *load.History, fault load.Standing) (CheckResult
 		return result, err
 	}
 	result.SQL = selectionSQL(rows.Table, rule.Selector{Where: rows.Where})
-	result.Examples, err = l.examples(rows)
+	result.Examples, err = l.keptExamples(rows)
 	if plan.IsOwnFault(err) {
 		result.Message += "; its examples could not be fetched: " + masked(err, nil, l.run.whole)
 		return result, nil
