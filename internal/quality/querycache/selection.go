@@ -1,8 +1,10 @@
 package querycache
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
@@ -20,15 +22,16 @@ type Share struct {
 
 // Shares splits the rows that meet a condition by file, in the relation's order. A note is known by those rows and
 // by the topic, which must stand for all else that it depends on. The result is nil where no note could be kept.
-func (c *Cache) Shares(relation *source.Relation, condition sqlexpr.Expr, topic string) ([]Share, error) {
+func (c *Cache) Shares(relation *source.Relation, condition sqlexpr.Expr, lookups []metric.Lookup, topic string) ([]Share, error) {
 	if err := c.load(); err != nil {
 		return nil, err
 	}
-	v := c.viewOf(relation.From)
-	if v == nil || !v.isOwn() {
+	v, joins := c.lookupsOn(metric.Joined(relation.From, lookups))
+	// The rows of a join are sorted by path, which need not be the relation's order.
+	if v == nil || !v.isOwn() || len(joins) > 0 && !slices.IsSorted(v.paths) {
 		return nil, nil
 	}
-	count := v.formulaOf(sqlexpr.CountWhere(condition), nil, nil)
+	count := v.formulaOf(sqlexpr.CountWhere(condition), nil, joins)
 	if count.key == "" || contains(condition, spellsComputedDecimal) && len(v.paths) > 1 {
 		return nil, nil
 	}
@@ -43,7 +46,7 @@ func (c *Cache) Shares(relation *source.Relation, condition sqlexpr.Expr, topic 
 			if narrowed := narrow(f); narrowed == nil {
 				share.Rows = 0
 			} else {
-				share.note = v.formulaOf(sqlexpr.CountWhere(narrowed), nil, nil)
+				share.note = v.formulaOf(sqlexpr.CountWhere(narrowed), nil, joins)
 			}
 		}
 		share.note.key += topic

@@ -98,14 +98,14 @@ func (r *run) gatherExamples(table *plan.Table, trials []*trial) error {
 	return r.newFetch(table).bisect(uncached)
 }
 
-// newGathering has no shares where the examples cannot be kept. A join gives rows in another order than the files'.
+// newGathering has no shares where the examples cannot be kept.
 func (r *run) newGathering(table *plan.Table, t *trial) (g gathering, err error) {
 	picks := t.verdict.Failures.Examples
-	if r.cache() == nil || len(picks.Lookups) > 0 {
+	if r.cache() == nil {
 		return g, nil
 	}
 	g.trial = t
-	g.shares, err = r.cache().Shares(table.Relation, picks.Where, r.exampleTopic(table, t))
+	g.shares, err = r.cache().Shares(table.Relation, picks.Where, picks.Lookups, r.exampleTopic(table, t))
 	g.first = lists.Map(g.shares, func(share querycache.Share) (first *firstRowsOfFile) {
 		if share.Rows == 0 {
 			return &firstRowsOfFile{}

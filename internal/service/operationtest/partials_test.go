@@ -150,6 +150,13 @@ func TestAFileIsReadAgainWhenTheClockPassesOneOfItsTimes(t *testing.T) {
 	w.expect(settings{}, 1, "a fail 4/1", "b pass 2/0")
 }
 
+func TestTheOrphansOfAJSONArrayAreKept(t *testing.T) {
+	w := onFiles(t, "sales.json", `[{"id": 1, "v": 1}, {"id": 2, "v": 5}]`, "known.csv", "v\n1\n").
+		apply("sales: {checks: [{name: c, rule: exists_in, field: v, ref: {container: known}}]}")
+	first := w.expectReuse(0, 0, 1, "c fail 2/1")
+	equal(t, w.expectReuse(1, 2, 1, "c fail 2/1").Checks[0].Examples, first.Checks[0].Examples)
+}
+
 func TestNativeSQLIsAskedInEveryScan(t *testing.T) {
 	w := onFiles(t, day1, "id\n1\n", day2, "id\n2\n").
 		apply("sales: {checks: [{name: c, rule: satisfies_expression, expression: id > 0, native: true}, {name: d, rule: positive, field: id}]}")
