@@ -3,6 +3,8 @@ package problem
 import (
 	"fmt"
 	"strings"
+
+	"github.com/assay-dq/assay/internal/base/editdistance"
 )
 
 // Nearest returns the valid word closest to word, or "" when none is close enough to be a slip.
@@ -10,7 +12,7 @@ func Nearest(word string, valid []string) string {
 	typed := []rune(strings.ToLower(word))
 	best, bestDistance := "", max(2, len(typed)/3)+1
 	for _, candidate := range valid {
-		if d := editDistance(typed, []rune(strings.ToLower(candidate))); d < bestDistance && d < len(typed) {
+		if d := editdistance.Bounded(typed, []rune(strings.ToLower(candidate)), bestDistance); d < bestDistance && d < len(typed) {
 			best, bestDistance = candidate, d
 		}
 	}
@@ -30,24 +32,6 @@ func Suggest(word string, valid []string) string {
 		return fmt.Sprintf("use one of %s and %d more", strings.Join(valid[:shown], ", "), len(valid)-shown)
 	}
 	return "use one of " + strings.Join(valid, ", ")
-}
-
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
 
 // Unknown says that there is no such thing as what, and suggests the valid word that is nearest to word.

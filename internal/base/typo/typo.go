@@ -4,36 +4,12 @@ package typo
 import (
 	"slices"
 	"strings"
+
+	"github.com/assay-dq/assay/internal/base/editdistance"
 )
 
 // WithinEdits reports whether at most limit insertions, deletions, changes and swaps of neighbours turn a into b.
-func WithinEdits(a, b []rune, limit int) bool {
-	if len(a)-len(b) > limit || len(b)-len(a) > limit {
-		return false
-	}
-	before, above, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range above {
-		above[j] = j
-	}
-	for i := range a {
-		row[0] = i + 1
-		for j := range b {
-			change := above[j]
-			if a[i] != b[j] {
-				change++
-			}
-			row[j+1] = min(change, above[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], before[j-1]+1)
-			}
-		}
-		if slices.Min(row) > limit {
-			return false
-		}
-		before, above, row = above, row, before
-	}
-	return above[len(b)] <= limit
-}
+func WithinEdits(a, b []rune, limit int) bool { return editdistance.Bounded(a, b, limit) <= limit }
 
 // Fold gives a text in lower case, with single spaces between its words.
 func Fold(text string) []rune {

@@ -2,9 +2,10 @@ package entity
 
 import (
 	"math"
-	"math/bits"
 	"strings"
 	"unicode"
+
+	"github.com/assay-dq/assay/internal/base/editdistance"
 )
 
 // level is how far two values agree.
@@ -122,7 +123,7 @@ func spelling(x, y string) level {
 	var bufferA, bufferB [maxRunes]rune
 	a, b := appendRunes(bufferA[:0], x), appendRunes(bufferB[:0], y)
 	limit := max(1, max(len(a), len(b))/3)
-	switch distance := editDistance(a, b, limit); {
+	switch distance := editdistance.Bounded(a, b, limit); {
 	case distance <= 1 && max(len(a), len(b)) < maxRunes:
 		return typo
 	case distance <= limit, strings.HasPrefix(x, y), strings.HasPrefix(y, x):
@@ -139,50 +140,6 @@ func appendRunes(runes []rune, text string) []rune {
 		runes = append(runes, r)
 	}
 	return runes
-}
-
-// editDistance counts insertions, deletions, substitutions and swaps of neighbours in texts of up to maxRunes.
-// It stops early, with some larger number, when the distance is above limit.
-func editDistance(a, b []rune, limit int) int {
-	if max(len(a)-len(b), len(b)-len(a)) > limit {
-		return limit + 1
-	}
-	// Each letter that the other text lacks takes an edit, which rules out most pairs cheaply.
-	if x, y := letterSet(a), letterSet(b); max(bits.OnesCount64(x&^y), bits.OnesCount64(y&^x)) > limit {
-		return limit + 1
-	}
-	var rows [3][maxRunes + 1]uint8
-	before, previous, current := &rows[0], &rows[1], &rows[2]
-	for j := range len(b) + 1 {
-		previous[j] = uint8(j)
-	}
-	for i := range a {
-		current[0] = uint8(i + 1)
-		best := current[0]
-		for j := range b {
-			cost := previous[j]
-			if a[i] != b[j] {
-				cost = min(cost, previous[j+1], current[j]) + 1
-			}
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				cost = min(cost, before[j-1]+1)
-			}
-			current[j+1], best = cost, min(best, cost)
-		}
-		if int(best) > limit {
-			return limit + 1
-		}
-		before, previous, current = previous, current, before
-	}
-	return int(previous[len(b)])
-}
-
-func letterSet(text []rune) uint64 {
-	var set uint64
-	for _, r := range text {
-		set |= 1 << (r & 63)
-	}
-	return set
 }
 
 func digits(text string) string {
