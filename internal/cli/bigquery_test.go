@@ -17,7 +17,8 @@ func TestBilling(t *testing.T) {
 	db, err := sql.Open("duckdb", "?autoinstall_known_extensions=false&threads=1")
 	if err == nil {
 		t.Cleanup(func() { db.Close() })
-		_, err = db.Exec("ATTACH ':memory:' AS acme; CREATE SCHEMA acme.shop; CREATE TABLE acme.shop.orders AS SELECT 1 AS id")
+		_, err = db.Exec("ATTACH ':memory:' AS acme; CREATE SCHEMA acme.shop; CREATE TABLE acme.shop.orders AS SELECT 1 AS id;" +
+			"CREATE TABLE acme.shop.returns AS FROM acme.shop.orders")
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -25,6 +26,7 @@ func TestBilling(t *testing.T) {
 	api := testengine.StartBigQuery(t)
 	api.Bytes = 3e9
 	api.Tables = map[string]string{"orders": `{"numRows": "1", "schema": {"fields": [{"name": "id", "type": "INTEGER"}]}}`}
+	api.Tables["returns"] = api.Tables["orders"]
 	api.Answer = func(query string) ([]string, [][]any, error) {
 		var counts []any
 		err := db.QueryRow("SELECT list_value(*COLUMNS(*))::VARCHAR[] FROM (" + strings.ReplaceAll(query, "`", `"`) + ")").Scan(&counts)

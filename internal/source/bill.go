@@ -13,6 +13,8 @@ type Metered interface {
 	Estimate(ctx context.Context, c schema.Container, query string) (bytes int64, err error)
 	// MaxBytes is the most that the open source lets all its queries be billed.
 	MaxBytes() int64
+	// CountBilled tells it what its operation has been billed in all, so that the cap also holds for others' queries.
+	CountBilled(bytes int64)
 }
 
 type billKey struct{}

@@ -163,3 +163,11 @@ func (q *Queries) HasUnits(ctx context.Context, operationID int64, statuses ...o
 	_, found, err := find[int64](ctx, q, `SELECT id FROM units WHERE operation_id = ? AND status IN (?) LIMIT 1`, operationID, statuses)
 	return found, err
 }
+
+// BytesBilled is what a source charged for all the units.
+func BytesBilled(units []Unit) (bytes int64) {
+	for _, unit := range units {
+		bytes += unit.Summary.BytesBilled
+	}
+	return bytes
+}

@@ -96,11 +96,7 @@ func (s *Stored) Report(now time.Time) (result report.Result, byID map[int64]*re
 	for i, unit := range finished {
 		byID[unit.ContainerID] = &result.Containers[len(op.Refusals)+i]
 	}
-	var billed int64
-	for _, unit := range s.Units {
-		billed += unit.Summary.BytesBilled
-	}
-	if billed > 0 {
+	if billed := store.BytesBilled(s.Units); billed > 0 {
 		result.Notes = append(result.Notes, "the source billed "+humanize.Bytes(uint64(billed)))
 	}
 	if left := len(s.Units) - len(finished); left > 0 && op.Status.Ended() {

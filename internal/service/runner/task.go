@@ -98,6 +98,9 @@ func (t *Task) perform(ctx context.Context) error {
 	if err := t.attach(); err != nil {
 		return err
 	}
+	if err := run.countBilled(ctx); err != nil {
+		return err
+	}
 	var billed atomic.Int64
 	earlier := t.Unit.Summary.BytesBilled
 	err := run.Retry(ctx, t.Unit.Container, func() error { return t.attempt(source.WithBill(ctx, &billed)) })

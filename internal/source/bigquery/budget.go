@@ -38,3 +38,9 @@ func (b *budget) settle(estimate, billed int64) {
 	defer b.mu.Unlock()
 	b.used += billed - estimate
 }
+
+func (b *budget) useAtLeast(bytes int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.used = max(b.used, bytes)
+}

@@ -72,3 +72,6 @@ func (c *client) Estimate(ctx context.Context, container schema.Container, query
 
 // MaxBytes implements source.Metered.
 func (c *client) MaxBytes() int64 { return c.budget.limit }
+
+// CountBilled implements source.Metered.
+func (c *client) CountBilled(bytes int64) { c.budget.useAtLeast(bytes) }
