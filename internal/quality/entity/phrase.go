@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/assay-dq/assay/internal/base/editdistance"
 )
 
 const (
@@ -216,7 +218,7 @@ func misspelled(a, b *word) bool {
 		limit = 2
 	}
 	var bufferA, bufferB [maxRunes]rune
-	return editDistance(appendRunes(bufferA[:0], a.text), appendRunes(bufferB[:0], b.text), limit) <= limit
+	return editdistance.Bounded(appendRunes(bufferA[:0], a.text), appendRunes(bufferB[:0], b.text), limit) <= limit
 }
 
 // abbreviates reports whether short is the start of long, as "corp" is, or a contraction of it, as "blvd" is.
