@@ -23,7 +23,6 @@
           SELECT o."id" FROM "own" o WHERE o."id" NOT IN (SELECT "order_id" FROM paid)
       want: fail
       rows: [4]
-      gaps: {sqlserver: &nested WITH cannot stand inside another query, sqlserver2025: *nested, synapse: *nested}
     - {check: {rule: sql, query: 'SELECT o."id" FROM "own" o WHERE o."amount" + 0 > ${limit}'}, want: fail, rows: [2, 3]}
     - {check: {rule: sql, query: 'SELECT o."id" FROM "own" o WHERE o."amount" -${debt} = 15'}, want: fail, rows: [1]}
     - {check: {rule: sql, query: 'SELECT o."id" FROM "own" o WHERE o."region" = ${place}'}, want: fail, rows: [2]}

@@ -104,10 +104,10 @@ func TestErrors(t *testing.T) {
 	st.WantProblem(t, classify(both), problem.NotFound, "Cannot open database")
 }
 
-func TestAQueryThatStartsWithWITHIsRefused(t *testing.T) {
+func TestAQueryMayStartWithWITH(t *testing.T) {
 	for _, d := range []*dialect.Dialect{dialect.SQLServer, dialect.SQLServer2025, dialect.Synapse} {
 		_, err := d.NativeSelect("/* recent */ with r AS (SELECT 1 AS n) SELECT n FROM r")
-		st.WantProblem(t, err, problem.Invalid, "WITH", "view")
+		st.Must(t, err)
 		_, err = d.NativeSelect("SELECT n FROM dbo.t WITH (NOLOCK)")
 		st.Must(t, err)
 	}

@@ -111,7 +111,7 @@ func (s *session) computedFields(ctx context.Context, c schema.Container) (field
 		return nil, err
 	}
 	native, _ := from.(sqlexpr.NativeFrom)
-	fields, err = s.Fields(ctx, "SELECT * FROM "+native.SQL+" WHERE 1 = 0")
+	fields, err = s.Fields(ctx, native.With+"SELECT * FROM "+native.SQL+" WHERE 1 = 0")
 	for i, field := range fields {
 		if slices.ContainsFunc(fields[:i], func(other schema.Field) bool { return strings.EqualFold(other.Name, field.Name) }) {
 			repeated := &source.RepeatedField{Container: c.Name, Name: field.Name, Fields: schema.Container{Fields: fields}.FieldNames()}

@@ -92,6 +92,8 @@ type renderer struct {
 	err     error
 	// sharedAs names the rows that the statement shares, and sharedSQL defines them.
 	sharedAs, sharedSQL string
+	// firstNative is the first FROM item in the engine's own SQL.
+	firstNative sqlexpr.NativeFrom
 }
 
 func (d *Dialect) renderer() *renderer { return &renderer{spelling: d.spelling(), engine: d.Name} }

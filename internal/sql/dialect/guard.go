@@ -38,8 +38,7 @@ func (d *Dialect) NativeSelect(text string) (sqlexpr.From, error) {
 		return nil, g.refuse("is not a SELECT").WithCure("start it with SELECT or WITH")
 	}
 	if g.firstWord == "WITH" && d.spelling().noNestedWith {
-		return nil, g.refuse("starts with WITH, which this engine does not take inside another query").
-			WithCure("write each named query as a subquery after FROM or JOIN, or put the whole in a view")
+		return g.hoistWith()
 	}
 	return sqlexpr.NativeFrom{SQL: "(" + g.text() + ") assay_query"}, nil
 }
@@ -63,6 +62,8 @@ type guard struct {
 	ended      bool
 	// tokens are all that were kept, in upper case.
 	tokens []string
+	// outer are the tokens that stand in no bracket, and the brackets that close there.
+	outer []placedToken
 	// variables is set where they are filled in, as constants of dialect. Elsewhere they are refused.
 	variables Variables
 	dialect   *Dialect
@@ -104,6 +105,9 @@ func (g *guard) keep(n int) {
 	g.kept.WriteString(g.rest[:n])
 	g.previous, g.rest = strings.ToUpper(g.rest[:n]), g.rest[n:]
 	g.tokens = append(g.tokens, g.previous)
+	if len(g.open) == 0 {
+		g.outer = append(g.outer, placedToken{g.previous, g.kept.Len() - n})
+	}
 }
 
 func isWordRune(c rune) bool {

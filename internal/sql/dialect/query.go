@@ -195,7 +195,7 @@ func (r *renderer) from(from sqlexpr.From) string {
 		}
 		return r.quote(from.Path...)
 	case sqlexpr.NativeFrom:
-		return from.SQL
+		return r.native(from)
 	case sqlexpr.Derived:
 		return r.derived(from.Query)
 	case sqlexpr.Union:

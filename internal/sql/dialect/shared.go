@@ -38,5 +38,5 @@ func (r *renderer) derived(q *sqlexpr.Select) string {
 // statement writes a whole query, after the definition of its shared rows.
 func (r *renderer) statement(q *sqlexpr.Select) string {
 	body := r.query(q)
-	return strings.TrimPrefix(r.sharedSQL+" "+body, " ")
+	return r.firstNative.With + strings.TrimPrefix(r.sharedSQL+" "+body, " ")
 }

@@ -67,7 +67,11 @@ type Values struct {
 }
 
 // NativeFrom is a FROM item in the source's own dialect, such as a call that reads files.
-type NativeFrom struct{ SQL string }
+type NativeFrom struct {
+	SQL string
+	// With is the WITH clause that SQL needs, for an engine that takes one only at the start of a statement.
+	With string `json:",omitempty"`
+}
 
 func (Table) isFrom()      {}
 func (Derived) isFrom()    {}
