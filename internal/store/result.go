@@ -136,6 +136,8 @@ type Measurement struct {
 	Oldest time.Time `db:"oldest" json:"-"`
 	// Allowance is as in band.Point.
 	Allowance int64 `db:"allowance" json:"-"`
+	// Detail is that of band.Point, sealed.
+	Detail []byte `db:"detail,null" json:"-"`
 }
 
 // Point is the measurement as a rule takes it.
@@ -153,7 +155,10 @@ func (q *Queries) AddMeasurements(ctx context.Context, measurements []Measuremen
 			return err
 		}
 	}
-	return insertAll(ctx, q, "measurements", measurements)
+	if err := insertAll(ctx, q, "measurements", measurements); err != nil {
+		return err
+	}
+	return q.trimDetailed(ctx, measurements)
 }
 
 // Measurements reads the latest figures of a check's series, oldest first.

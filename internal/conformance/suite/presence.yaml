@@ -70,6 +70,9 @@
   ref: {fields: [a text, n integer], rows: []}
   checks:
     - {check: {rule: not_null, field: a, coverage: 0.9}, want: pass 0/0}
+    - {check: {rule: distribution, field: n, ref: {container: ref}}, want: skipped}
+    - {check: {rule: distribution, field: a}, want: skipped}
+    - {check: {rule: aggregation_comparison, expression: "sum(n)", comparison: eq, group_by: [a], ref: {container: ref}}, want: skipped}
     - {check: {rule: any_not_null, fields: [a, n]}, want: pass 0/0}
     - {check: {rule: not_suspect, field: a, suspects: [x]}, want: pass 0/0}
     - {check: {rule: no_null_markers, fields: [a, n], values: [N/A]}, want: pass}

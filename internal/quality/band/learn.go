@@ -31,6 +31,8 @@ type Figure struct {
 	IsCount bool
 	// IsPerLoad means that each measurement is of other rows, such as one file's, so that a fault does not carry over.
 	IsPerLoad bool
+	// Among is how many figures are judged together, as a check's groups are. 0 means that it is alone.
+	Among int
 }
 
 // Learn is Figure.Learn for a figure of which only the history is known.
@@ -62,6 +64,7 @@ func (f Figure) Learn(history []Point, at time.Time) (Range, error) {
 	if f.IsPerLoad && !chosen.builds {
 		width = max(width, steadyShare*math.Abs(low+high)/2)
 	}
+	width = f.widened(width, len(chosen.errors))
 	if len(misses) > 0 && chosen.drifts && !chosen.hasRhythm(past) && !accumulates {
 		// The trend may have been a stretch of a cycle, and must not lead the band away for good.
 		usual := past.tail(recent).value

@@ -5,11 +5,16 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/assay-dq/assay/internal/quality/stats"
 )
 
 // LearnMaxAge gives the age beyond which data is later than it has usually been. The points hold ages in seconds.
 // The error says that the history is too short.
-func LearnMaxAge(history []Point) (time.Duration, error) {
+func LearnMaxAge(history []Point) (time.Duration, error) { return Figure{}.LearnMaxAge(history) }
+
+// LearnMaxAge is the function of that name for an age that may be one of several.
+func (f Figure) LearnMaxAge(history []Point) (time.Duration, error) {
 	const (
 		kept     = 1000
 		headroom = 1.5
@@ -40,5 +45,8 @@ func LearnMaxAge(history []Point) (time.Duration, error) {
 	weeks := (seconds(points[len(points)-1].At) - seconds(points[max(0, len(points)-kept)].At)) / week
 	rank := min(max(2, int(weeks/2)), (len(waits)+1)/2)
 	usual := max(waits[len(waits)-rank], accepted)
+	// Among many, some wait is long by chance, and the more so the more the waits differ.
+	_, variance := stats.MeanAndVariance(waits)
+	usual += math.Log(float64(max(f.Among, 1))) * math.Sqrt(variance)
 	return max(time.Duration(headroom*usual*float64(time.Second)), time.Minute).Round(time.Minute), nil
 }

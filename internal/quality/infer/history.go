@@ -59,7 +59,8 @@ func Seed(ctx context.Context, request profile.Request, spec rule.Spec, now time
 }
 
 func isSeeded(spec rule.Spec) bool {
-	return Learns(spec) && !spec.Native && len(spec.GroupBy) == 0 && (spec.Measure == "" || spec.Measure == "rows")
+	isAgeByGroup := spec.Rule == "freshness" && len(spec.GroupBy) > 0
+	return Learns(spec) && !spec.Native && !isAgeByGroup && (spec.Measure == "" || spec.Measure == "rows")
 }
 
 // followsRewrittenTime reports whether a filter such as updated_at > now() - 1 day picks rows by a time that has
@@ -295,7 +296,7 @@ func (a arrivals) measureDays(ctx context.Context, request profile.Request, spec
 	var points []band.Point
 	for i, result := range results {
 		if result.Outcome != scan.Error && result.Measurement != nil {
-			points = append(points, band.Point{At: checks[i].AsOf, Value: result.Measurement.Value})
+			points = append(points, band.Point{At: checks[i].AsOf, Value: result.Measurement.Value, Detail: result.Measurement.Detail})
 		}
 	}
 	return points, err

@@ -43,8 +43,6 @@ func checkBounds(s Spec) error {
 		return refuse("comparison", "a learned band takes no min or max; remove them")
 	case s.Window != "" && !isChange:
 		return refuse("window", "it goes with comparison change or percent_change")
-	case len(s.GroupBy) > 0 && s.usesHistory():
-		return refuse("group_by", "groups keep no history; use fixed bounds, or a check with a filter for each group")
 	}
 	return nil
 }
@@ -170,7 +168,7 @@ func (e *Env) unjudged(f figure, why string) Verdict {
 func (e *Env) measuredAt() time.Time { return cmp.Or(e.MeasuredAt, e.Now) }
 
 func (e *Env) judgeLearned(f figure) Verdict {
-	kind := band.Figure{IsCount: f.isCount() && e.Spec.Aggregate != "null_percent", IsPerLoad: !e.MeasuredAt.IsZero()}
+	kind := band.Figure{IsCount: f.isCount() && e.Spec.Aggregate != "null_percent", IsPerLoad: !e.MeasuredAt.IsZero(), Among: e.among()}
 	expected, err := kind.Learn(e.History, e.measuredAt())
 	if err != nil {
 		return e.unjudged(f, err.Error())

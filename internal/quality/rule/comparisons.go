@@ -20,8 +20,10 @@ func comparisonRules() []Type {
 			Params: []Param{
 				required("expression", ExpressionKind, "the aggregate, such as sum(amount)"),
 				required("comparison", ChoiceKind, "how it must compare with the other").of("eq", "ne", "lt", "lte", "gt", "gte"),
-				refParam(optional("expression", ExpressionKind, "its aggregate; by default the same one")),
+				refParam(optional("expression", ExpressionKind, "its aggregate; by default the same one"),
+					optional("group_by", FieldsKind, "its names for the fields of group_by, in the same order, where they differ")),
 				numberToleranceParam("the difference up to which the two count as equal: a number, or a percentage of the ref's figure such as 0.5%"),
+				groupByParam(),
 			},
 			Example: "expression: sum(total), comparison: eq, ref: {container: order_lines, expression: sum(price)}",
 			says: func(s Spec) string {
@@ -30,7 +32,8 @@ func comparisonRules() []Type {
 				}
 				return fmt.Sprintf("%s must %s %s of %s%s", s.Expression, comparisonWords(s.Comparison), s.refExpression(), s.Ref, s.toleranceWords())
 			},
-			judge: aggregationComparison,
+			check: checkComparedGroups,
+			judge: aggregationComparison, judgesGroups: true,
 		},
 		{
 			Name: "is_replica_of", Scope: WholeContainer, Summary: "Both containers hold the same rows, repeats counted.",
@@ -72,47 +75,39 @@ type sideFigure struct {
 	exact *big.Rat
 }
 
-func (e *Env) sideAggregate(side *Side, in scope, param, text string) (sideFigure, error) {
-	bound, err := e.bind(side, param, text, asAggregate)
-	if err != nil {
-		return sideFigure{}, err
-	}
-	var found sideFigure
-	if e.Spec.Native {
-		found, err = e.nativeAggregate(side, in, bound.Expr)
-	} else {
-		found, err = e.portableAggregate(side, in, bound)
-	}
-	if err != nil {
-		return sideFigure{}, err
-	}
-	// Nothing says which fields native SQL reads, so it may reveal any.
-	reads := side.Container.FieldNames()
-	if !e.Spec.Native {
-		reads = expressionFields(text)
-	}
-	found.shown = found.value
-	if aggregate, ok := bound.Expr.(sqlexpr.Aggregate); !ok || aggregate.Fn != sqlexpr.Count {
-		found.shown = side.Mask.Derived(reads, found.value)
-	}
-	return found, nil
+// formula is one side's aggregate expression over the rows of a scope.
+type formula struct {
+	side  *Side
+	in    scope
+	bound sqlexpr.Bound
+	// reveals names the fields whose values the figure may reveal. A count reveals none.
+	reveals []string
+	isCount bool
 }
 
-// portableAggregate divides a quotient of exact numbers itself, as an engine would do so through a float.
-func (e *Env) portableAggregate(side *Side, in scope, bound sqlexpr.Bound) (sideFigure, error) {
-	exprs := []sqlexpr.Expr{in.unusable(bound.Fits), zeroSums(bound.Expr)}
-	top, bottom, isQuotient := sqlexpr.Undivided(bound.Expr)
-	if isQuotient {
-		exprs = append(exprs, zeroSums(top), zeroSums(bottom))
+func (e *Env) sideFormula(side *Side, in scope, param, text string) (formula, error) {
+	bound, err := e.bind(side, param, text, asAggregate)
+	f := formula{side: side, in: in, bound: bound, reveals: expressionFields(text)}
+	if e.Spec.Native { // nothing says which fields native SQL reads, so it may reveal any
+		f.reveals = side.Container.FieldNames()
 	}
-	values, err := e.aggregate(side, in, exprs...)
-	if err != nil {
-		return sideFigure{}, err
+	aggregate, isAggregate := bound.Expr.(sqlexpr.Aggregate)
+	f.isCount = isAggregate && aggregate.Fn == sqlexpr.Count
+	return f, err
+}
+
+// exprs are the aggregates that figure needs: the rows where fits does not hold, the formula, and the two parts of
+// a quotient of exact numbers, which an engine would divide through a float. Those that it does not need are nil.
+func (f formula) exprs(fits sqlexpr.Expr) []sqlexpr.Expr {
+	exprs := []sqlexpr.Expr{f.in.unusable(fits), zeroSums(f.bound.Expr), nil, nil}
+	if top, bottom, isQuotient := sqlexpr.Undivided(f.bound.Expr); isQuotient {
+		exprs[2], exprs[3] = zeroSums(top), zeroSums(bottom)
 	}
+	return exprs
+}
+
+func (f formula) figure(values []schema.Value) sideFigure {
 	found := sideFigure{misfits: count(values[0]), value: values[1], exact: exactly(values[1])}
-	if !isQuotient {
-		return found, nil
-	}
 	if x, y := exactly(values[2]), exactly(values[3]); x != nil && y != nil && y.Sign() != 0 {
 		found.exact = x.Quo(x, y)
 		nearest, _ := found.exact.Float64()
@@ -121,7 +116,25 @@ func (e *Env) portableAggregate(side *Side, in scope, bound sqlexpr.Bound) (side
 			found.value = schema.RatValue(found.exact)
 		}
 	}
-	return found, nil
+	if found.shown = found.value; !f.isCount {
+		found.shown = f.side.Mask.Derived(f.reveals, found.value)
+	}
+	return found
+}
+
+func (e *Env) sideAggregate(side *Side, in scope, param, text string) (sideFigure, error) {
+	f, err := e.sideFormula(side, in, param, text)
+	if err != nil {
+		return sideFigure{}, err
+	}
+	if e.Spec.Native {
+		return e.nativeAggregate(f)
+	}
+	values, err := e.aggregate(side, in, f.exprs(f.bound.Fits)...)
+	if err != nil {
+		return sideFigure{}, err
+	}
+	return f.figure(values), nil
 }
 
 // exactly is nil for all but a finite integer or decimal.
@@ -133,15 +146,15 @@ func exactly(v schema.Value) *big.Rat {
 }
 
 // nativeAggregate needs a query of its own, since a filter cannot be put inside native text.
-func (e *Env) nativeAggregate(side *Side, in scope, expr sqlexpr.Expr) (sideFigure, error) {
-	results, err := e.measure(side, metric.Query{Base: sqlexpr.Select{Items: []sqlexpr.Item{{Expr: expr}}, Where: in.rows, Limit: 2}})
+func (e *Env) nativeAggregate(f formula) (sideFigure, error) {
+	results, err := e.measure(f.side, metric.Query{Base: sqlexpr.Select{Items: []sqlexpr.Item{{Expr: f.bound.Expr}}, Where: f.in.rows, Limit: 2}})
 	if err != nil {
 		return sideFigure{}, err
 	}
 	if len(results[0].Rows) != 1 {
 		return sideFigure{}, refuse("expression", "it gives no single value; use an aggregate such as sum(...)")
 	}
-	return sideFigure{value: results[0].Value(), exact: exactly(results[0].Value())}, nil
+	return f.figure([]schema.Value{{}, results[0].Value(), {}, {}}), nil
 }
 
 // zeroSums makes the sum of no rows 0.
@@ -155,6 +168,9 @@ func zeroSums(e sqlexpr.Expr) sqlexpr.Expr {
 }
 
 func aggregationComparison(e *Env) (Verdict, error) {
+	if len(e.Spec.GroupBy) > 0 {
+		return e.compareGroups()
+	}
 	if share, ok := e.Spec.rowShare(); ok {
 		return e.compareRowCounts(share)
 	}
@@ -180,15 +196,21 @@ func aggregationComparison(e *Env) (Verdict, error) {
 		return Verdict{Skipped: true, Message: "one side has no values to measure"}, nil
 	}
 	passes, err := e.comparesSo(mine, theirs, ref)
-	if mine.shown != mine.value && theirs.shown == theirs.value {
-		theirs.shown = e.Data.Mask.Derived(e.Data.Container.FieldNames(), theirs.value) // equal figures would give it away
-	}
+	mine.shown, theirs.shown = e.shownTogether(mine, theirs)
 	isCount := strings.HasPrefix(strings.ToLower(e.Spec.Expression), "count(")
 	message := fmt.Sprintf("%s; found %s against %s", e.Spec.Describe(), readable(mine.shown, isCount), readable(theirs.shown, isCount))
 	if pace, ok := e.Spec.pace(); ok {
 		message = pace.message(mine.shown, theirs.shown)
 	}
 	return Verdict{Failed: !passes, Observed: mine.shown, Message: message}, err
+}
+
+// shownTogether gives two figures as they may be shown. If the own one is masked, an equal one would give it away.
+func (e *Env) shownTogether(mine, theirs sideFigure) (own, other schema.Value) {
+	if mine.shown != mine.value && theirs.shown == theirs.value {
+		return mine.shown, e.Data.Mask.Derived(e.Data.Container.FieldNames(), theirs.value)
+	}
+	return mine.shown, theirs.shown
 }
 
 func (e *Env) comparesSo(own, other sideFigure, ref *Side) (bool, error) {

@@ -2,8 +2,10 @@ package rule
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
 	"github.com/assay-dq/assay/internal/quality/metric"
@@ -51,6 +53,8 @@ type Env struct {
 	group *group
 	// buckets is set where a check is judged more than once: for each group, or at two levels.
 	buckets *bucketCache
+	// isWarnLevel means that the check is being judged at its warn level, whose measurement is not kept.
+	isWarnLevel bool
 }
 
 // Verdict is what a rule made of its numbers.
@@ -94,7 +98,7 @@ func Judge(env Env) (Verdict, error) {
 // judge gives the verdict at the check's own level.
 func (e Env) judge() (Verdict, error) {
 	t, _ := Lookup(e.Spec.Rule)
-	if len(e.Spec.GroupBy) > 0 {
+	if len(e.Spec.GroupBy) > 0 && !t.judgesGroups {
 		return e.judgeGroups(t.judge)
 	}
 	return t.judge(&e)
@@ -118,15 +122,15 @@ func (e *Env) measure(side *Side, metrics ...metric.Metric) ([]metric.Result, er
 	return results, nil
 }
 
+// measureNow is a Measure that does not wait for the metrics of other checks.
+func (e *Env) measureNow(table *plan.Table, metrics []metric.Metric) ([]metric.Result, error) {
+	return table.Measure(e.Ctx, metrics...)
+}
+
 // aggregate gives the values of aggregate expressions over the rows in scope, and in the current group if any.
 // A nil expression gives NULL.
 func (e *Env) aggregate(side *Side, in scope, exprs ...sqlexpr.Expr) ([]schema.Value, error) {
-	var asked []sqlexpr.Expr
-	for _, expr := range exprs {
-		if expr != nil {
-			asked = append(asked, metric.Narrow(expr, in.rows))
-		}
-	}
+	asked := lists.Map(withoutNil(exprs), func(expr sqlexpr.Expr) sqlexpr.Expr { return metric.Narrow(expr, in.rows) })
 	measure := e.wholeAggregate
 	if e.group != nil {
 		measure = e.groupAggregate
@@ -135,13 +139,22 @@ func (e *Env) aggregate(side *Side, in scope, exprs ...sqlexpr.Expr) ([]schema.V
 	if err != nil {
 		return nil, err
 	}
+	return spreadOver(exprs, answers), nil
+}
+
+func withoutNil(exprs []sqlexpr.Expr) []sqlexpr.Expr {
+	return slices.DeleteFunc(slices.Clone(exprs), func(expr sqlexpr.Expr) bool { return expr == nil })
+}
+
+// spreadOver gives each expression its answer, and NULL to those that withoutNil left out.
+func spreadOver(exprs []sqlexpr.Expr, answers []schema.Value) []schema.Value {
 	values := make([]schema.Value, len(exprs))
 	for i, expr := range exprs {
 		if expr != nil {
 			values[i], answers = answers[0], answers[1:]
 		}
 	}
-	return values, nil
+	return values
 }
 
 func (e *Env) wholeAggregate(side *Side, exprs []sqlexpr.Expr) ([]schema.Value, error) {

@@ -32,12 +32,6 @@ func freshnessRules() []Type {
 			}
 			return fmt.Sprintf("%s must be no older than %s", subject, s.MaxAge)
 		},
-		check: func(s Spec) error {
-			if len(s.GroupBy) > 0 && s.usesHistory() {
-				return refuse("group_by", "groups keep no history; give max_age as a duration")
-			}
-			return nil
-		},
 		judge: freshness,
 	}}
 }
@@ -130,7 +124,7 @@ func (e *Env) judgeUpdate(last lastUpdate) Verdict {
 	limit, unknown := ParseDuration(e.Spec.MaxAge)
 	detail := ""
 	if e.Spec.MaxAge == Learned {
-		limit, unknown = band.LearnMaxAge(e.History)
+		limit, unknown = band.Figure{Among: e.among()}.LearnMaxAge(e.History)
 		detail = fmt.Sprintf(", and up to %s is usual", FormatDuration(limit))
 	}
 	masked := e.shown(last.figure) != last.value

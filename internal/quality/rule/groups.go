@@ -3,7 +3,9 @@ package rule
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -23,6 +25,7 @@ type grouping struct {
 	measured map[string]map[string][]schema.Value
 	// timeline is set by the first group that needs one.
 	timeline *timeline
+	count    int
 }
 
 // group is the one that a rule with group_by is being judged on.
@@ -31,51 +34,140 @@ type group struct {
 	values []schema.Value
 }
 
+// among is the number of groups that are judged together, and 0 without group_by.
+func (e *Env) among() int {
+	if e.group == nil {
+		return 0
+	}
+	return e.group.count
+}
+
+// groupTally adds up the verdicts of a check's groups.
+type groupTally struct {
+	*Env
+	fields                  []sqlexpr.Operand
+	judged, failed, skipped int64
+	// whySkipped is the reason of the first group that was.
+	whySkipped string
+	examples   []schema.Row
+	figures    []groupFigure
+}
+
 // judgeGroups runs a container rule once for each group. All groups share the rule's queries.
 func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
 	rows, err := e.groupedRows()
 	if err != nil {
 		return Verdict{}, err
 	}
-	all, fields, err := e.listGroups(rows)
+	tally := &groupTally{Env: e}
+	if tally.fields, err = e.Data.operands("group_by", e.Spec.GroupBy); err != nil {
+		return Verdict{}, err
+	}
+	shared := &grouping{rows: rows, measured: map[string]map[string][]schema.Value{}}
+	listed, err := e.listGroups(shared, identities(tally.fields))
 	if err != nil {
 		return Verdict{}, err
 	}
-	if len(all) == 0 {
-		return judge(e) // as on no rows
-	}
-	e.buckets = cmp.Or(e.buckets, &bucketCache{})
-	var total Verdict
-	var failed, skipped int64
-	shared := &grouping{rows: rows, measured: map[string]map[string][]schema.Value{}}
-	for _, values := range all {
-		one := *e
-		one.group = &group{grouping: shared, values: values}
-		verdict, err := judge(&one)
-		switch {
-		case err != nil:
-			return Verdict{}, err
-		case verdict.Skipped:
-			skipped++
-		case verdict.Failed:
-			if failed++; len(total.Examples) < e.Examples {
-				total.Examples = append(total.Examples, e.groupExample(fields, values, verdict))
-			}
+	pasts := e.groupHistories()
+	if e.History = nil; len(listed)+len(pasts) == 0 {
+		verdict, err := judge(e) // as on no rows
+		if e.Spec.usesHistory() {
+			verdict.Measurement = nil
 		}
+		return verdict, err
 	}
-	groups := int64(len(all))
-	total.Failed, total.Skipped, total.Observed = failed > 0, skipped == groups, schema.IntValue(failed)
-	total.Message = fmt.Sprintf("%s; fails for %s of %s", e.Spec.Describe(), console.Number(failed), console.Count(groups, "group"))
-	if failed == 0 {
-		total.Message = "holds for " + console.Count(groups-skipped, "group")
+	e.buckets, shared.count = cmp.Or(e.buckets, &bucketCache{}), max(len(listed), len(pasts))
+	for _, row := range listed {
+		one, values := *e, row[:len(row)-1]
+		one.group = &group{grouping: shared, values: values}
+		key := keyOf(tally.fields, values)
+		figure := groupFigure{Key: storedKey(key), Rows: count(row[len(values)])}
+		if past := pasts[figure.name()]; past != nil {
+			one.History = past.points
+			delete(pasts, figure.name())
+		}
+		verdict, err := judge(&one)
+		if err != nil {
+			return Verdict{}, err
+		}
+		tally.add(key, figure, verdict)
 	}
-	if skipped > 0 {
-		total.Message += fmt.Sprintf(", and %s had no values to measure", console.Count(skipped, "group"))
+	if err := tally.addAbsent(shared, pasts); err != nil {
+		return Verdict{}, err
 	}
+	total := tally.verdict()
 	if shared.timeline != nil {
 		total.Message += shared.timeline.extent
 	}
 	return total, nil
+}
+
+// addAbsent judges the groups that only earlier scans saw.
+func (t *groupTally) addAbsent(shared *grouping, pasts map[string]*groupPast) error {
+	for _, name := range slices.Sorted(maps.Keys(pasts)) {
+		one := *t.Env
+		one.group, one.History = &group{grouping: shared}, pasts[name].points
+		verdict, err := one.judgeAbsent(pasts[name])
+		if err != nil {
+			return err
+		}
+		// An absence that is no fault goes without saying.
+		if figure := (groupFigure{Key: pasts[name].key, Absent: true}); verdict.Failed {
+			t.add(figure.values(), figure, verdict)
+		}
+	}
+	return nil
+}
+
+func (t *groupTally) add(key []schema.Value, figure groupFigure, verdict Verdict) {
+	if figure.Failed = verdict.Failed && !verdict.Skipped; verdict.Measurement != nil {
+		figure.Value = verdict.Measurement.Value.Text
+	}
+	t.judged, t.figures = t.judged+1, append(t.figures, figure)
+	switch {
+	case verdict.Skipped:
+		t.skipped, t.whySkipped = t.skipped+1, cmp.Or(t.whySkipped, verdict.Message)
+	case verdict.Failed:
+		if t.failed++; len(t.examples) < t.Examples {
+			t.examples = append(t.examples, t.example(key, verdict))
+		}
+	}
+}
+
+func (t *groupTally) verdict() Verdict {
+	total := Verdict{Failed: t.failed > 0, Skipped: t.skipped == t.judged, Observed: schema.IntValue(t.failed), Examples: t.examples}
+	total.Message = "holds for " + console.Count(t.judged-t.skipped, "group")
+	if total.Failed {
+		total.Message = fmt.Sprintf("%s; fails for %s of %s", t.Spec.Describe(), console.Number(t.failed), console.Count(t.judged, "group"))
+	}
+	lacked := "no values to measure"
+	if t.Spec.usesHistory() {
+		lacked, total.Measurement = "too little history", t.groupMeasurement(t.figures)
+	}
+	switch {
+	case total.Skipped && t.Spec.usesHistory():
+		total.Message = cmp.Or(t.whySkipped, "there are no groups to measure")
+	case t.skipped > 0:
+		total.Message += fmt.Sprintf(", and %s had %s", console.Count(t.skipped, "group"), lacked)
+	}
+	return total
+}
+
+func (t *groupTally) example(key []schema.Value, verdict Verdict) schema.Row {
+	var row schema.Row
+	for i, field := range t.fields {
+		row = append(row, schema.Cell{Field: field.Field.Name, Value: key[i]})
+	}
+	if row = t.Data.Mask.Row(row); !verdict.Observed.IsNull() {
+		row = append(row, schema.Cell{Field: "_observed", Value: verdict.Observed})
+	}
+	switch {
+	case t.Spec.usesHistory(): // each group is held against something else, which only its message tells
+		row = append(row, schema.Cell{Field: "_message", Value: schema.TextValue(strings.TrimPrefix(verdict.Message, t.Spec.Describe()+"; "))})
+	case verdict.Observed.IsNull():
+		row = append(row, schema.Cell{Field: "_message", Value: schema.TextValue(verdict.Message)})
+	}
+	return row
 }
 
 // groupedRows gives the rows that tell which groups there are. A check that asks for rows looks beyond its
@@ -101,62 +193,78 @@ func (s Spec) asksForRows() bool {
 	return s.Min != nil && s.Max == nil
 }
 
-func (e *Env) groupExample(fields []sqlexpr.Operand, values []schema.Value, verdict Verdict) schema.Row {
-	var row schema.Row
-	misfits := values[len(fields):]
+// keyOf gives one value for each field from a group's identities: the value, or its text where it does not fit.
+func keyOf(fields []sqlexpr.Operand, identities []schema.Value) []schema.Value {
+	key, misfits := slices.Clone(identities[:len(fields)]), identities[len(fields):]
 	for i, field := range fields {
-		value := values[i]
 		if fitting(field) != nil {
-			if value.IsNull() {
-				value = misfits[0]
+			if key[i].IsNull() {
+				key[i] = misfits[0]
 			}
 			misfits = misfits[1:]
 		}
-		row = append(row, schema.Cell{Field: field.Field.Name, Value: value})
 	}
-	if verdict.Observed.IsNull() {
-		return append(e.Data.Mask.Row(row), schema.Cell{Field: "_message", Value: schema.TextValue(verdict.Message)})
-	}
-	return append(e.Data.Mask.Row(row), schema.Cell{Field: "_observed", Value: verdict.Observed})
+	return key
 }
 
-func (e *Env) listGroups(in scope) ([][]schema.Value, []sqlexpr.Operand, error) {
-	fields, err := e.Data.operands("group_by", e.Spec.GroupBy)
+func tooManyGroups(limit int) error {
+	return problem.New(problem.Invalid, "group_by gives more than %s groups", console.Number(int64(limit))).
+		WithCure("group by fewer or coarser fields, or add a filter")
+}
+
+// listGroups gives each group's keys and its number of rows. A rule that needs only that number sends no other query.
+func (e *Env) listGroups(shared *grouping, keys []sqlexpr.Expr) ([][]schema.Value, error) {
+	in, err := e.scope()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	keys := identities(fields)
-	results, err := e.measure(e.Data, metric.Query{Base: sqlexpr.Select{
-		Items: metric.Items("assay_key", keys), Where: in.rows, GroupBy: keys, OrderBy: metric.Ascending(keys...), Limit: maxGroups + 1,
-	}})
+	limit := maxGroups
+	if e.Spec.usesHistory() {
+		limit = maxLearnedGroups
+	}
+	query := shared.query(keys, []sqlexpr.Expr{metric.Narrow(sqlexpr.CountWhere(nil), in.rows)})
+	id := metric.Identity(query)
+	query.Base.OrderBy, query.Base.Limit = metric.Ascending(keys...), limit+1
+	results, err := e.measure(e.Data, query)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if len(results[0].Rows) > maxGroups {
-		return nil, nil, problem.New(problem.Invalid, "group_by gives more than %s groups", console.Number(maxGroups)).
-			WithCure("group by fewer or coarser fields, or add a filter")
+	if len(results[0].Rows) > limit {
+		return nil, tooManyGroups(limit)
 	}
-	return results[0].Rows, fields, nil
+	shared.keep(id, len(keys), results[0].Rows)
+	return results[0].Rows, nil
+}
+
+func (g *grouping) query(keys, exprs []sqlexpr.Expr) metric.Query {
+	return metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_item", slices.Concat(keys, exprs)), Where: g.rows.rows, GroupBy: keys}}
+}
+
+func (g *grouping) keep(id string, keys int, rows [][]schema.Value) {
+	g.measured[id] = map[string][]schema.Value{}
+	for _, row := range rows {
+		g.measured[id][TupleName(row[:keys])] = row[keys:]
+	}
 }
 
 // groupAggregate measures aggregates for all groups at once, and gives those of the current one.
 func (e *Env) groupAggregate(side *Side, exprs []sqlexpr.Expr) ([]schema.Value, error) {
+	if len(exprs) == 0 {
+		return nil, nil
+	}
 	fields, err := side.operands("group_by", e.Spec.GroupBy)
 	if err != nil {
 		return nil, err
 	}
 	keys := identities(fields)
-	query := metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_item", slices.Concat(keys, exprs)), Where: e.group.rows.rows, GroupBy: keys}}
+	query := e.group.query(keys, exprs)
 	id := metric.Identity(query)
 	if e.group.measured[id] == nil {
 		results, err := e.measure(side, query)
 		if err != nil {
 			return nil, err
 		}
-		e.group.measured[id] = map[string][]schema.Value{}
-		for _, row := range results[0].Rows {
-			e.group.measured[id][TupleName(row[:len(keys)])] = row[len(keys):]
-		}
+		e.group.keep(id, len(keys), results[0].Rows)
 	}
 	values, ok := e.group.measured[id][TupleName(e.group.values)]
 	if !ok {

@@ -14,7 +14,7 @@ import (
 func (e Env) judgeLevels() (Verdict, error) {
 	e.Data, e.buckets = e.Data.memoized(), &bucketCache{}
 	warn := e
-	warn.Spec = e.Spec.AtWarnLevel()
+	warn.Spec, warn.isWarnLevel = e.Spec.AtWarnLevel(), true
 	if len(e.Spec.Warn.scalars()) == len((&Level{Coverage: e.Spec.Warn.Coverage, MaxFailing: e.Spec.Warn.MaxFailing}).scalars()) {
 		// The same rows fail at both levels, so one count serves both.
 		verdict, err := e.judge()

@@ -27,7 +27,7 @@ var (
 )
 
 func (s Spec) pace() (pace, bool) {
-	if s.Rule != "aggregation_comparison" || s.Ref == nil || s.Expression != CountRows || s.Comparison != "gte" || s.Filter != s.Ref.Filter {
+	if len(s.GroupBy) > 0 || s.Rule != "aggregation_comparison" || s.Ref == nil || s.Expression != CountRows || s.Comparison != "gte" || s.Filter != s.Ref.Filter {
 		return pace{}, false
 	}
 	filter, formula := paceFilter().FindStringSubmatch(s.Filter), paceFormula().FindStringSubmatch(s.Ref.Expression)

@@ -68,6 +68,7 @@ type Ref struct {
 	Fields     []string `json:"fields,omitempty"`
 	Filter     string   `json:"filter,omitempty"`
 	Expression string   `json:"expression,omitempty"`
+	GroupBy    []string `json:"group_by,omitempty"`
 }
 
 // Match is one field that entity_resolution compares.

@@ -99,6 +99,8 @@ type Type struct {
 	judge func(*Env) (Verdict, error)
 	// wholeOnly means that no filter applies, as the rule looks at no rows.
 	wholeOnly bool
+	// judgesGroups means that judge takes all groups of group_by at once, and is not run for each.
+	judgesGroups bool
 }
 
 // Param finds one of the type's parameters.
@@ -146,8 +148,8 @@ func catalog() []Type {
 func describeAll() []Type {
 	types := slices.Concat(
 		presenceRules(), valueRules(), fieldRules(), textRules(), contentRules(), timeRules(), expressionRules(),
-		referenceRules(), keyRules(), suspectRules(), aggregateRules(), timeBucketRules(), shapeRules(), comparisonRules(),
-		entityRules(), volumeRules(), freshnessRules(), loadRules(), queryRules(),
+		referenceRules(), keyRules(), suspectRules(), aggregateRules(), timeBucketRules(), distributionRules(), shapeRules(),
+		comparisonRules(), entityRules(), volumeRules(), freshnessRules(), loadRules(), queryRules(),
 	)
 	for i := range types {
 		t := &types[i]

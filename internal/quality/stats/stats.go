@@ -68,3 +68,14 @@ func Line(x, y []float64) (intercept, slope float64) {
 	}
 	return Median(offsets), slope
 }
+
+// MeanAndVariance gives those of a sample. The variance of fewer than two values is 0.
+func MeanAndVariance(values []float64) (mean, variance float64) {
+	for _, v := range values {
+		mean += v / float64(len(values))
+	}
+	for _, v := range values {
+		variance += (v - mean) * (v - mean) / max(float64(len(values)-1), 1)
+	}
+	return mean, variance
+}

@@ -58,7 +58,7 @@ func describeNarrowing(spec rule.Spec) string {
 		parts = append(parts, "only rows where "+spec.Filter)
 	}
 	if len(spec.GroupBy) > 0 {
-		parts = append(parts, "for each "+strings.Join(spec.GroupBy, ", "))
+		parts = append(parts, "all groups of "+strings.Join(spec.GroupBy, ", ")+" together")
 	}
 	return strings.Join(parts, "; ")
 }
@@ -79,6 +79,9 @@ const (
 )
 
 func (a *app) measurements(c *request, check store.Check) (chart.Series, error) {
+	if len(check.Spec.GroupBy) > 0 && check.Rule != volumeRule { // its measurements show only the rows of all groups
+		return chart.Series{}, nil
+	}
 	measurements, err := a.Workspace.Checks.Measurements(c.ctx, check.ID)
 	series := chart.Series{Name: check.Name, Format: formatValue}
 	var highest float64

@@ -84,11 +84,9 @@ func readInput(inputs url.Values, prefix string, p rule.Param) json.RawMessage {
 	name := paramInput(prefix + p.Name)
 	text := strings.ReplaceAll(inputs.Get(name), "\r\n", "\n")
 	switch p.Kind {
-	case rule.RefKind:
-		return encodeJSON(readInputs(inputs, p.Name+".", p.Members))
-	case rule.LevelKind:
-		if limits := readInputs(inputs, p.Name+".", p.Members); len(limits) > 0 {
-			return encodeJSON(limits)
+	case rule.RefKind, rule.LevelKind:
+		if members := readInputs(inputs, p.Name+".", p.Members); len(members) > 0 || p.Required {
+			return encodeJSON(members)
 		}
 		return nil
 	case rule.MatchKind:

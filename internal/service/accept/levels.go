@@ -38,3 +38,12 @@ func allowFailingRows(spec rule.Spec, seen infer.Seen, current trial) []infer.Re
 	spec.MaxFailing = &rule.Scalar{Text: strconv.FormatInt(current.failing(), 10), Kind: rule.Bare}
 	return []infer.Retuning{{Spec: spec}}
 }
+
+// allowShift raises the threshold of a distribution to the shift that was seen.
+func allowShift(spec rule.Spec, seen infer.Seen) []infer.Retuning {
+	if _, isNumber := seen.Observed.Rat(); spec.Rule != rule.Distribution || !isNumber {
+		return nil
+	}
+	spec.Threshold = &rule.Scalar{Text: seen.Observed.Text, Kind: rule.Bare}
+	return []infer.Retuning{{Spec: spec}}
+}

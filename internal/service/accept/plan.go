@@ -154,9 +154,13 @@ func (s *Service) planFigure(ctx context.Context, change *Change) error {
 	}
 	for _, m := range slices.Backward(history) {
 		isShown := m.Value == finding.Observed || change.check.Rule == "freshness" && !finding.Observed.IsNull()
+		baseline := finding.Observed.String()
+		if m.Detail != nil {
+			isShown, baseline = m.File != "" || m.At.Equal(op.AsOf), "what the scan found"
+		}
 		if (m.Rejected || change.isOfWarnLevel()) && isShown && (m.File == "" || m.File == finding.File) {
 			change.figure, change.closes = m, []int64{finding.ID}
-			change.Differences = []string{fmt.Sprintf("baseline: goes on from %s", finding.Observed)}
+			change.Differences = []string{"baseline: goes on from " + baseline}
 			return nil
 		}
 	}

@@ -66,7 +66,7 @@ func (s *Service) planRule(ctx context.Context, session *catalog.Session, change
 	if err != nil {
 		return err
 	}
-	retunings = slices.DeleteFunc(append(retunings, allowFailingRows(level, seen, before)...), func(r infer.Retuning) bool {
+	retunings = slices.DeleteFunc(slices.Concat(retunings, allowFailingRows(level, seen, before), allowShift(level, seen)), func(r infer.Retuning) bool {
 		return checkbook.SameSpec(r.Spec, level) || rule.Validate(change.withBothLevels(r.Spec)) != nil
 	})
 	trials, err := try(ctx, request, lists.Map(retunings, func(r infer.Retuning) rule.Spec { return r.Spec })...)

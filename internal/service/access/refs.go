@@ -16,7 +16,7 @@ const withheld = "the details are withheld: they may show a datastore that you m
 
 // ShowsRef reports whether a rule's results show values of the container that it refers to.
 func ShowsRef(spec rule.Spec) bool {
-	return slices.Contains([]string{"data_diff", "is_replica_of", "aggregation_comparison"}, spec.Rule)
+	return slices.Contains([]string{"data_diff", "is_replica_of", "aggregation_comparison", rule.Distribution}, spec.Rule)
 }
 
 // Redactor withholds what checks have stored of datastores that the caller may not see. Outcomes and counts stay.

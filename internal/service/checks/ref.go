@@ -43,7 +43,7 @@ func (s *Service) ValidateRef(ctx context.Context, datastoreID int64, spec rule.
 	if len(other.Definition.Fields) == 0 { // it could not be opened
 		return nil
 	}
-	for _, name := range slices.Concat([]string{spec.Ref.Field}, spec.Ref.Fields) {
+	for _, name := range slices.Concat([]string{spec.Ref.Field}, spec.Ref.Fields, spec.Ref.GroupBy) {
 		if _, known := other.Definition.Field(name); name != "" && !known {
 			what := fmt.Sprintf("field %q in %q", name, other.Name)
 			return problem.Unknown(problem.Invalid, what, name, other.Definition.FieldNames())

@@ -3,9 +3,7 @@ package containerscan
 import (
 	"context"
 	"slices"
-	"time"
 
-	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
@@ -35,6 +33,9 @@ func (s *scanner) seedHistories(ctx context.Context) error {
 			return err
 		}
 		check.history = series.Measurements(check.ID, check.seriesID, points)
+		for i, point := range points {
+			check.history[i].Detail = series.Seal(s.Box, point)
+		}
 		check.Measurements = slices.Clone(check.history)
 	}
 	return nil
@@ -57,7 +58,7 @@ func (s *scanner) comparableHistory(check *Check, p pass) []band.Point {
 		}
 	}
 	slices.SortStableFunc(history, func(a, b store.Measurement) int { return a.At.Compare(b.At) })
-	return lists.Map(history, store.Measurement.Point)
+	return series.Points(s.Box, history)
 }
 
 // isBefore reports whether a measurement is of a file that comes before this one.
@@ -67,13 +68,14 @@ func isBefore(m store.Measurement, file increment.Dated) bool {
 
 // recordMeasurement keeps a verdict's figure as history, and returns the verdict. If a person has accepted that
 // very figure for the file, the verdict is a pass.
-func (c *Check) recordMeasurement(p pass, verdict scan.CheckResult, now time.Time) scan.CheckResult {
+func (s *scanner) recordMeasurement(c *Check, p pass, verdict scan.CheckResult) scan.CheckResult {
 	if verdict.Measurement == nil || verdict.Outcome == scan.Error {
 		return verdict
 	}
 	measurement := store.Measurement{
-		CheckID: c.ID, Series: c.seriesID, At: now, Value: verdict.Measurement.Value, Band: verdict.Band,
+		CheckID: c.ID, Series: c.seriesID, At: s.AsOf, Value: verdict.Measurement.Value, Band: verdict.Band,
 		Rejected: verdict.Measurement.Rejected || verdict.Outcome == scan.Fail && verdict.Severity != rule.Warn,
+		Detail:   series.Seal(s.Box, *verdict.Measurement),
 	}
 	if p.file != nil && c.Spec.Rule != freshnessRule {
 		measurement.File, measurement.At = p.file.Path, p.file.At

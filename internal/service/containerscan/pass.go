@@ -73,7 +73,7 @@ func (s *scanner) runPass(ctx context.Context, p pass) error {
 	}
 	for i, read := range reads {
 		part := reconcile.Part{Entire: read.window.Entire, Reread: read.window.NothingNew}
-		part.Result = read.check.recordMeasurement(p, scanned.Checks[i], s.AsOf)
+		part.Result = s.recordMeasurement(read.check, p, scanned.Checks[i])
 		if p.file != nil {
 			part.File = p.file.Path
 		}

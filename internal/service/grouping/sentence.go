@@ -132,6 +132,8 @@ func (s *Symptom) wholePredicate() string {
 		return "does not agree with " + s.refName()
 	case class == Nulls && len(s.Fields) > 0:
 		return "has an unusual share of missing values in " + listed(s.Fields, "more field")
+	case s.Spec.Rule == rule.Distribution && len(s.Fields) > 0:
+		return "has a shifted distribution of " + listed(s.Fields, "more field")
 	case s.Spec.Rule == "required_values" && len(s.Fields) > 0:
 		return "lacks a required value of " + listed(s.Fields, "more field")
 	case len(s.Fields) > 0 && slices.Contains([]string{"metric", "sum", "distinct_count"}, s.Spec.Rule):

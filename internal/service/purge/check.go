@@ -86,7 +86,7 @@ func (p checkPurger) history(ctx context.Context, book *checkbook.Book) error {
 		return err
 	}
 	switch {
-	case p.exposed && len(check.Spec.Judged()) > 0: // a count of rows reveals no value
+	case p.exposed && len(check.Spec.Judged())+len(check.Spec.GroupBy) > 0: // a count of rows reveals no value
 		return q.DeleteMeasurements(ctx, check.ID)
 	case check.Revision > 1 && p.gate.MasksAny():
 		return q.DeleteFormerMeasurements(ctx, check.ID, p.seriesID, check.UpdatedAt)

@@ -20,7 +20,8 @@ const MaxLength = 2200
 
 // UsedBy reports whether a rule is judged against its earlier measurements.
 func UsedBy(spec rule.Spec) bool {
-	return infer.Learns(spec) || spec.Comparison == "change" || spec.Comparison == "percent_change"
+	ofOwnPast := spec.Rule == rule.Distribution && spec.Ref == nil
+	return ofOwnPast || infer.Learns(spec) || spec.Comparison == "change" || spec.Comparison == "percent_change"
 }
 
 // ID identifies what a rule measures. It leaves out the rule's bounds, so that changing them keeps the history.
@@ -63,6 +64,25 @@ func Measurements(checkID int64, seriesID string, points []band.Point) []store.M
 			CheckID: checkID, Series: seriesID, At: point.At, Value: point.Value, Rejected: point.Rejected, Allowance: point.Allowance,
 		}
 	})
+}
+
+// Seal encrypts a point's Detail for the store. It gives nil for a point that has none.
+func Seal(box *secret.Box, point band.Point) []byte {
+	if point.Detail == nil {
+		return nil
+	}
+	return box.Seal(point.Detail)
+}
+
+// Points gives measurements as a rule takes them. A Detail that was sealed under a lost key is left out.
+func Points(box *secret.Box, measurements []store.Measurement) []band.Point {
+	points := lists.Map(measurements, store.Measurement.Point)
+	for i := max(0, len(points)-store.MaxDetailed); i < len(points); i++ {
+		if sealed := measurements[i].Detail; len(sealed) > 0 {
+			points[i].Detail, _ = box.Open(sealed)
+		}
+	}
+	return points
 }
 
 // Latest reads the series that a check added to last, oldest measurement first.

@@ -197,6 +197,9 @@ func (r *renderer) window(e sqlexpr.Window) fragment {
 	call := "row_number()"
 	if e.Of != nil {
 		call = r.windowed(*e.Of)
+		if len(e.OrderBy) > 0 { // Redshift takes no running total without a frame
+			clauses = append(clauses, "ROWS UNBOUNDED PRECEDING")
+		}
 	}
 	return atom(call + " OVER (" + strings.Join(clauses, " ") + ")")
 }
