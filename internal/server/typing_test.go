@@ -75,6 +75,7 @@ func TestForms(t *testing.T) {
 		{"typing outlasts the page", typingOutlastsThePage},
 		{"old forms keep others' changes", oldFormsKeepOthersChanges},
 		{"an old schedule or check form asks first", oldWholeFormsAskFirst},
+		{"a warn level is saved from the form", warnLevelIsSaved},
 		{"errors say what happened", errorsSayWhatHappened},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(s, browser.in(t)) })

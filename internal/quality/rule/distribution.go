@@ -42,13 +42,17 @@ func distributionRules() []Type {
 }
 
 func (s Spec) likeWords() string {
-	switch {
-	case s.Ref == nil:
+	if s.Ref == nil {
 		return "as in earlier scans"
-	case s.Ref.Field != "":
-		return fmt.Sprintf("like %s of %s", s.Ref.Field, s.Ref)
 	}
-	return fmt.Sprintf("as in %s", s.Ref)
+	words := fmt.Sprintf("as in %s", s.Ref)
+	if s.Ref.Field != "" {
+		words = fmt.Sprintf("like %s of %s", s.Ref.Field, s.Ref)
+	}
+	if s.Ref.Filter != "" {
+		words += " (where " + s.Ref.Filter + ")"
+	}
+	return words
 }
 
 func distribution(e *Env) (Verdict, error) {

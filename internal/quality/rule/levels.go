@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -85,6 +86,20 @@ func (s Spec) WithWarnLevel(changed Spec) Spec {
 	}
 	changed.Warn = &warn
 	return changed.withLimits(own)
+}
+
+// DescribeLevels is Describe, followed by the warn level if there is one.
+func (s Spec) DescribeLevels() string {
+	if s.Warn == nil {
+		return s.Describe()
+	}
+	var limits []string
+	for i, slot := range s.Warn.slots() {
+		if *slot != nil {
+			limits = append(limits, limitNames[i]+" "+(*slot).String())
+		}
+	}
+	return s.Describe() + ", with a warn level of " + strings.Join(limits, " and ")
 }
 
 // The ways in which a limit moves to become stricter.

@@ -59,6 +59,11 @@ func TestEveryRuleTypeGoesThroughItsForm(t *testing.T) {
 func TestOddValuesGoThroughTheFormUnchanged(t *testing.T) {
 	for _, text := range []string{
 		`{"rule": "expected_values", "field": " a b ", "values": ["007", "5", 5, 0.10, true, "true", "null", "", " x ", "a\nb", "\"q\"", "[1]", "<é&>"]}`,
+		`{"rule": "distribution", "field": "n", "threshold": 0.25, "warn": {"threshold": 0.1}}`,
+		`{"rule": "freshness", "max_age": "1d", "warn": {"max_age": "2h"}}`,
+		`{"rule": "unique", "field": "n", "max_failing": 5, "warn": {"max_failing": 0}}`,
+		`{"rule": "aggregation_comparison", "expression": "sum(n)", "comparison": "eq", "tolerance": "1%", "group_by": ["at"],
+			"ref": {"container": "daily", "group_by": ["day"]}, "warn": {"tolerance": "0.5%"}}`,
 		`{"rule": "equal_to", "field": "n", "value": 12345678901234567890.123456789}`,
 		`{"rule": "matches_pattern", "field": "s", "pattern": " a+ "}`,
 		`{"rule": "between", "field": "n", "min": 0, "max": 1, "inclusive": false, "filter": "a = 1\nAND b = 2"}`,

@@ -84,7 +84,7 @@ func (s *Service) Views(ctx context.Context, list ...store.Check) ([]Check, erro
 	}
 	return lists.Map(list, func(c store.Check) Check {
 		fields := append([]string{}, c.Spec.Judged()...)
-		return Check{c, datastores[c.DatastoreID], containers[c.ContainerID], fields, c.Spec.Category(), c.Spec.Describe(), index.OfCheck(c)}
+		return Check{c, datastores[c.DatastoreID], containers[c.ContainerID], fields, c.Spec.Category(), c.Spec.DescribeLevels(), index.OfCheck(c)}
 	}), nil
 }
 

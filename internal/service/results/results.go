@@ -150,7 +150,7 @@ func Refusal(refusal store.Refusal) report.Container {
 func Check(stored store.Check, verdict scan.CheckResult) report.Check {
 	check := report.NewCheck(stored.Name, stored.Spec, verdict)
 	check.Origin, check.Description, check.At = string(stored.Origin), stored.Description, stored.Place.String()
-	check.Expects, check.Reads = stored.Spec.Describe(), stored.Spec.Reads()
+	check.Expects, check.Reads = stored.Spec.DescribeLevels(), stored.Spec.Reads()
 	check.Evidence, check.Confidence = stored.Evidence, stored.Confidence
 	if stored.IsSuspect() {
 		check.MarkSuspect(stored.Spec)
