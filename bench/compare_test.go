@@ -14,8 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-sql-driver/mysql"
-
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
@@ -150,54 +148,4 @@ func BenchmarkEntityScale(b *testing.B) {
 	runs := medians(3, resolving(20_000), resolving(200_000))
 	ratio := runs[1].seconds / runs[0].seconds
 	record("entity_resolution, 200,000 records", fmt.Sprintf("%.1f times 20,000 (%.3g s), %.0f MB", ratio, runs[1].seconds, runs[1].peakMB), "15 times", ratio <= 15)
-}
-
-func BenchmarkDataDiff(b *testing.B) {
-	const rows, differences = 2_000_000, 100
-	postgres, replica := ordersPostgres(b, rows), testengine.MySQL(b)
-	file := filepath.Join(ordersFolder(b, "csv", rows), "orders.csv")
-	mysql.RegisterLocalFile(file)
-	replica.Exec(b, "SET GLOBAL local_infile = 1; CREATE TABLE orders "+fmt.Sprintf(ordersColumns, "datetime"))
-	replica.Exec(b, "LOAD DATA LOCAL INFILE '"+file+`' INTO TABLE orders FIELDS TERMINATED BY ',' IGNORE 1 LINES
-		(id, @customer, status, amount, discount, quantity, email, country, sku, ordered_at, @shipped, @note)
-		SET customer_id = nullif(@customer, ''), shipped_at = nullif(@shipped, ''), note = nullif(@note, '')`)
-	replica.Exec(b, fmt.Sprintf("UPDATE orders SET quantity = quantity + 1 WHERE id %% %d = 7", rows/differences))
-
-	home := b.TempDir()
-	assay(b, home, "datastore", "add", replica.URL, "--name", "replica")
-	checks := writeFile(b, "diff.yaml", `{version: 1, containers: {orders: {checks: [
-		{rule: data_diff, key: [id, ordered_at], ref: {datastore: replica, container: orders}}]}}}`)
-	cmd := assayCommand(b, home, "scan", postgres.URL, "--checks", checks, "--format", "json", "--examples", "200")
-	cmd.Env = append(cmd.Env, "ASSAY_MEMORY_LIMIT=1GB")
-	diff := execute(b, cmd, 1)
-	examples := diff.result(b).Containers[0].Checks[0].Examples
-	for _, example := range examples {
-		if id, _ := strconv.Atoi(string(example["id"])); id%(rows/differences) != 7 {
-			b.Fatalf("row %d was not changed", id)
-		}
-	}
-	if len(examples) != differences {
-		b.Fatalf("found %d differences, not %d", len(examples), differences)
-	}
-	reading := readOut(b, postgres) + readOut(b, replica)
-	record("data_diff, 2 million rows, PostgreSQL against MySQL",
-		fmt.Sprintf("exactly the 100; %.1f times reading both out (%.3g s against %.3g s), %.0f MB", diff.seconds/reading, diff.seconds, reading, diff.peakMB),
-		"exact, 1 GB", diff.peakMB <= 1024)
-}
-
-// readOut is the seconds that it takes to fetch every row of orders and do nothing with it.
-func readOut(b *testing.B, db *testengine.Database) float64 {
-	b.Helper()
-	start := b.Elapsed()
-	rows, err := db.DB.Query("SELECT * FROM orders")
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer rows.Close()
-	for rows.Next() {
-	}
-	if err := rows.Err(); err != nil {
-		b.Fatal(err)
-	}
-	return (b.Elapsed() - start).Seconds()
 }

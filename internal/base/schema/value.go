@@ -109,6 +109,9 @@ func (v Value) Rat() (*big.Rat, bool) {
 
 // Int returns v as a whole number. It fails on a fraction and on what does not fit.
 func (v Value) Int() (int64, bool) {
+	if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil && v.Type == Integer {
+		return n, true
+	}
 	if v.Type == Integer {
 		if n, err := strconv.ParseInt(v.Text, 10, 64); err == nil {
 			return n, true

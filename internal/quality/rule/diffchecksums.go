@@ -206,11 +206,13 @@ func nextPrime(n int64) int64 {
 // sumBothSides gives each side's checksums, and the buckets that must be fetched even if those agree.
 func (c *checksums) sumBothSides() (sums [2]map[int64]bucketSum, suspect map[int64]bool, err error) {
 	suspect = map[int64]bool{}
-	// A bucket that agrees holds the same rows on both sides, so the side that is done first looks for bad keys.
+	// A bucket that agrees holds the same rows on both sides, so one side is enough to look for bad keys in:
+	// the one that groups faster, or else the one that is done first.
 	var keysChecked atomic.Bool
 	keysChecked.Store(!c.strictKey || c.keyIsEnforced(0) || c.keyIsEnforced(1))
 	err = c.onBothSides(func(side int) (err error) {
-		if sums[side], err = c.sum(side); err != nil || keysChecked.Swap(true) {
+		isSlower := c.tables[side].Dialect.GroupsSlowly() && !c.tables[1-side].Dialect.GroupsSlowly()
+		if sums[side], err = c.sum(side); err != nil || isSlower || keysChecked.Swap(true) {
 			return err
 		}
 		return c.findBadKeys(side, suspect)

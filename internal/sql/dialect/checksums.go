@@ -32,10 +32,12 @@ func postgresChecksums() forms {
 
 func mySQLChecksums() forms {
 	return forms{
-		"digest":     "CAST(conv(left(sha2($1, 256), 15), 16, 10) AS SIGNED)",
-		"join":       "concat_ws('', $1)",
-		"join text":  "CONVERT($1 USING utf8mb4)",
-		"plain_text": "concat($1)", "quotient": "$1 DIV $2",
+		"digest": "CAST(conv(left(sha2($1, 256), 15), 16, 10) AS SIGNED)",
+		"join":   "concat_ws('', $1)",
+		// A batch that is too long is NULL, and must not be left out.
+		"join batches": "concat($1)",
+		"join text":    "CONVERT($1 USING utf8mb4)",
+		"plain_text":   "concat($1)", "quotient": "$1 DIV $2",
 		"trim_zeros": "CASE WHEN locate('.', $1) > 0 THEN " + mySQLTimeText("$1") + " ELSE concat($1) END",
 		"float_bits": "CASE WHEN $1 = 0 THEN '0' ELSE concat(CAST(" + floatMantissa + " AS SIGNED), 'p', CAST(" + floatExponent + " AS SIGNED)) END",
 	}
@@ -43,7 +45,8 @@ func mySQLChecksums() forms {
 
 func duckDBChecksums() forms {
 	// The engine's hash of a 128-bit number mixes its halves alike, so 0 and -1 collide. It ignores a decimal's scale
-	// and a time's unit. Of a text it can miss edits to the last bytes of two 8-byte words, so a shifted copy is hashed too.
+	// and a time's unit. Of a text it can miss edits to the last bytes of two 8-byte words, so a shifted copy
+	// is hashed too, unless the text is too short for that to matter.
 	return forms{
 		"digest":     "CAST('0x' || left(sha256($1), 15) AS BIGINT)",
 		"join":       "concat($1)",
@@ -57,9 +60,12 @@ func duckDBChecksums() forms {
 		"local_part integer": "TRY_CAST($1 AS BIGINT), CASE WHEN TRY_CAST($1 AS BIGINT) IS NULL THEN md5(CAST($1 AS VARCHAR)) END",
 		"local_part decimal": "$1, CAST($1 AS DOUBLE), typeof($1)",
 		"local_part uuid":    "$1, CAST(CAST($1 AS UHUGEINT) AS DOUBLE)",
-		"local_part text":    "$1, CASE WHEN strlen($1) > 8 THEN hash('....' || $1) END",
+		"local_part text":    "$1, CASE WHEN strlen($1) > 11 THEN hash('....' || $1) END",
 	}
 }
+
+// GroupsSlowly reports whether grouping by a key takes the engine many times as long as reading the table.
+func (d *Dialect) GroupsSlowly() bool { return d == MySQL || d == MariaDB }
 
 // digest writes FnDigest. The parts are joined in batches, since PostgreSQL limits a call to 100 arguments.
 func (r *renderer) digest(e sqlexpr.Call) fragment {
@@ -70,10 +76,10 @@ func (r *renderer) digest(e sqlexpr.Call) fragment {
 			parts[i] = r.fill(convert, parts[i])
 		}
 	}
-	for {
+	for variant := "parts"; ; variant = "batches" {
 		var joined []fragment
 		for batch := range slices.Chunk(parts, maxArguments) {
-			joined = append(joined, r.form("join", "parts", atom(joinSQL(batch))))
+			joined = append(joined, r.form("join", variant, atom(joinSQL(batch))))
 		}
 		if parts = joined; len(parts) == 1 {
 			return r.form(string(e.Fn), "parts", parts[0])
