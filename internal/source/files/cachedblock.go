@@ -71,6 +71,7 @@ type blockCodec struct {
 	buffer            []byte
 	spans             []record.Span
 	lines             []int64
+	nullRows          []int
 }
 
 // write adds some columns of a block to a chunk. It gives nil where it cannot.
@@ -197,7 +198,7 @@ func (c *blockCodec) column(column int) (_ record.Column, err error) {
 		spans[row], at = span, span.Start+span.Len()
 	}
 	c.spans = spans
-	return record.Column{Text: data, Spans: spans, Stride: 1}, nil
+	return record.Column{Text: data, Spans: spans, Stride: 1, OwnsText: true}, nil
 }
 
 // readLines gives the line of each of a block's rows.
@@ -247,9 +248,11 @@ func (c *blockCodec) readValues(values *cachedValues, s *step, rows rowRange) (e
 	if c.buffer, err = c.readAt(c.buffer, values.offset+int64(values.size), 2*values.nulls); err != nil {
 		return err
 	}
-	for i := range values.nulls {
-		s.setNull(rows.first + int(littleEndian.Uint16(c.buffer[2*i:])))
+	c.nullRows = resized(c.nullRows, values.nulls)
+	for i := range c.nullRows {
+		c.nullRows[i] = int(littleEndian.Uint16(c.buffer[2*i:]))
 	}
+	s.setNulls(rows.first, c.nullRows)
 	return nil
 }
 

@@ -134,27 +134,6 @@ func (t *thread) isNull(s *step, cell record.Cell) bool {
 	return cell.IsNull() || t.nulls.holds(cell)
 }
 
-// convertTexts sets the written and the precise face.
-func (t *thread) convertTexts(s *step, column *record.Column, rows rowRange) {
-	if written := s.written; written != nil {
-		all, spans, stride, hasNulls := column.Text, column.Spans, column.Stride, t.nulls != nil
-		for row := range rows.count {
-			text := spans[row*stride].In(all)
-			isValue := len(text) > 0 && text[0]-'!' <= '~'-'!' && !hasNulls
-			if isValue || spans[row*stride].Tag != 0 && !t.isNull(s, column.Cell(row)) {
-				written.SetText(rows.first+row, text)
-			} else {
-				written.SetNull(rows.first + row)
-			}
-		}
-	}
-	if s.precise != nil {
-		for row := range rows.count {
-			t.setPrecise(s, column.Cell(row), rows.first+row)
-		}
-	}
-}
-
 // convertValues sets the typed, the fits and the present face, and notes the block's rows that are NULL in t.nullRows.
 // It gives the worst outcome.
 func (t *thread) convertValues(s *step, column *record.Column, rows rowRange) outcome {
@@ -181,10 +160,11 @@ func (t *thread) convertValues(s *step, column *record.Column, rows rowRange) ou
 	worst := fits
 	for _, row := range t.otherRows {
 		cell := column.Cell(row)
-		if cell.Text = record.Trim(cell.Text); t.isNull(s, cell) {
+		if cell.IsNull() || t.isNull(s, cell) {
 			t.nullRows = append(t.nullRows, row)
 			continue
 		}
+		cell.Text = record.Trim(cell.Text)
 		switch s.set(t, s, cell, s.typed, rows.first+row) {
 		case outgrown:
 			return outgrown
@@ -193,18 +173,16 @@ func (t *thread) convertValues(s *step, column *record.Column, rows rowRange) ou
 			s.setMisfit(rows.first + row)
 		}
 	}
-	for _, row := range t.nullRows {
-		s.setNull(rows.first + row)
-	}
+	s.setNulls(rows.first, t.nullRows)
 	return worst
 }
 
-func (s *step) setNull(row int) {
+func (s *step) setNulls(first int, rows []int) {
 	if s.typed != nil {
-		s.typed.SetNull(row)
+		s.typed.SetNulls(first, rows)
 	}
 	if s.present != nil {
-		s.present.SetNull(row)
+		s.present.SetNulls(first, rows)
 	}
 }
 

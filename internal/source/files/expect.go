@@ -81,6 +81,12 @@ func (p *pass) columnsToCache(places []place, width int, isPlain bool) (columns 
 	return columns, count
 }
 
+// willBeCached reports whether all the feed's cells are as good as sure to come from the cache after the first pass.
+func (f *feed) willBeCached() bool {
+	const growth = 10 // of a packed file
+	return f.rereads && f.cache.hasRoom(growth*f.size())
+}
+
 // columnSet marks some of a file's columns.
 type columnSet []bool
 

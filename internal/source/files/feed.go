@@ -149,11 +149,14 @@ func (f *feed) Shape() ([]local.Column, int64) {
 		}
 		columns[i].Name, columns[i].Type = column.Name, column.Of
 	}
-	var bytes int64
+	return columns, f.size()/max(f.RowBytes, 1) + 1
+}
+
+func (f *feed) size() (bytes int64) {
 	for _, file := range f.files {
 		bytes += file.Size
 	}
-	return columns, bytes/max(f.RowBytes, 1) + 1
+	return bytes
 }
 
 // Open implements local.Feed.

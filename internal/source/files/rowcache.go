@@ -62,8 +62,8 @@ func (c *rowCache) find(key cacheKey) *cachedFile {
 	return c.files[key]
 }
 
-// begin starts to cache some columns of a file, which have about the given size. It gives nil where there is no room.
-func (c *rowCache) begin(key cacheKey, columns columnSet, size int64) *cachedFile {
+// hasRoom makes the temporary file if need be, and reports whether so many bytes may be added to it.
+func (c *rowCache) hasRoom(size int64) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.temp == nil && !c.failed.Load() {
@@ -71,7 +71,12 @@ func (c *rowCache) begin(key cacheKey, columns columnSet, size int64) *cachedFil
 		c.temp, c.files = temp, map[cacheKey]*cachedFile{}
 		c.failed.Store(err != nil)
 	}
-	if c.failed.Load() || size > c.temp.Room() {
+	return !c.failed.Load() && size <= c.temp.Room()
+}
+
+// begin starts to cache some columns of a file, which have about the given size. It gives nil where there is no room.
+func (c *rowCache) begin(key cacheKey, columns columnSet, size int64) *cachedFile {
+	if !c.hasRoom(size) {
 		return nil
 	}
 	return &cachedFile{key: key, columns: columns, damage: &damage{spoiled: &sync.Map{}}}

@@ -183,8 +183,6 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	}
 	relation := &source.Relation{From: sqlexpr.Table{Path: []string{o.view}}, Operands: slices.Clone(o.naming.operands), Ordered: true, Damage: o.damage}
 	relation.Place = &source.Place{File: o.naming.file, Position: o.naming.line}
-	const maxFooterColumns = 2000 // each query reads the footer of every file
-	relation.Columnar = o.isParquet() && len(o.files)*len(o.Fields) <= maxFooterColumns
 	if len(o.files) == 1 {
 		relation.Place.Index = o.naming.index
 	}
@@ -196,6 +194,8 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	if o.feed != nil {
 		o.feed.rereads, relation.Expect = o.feed.rereads || read.Repeatedly, o.feed.expect
 	}
+	const maxFileColumns = 2000 // each query reads the footer of every file, or finds its columns
+	relation.Columnar = len(o.files)*len(o.Fields) <= maxFileColumns && (o.isParquet() || o.feed.willBeCached())
 	relation.Member, relation.Standalone = s.members(ctx, c, relation), s.standalone
 	return relation, nil
 }

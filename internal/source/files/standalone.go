@@ -3,6 +3,7 @@ package files
 import (
 	"cmp"
 	"fmt"
+	"index/suffixarray"
 	"maps"
 	"slices"
 	"strings"
@@ -57,8 +58,9 @@ func (s *session) stockRows(o *opened, query string) (string, bool) {
 		return rows, err == nil
 	}
 	var items, reads []string
+	text := suffixarray.New([]byte(query)) // a search for each of thousands of columns would take seconds
 	for _, column := range o.naming.columns {
-		if strings.Contains(query, local.Name(column.Name)) {
+		if text.Lookup([]byte(local.Name(column.Name)), 1) != nil {
 			item, ok := o.stockColumn(column)
 			if !ok {
 				return "", false

@@ -31,9 +31,9 @@ type thread struct {
 	codec  blockCodec
 
 	// These are kept only to be used again.
-	values                       []int64
-	cachedValues                 []*cachedValues
-	nullRows, otherRows, columns []int
+	values                                 []int64
+	cachedValues                           []*cachedValues
+	nullRows, longRows, otherRows, columns []int
 }
 
 func (t *thread) fill(vectors []local.Vector) (rows int, err error) {

@@ -28,15 +28,16 @@ type (
 )
 
 const (
-	inlineText = 12
+	// InlineText is the length of the longest text that a cell holds in place.
+	InlineText = 12
 	// uuidOrderBit is flipped in a stored UUID, so that signed comparison orders it as its text.
 	uuidOrderBit = 1 << 63
 )
 
-func (t *text) inline() *[inlineText]byte { return (*[inlineText]byte)(unsafe.Pointer(&t.head)) }
+func (t *text) inline() *[InlineText]byte { return (*[InlineText]byte)(unsafe.Pointer(&t.head)) }
 
 func (t *text) bytes() []byte {
-	if t.length <= inlineText {
+	if t.length <= InlineText {
 		return t.inline()[:t.length]
 	}
 	return unsafe.Slice(*(**byte)(unsafe.Pointer(&t.rest)), t.length)
@@ -98,16 +99,6 @@ func (v *Vector) Bytes(offset, size int) []byte { return unsafe.Slice(at[byte](v
 // Ints gives some rows of a column that SetInt sets.
 func (v *Vector) Ints(first, count int) []int64 { return unsafe.Slice(at[int64](v.data, first), count) }
 
-// RepeatText is SetText for one or more rows that have the same text.
-func (v *Vector) RepeatText(first, count int, value []byte) {
-	v.SetText(first, value)
-	for row := first + 1; row < first+count; row++ {
-		if *at[text](v.data, row) = *at[text](v.data, first); len(value) > inlineText {
-			v.longRows = append(v.longRows, row)
-		}
-	}
-}
-
 // SetNull sets a row of any type.
 func (v *Vector) SetNull(row int) {
 	if v.validity == nil {
@@ -117,32 +108,18 @@ func (v *Vector) SetNull(row int) {
 	*at[uint64](v.validity, row/64) &^= 1 << (row % 64)
 }
 
-// SetText sets a text or a value of an opaque type. The bytes must be valid UTF-8.
-func (v *Vector) SetText(row int, value []byte) {
-	// The cell is written as two words, since a struct would be put together in memory first.
-	cell, n := at[[2]uint64](v.data, row), uint64(len(value))
-	switch {
-	case n > inlineText:
-		cell[0], cell[1] = n|uint64(binary.LittleEndian.Uint32(value))<<32, uint64(len(v.long))
-		v.long, v.longRows = append(v.long, value...), append(v.longRows, row)
-	case cap(value) >= inlineText:
-		// Two masked loads cost far less than a copy of varying length.
-		value = value[:inlineText]
-		cell[0] = (n | uint64(binary.LittleEndian.Uint32(value))<<32) & inlineMasks[n][0]
-		cell[1] = binary.LittleEndian.Uint64(value[4:]) & inlineMasks[n][1]
-	default:
-		cell[0], cell[1] = n, 0
-		copy(at[text](v.data, row).inline()[:], value)
+// SetNulls sets rows that are given in order, by their distance from the first.
+func (v *Vector) SetNulls(first int, rows []int) {
+	for i := 0; i < len(rows); {
+		v.SetNull(first + rows[i])
+		// The rows of one word are cleared at once, since each write to it would wait for the one before.
+		word, nulls := uint(first+rows[i])/64, uint64(0)
+		for ; i < len(rows) && uint(first+rows[i])/64 == word; i++ {
+			nulls |= 1 << (uint(first+rows[i]) % 64)
+		}
+		*at[uint64](v.validity, int(word)) &^= nulls
 	}
 }
-
-// inlineMasks keeps the length and that many bytes of a text that is held in place.
-var inlineMasks = func() (masks [inlineText + 1][2]uint64) {
-	for n := range masks {
-		masks[n] = [2]uint64{1<<(32+8*n) - 1, 1<<(8*max(n-4, 0)) - 1}
-	}
-	return masks
-}()
 
 // SetBool sets a boolean.
 func (v *Vector) SetBool(row int, value bool) { *at[bool](v.data, row) = value }

@@ -37,6 +37,8 @@ type Column struct {
 	// Spans has a row's cell at each multiple of Stride. With a Stride of 0, all rows have the same.
 	Spans  []Span
 	Stride int
+	// OwnsText means that Text holds no cells of other columns.
+	OwnsText bool
 }
 
 // ConstantColumn has the same cell in every row.
@@ -66,7 +68,9 @@ type Block struct {
 }
 
 // Column gives one of the block's first Width columns.
-func (b *Block) Column(column int) Column { return Column{b.Text, b.Spans[column:], b.Width} }
+func (b *Block) Column(column int) Column {
+	return Column{Text: b.Text, Spans: b.Spans[column:], Stride: b.Width}
+}
 
 // IsFull reports whether the block takes no more records.
 func (b *Block) IsFull() bool { return len(b.Lines) >= b.maxRows }

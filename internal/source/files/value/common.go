@@ -46,8 +46,11 @@ func (f *Format) CommonNumbers(column *record.Column, values []int64, others []i
 				continue
 			}
 		}
-		var ok bool
-		if values[row], ok = f.CommonNumber(span.In(column.Text)); !ok {
+		ok := span.Len() > 0
+		if ok {
+			values[row], ok = f.CommonNumber(span.In(column.Text))
+		}
+		if !ok {
 			others = append(others, row)
 		}
 	}
