@@ -158,10 +158,11 @@ func TestAQueryCachesWhatTheNextOnesAreExpectedToRead(t *testing.T) {
 
 func TestFilesAreParsedAgainWhereNoCacheCanBeMade(t *testing.T) {
 	f := newFixture(t, tree{"a.csv": "n\n1\n2\n"})
-	s, relation := f.beginRepeated(f.first())
-	dir, err := s.(*session).engine.TempDir()
+	earlier, _ := f.begin(f.first())
+	dir, err := earlier.(*session).engine.TempDir()
 	f.must(err)
 	f.must(os.RemoveAll(dir))
+	s, relation := f.beginRepeated(f.first())
 	for range 2 {
 		got, err := f.rows(s, countRows(relation))
 		f.must(err)
