@@ -33,7 +33,7 @@ func (r *run) measure(table *plan.Table, metrics []metric.Metric) ([]metric.Resu
 	if cache, ok := table.Session.(*querycache.Cache); ok {
 		return cache.Measure(r.ctx, table, metrics)
 	}
-	if table == r.whole.opened {
+	if r.Target.Memo != nil && table.Session == r.Target.Session {
 		return r.Target.Memo.Measure(r.ctx, table, metrics...)
 	}
 	return table.Measure(r.ctx, metrics...)

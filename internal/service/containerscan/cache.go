@@ -3,6 +3,7 @@ package containerscan
 import (
 	"context"
 
+	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/querycache"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -11,23 +12,35 @@ import (
 // withCache has a Full scan of files ask all its queries through a cache of earlier answers. The cache is nil for
 // any other scan.
 func withCache(request Request) (Request, *querycache.Cache) {
-	target, settings := request.Target, request.Settings
-	if request.Past.Partials == nil || target.Container.Kind != schema.FilePattern || request.DryRun || settings.Incremental || settings.Limit > 0 {
+	if request.Past.Partials == nil || request.DryRun || !UsesCache(request.Target.Container, request.Settings) {
 		return request, nil
 	}
-	cache := querycache.New(target.Session, querycache.Options{
-		Container: target.Container, Load: request.Past.Partials, Box: request.Box, Now: request.AsOf,
-	})
-	resolve := request.Resolve
-	request.Target.Session = cache
-	request.Resolve = func(ctx context.Context, datastore, container string) (scan.Target, error) {
+	cache, begun := request.Target.Session.(*querycache.Cache) // by the inference before this scan
+	if !begun {
+		cache = querycache.New(request.Target.Session, querycache.Options{
+			Container: request.Target.Container, Load: request.Past.Partials, Box: request.Box, Now: request.AsOf,
+		})
+	}
+	request.Target.Session, request.Resolve = cache, ResolveThrough(cache, request.Resolve)
+	return request, cache
+}
+
+// UsesCache reports whether an operation's scan of a container goes through a query cache.
+func UsesCache(container schema.Container, settings operation.Settings) bool {
+	return container.Kind == schema.FilePattern && !settings.Incremental && settings.Limit <= 0
+}
+
+type resolver = func(ctx context.Context, datastore, container string) (scan.Target, error)
+
+// ResolveThrough has the containers of a cache's session read through it, since rules join two only if they share a session.
+func ResolveThrough(cache *querycache.Cache, resolve resolver) resolver {
+	return func(ctx context.Context, datastore, container string) (scan.Target, error) {
 		ref, err := resolve(ctx, datastore, container)
-		if ref.Session == target.Session { // rules join two containers only if they share a session
+		if ref.Session == cache.Session {
 			ref.Session = cache
 		}
 		return ref, err
 	}
-	return request, cache
 }
 
 // saveCache puts in the result what the scan reused, and what the next one may.

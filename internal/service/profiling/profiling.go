@@ -12,7 +12,6 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/infer"
-	"github.com/assay-dq/assay/internal/quality/plan"
 	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -78,13 +77,6 @@ func (p *Profiler) Profile(ctx context.Context, task *runner.Task, last store.Pr
 	return stored.ProfileHead, task.LoadLabels(ctx)
 }
 
-// memoize has the scan that follows in the session reuse what is measured of a database's table or view from now on.
-func memoize(target *scan.Target) {
-	if kind := target.Container.Kind; kind != schema.FilePattern && kind != schema.Computed && target.Memo == nil {
-		target.Memo = plan.Memo{}
-	}
-}
-
 // damageIn gives the broken rows that reading some files has left out.
 func damageIn(ctx context.Context, target scan.Target, files []string) (source.Damage, error) {
 	relation, err := target.Session.Relation(ctx, target.Container, source.Read{Files: files})
@@ -110,10 +102,12 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 		return infer.Result{}, err
 	}
 	others = withoutViewsOver(others, container.Name)
-	return infer.Run(ctx, infer.Request{
+	request := infer.Request{
 		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: task.AsOf(),
 		Loads: container.LoadSettings, Examples: op.Settings.FetchedRows(),
 		Existing: lists.Map(slices.DeleteFunc(existing, purge.IsRedacted), func(check store.Check) rule.Spec { return check.Spec }),
 		Others:   slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool { return other.Name == container.Name }),
-	})
+	}
+	p.beginCache(task, &request)
+	return infer.Run(ctx, request)
 }
