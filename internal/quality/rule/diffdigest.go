@@ -78,6 +78,8 @@ func (p *pairing) canonical(side int) sqlexpr.Expr {
 	switch of := value.Type(); {
 	case p.operands[side].Precise != nil && !p.asText, p.asText && p.has(schema.Array):
 		return nil // nanoseconds are compared as they are fetched, and {} is both an empty array and an empty object
+	case p.operands[side].Field.Type == schema.UUID && p.operands[side].Fits == nil:
+		return sqlexpr.AsText(p.operands[side].Typed) // it is in lower case already, and lowering is slow
 	case of == schema.Text:
 		return value
 	case of == schema.UUID:
