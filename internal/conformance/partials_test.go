@@ -137,7 +137,7 @@ func (f *partedCase) scan(cached bool, parts ...int) (result scan.Result, unread
 	result, err = scan.Run(t.Context(), request)
 	sourcetest.Must(t, err)
 	unread, _ = cache.Unread()
-	kept, err := cache.Save()
+	kept, err := cache.Save(t.Context())
 	if sourcetest.Must(t, err); kept != nil {
 		f.kept = kept
 	}

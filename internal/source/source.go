@@ -76,6 +76,7 @@ type Relation struct {
 	Damage func(ctx context.Context) (Damage, error)
 	// Version, if set, stands for all that the rows of one file, as it was listed, depend on: equal versions give
 	// equal rows, in any scan. It is empty for a file that may change unseen, or in which a query has found damage.
+	// Only a container's one file keeps its version despite broken rows, and whoever reuses its rows must keep Damage too.
 	Version func(path string) string
 	// Unchanged is set with Version, and looks whether a file is still as it was listed.
 	Unchanged func(path string) bool

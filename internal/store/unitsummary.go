@@ -14,11 +14,21 @@ func (s *UnitSummary) usualMembers() []any {
 	return []any{&s.ContainerStatus, &s.Records, &s.Checks, &s.ActiveChecks, &s.ProfileID, &s.ProfileReason, &s.SavedSeconds, &s.Key}
 }
 
+// usualSummary has the texts that are stored as null. They too must never change.
+func usualSummary() UnitSummary {
+	return UnitSummary{ContainerStatus: "available", ProfileReason: "schema unchanged"}
+}
+
 // marshalStored implements storedMarshaler.
 func (s UnitSummary) marshalStored() ([]byte, error) {
 	rest, members := s, s.usualMembers()
 	for _, member := range rest.usualMembers() {
 		reflect.ValueOf(member).Elem().SetZero()
+	}
+	for i, usual := range new(usualSummary()).usualMembers() {
+		if text, isText := usual.(*string); isText && *text == *members[i].(*string) {
+			members[i] = nil
+		}
 	}
 	others, err := json.Marshal(rest)
 	if err != nil {
@@ -35,6 +45,18 @@ func (s *UnitSummary) unmarshalStored(text []byte) error {
 	if !bytes.HasPrefix(text, []byte("[")) {
 		return json.Unmarshal(text, s)
 	}
-	members := append(s.usualMembers(), s)
-	return json.Unmarshal(text, &members)
+	var stored []json.RawMessage
+	if err := json.Unmarshal(text, &stored); err != nil {
+		return err
+	}
+	*s = usualSummary()
+	for i, member := range append(s.usualMembers(), s) {
+		if i >= len(stored) {
+			break
+		}
+		if err := json.Unmarshal(stored[i], member); err != nil {
+			return err
+		}
+	}
+	return nil
 }

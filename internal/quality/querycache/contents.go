@@ -2,6 +2,7 @@ package querycache
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/json"
@@ -165,9 +166,14 @@ func decodeValue(text string) schema.Value {
 
 // Save gives what the next scan may reuse, sealed, since a figure may be a masked value. It is nil if what was
 // loaded can stay. The Cache is not to be used after it.
-func (c *Cache) Save() ([]byte, error) {
+func (c *Cache) Save(ctx context.Context) ([]byte, error) {
 	if c.kept == nil {
 		return nil, nil
+	}
+	for _, v := range c.views {
+		if _, err := v.damage(ctx); err != nil { // which keeps the broken rows beside the answers that left them out
+			return nil, err
+		}
 	}
 	unsound := map[*file]bool{}
 	for _, f := range c.files {
@@ -250,6 +256,7 @@ func (k *contents) trim() {
 	for key, each := range k.Answers {
 		sizes[key] = each.size()
 	}
+	delete(sizes, brokenRowsKey) // no answer may outlast it
 	room := maxBytes
 	for _, key := range slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return sizes[a] - sizes[b] }) {
 		if room -= len(key) + sizes[key]; room < 0 {

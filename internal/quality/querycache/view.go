@@ -2,6 +2,7 @@ package querycache
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/assay-dq/assay/internal/base/lists"
@@ -114,8 +115,29 @@ func (v *view) part(ctx context.Context, files []*file) (sqlexpr.From, error) {
 	return relation.From, nil
 }
 
-// damage is that of all the view's files. Nothing is kept of a damaged one, so a part that was read has them all.
-func (v *view) damage(ctx context.Context) (all source.Damage, err error) {
+// brokenRowsKey is the column that holds the broken rows of a container's only file.
+const brokenRowsKey = "broken rows"
+
+// damage is that of all the view's files. A damaged one among several is read in every scan.
+func (v *view) damage(ctx context.Context) (source.Damage, error) {
+	found, err := v.damageFound(ctx)
+	if err != nil || len(v.files) != 1 || len(v.container.Files) != 1 || len(found.Files) > 0 {
+		return found, err
+	}
+	var kept source.Damage
+	if text := v.cache.kept.get(brokenRowsKey, v.files[0]); text != "" {
+		err = json.Unmarshal([]byte(text), &kept)
+	}
+	if err != nil || kept.RowCount >= found.RowCount {
+		return kept, err
+	}
+	text, err := json.Marshal(found)
+	v.cache.kept.set(brokenRowsKey, v.files[0], string(text))
+	return found, err
+}
+
+// damageFound is what this scan's reads of the view have met. A part that was read has all the damaged files.
+func (v *view) damageFound(ctx context.Context) (all source.Damage, err error) {
 	named := map[string]bool{}
 	for _, read := range append([]*view{v}, v.parts...) {
 		damage, err := read.relation.Damage(ctx)

@@ -44,11 +44,11 @@ func ResolveThrough(cache *querycache.Cache, resolve resolver) resolver {
 }
 
 // saveCache puts in the result what the scan reused, and what the next one may.
-func (s *scanner) saveCache(cache *querycache.Cache) (err error) {
+func (s *scanner) saveCache(ctx context.Context, cache *querycache.Cache) (err error) {
 	if cache == nil {
 		return nil
 	}
 	s.result.Reused.Files, s.result.Reused.Records = cache.Unread()
-	s.result.Partials, err = cache.Save()
+	s.result.Partials, err = cache.Save(ctx)
 	return err
 }

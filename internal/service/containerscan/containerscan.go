@@ -114,7 +114,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	if err := s.finishSplit(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.saveCache(cache); err != nil {
+	if err := s.saveCache(ctx, cache); err != nil {
 		return nil, err
 	}
 	s.finish()

@@ -97,6 +97,18 @@ func TestDamageIsReportedBesideFilesThatAreReused(t *testing.T) {
 	}
 }
 
+func TestTheBrokenRowsOfAnOnlyFileAreKeptWithItsAnswers(t *testing.T) {
+	w := onFiles(t, day2, "id,v\n2,1\n3,1,surplus\n4,1\n5,1\n6,1\n").apply(salesChecks)
+	first := w.expectReuse(0, 0, 1, "v pass 4/0")
+	equal(t, first.BrokenRowCount, 1)
+	equal(t, w.expectReuse(1, 4, 1, "v pass 4/0").BrokenRows, first.BrokenRows)
+	w.expectAnomalies("active record")
+	w.write(day3, "id,v\n7,1\n")
+	equal(t, w.expectReuse(0, 0, 1, "v pass 5/0").BrokenRows, first.BrokenRows)
+	w.write(day2, "id,v\n2,1\n")
+	equal(t, w.expectReuse(1, 1, 0, "v pass 2/0").BrokenRowCount, 0)
+}
+
 func TestChecksOfSizeAgeAndSchemaLeaveFilesUnread(t *testing.T) {
 	w := onFiles(t, day1, "id,v\n", day2, "id,v\n").apply(`sales: {checks: [{name: a, rule: not_null, field: v},
 		{name: b, rule: freshness, max_age: 1h}, {name: c, rule: expected_schema, fields: [id, v]}, {name: d, rule: volumetric, min: 1}]}`)

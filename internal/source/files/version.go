@@ -28,7 +28,7 @@ func (s *session) basesOf(d *description) []string {
 			formats[i].Whole = 0
 		}
 	}
-	shared := sha256.Sum256(slices.Concat(encode(d.Fields), encode(formats), encode([]string{d.Settings, s.zone.String()})))
+	shared := sha256.Sum256(slices.Concat(encode(d.Fields), encode(formats), encode([]string{d.Settings, s.zone.String()}), encode(d.hasOneFile())))
 	bases := make([]string, len(d.Layouts))
 	for i, l := range d.Layouts {
 		digest := sha256.Sum256(append(shared[:], encode(l)...))
@@ -37,7 +37,13 @@ func (s *session) basesOf(d *description) []string {
 	return bases
 }
 
-// isSpoiled reports whether reading a file has met something that only another read would report again.
+func (d *description) hasOneFile() bool { return len(d.container.Files) == 1 }
+
+// isSpoiled reports whether reading a file has met something that only another read would report again. Broken rows
+// do not spoil a container's only file, since all the relation's damage is then known to be that file's.
 func (o *opened) isSpoiled(path string) bool {
-	return o.unfetched[path] || o.feed != nil && o.feed.isSpoiled(path)
+	if o.feed == nil || !o.feed.isSpoiled(path) {
+		return o.unfetched[path]
+	}
+	return !o.hasOneFile() || len(o.feed.damage().Files) > 0
 }
