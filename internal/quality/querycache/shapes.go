@@ -127,9 +127,13 @@ func isTotals(q *sqlexpr.Select) bool {
 	return slices.ContainsFunc(q.Items, func(item sqlexpr.Item) bool { return contains(item.Expr, is[sqlexpr.Aggregate]) })
 }
 
-// isHistogram reports whether a query counts rows by one key.
+// isHistogram reports whether a query counts rows by a number or a time. Counts by text could be a copy of a field.
 func isHistogram(q *sqlexpr.Select) bool {
-	return len(q.GroupBy) == 1 && len(q.Items) == 2 && sqlexpr.Equal(q.Items[1].Expr, sqlexpr.CountWhere(nil))
+	if len(q.GroupBy) != 1 || len(q.Items) != 2 {
+		return false
+	}
+	key := q.GroupBy[0].Type()
+	return (key.IsNumeric() || key.IsTemporal()) && sqlexpr.Equal(q.Items[1].Expr, sqlexpr.CountWhere(nil))
 }
 
 // isProbe reports whether a query only asks whether there are some rows.
