@@ -17,6 +17,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/quality/querycache"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/source/files"
@@ -70,8 +71,12 @@ func casesWithChecks(t *testing.T, engine string) []testCase {
 		g := generator{rand.New(rand.NewPCG(uint64(seed), 1)), columns(notHeld)}
 		cases = append(cases, g.testCase(t, fmt.Sprint("seed ", seed)))
 	}
-	for i := range cases { // a rejected check would keep the others from showing what is reused
-		cases[i].Checks = slices.DeleteFunc(cases[i].Checks, func(c checkCase) bool { return c.Want == "error" && i%4 != 0 })
+	for i := range cases {
+		cases[i].Checks = slices.DeleteFunc(cases[i].Checks, func(c checkCase) bool {
+			// A sql check lists the folder itself, where no file is ever missing. A rejected check has all files read.
+			spec, _ := rule.Decode(c.Check)
+			return spec.Rule == "sql" || c.Want == "error" && i%4 != 0
+		})
 	}
 	return slices.DeleteFunc(cases, func(c testCase) bool { return len(c.Checks) == 0 })
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 )
@@ -11,6 +14,32 @@ import (
 // OpenFindings gives the open findings of checks, oldest first.
 func (q *Queries) OpenFindings(ctx context.Context, checkIDs []int64) ([]Finding, error) {
 	return allIn[Finding](ctx, q, `SELECT * FROM findings WHERE status IN (?) AND check_id IN (?) ORDER BY id`, checkIDs, OpenStatuses())
+}
+
+// OpenFindingsWithoutExamples is OpenFindings for a caller that shows none. Examples are most of a finding's size.
+func (q *Queries) OpenFindingsWithoutExamples(ctx context.Context, checkIDs []int64) ([]Finding, error) {
+	var names []string
+	for _, c := range columnsOf(reflect.TypeFor[Finding]()) {
+		if c.name != "examples" {
+			names = append(names, c.name)
+		}
+	}
+	query := `SELECT ` + strings.Join(names, ", ") + ` FROM findings WHERE status IN (?) AND check_id IN (?) ORDER BY id`
+	return allIn[Finding](ctx, q, query, checkIDs, OpenStatuses())
+}
+
+// OtherFindingsByDigest gives a container's findings that have one of some digests, but for those that the caller has.
+func (q *Queries) OtherFindingsByDigest(ctx context.Context, containerID int64, digests []string, known []Finding) ([]Finding, error) {
+	ids, err := allIn[int64](ctx, q, `SELECT id FROM findings WHERE container_id = ? AND digest IN (?)`, digests, containerID)
+	if err != nil {
+		return nil, err
+	}
+	isKnown := make(map[int64]bool, len(known))
+	for _, finding := range known {
+		isKnown[finding.ID] = true
+	}
+	others := slices.DeleteFunc(distinct(ids), func(id int64) bool { return isKnown[id] })
+	return allIn[Finding](ctx, q, `SELECT * FROM findings WHERE id IN (?) ORDER BY id`, others)
 }
 
 // OpenDamage gives the open findings on a container's rows and files that could not be read.

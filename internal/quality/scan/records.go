@@ -84,14 +84,14 @@ func (r Record) Cells(box *secret.Box) (cells schema.Row) {
 	return cells
 }
 
-func (e Example) is(record openRecord) bool {
-	return e.Record.Digest == record.digest || slices.Contains(e.Aliases, record.digest)
+func (e Example) is(record Record) bool {
+	return e.Record.Digest == record.Digest || slices.Contains(e.Aliases, record.Digest)
 }
 
 // openRecords leaves out those that cannot be looked up, which therefore stay open until the check passes.
-func (r *run) openRecords(t *trial, table *plan.Table) []openRecord {
+func (r *run) openRecords(t *trial, stored []Record, table *plan.Table) []openRecord {
 	var records []openRecord
-	for _, record := range t.Open {
+	for _, record := range stored {
 		cells := record.Cells(r.Box)
 		open := openRecord{digest: record.Digest, match: matchOf(cells, table.Relation.Operands)}
 		if open.match == nil || !table.Supports(open.match) {
@@ -165,10 +165,14 @@ func (r *run) watchedFailures(t *trial, records []openRecord, measure measurer) 
 }
 
 func (r *run) lookUp(t *trial, measure measurer) (mended, remaining []string) {
+	if !t.Spec.Scope().JudgesRows() { // its records are those of an earlier rule
+		return nil, nil
+	}
 	seen := slices.Concat(t.examples, t.alsoFailing)
-	unseen := slices.DeleteFunc(slices.Clone(t.open), func(record openRecord) bool {
+	missed := slices.DeleteFunc(slices.Clone(t.Open), func(record Record) bool {
 		return slices.ContainsFunc(seen, func(e Example) bool { return e.is(record) })
 	})
+	unseen := r.openRecords(t, missed, t.reads[0].opened)
 	if len(unseen) == 0 {
 		return nil, nil
 	}

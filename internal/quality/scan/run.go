@@ -34,7 +34,6 @@ type trial struct {
 	// reads are its own container, then any that it compares with.
 	reads  []*reading
 	window sqlexpr.Expr
-	open   []openRecord
 	// query is set for a sql check, and is among reads.
 	query *reading
 
@@ -189,10 +188,9 @@ func (r *run) envOf(t *trial, measure measurer) (rule.Env, error) {
 		return env, err
 	}
 	t.window = r.windowOf(t.Check, table.Relation)
-	t.open = r.openRecords(t, table)
 	env.Window = t.window
 	if r.cache() == nil { // else see watchedFailures
-		env.Watch = matchingAny(t.open)
+		env.Watch = matchingAny(r.openRecords(t, t.Open, table))
 	}
 	return env, nil
 }

@@ -74,7 +74,7 @@ type Past struct {
 
 // CheckPast is one check's part of a Past.
 type CheckPast struct {
-	// Open are its open findings.
+	// Open are its open findings, without their examples.
 	Open []store.Finding
 	// OtherVars holds the ids of the open findings that were found with other values of the check's variables.
 	// They are about other rows, so this scan must not close them.

@@ -42,7 +42,7 @@ func openLedger(ctx context.Context, q *store.Queries, seen Scan) (*ledger, erro
 	if err != nil {
 		return nil, err
 	}
-	again, err := q.FindingsByDigest(ctx, seen.Container.ID, digests)
+	again, err := q.OtherFindingsByDigest(ctx, seen.Container.ID, digests, open)
 	if err != nil {
 		return nil, err
 	}

@@ -48,7 +48,7 @@ func LoadPast(ctx context.Context, q *store.Queries, request containerscan.Reque
 }
 
 func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Request) (map[int64]containerscan.CheckPast, error) {
-	findings, err := q.OpenFindings(ctx, lists.Map(request.Checks, func(check store.Check) int64 { return check.ID }))
+	findings, err := q.OpenFindingsWithoutExamples(ctx, lists.Map(request.Checks, func(check store.Check) int64 { return check.ID }))
 	if err != nil {
 		return nil, err
 	}
