@@ -155,7 +155,9 @@ func unitsWith(checkID int64, outcomes ...scan.Outcome) selection {
 // newestFirst merges two lists of one check's results.
 func newestFirst(a, b []CheckResult) []CheckResult {
 	merged := append(slices.Clip(a), b...)
-	slices.SortStableFunc(merged, func(a, b CheckResult) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.OperationID, a.OperationID)) })
+	slices.SortStableFunc(merged, func(a, b CheckResult) int {
+		return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.OperationID, a.OperationID))
+	})
 	return merged
 }
 
