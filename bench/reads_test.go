@@ -2,21 +2,17 @@ package bench
 
 import (
 	"fmt"
-	"strconv"
 	"testing"
 
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
-// rowsReadOnMySQL is tableReads for MySQL and MariaDB. Its counter is the whole server's, which must be idle otherwise.
-func rowsReadOnMySQL(b *testing.B, db *testengine.Database, counter string, rows float64, work func()) float64 {
+// rowsReadBy is tableReads for a server whose count of rows a query gives.
+func rowsReadBy(b *testing.B, db *testengine.Database, query string, rows float64, work func()) float64 {
 	b.Helper()
-	read := func() float64 {
-		var name, value string
-		must(b, db.DB.QueryRow("SHOW GLOBAL STATUS LIKE '"+counter+"'").Scan(&name, &value))
-		n, err := strconv.ParseFloat(value, 64)
-		must(b, err)
-		return n
+	read := func() (count float64) {
+		must(b, db.DB.QueryRow(query).Scan(&count))
+		return count
 	}
 	before := read()
 	work()
@@ -44,7 +40,7 @@ func recordReads(b *testing.B, engine string, db *testengine.Database, rows int,
 		}
 		record(fmt.Sprintf("%s, %s, %d rows with faults and no index", scan.work, engine, rows),
 			fmt.Sprintf("%.1f reads (%.1f s)", reads, done.seconds), fmt.Sprintf("%.0f reads", scan.target), reads < scan.target+0.05)
-		db.Exec(b, fmt.Sprintf("UPDATE orders SET quantity = 1 + quantity %% 20 WHERE id = %d", rows))
+		db.Exec(b, fmt.Sprintf("UPDATE orders SET quantity = 1 + quantity %% 20 WHERE id = %d", rows/2))
 	}
 }
 
@@ -55,15 +51,21 @@ func BenchmarkReadsWithNoSetup(b *testing.B) {
 		db.DB.SetMaxIdleConns(0) // so that the update's own read is reported before the next count
 		recordReads(b, "PostgreSQL", db, rows, func(work func()) float64 { return tableReads(b, db, rows, work) })
 	})
-	for name, engine := range map[string]struct {
-		start   func(testing.TB) *testengine.Database
-		counter string
-	}{"MySQL": {testengine.MySQL, "Innodb_rows_read"}, "MariaDB": {testengine.MariaDB, "Rows_read"}} {
-		b.Run(name, func(b *testing.B) {
-			const rows = 200_000
-			db := engine.start(b)
-			loadOrders(b, db, rows)
-			recordReads(b, name, db, rows, func(work func()) float64 { return rowsReadOnMySQL(b, db, engine.counter, rows, work) })
-		})
-	}
+	b.Run("MariaDB", func(b *testing.B) {
+		const rows = 200_000
+		const counter = `SELECT coalesce(sum(rows_read), 0) FROM information_schema.table_statistics
+			WHERE table_schema = database() AND table_name = 'orders'`
+		db := testengine.MariaDB(b)
+		loadOrders(b, db, rows)
+		db.Exec(b, "SET GLOBAL userstat = 1")
+		recordReads(b, "MariaDB", db, rows, func(work func()) float64 { return rowsReadBy(b, db, counter, rows, work) })
+	})
+	b.Run("MySQL", func(b *testing.B) {
+		const rows = 200_000
+		const counter = `SELECT coalesce(sum(count_fetch), 0) FROM performance_schema.table_io_waits_summary_by_table
+			WHERE object_schema = database() AND object_name = 'orders'`
+		db := testengine.PrivateMySQL(b, "--performance-schema=ON").Database(b)
+		loadOrders(b, db, rows)
+		recordReads(b, "MySQL", db, rows, func(work func()) float64 { return rowsReadBy(b, db, counter, rows, work) })
+	})
 }

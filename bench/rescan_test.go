@@ -130,6 +130,7 @@ func BenchmarkManySmallTables(b *testing.B) {
 			}
 			db.Exec(b, "ANALYZE")
 			scan := inCPUSeconds(func() run { return assay(b, home, "scan", db.URL, "--format", "json") })
+			setUp := len(logged.FindAllString(server.Log(), -1))
 			first := scan()
 			size, logLength := folderSize(b, home), len(server.Log())
 			later := medians(scans, scan)[0]
@@ -143,6 +144,8 @@ func BenchmarkManySmallTables(b *testing.B) {
 				b.Fatalf("not all passes: %.2000s", strings.TrimSpace(string(later.stdout)))
 			}
 			work := "A scan of 500 small PostgreSQL tables " + shape
+			opening := float64(len(logged.FindAllString(server.Log()[:logLength], -1))-setUp) / tables
+			record(work+", the first", fmt.Sprintf("%.1f s of Assay's CPU time, %.1f statements a table", first.seconds, opening), "under 13.9 s and 12", first.seconds < 13.9 && opening < 12)
 			record(work+", statements", fmt.Sprintf("%.2f a table", statements), "4, and a few for the catalog", statements < 4.1)
 			record(work+", state", fmt.Sprintf("%.2f MB, with %.1f s of Assay's CPU time", megabytes, later.seconds), "0.2 MB", megabytes <= 0.2)
 		})

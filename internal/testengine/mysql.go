@@ -5,9 +5,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"testing"
 )
 
-func startMySQL(ctx context.Context) (*Server, error) {
+// PrivateMySQL starts a MySQL for this test alone, with options such as "--performance-schema=ON".
+func PrivateMySQL(t testing.TB, options ...string) *Server {
+	t.Helper()
+	server, err := startMySQL(t.Context(), options...)
+	requireStarted(t, EngineMySQL, err)
+	t.Cleanup(server.Stop)
+	return server
+}
+
+func startMySQL(ctx context.Context, options ...string) (*Server, error) {
 	// The mysqld on PATH is often MariaDB's.
 	mysqld, err := firstFile("MySQL", filepath.Join(Home("mysql"), "bin", "mysqld"))
 	if err != nil {
@@ -15,7 +25,7 @@ func startMySQL(ctx context.Context) (*Server, error) {
 	}
 	return startMySQLFamily(ctx, EngineMySQL,
 		[]string{mysqld, "--initialize-insecure"},
-		[]string{mysqld, "--mysqlx=OFF", "--skip-log-bin", "--performance-schema=OFF", "--local-infile=1"})
+		append([]string{mysqld, "--mysqlx=OFF", "--skip-log-bin", "--performance-schema=OFF", "--local-infile=1"}, options...))
 }
 
 func startMariaDB(ctx context.Context) (*Server, error) {

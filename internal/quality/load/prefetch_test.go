@@ -37,7 +37,7 @@ func apart(request load.Request) load.Request {
 	request.Open = func(files []string) (*plan.Table, error) {
 		table, err := open(files)
 		if err == nil {
-			table.Dialect = dialect.Trino
+			table.Dialect, table.Relation.Columnar = dialect.Trino, false
 		}
 		return table, err
 	}

@@ -40,18 +40,23 @@ func TestScansWithNoSetupReadATableFewTimes(t *testing.T) {
 				})
 				return read
 			}
-			expectReads := func(which string, most int) {
+			expectReads := func(which string, most int, failures ...string) {
 				before := rowsRead()
 				result := w.run(smartScan())
 				// A probe of a few rows is no read.
 				if reads := (rowsRead() - before + rows/2) / rows; reads == 0 || reads > most {
 					t.Errorf("the %s scan read the table %d times", which, reads)
 				}
-				equal(t, failuresIn(result, names(result)...), []string{"orders not_negative", "orders unique"})
+				equal(t, failuresIn(result, names(result)...), failures)
 			}
-			expectReads("first", 5)
+			faults := []string{"orders not_negative", "orders unique"}
+			expectReads("first", 5, faults...)
 			w.exec(`UPDATE orders SET amount = amount + 1 WHERE id = 29990`)
-			expectReads("second", 3)
+			expectReads("second", 3, faults...)
+			w.exec(`DELETE FROM orders WHERE amount < 0`)
+			w.run(smartScan()) // which looks up the rows that failed
+			w.exec(`UPDATE orders SET amount = amount + 1 WHERE id = 29990`)
+			expectReads("clean", 2)
 		})
 	}
 }
