@@ -13,6 +13,7 @@ import (
 	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // MinRows is the size below which only a container's schema, keys, references and volume are inferred.
@@ -51,8 +52,9 @@ type Request struct {
 	// Resolve opens one of Others, as in scan.Request.
 	Resolve func(ctx context.Context, datastore, container string) (scan.Target, error)
 	Now     time.Time
-	// Examples is that of the scan that follows, whose queries depend on it.
+	// Examples and Also are those of the scan that follows, so that it finds all its metrics measured.
 	Examples int
+	Also     func(operands []sqlexpr.Operand) []sqlexpr.Aggregate
 }
 
 // Result is what inference found.

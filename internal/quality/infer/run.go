@@ -194,7 +194,7 @@ func runChecks(ctx context.Context, request Request, checks []scan.Check) ([]sca
 	}
 	result, err := scan.Run(ctx, scan.Request{
 		Target: read.Target, Checks: checks, Files: read.Files, Now: request.Now, Resolve: resolve, Local: read.Local,
-		Examples: request.Examples, CountOnly: true,
+		Examples: request.Examples, Also: request.Also, CountOnly: true,
 	})
 	return result.Checks, err
 }

@@ -19,13 +19,13 @@ func TestScansWithNoSetupReadATableFewTimes(t *testing.T) {
 		setup, rowsRead string
 	}{
 		"postgres": {
-			testengine.Postgres, oldOrders + `'144 seconds' * (n - 1) AS ordered_at FROM generate_series(1, 30000) n; ANALYZE orders`,
+			testengine.Postgres, oldOrders + `'144 seconds' * (n - 1) AS created_at FROM generate_series(1, 30000) n; ANALYZE orders`,
 			// A backend has reported its figures once it has ended.
 			`SELECT CASE WHEN count(*) = 1 THEN (SELECT seq_tup_read FROM pg_stat_user_tables WHERE relname = 'orders') ELSE -1 END
 			FROM pg_stat_activity WHERE datname = current_database() AND backend_type <> 'autovacuum worker'`,
 		},
 		"mariadb": {
-			testengine.MariaDB, oldOrders + `144 * (n - 1) SECOND AS ordered_at FROM (SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_30000) s;
+			testengine.MariaDB, oldOrders + `144 * (n - 1) SECOND AS created_at FROM (SELECT CAST(seq AS SIGNED) AS n FROM seq_1_to_30000) s;
 			ANALYZE TABLE orders; SET GLOBAL userstat = 1`,
 			`SELECT coalesce(sum(rows_read), 0) FROM information_schema.table_statistics WHERE table_schema = database() AND table_name = 'orders'`,
 		},

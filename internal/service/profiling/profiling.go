@@ -104,7 +104,7 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 	others = withoutViewsOver(others, container.Name)
 	request := infer.Request{
 		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: task.AsOf(),
-		Loads: container.LoadSettings, Examples: op.Settings.FetchedRows(),
+		Loads: container.LoadSettings, Examples: op.Settings.FetchedRows(), Also: startingPointProbe(task),
 		Existing: lists.Map(slices.DeleteFunc(existing, purge.IsRedacted), func(check store.Check) rule.Spec { return check.Spec }),
 		Others:   slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool { return other.Name == container.Name }),
 	}

@@ -3,12 +3,14 @@ package profiling
 import (
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/infer"
 	"github.com/assay-dq/assay/internal/quality/plan"
 	"github.com/assay-dq/assay/internal/quality/querycache"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/containerscan"
 	"github.com/assay-dq/assay/internal/service/runner"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
 // Inference confirms each check with the queries that the scan then asks. So a scan that follows a profile in one
@@ -19,6 +21,15 @@ func memoize(target *scan.Target) {
 	if kind := target.Container.Kind; kind != schema.FilePattern && kind != schema.Computed && target.Memo == nil {
 		target.Memo = plan.Memo{}
 	}
+}
+
+// startingPointProbe gives what a Full scan measures besides its checks, to know where an incremental one would begin.
+func startingPointProbe(task *runner.Task) func([]sqlexpr.Operand) []sqlexpr.Aggregate {
+	stored, target := task.Session.Container, task.Session.Target
+	reader := increment.Reader{
+		Container: target.Container, Identifier: stored.Identifier, Lookback: stored.Lookback, Now: task.AsOf(), Zone: target.Zone,
+	}
+	return reader.Probe()
 }
 
 // beginCache has inference read files through the cache that the scan goes on with, and keeps for the next one.
