@@ -63,3 +63,23 @@ func TestAgentOverStdio(t *testing.T) {
 		t.Errorf("the server did not end cleanly with its input: %v", err)
 	}
 }
+
+func TestAgentAnswersPipedCalls(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	if err := os.WriteFile(filepath.Join(folder, "orders.csv"), []byte("id\n1\n2\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	const calls = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}
+{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"run_scan","arguments":{"datastore":"orders.csv"}}}
+`
+	for input, want := range map[string]string{calls: `"verdict":`, "hello\n": "standard input is not JSON-RPC"} {
+		command := exec.Command("assay", "mcp")
+		command.Dir, command.Env = folder, append(os.Environ(), "ASSAY_HOME="+t.TempDir(), "ASSAY_STATE_URL=")
+		command.Stdin = strings.NewReader(input)
+		if printed, _ := command.CombinedOutput(); !strings.Contains(string(printed), want) {
+			t.Errorf("the answer to %q lacks %q:\n%s", input, want, printed)
+		}
+	}
+}

@@ -4,6 +4,7 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"log/slog"
@@ -11,6 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/service"
 )
 
@@ -76,15 +78,19 @@ type Stdio struct {
 	AfterScan func(context.Context)
 }
 
-// Serve answers until the input or ctx ends. It then aborts the scans that still run, and waits for them.
+// Serve answers until ctx ends, or the input has ended and its calls are answered. It then aborts
+// the scans that still run, and waits for them.
 func (s Stdio) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	scans := &localScans{svc: s.Workspace, lifetime: ctx, after: s.AfterScan}
 	defer scans.running.Wait()
 	defer cancel()
-	err := newServer(s.Config, scans.start).Run(withLifetime(ctx), &sdk.IOTransport{Reader: s.In, Writer: s.Out})
+	err := newServer(s.Config, scans.start).Run(withLifetime(ctx), drainingTransport{&sdk.IOTransport{Reader: s.In, Writer: s.Out}})
 	if ctx.Err() != nil || errors.Is(err, io.EOF) { // both are ways in which a client stops its server
 		return nil
+	}
+	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
+		return problem.New(problem.Invalid, "standard input is not JSON-RPC: %w", err).WithCure("send one JSON message on each line")
 	}
 	return err
 }
