@@ -150,7 +150,11 @@ func (r *reader) param(node *yamldoc.Node, param rule.Param) any {
 		}
 		return mapItems(node, func(item *yamldoc.Node) any { return r.scalar(item, "each item of "+param.Name) })
 	case rule.RefKind, rule.LevelKind:
-		r.known(node, param.Name, paramNames(param.Members))
+		if param.Kind == rule.RefKind && node.Kind == yamldoc.Text {
+			r.entries(node, param.Name, "{container: ...}")
+		} else {
+			r.known(node, param.Name, paramNames(param.Members))
+		}
 		return r.params(node, param.Members)
 	case rule.MatchKind:
 		return mapItems(node, func(item *yamldoc.Node) any {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/band"
@@ -19,7 +20,9 @@ const usualThreshold = 0.1
 
 func distributionRules() []Type {
 	ref := refParam(optional("field", FieldKind, "its field; by default the one of the same name"))
-	ref.Required, ref.Hint = false, "the container to compare with; without one, the field's own past"
+	ref.Required, ref.Hint = false, "what to compare with; without it, the field's own past"
+	container := slices.IndexFunc(ref.Members, func(member Param) bool { return member.Name == "container" })
+	ref.Members[container] = optional("container", NameKind, "its name; by default the check's own")
 	return []Type{{
 		Name: Distribution, Scope: WholeContainer,
 		Summary: "The values are distributed like those of a reference, or as in earlier scans. " +
@@ -35,10 +38,22 @@ func distributionRules() []Type {
 			if threshold := s.Threshold.number(); threshold != nil && threshold.Sign() < 0 {
 				return refuse("threshold", "%s is below 0; 0.1 is a moderate shift, and 0.25 a large one", s.Threshold)
 			}
-			return nil
+			return checkOwnRef(s)
 		},
 		judge: distribution,
 	}}
+}
+
+// checkOwnRef refuses a ref without a container that is unclear, or that gives the very values that are judged.
+func checkOwnRef(s Spec) error {
+	switch ref := s.Ref; {
+	case ref == nil || ref.Container != "":
+	case ref.Datastore != "":
+		return refuse("ref.container", "it is missing; give its name in the other datastore")
+	case cmp.Or(ref.Field, s.Field) == s.Field && ref.Filter == s.Filter:
+		return refuse("ref", "it would compare %s with itself; give another container, field or filter", s.Field)
+	}
+	return nil
 }
 
 func (s Spec) likeWords() string {
@@ -46,7 +61,12 @@ func (s Spec) likeWords() string {
 		return "as in earlier scans"
 	}
 	words := fmt.Sprintf("as in %s", s.Ref)
-	if s.Ref.Field != "" {
+	switch {
+	case s.Ref.Container == "" && s.Ref.Field != "":
+		words = "like " + s.Ref.Field
+	case s.Ref.Container == "":
+		words = "as in the container's rows"
+	case s.Ref.Field != "":
 		words = fmt.Sprintf("like %s of %s", s.Ref.Field, s.Ref)
 	}
 	if s.Ref.Filter != "" {

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -172,7 +173,7 @@ func (e *Env) wholeAggregate(side *Side, exprs []sqlexpr.Expr) ([]schema.Value, 
 
 // ref resolves the check's other side, and the rows of it that count.
 func (e *Env) ref() (*Side, scope, error) {
-	side, err := e.Resolve(e.Spec.Ref.Datastore, e.Spec.Ref.Container)
+	side, err := e.Resolve(e.Spec.Ref.Datastore, cmp.Or(e.Spec.Ref.Container, e.Data.Container.Name))
 	if err != nil {
 		return nil, scope{}, err
 	}

@@ -63,7 +63,7 @@ type Spec struct {
 // Ref is the other side of a rule that compares containers.
 type Ref struct {
 	Datastore  string   `json:"datastore,omitempty"` // empty means the check's own
-	Container  string   `json:"container"`
+	Container  string   `json:"container,omitempty"` // empty, where the rule allows it, means the check's own
 	Field      string   `json:"field,omitempty"`
 	Fields     []string `json:"fields,omitempty"`
 	Filter     string   `json:"filter,omitempty"`

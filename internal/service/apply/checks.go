@@ -55,7 +55,7 @@ func (a *applier) applyChecks(ctx context.Context, q *store.Queries, e *catalog.
 
 // withStoredRef names a check's other container as the datastore does, so that it means the same in every run.
 func (a *applier) withStoredRef(check checkfile.Check) checkfile.Check {
-	if ref := check.Spec.Ref; ref != nil && ref.Datastore == "" {
+	if ref := check.Spec.Ref; ref != nil && ref.Datastore == "" && ref.Container != "" {
 		if other, err := a.cat.FindInFile(ref.Container); err == nil {
 			check.Spec.Ref = new(*ref)
 			check.Spec.Ref.Container = other.Name

@@ -147,7 +147,7 @@ func (a *applier) checkContainer(ctx context.Context, c checkfile.Container) (e 
 // checkRule says why a check cannot be evaluated on its container.
 func (a *applier) checkRule(ctx context.Context, e *catalog.Entry, spec rule.Spec) (err error) {
 	switch {
-	case spec.Ref == nil:
+	case spec.Ref == nil || spec.Ref.Container == "":
 	case spec.Ref.Datastore == "":
 		_, err = a.cat.FindInFile(spec.Ref.Container)
 	default:

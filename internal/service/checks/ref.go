@@ -16,7 +16,7 @@ import (
 // ValidateRef refuses a ref to a datastore, a container or a field that the last Sync did not find. Create and
 // Update do not ask for this, since a program may save a check before its tables are made.
 func (s *Service) ValidateRef(ctx context.Context, datastoreID int64, spec rule.Spec) error {
-	if spec.Ref == nil {
+	if spec.Ref == nil || spec.Rule == rule.Distribution && spec.Ref.Container == "" {
 		return nil
 	}
 	q := s.Store.Queries

@@ -43,6 +43,9 @@ func (r *readers) mayMean(check store.Check, c store.Container, definition schem
 	if ref == nil || ref.Datastore == "" && check.DatastoreID != c.DatastoreID {
 		return false
 	}
+	if ref.Container == "" {
+		return check.ContainerID == c.ID
+	}
 	names := lists.Map(r.datastores, func(d store.Datastore) string { return d.Name })
 	if i := schema.Match(ref.Datastore, names); i >= 0 && r.datastores[i].ID != c.DatastoreID {
 		return false
