@@ -48,6 +48,8 @@ type UnitSummary struct {
 	BytesBilled int64 `json:"bytes_billed,omitempty"`
 	// Limited means that the read stopped at the record limit.
 	Limited bool `json:"limited,omitempty"`
+	// PassedRowsRefused means that the container was judged, and that the unit's error only says why it has no passed rows.
+	PassedRowsRefused bool `json:"passed_rows_refused,omitempty"`
 	// Checks counts those that were asserted, of ActiveChecks.
 	Checks       int `json:"checks,omitempty"`
 	ActiveChecks int `json:"active_checks,omitempty"`

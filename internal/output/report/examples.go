@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/quality/rule"
 )
 
 // Grid is example rows with the columns that matter first: the place, the key, and what the check reads.
@@ -75,6 +76,9 @@ func (c Container) exampleFields(check Check) (fields []string, leading int) {
 				added = append(added, cell.Field) // by the rule, such as _cluster
 			}
 		}
+	}
+	if check.Rule == rule.SQL { // its author has put the fields in order
+		return present, min(1, len(present))
 	}
 	for _, wanted := range slices.Concat(c.Key, check.Fields, check.Reads, added) {
 		if i := schema.Match(wanted, present); i >= 0 && !slices.Contains(fields, present[i]) {

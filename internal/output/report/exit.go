@@ -30,6 +30,8 @@ type Totals struct {
 	Unresolved int
 	// Unreadable counts the containers that could not be read, in whole or in part.
 	Unreadable int
+	// PassedRowsRefused counts the containers that were evaluated, but whose passed rows could not be written unaltered.
+	PassedRowsRefused int
 	// Unchecked counts the readable containers on which no check ran.
 	Unchecked int
 	// Limited counts the containers whose read stopped at the record limit.
@@ -55,6 +57,9 @@ func (r Result) Totals() Totals {
 		if container.Limited {
 			totals.Limited++
 		}
+		if container.PassedRowsRefused {
+			totals.PassedRowsRefused++
+		}
 		switch {
 		case container.isUnreadable():
 			totals.Unreadable++
@@ -70,8 +75,11 @@ func (r Result) Totals() Totals {
 
 func (c Container) isUnreadable() bool {
 	unmeasured := func(f Field) bool { return f.Statistics != nil && f.Error != "" }
-	return c.Error != "" || len(c.BrokenFiles) > 0 || slices.ContainsFunc(c.Fields, unmeasured)
+	return c.isNotEvaluated() || len(c.BrokenFiles) > 0 || slices.ContainsFunc(c.Fields, unmeasured)
 }
+
+// isNotEvaluated reports whether the container's error is also that of each of its checks.
+func (c Container) isNotEvaluated() bool { return c.Error != "" && !c.PassedRowsRefused }
 
 func (c Container) isUnchecked() bool { return len(c.Checks) == 0 && !c.isUnreadable() }
 
@@ -106,7 +114,7 @@ func (c Check) lingers() bool {
 func (r Result) ExitCode(strict bool) int {
 	totals := r.Totals()
 	switch {
-	case r.Operation.Status != "success" || totals.Errors > 0 || totals.Unreadable > 0:
+	case r.Operation.Status != "success" || totals.Errors > 0 || totals.Unreadable > 0 || totals.PassedRowsRefused > 0:
 		return ExitError
 	case r.Operation.Type != "scan" || r.Operation.DryRun:
 		return ExitOK

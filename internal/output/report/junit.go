@@ -91,7 +91,11 @@ func (n *junitCounts) count(c junitCase) {
 func (c Container) junitCases(strict bool) []junitCase {
 	var cases []junitCase
 	if c.Error != "" {
-		cases = append(cases, junitCase{Name: "readable", Error: reason(string(c.Error))})
+		name := "readable"
+		if c.PassedRowsRefused {
+			name = "passed rows"
+		}
+		cases = append(cases, junitCase{Name: name, Error: reason(string(c.Error))})
 	}
 	for _, file := range c.BrokenFiles {
 		cases = append(cases, junitCase{Name: file.Path, Error: reason(file.Cause)})

@@ -88,7 +88,7 @@ func (r Result) markdownFindings(options Options) string {
 			add(labelFail, console.Count(c.BrokenRowCount, "broken row"), c.firstBrokenRow())
 		}
 		for _, check := range c.findings() {
-			if c.Error == "" || check.label() != labelError { // a container's own error is said once
+			if !c.isNotEvaluated() || check.label() != labelError { // a container's own error is said once
 				add(check.label(), code(check.title()), check.verdict())
 			}
 		}
@@ -151,7 +151,11 @@ func (r Result) markdownContainers() string {
 	text.WriteString(markdown.Header("Container", "Records", "Checks", "Notes"))
 	for _, c := range r.Containers {
 		notes := strings.Join(slices.Concat(c.Changes, c.Notes), "; ")
-		text.WriteString(markdown.Row(code(c.Name), console.Number(c.Records), c.Coverage(), prose(notes)))
+		records := console.Number(c.Records)
+		if c.isUncounted() {
+			records = ""
+		}
+		text.WriteString(markdown.Row(code(c.Name), records, c.Coverage(), prose(notes)))
 	}
 	return text.String()
 }

@@ -52,6 +52,8 @@ type Container struct {
 	Fields List[Field] `json:"fields"`
 	Checks List[Check] `json:"checks"`
 
+	// PassedRowsRefused means that it was evaluated, and that Error only says why it has no file of passed rows.
+	PassedRowsRefused bool `json:"-"`
 	// Limited means that the read stopped at the record limit, so that a pass speaks only of the rows before it.
 	Limited bool `json:"limited,omitempty"`
 	// ActiveChecks counts all of the container's active checks, selected or not.

@@ -68,12 +68,12 @@ func (p printer) scanned(c Container) {
 	if c.Error != "" && len(c.Checks) == 0 {
 		p.heading(c)
 	} else {
-		p.heading(c, console.Count(c.Records, "record"), c.Coverage(), c.profiling())
+		p.heading(c, c.RecordCount(), c.Coverage(), c.profiling())
 	}
 	p.damage(c)
 	for _, check := range c.findings() {
 		// A container's own error is said once, not for each of its checks.
-		if c.Error == "" || check.label() != labelError {
+		if !c.isNotEvaluated() || check.label() != labelError {
 			p.finding(c, check)
 		}
 	}
@@ -128,6 +128,9 @@ func (c Container) maskedInExamples() []string {
 func (p printer) damage(c Container) {
 	if c.Error != "" {
 		title := cmp.Or(map[string]string{"inaccessible": "not in the source", "unloadable": "cannot be opened"}[c.Status], "not evaluated")
+		if c.PassedRowsRefused {
+			title = "passed rows"
+		}
 		p.item(labelError, title, "")
 		p.paragraph(bodyIndent, console.Plain, string(c.Error))
 	}
@@ -218,7 +221,7 @@ func (p printer) quiet(containers []Container) {
 		if slices.ContainsFunc(c.Checks, func(check Check) bool { return check.label() == labelPass }) {
 			label = labelPass
 		}
-		table.AddCells(labelCell(label), console.Cell{Text: c.Name}, console.Cell{Text: console.Count(c.Records, "record"), Right: true},
+		table.AddCells(labelCell(label), console.Cell{Text: c.Name}, console.Cell{Text: c.RecordCount(), Right: true},
 			console.Cell{Text: c.Coverage(), Right: true}, console.Cell{Text: c.profiling(), Tone: console.Faint})
 	}
 	table.Write(p.w, p.Style)

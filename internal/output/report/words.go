@@ -182,6 +182,21 @@ func DescribeLayout(layout schema.FileSettings) string {
 	return strings.Join(parts, ", ")
 }
 
+// isUncounted reports whether only queries read the container, which leaves its number of records unknown.
+func (c Container) isUncounted() bool {
+	isQuery := func(check Check) bool { return check.Rule == rule.SQL }
+	judgesRows := func(check Check) bool { return check.Asserted != nil }
+	return c.Records == 0 && slices.ContainsFunc(c.Checks, isQuery) && !slices.ContainsFunc(c.Checks, judgesRows)
+}
+
+// RecordCount is the scanned records in words, or empty where they were not counted.
+func (c Container) RecordCount() string {
+	if c.isUncounted() {
+		return ""
+	}
+	return console.Count(c.Records, "record")
+}
+
 // Summary is the whole result in one line.
 func (r Result) Summary() string {
 	totals := r.Totals()
@@ -206,6 +221,7 @@ func (r Result) Summary() string {
 		add(totals.Inferred, console.Count(totals.Inferred, "check")+" inferred")
 	}
 	add(totals.Unreadable, console.Count(totals.Unreadable, "container")+" unreadable")
+	add(totals.PassedRowsRefused, "no passed rows for "+console.Count(totals.PassedRowsRefused, "container"))
 	summary := r.headline(totals)
 	if len(parts) > 0 {
 		summary += ": " + strings.Join(parts, ", ")
@@ -235,6 +251,8 @@ func (r Result) headline(totals Totals) string {
 		return fmt.Sprintf("Profiled %s in %s", containers, took)
 	case operation.Type == "profile":
 		return fmt.Sprintf("Profiled %s of %s in %s", console.Number(totals.Profiled), containers, took)
+	case totals.Records == 0 && slices.ContainsFunc(r.Containers, Container.isUncounted):
+		return fmt.Sprintf("Scanned %s in %s", containers, took)
 	}
 	return fmt.Sprintf("Scanned %s in %s in %s", console.Count(totals.Records, "record"), containers, took)
 }

@@ -22,7 +22,7 @@ func queryRules() []Type {
 	return []Type{{
 		Name: SQL, Scope: WholeContainer, wholeOnly: true,
 		Summary: "A query in the source's own SQL gives no rows. Those that it gives are the failures.",
-		Params:  []Param{
+		Params: []Param{
 			required("query", QueryKind, "a SELECT, which may have joins, WITH and ${variables}"),
 			optional("max_failing", CountKind, "the number of rows that the query may give"),
 		},

@@ -185,7 +185,7 @@ func (a *app) explainLoads(c *request, anomaly anomalies.AnomalyDetail) (map[int
 }
 
 func hasFailingRows(anomaly anomalies.AnomalyDetail) bool {
-	return slices.ContainsFunc(anomaly.Findings, func(f anomalies.Finding) bool { return f.CheckID != 0 && f.Failing != nil })
+	return slices.ContainsFunc(anomaly.Findings, func(f anomalies.Finding) bool { return f.CheckID != 0 && f.Failing != nil && !f.IsQuery })
 }
 
 func (a *app) explainAnomaly(c *request) error {

@@ -49,6 +49,8 @@ type Finding struct {
 	// Check is the check's name, and empty for a row or a file that could not be read.
 	Check  string       `json:"check,omitempty"`
 	Origin store.Origin `json:"origin,omitempty"`
+	// IsQuery means that the failing rows are a query's, and not the container's.
+	IsQuery bool `json:"-"`
 	// Suspect means that the row is only unusual. Evidence then says why, and Suggestion what the value probably should be.
 	Suspect    bool   `json:"suspect,omitempty"`
 	Evidence   string `json:"evidence,omitempty"`
@@ -56,7 +58,7 @@ type Finding struct {
 }
 
 func viewFinding(f store.Finding, check store.Check) Finding {
-	view := Finding{Finding: f, Check: check.Name, Origin: check.Origin, Suspect: check.IsSuspect()}
+	view := Finding{Finding: f, Check: check.Name, Origin: check.Origin, IsQuery: check.Spec.Query != "", Suspect: check.IsSuspect()}
 	if !view.Suspect {
 		return view
 	}

@@ -125,7 +125,7 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 type scanner struct {
 	Request
 	result *Result
-	// hasRows means that the container is not empty. An empty one proves nothing mended.
+	// hasRows means that the container is not empty.
 	hasRows bool
 	// consistent is false if the data changed between two queries.
 	consistent bool
@@ -202,7 +202,8 @@ func (s *scanner) finish() {
 	if len(r.filesRead) == 0 && r.Damage.RowCount == 0 { // no check read the rows, but a profile may have
 		r.Damage.RowCount, r.Damage.Rows = s.Past.Damage.RowCount, s.Past.Damage.Rows
 	}
-	r.canResolve = !s.Settings.NoAutoResolve && s.consistent && s.hasRows
+	r.canResolve = !s.Settings.NoAutoResolve && s.consistent
+	r.isEmpty = !s.hasRows
 	r.Notes = append(r.Notes, s.notes()...)
 	if s.readAllRows() {
 		r.Size = &r.Records

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/load"
+	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/reconcile"
 	"github.com/assay-dq/assay/internal/source"
@@ -47,6 +48,8 @@ type Result struct {
 	isFeed bool
 	// canResolve means that the scan may close the findings that it did not see again.
 	canResolve bool
+	// isEmpty keeps the findings open, since a table that has lost its rows is not mended.
+	isEmpty bool
 }
 
 // Check is one check's part of a Result.
@@ -154,8 +157,9 @@ func (r *Result) Judgements() []reconcile.Judgement {
 		return nil
 	}
 	judgements := lists.Map(r.Checks, func(c *Check) reconcile.Judgement {
+		closes := r.canResolve && (!r.isEmpty || c.Spec.Rule == rule.SQL) // a query may ask for an empty table
 		return reconcile.Judgement{
-			Check: c.Check, Loads: c.judgedLoads, OnFeed: r.isFeed, Parts: c.parts, Whole: c.Whole, Closes: r.canResolve,
+			Check: c.Check, Loads: c.judgedLoads, OnFeed: r.isFeed, Parts: c.parts, Whole: c.Whole, Closes: closes,
 			Foreign: slices.Concat(c.past.OtherVars, c.agedOut), Vars: c.varsDigest,
 		}
 	})
@@ -165,7 +169,7 @@ func (r *Result) Judgements() []reconcile.Judgement {
 	damage := reconcile.Damage(r.Damage, r.filesRead)
 	onlyLatest := r.container.Settings.Files == schema.LatestFile && r.settings.File == ""
 	damage.Whole = len(r.filesRead) == len(r.allFiles) || onlyLatest && len(r.filesRead) > 0
-	damage.Closes = r.canResolve
+	damage.Closes = r.canResolve && !r.isEmpty
 	return append(judgements, damage)
 }
 

@@ -40,7 +40,7 @@ func (k scanKind) scanWritingRows(ctx context.Context, task *runner.Task, reques
 		return nil, err
 	}
 	if split := request.Split; split != nil && split.Refusal() != nil && split.Refusal().Cause != nil {
-		task.Unit.Error = split.Refusal().Cause.Error()
+		task.Unit.Error, task.Unit.Summary.PassedRowsRefused = split.Refusal().Cause.Error(), true
 	}
 	return result, writer.Finish(ctx, request.Split)
 }

@@ -84,6 +84,9 @@ func (s *Service) explainFinding(ctx context.Context, anomaly store.Anomaly, fin
 		return part, err
 	case check.Spec.Rule == rule.LoadDrift:
 		return s.ExplainLoad(ctx, finding)
+	case check.Spec.Rule == rule.SQL:
+		part.Message += "; they are the query's own rows, which belong to no load or segment"
+		return part, nil
 	case !check.Spec.Scope().JudgesRows():
 		part.Message += "; this check judges the container as a whole, so it has no failing rows that could gather"
 		return part, nil

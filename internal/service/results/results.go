@@ -115,7 +115,7 @@ func (s *Stored) container(unit store.Unit) report.Container {
 	c.Profiled, c.ProfileReason, c.SavedSeconds = summary.Profiled, summary.ProfileReason, summary.SavedSeconds
 	c.Stale, c.Limited, c.Inferred = summary.Stale, summary.Limited, len(summary.Inferred)
 	c.Changes, c.Notes, c.Reused = summary.Changes, summary.Notes, summary.Reused
-	c.BytesBilled = summary.BytesBilled
+	c.BytesBilled, c.PassedRowsRefused = summary.BytesBilled, summary.PassedRowsRefused
 	if len(summary.Key) > 0 {
 		c.Key = summary.Key
 	}
