@@ -152,7 +152,7 @@ func BenchmarkFirstScan(b *testing.B) {
 			ratio := scan.seconds / summary.seconds
 			record(fmt.Sprintf("First scan with no setup, %s, %d rows", c.file, c.rows),
 				fmt.Sprintf("%.2f times the CPU time of SUMMARIZE (%.1f s against %.1f s), %.0f MB", ratio, scan.seconds, summary.seconds, scan.peakMB),
-				fmt.Sprintf("%.1f times", c.target), ratio <= c.target)
+				fmt.Sprintf("%.1f times, 1 GB", c.target), ratio <= c.target && scan.peakMB <= 1024)
 		})
 	}
 }

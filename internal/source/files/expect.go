@@ -6,24 +6,26 @@ import (
 
 // expectation is what the queries that follow the next one will read of a feed.
 type expectation struct {
+	// rereads means that all fields will be read many times.
+	rereads bool
+	// queries counts those that are known to follow, and fields marks what any of them names. It is nil without one.
 	queries int
-	// fields marks those that any of them names. It is nil where no query is known to follow.
-	fields []bool
+	fields  []bool
 }
 
 // expect implements source.Relation's Expect. A field that it overlooks only has its file parsed once more.
 func (f *feed) expect(queries []*sqlexpr.Select) {
-	if f.expected = (expectation{}); len(queries) < 2 {
+	if f.nextReads.queries, f.nextReads.fields = 0, nil; len(queries) < 2 {
 		return
 	}
 	named := map[string]bool{}
 	for _, q := range queries[1:] {
 		noteColumns(q, named)
 	}
-	f.expected = expectation{queries: len(queries) - 1, fields: make([]bool, len(f.Fields))}
+	f.nextReads.queries, f.nextReads.fields = len(queries)-1, make([]bool, len(f.Fields))
 	for _, column := range f.naming.columns {
 		if named[column.Name] && column.face >= writtenFace {
-			f.expected.fields[column.field] = true
+			f.nextReads.fields[column.field] = true
 		}
 	}
 }
@@ -58,14 +60,14 @@ func noteColumnsOf(e sqlexpr.Expr, named map[string]bool) {
 }
 
 // columnsToCache picks what a pass caches of a file with the given places and width, or nil for nothing. A plain file
-// is neither packed nor JSON, so parsing it again costs no more than caching a few of its columns.
+// is neither packed nor JSON, so parsing it again costs about as much as caching a third of its columns.
 func (p *pass) columnsToCache(places []place, width int, isPlain bool) (columns columnSet, count int) {
 	provenPasses, columnsPerPass := int64(2), width
 	if isPlain {
 		provenPasses, columnsPerPass = 5, max(1, width/3)
 	}
 	// A pass that wants to know where rows are fetches examples, which a scan does last.
-	cachesAll := p.rereads || p.file < 0 && p.parsedPasses.Load() >= provenPasses
+	cachesAll := p.expected.rereads || p.file < 0 && p.parsedPasses.Load() >= provenPasses
 	if p.lastLine > 0 || !cachesAll && p.expected.fields == nil {
 		return nil, 0
 	}
@@ -84,7 +86,7 @@ func (p *pass) columnsToCache(places []place, width int, isPlain bool) (columns 
 // willBeCached reports whether all the feed's cells are as good as sure to come from the cache after the first pass.
 func (f *feed) willBeCached() bool {
 	const growth = 10 // of a packed file
-	return f.rereads && f.cache.hasRoom(growth*f.size())
+	return f.nextReads.rereads && f.cache.hasRoom(growth*f.size())
 }
 
 // columnSet marks some of a file's columns.

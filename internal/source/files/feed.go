@@ -113,12 +113,11 @@ type feed struct {
 	files  []schema.File
 	// lastLine, if above 0, is where the running statement's interest in each file ends.
 	lastLine int64
-	// cache is the session's. rereads means that the files are known to be read many times, and parsedPasses counts
-	// the times that they were parsed to their end.
+	// cache is the session's. parsedPasses counts the times that the files were parsed to their end.
 	cache        *rowCache
-	rereads      bool
-	expected     expectation
 	parsedPasses atomic.Int64
+	// nextReads changes between statements, so each pass takes a copy.
+	nextReads expectation
 
 	mu sync.Mutex
 	// formats change only between statements. Wider holds those that a pass has found too narrow.
@@ -161,7 +160,7 @@ func (f *feed) size() (bytes int64) {
 
 // Open implements local.Feed.
 func (f *feed) Open(ctx context.Context, wanted []int) (local.Pass, error) {
-	p := &pass{feed: f, ctx: ctx, line: -1, file: -1, damage: &damage{spoiled: &f.spoiled}}
+	p := &pass{feed: f, ctx: ctx, expected: f.nextReads, line: -1, file: -1, damage: &damage{spoiled: &f.spoiled}}
 	steps := map[int]int{}
 	for vector, place := range wanted {
 		column := f.naming.columns[place]

@@ -17,6 +17,7 @@ type pass struct {
 	// line and file are the vectors that take those, or -1.
 	line, file int
 	damage     *damage
+	expected   expectation
 	// needsText keeps a pass that reads the chunks by itself away from the cache.
 	needsText bool
 

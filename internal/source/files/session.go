@@ -192,7 +192,8 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	}
 	relation.Copier = s.copier(o)
 	if o.feed != nil {
-		o.feed.rereads, relation.Expect = o.feed.rereads || read.Repeatedly, o.feed.expect
+		relation.Expect = o.feed.expect
+		o.feed.nextReads.rereads = o.feed.nextReads.rereads || read.Repeatedly
 	}
 	const maxFileColumns = 2000 // each query reads the footer of every file, or finds its columns
 	relation.Columnar = len(o.files)*len(o.Fields) <= maxFileColumns && (o.isParquet() || o.feed.willBeCached())

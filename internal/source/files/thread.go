@@ -14,7 +14,7 @@ const batchBytes = 16 << 20
 // Filler implements local.Pass.
 func (p *pass) Filler() local.Filler {
 	t := &thread{pass: p, nulls: p.container.Settings.NullValues, steps: slices.Clone(p.steps)}
-	t.codec = blockCodec{cache: p.cache, cachesValues: p.rereads}
+	t.codec = blockCodec{cache: p.cache, cachesValues: p.expected.rereads}
 	return t.fill
 }
 
