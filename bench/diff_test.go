@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-sql-driver/mysql"
-
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
@@ -56,12 +54,7 @@ func diffExactly(b *testing.B, home string, changed int, args ...string) (run, d
 func replicatedOrders(b *testing.B, rows int) (postgres, replica *testengine.Database) {
 	b.Helper()
 	postgres, replica = ordersPostgres(b, rows), testengine.MySQL(b)
-	file := filepath.Join(ordersFolder(b, "csv", rows), "orders.csv")
-	mysql.RegisterLocalFile(file)
-	replica.Exec(b, "SET GLOBAL local_infile = 1; CREATE TABLE orders "+fmt.Sprintf(ordersColumns, "datetime"))
-	replica.Exec(b, "LOAD DATA LOCAL INFILE '"+file+`' INTO TABLE orders FIELDS TERMINATED BY ',' IGNORE 1 LINES
-		(id, @customer, status, amount, discount, quantity, email, country, sku, ordered_at, @shipped, @note)
-		SET customer_id = nullif(@customer, ''), shipped_at = nullif(@shipped, ''), note = nullif(@note, '')`)
+	loadOrders(b, replica, rows)
 	replica.Exec(b, fmt.Sprintf("UPDATE orders SET quantity = quantity + 1 WHERE id %% %d = 7", rows/plantedDifferences))
 	replica.Exec(b, "ANALYZE TABLE orders")
 	return postgres, replica
