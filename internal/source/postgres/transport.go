@@ -21,26 +21,34 @@ import (
 const cancelWait = 2 * time.Second
 
 const watchClient = `CASE WHEN pg_catalog.current_setting('client_connection_check_interval', true) IS NOT NULL
-  AND pg_catalog.version() LIKE '%%linux%%' THEN pg_catalog.set_config('client_connection_check_interval', '%s', true) END`
+  AND pg_catalog.version() LIKE '%%linux%%' THEN pg_catalog.set_config('client_connection_check_interval', '%s', %t) END`
 
-// transport sets everything for the transaction alone, which also suits a pooler such as PgBouncer.
+// transport has the settings in two forms: for a whole connection, and for one transaction, which suits a pooler.
 type transport struct {
-	config *pgconn.Config
+	config          *pgconn.Config
+	sessionSettings string
 	// lockTimeout is set by a statement that, unlike settings, takes no snapshot.
 	lockTimeout, settings string
 }
 
 func newTransport(config *pgconn.Config, env source.Env, schemas []string, allowPolicies bool) *transport {
+	return &transport{
+		config: config, lockTimeout: "SET LOCAL lock_timeout = " + milliseconds(env.LockTimeout),
+		sessionSettings: settingsQuery(env, schemas, allowPolicies, false), settings: settingsQuery(env, schemas, allowPolicies, true),
+	}
+}
+
+func settingsQuery(env source.Env, schemas []string, allowPolicies, isLocal bool) string {
 	var calls []string
 	set := func(name, value string) {
-		calls = append(calls, fmt.Sprintf("pg_catalog.set_config('%s', %s, true)", name, value))
+		calls = append(calls, fmt.Sprintf("pg_catalog.set_config('%s', %s, %t)", name, value, isLocal))
 	}
 	const workMem = "pg_catalog.current_setting('work_mem')"
 	text := dialect.Postgres.Text
 	// The server's own limit ends a query whose client was killed.
 	set("statement_timeout", text(milliseconds(env.QueryTimeout+cancelWait)))
 	// A server of version 14 or later on Linux also notices within seconds that the client is gone.
-	calls = append(calls, fmt.Sprintf(watchClient, milliseconds(cancelWait)))
+	calls = append(calls, fmt.Sprintf(watchClient, milliseconds(cancelWait), isLocal))
 	if !allowPolicies {
 		// A query from which a policy would hide rows is then refused, also through a view.
 		set("row_security", "'off'")
@@ -58,7 +66,13 @@ func newTransport(config *pgconn.Config, env source.Env, schemas []string, allow
 	if len(schemas) > 0 {
 		set("search_path", searchPath(dialect.Postgres.Quote(schemas[0])))
 	}
-	return &transport{config, "SET LOCAL lock_timeout = " + milliseconds(env.LockTimeout), "SELECT " + strings.Join(calls, ", ")}
+	if !isLocal {
+		set("lock_timeout", text(milliseconds(env.LockTimeout)))
+		// Some versions begin a chained transaction with the defaults.
+		set("default_transaction_isolation", "'repeatable read'")
+		set("default_transaction_read_only", "'on'")
+	}
+	return "SELECT " + strings.Join(calls, ", ")
 }
 
 // searchPath spells the search path with a schema, whose name is quoted, put first.
@@ -78,7 +92,10 @@ func (t *transport) Connect(ctx context.Context) (sqlsource.Conn, error) {
 		return nil, err
 	}
 	opened := &conn{transport: t, wire: wire}
-	if err := refuseLookalike(wire); err != nil {
+	if err = refuseLookalike(wire); err == nil {
+		err = opened.configure(ctx)
+	}
+	if err != nil {
 		opened.Close()
 		return nil, err
 	}
@@ -106,40 +123,18 @@ func (t *transport) Close() error { return nil }
 type conn struct {
 	*transport
 	wire *pgconn.PgConn
-	pins []string
-	// openPolicy means that the session reads a table whose policies are known to hide no row.
-	openPolicy bool
-}
-
-// Pin has the table locked before the snapshot is taken. A snapshot from before a TRUNCATE and reload would
-// otherwise see the table as empty.
-func (c *conn) Pin(container schema.Container) {
-	c.openPolicy = c.openPolicy || string(container.Memo) == openPolicyMemo
-	if !c.inSnapshot() && (container.Kind == schema.Table || container.Kind == schema.View) {
-		c.pins = append(c.pins, dialect.Postgres.Quote(container.Path...))
-	}
-}
-
-func (c *conn) inSnapshot() bool { return c.wire.TxStatus() != 'I' }
-
-func (c *conn) preamble() []string {
-	if c.inSnapshot() {
-		return nil
-	}
-	statements := []string{"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", c.lockTimeout}
-	if len(c.pins) > 0 {
-		statements = append(statements, "LOCK TABLE "+strings.Join(c.pins, ", ")+" IN ACCESS SHARE MODE")
-	}
-	c.pins = nil
-	return append(statements, c.settings, "SAVEPOINT assay")
+	snapshot
+	// configured means that the connection has its settings, so that no transaction needs them.
+	configured bool
+	// chainTimer is set while a transaction waits for the next session, and chainEnded is closed once it has ended that.
+	chainTimer *time.Timer
+	chainEnded chan struct{}
 }
 
 // send runs a query in the snapshot, and hands its result to read.
-func (c *conn) send(ctx context.Context, query string, read func(*pgconn.ResultReader) error) error {
-	pinned, preamble := len(c.pins) > 0, c.preamble()
-	if c.openPolicy {
-		preamble = append(preamble, "SET LOCAL row_security = on")
-	}
+func (c *conn) send(ctx context.Context, query string, wantsSavepoint bool, read func(*pgconn.ResultReader) error) error {
+	pinned := !c.taken && len(c.pins) > 0
+	preamble := c.preamble(wantsSavepoint)
 	var batch pgconn.Batch
 	for _, statement := range append(preamble, query) {
 		batch.ExecParams(statement, nil, nil, nil, nil)
@@ -157,24 +152,36 @@ func (c *conn) send(ctx context.Context, query string, read func(*pgconn.ResultR
 		}
 	}
 	err := results.Close()
+	c.answered = c.answered || err == nil
 	refusal, refused := errors.AsType[*pgconn.PgError](err)
 	switch {
 	case !refused || c.wire.IsClosed() || ctx.Err() != nil:
 		return err
 	case begun == len(preamble):
-		return errors.Join(err, c.wire.Exec(ctx, "ROLLBACK TO assay").Close())
+		return errors.Join(err, c.recoverFromRejection(ctx))
 	case pinned && (refusal.Code == noPrivilege || refusal.Code == wrongObjectType):
 		// A foreign table cannot be locked, nor one of which only some columns are granted.
+		c.pins = nil
 		if err := c.rollBack(ctx); err != nil {
 			return err
 		}
-		return c.send(ctx, query, read)
+		return c.send(ctx, query, wantsSavepoint, read)
 	}
+	c.pins = nil
 	return errors.Join(err, c.rollBack(ctx))
 }
 
 func (c *conn) Query(ctx context.Context, query string, each func(cells []any) error) error {
-	return c.send(ctx, query, func(result *pgconn.ResultReader) error {
+	return c.send(ctx, query, true, rowReader(each))
+}
+
+// QueryWithoutSavepoint implements sqlsource.Savepointer.
+func (c *conn) QueryWithoutSavepoint(ctx context.Context, query string, each func(cells []any) error) error {
+	return c.send(ctx, query, false, rowReader(each))
+}
+
+func rowReader(each func(cells []any) error) func(*pgconn.ResultReader) error {
+	return func(result *pgconn.ResultReader) error {
 		columns := result.FieldDescriptions()
 		cells := make([]any, len(columns))
 		for result.NextRow() {
@@ -186,7 +193,7 @@ func (c *conn) Query(ctx context.Context, query string, each func(cells []any) e
 			}
 		}
 		return nil
-	})
+	}
 }
 
 // Cell turns a value of the wire protocol, in text, into what sqlsource.Decode takes.
@@ -203,7 +210,7 @@ func Cell(text []byte, typeID uint32) any {
 
 func (c *conn) Fields(ctx context.Context, query string) ([]schema.Field, error) {
 	var names, types []string
-	err := c.send(ctx, query, func(result *pgconn.ResultReader) error {
+	err := c.send(ctx, query, true, func(result *pgconn.ResultReader) error {
 		for i, column := range result.FieldDescriptions() {
 			names = append(names, column.Name)
 			types = append(types, fmt.Sprintf("(%d, %d::oid, %d, %d::oid, %d)", i, column.DataTypeOID, column.TypeModifier, column.TableOID, column.TableAttributeNumber))
@@ -221,20 +228,8 @@ func (c *conn) Fields(ctx context.Context, query string) ([]schema.Field, error)
 	return fields, err
 }
 
-func (c *conn) Reset(ctx context.Context) error {
-	c.openPolicy = false
-	return c.rollBack(ctx)
-}
-
-func (c *conn) rollBack(ctx context.Context) error {
-	c.pins = nil
-	if !c.inSnapshot() {
-		return nil
-	}
-	return c.wire.Exec(ctx, "ROLLBACK").Close()
-}
-
 func (c *conn) Close() error {
+	c.stopChainTimer()
 	ctx, cancel := context.WithTimeout(context.Background(), cancelWait)
 	defer cancel()
 	return c.wire.Close(ctx)

@@ -69,7 +69,7 @@ func (s *session) Query(ctx context.Context, q *sqlexpr.Select, each func(row []
 	}
 	var stopped error
 	err = s.run(ctx, func(ctx context.Context, conn Conn) error {
-		return conn.Query(ctx, query, func(cells []any) error {
+		return queryMethod(conn, q)(ctx, query, func(cells []any) error {
 			if len(cells) != len(row) {
 				return problem.New(problem.Rejected, "the query gave %d columns where %d were expected", len(cells), len(row)).
 					WithCure("write a native expression that gives one value")
@@ -128,6 +128,8 @@ func (s *session) run(ctx context.Context, work func(context.Context, Conn) erro
 	if !problem.Is(err, problem.Rejected) {
 		s.conn.Close()
 		s.conn, s.interrupted = nil, s.answered
+	} else if hasLostSnapshot(s.conn) {
+		s.interrupted = s.answered
 	}
 	if problem.Is(err, problem.Transient) {
 		s.database.dropIdle() // what cut this connection has likely cut those too
