@@ -205,7 +205,7 @@ func (m *manifest) genericQuery(test *dbt.Resource) (string, error) {
 		}
 		return m.render(code, test, arguments)
 	}
-	body := templates().testBody.FindStringSubmatch(m.Project.Macros[macroOf(test)])
+	body := templates().testBody.FindStringSubmatch(m.Macros[macroOf(test)])
 	if body == nil {
 		return "", errors.New("its SQL is not in the manifest; run `dbt compile`, and import its manifest")
 	}

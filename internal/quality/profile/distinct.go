@@ -65,7 +65,7 @@ func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 		if present == 0 || !exact && settled && !column.Cut && f.Distinct > 0 {
 			continue
 		}
-		if count, ok := p.distinct[column.index]; ok && f.Misfits == 0 && (count.exact || !exact) && !(count.fromSample && column.Cut) {
+		if count, ok := p.distinct[column.index]; ok && f.Misfits == 0 && (count.exact || !exact) && (!count.fromSample || !column.Cut) {
 			uncounted{Field: f, present: present}.set(count)
 			continue
 		}
