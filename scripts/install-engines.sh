@@ -59,7 +59,7 @@ from_npm() {
 }
 
 mkdir -p "$engines"
-from_debian postgresql mariadb-server-core mariadb-client-core chromium iproute2 unixodbc-dev odbc-postgresql
+from_debian postgresql pgbouncer mariadb-server-core mariadb-client-core chromium iproute2 unixodbc-dev odbc-postgresql
 from_conda mysql bin/mysqld mysql-server=8.4
 from_conda trino opt/trino-server trino-server=434 openjdk=17 # Spark runs on this Java too
 from_conda spark bin/spark-submit pyspark=4.1

@@ -39,3 +39,14 @@ func TestAnUnexpectedRejectionIsNoConsistentView(t *testing.T) {
 		st.Equal(t, r.Consistent(t.Context()), !answeredBefore)
 	}
 }
+
+func TestOtherClientsOfAPoolerInheritNoSetting(t *testing.T) {
+	db := withRows(t).Pooled(t)
+	r := st.Read(t, open(t, db.URL), "t")
+	const settings = "concat_ws(' ', current_setting('transaction_read_only'), current_setting('row_security'), current_setting('work_mem'))"
+	for range 2 {
+		r.Want(t, "3|on off 32MB", st.Count(), st.Native(settings))
+		r.Close()
+		st.Equal(t, db.Text(t, "SELECT "+settings), "off on 4MB")
+	}
+}
