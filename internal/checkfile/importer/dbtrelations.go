@@ -181,6 +181,7 @@ func (t *translator) qualifySharedNames() {
 
 // containerOf gives the container that dbt's name for a relation stands for, also where no schema file describes it.
 func (t *translator) containerOf(key string) (string, error) {
+	_, key = splitPackage(key)
 	r, described := t.relations[key]
 	if !described {
 		project, _ := t.projectOf(filepath.Dir(t.path)) // it was read for this file
@@ -199,7 +200,18 @@ func (t *translator) containerOf(key string) (string, error) {
 	return r.container, nil
 }
 
-// dbtRelation gives dbt's own name for ref('model'), ref('model', v=2) or source('source', 'table').
+// packageSeparator stands between a package and its model. No name holds it.
+const packageSeparator = "\x00"
+
+// splitPackage takes apart what dbtRelation gives. The package is empty where the call names none.
+func splitPackage(relation string) (dbtPackage, name string) {
+	if dbtPackage, name, hasPackage := strings.Cut(relation, packageSeparator); hasPackage {
+		return dbtPackage, name
+	}
+	return "", relation
+}
+
+// dbtRelation gives dbt's own name for ref('model'), ref('package', 'model', v=2) or source('source', 'table').
 func dbtRelation(call string) (string, error) {
 	function, list, _ := strings.Cut(strings.TrimSuffix(call, ")"), "(")
 	var names []string
@@ -215,9 +227,9 @@ func dbtRelation(call string) (string, error) {
 	switch function = strings.TrimSpace(function); {
 	case !isPlain || len(names) == 0 || strings.ContainsAny(list, "(~"):
 	case function == "ref" && version != "":
-		return versionedName(names[len(names)-1], version), nil
+		return versionedName(strings.Join(names, packageSeparator), version), nil
 	case function == "ref":
-		return names[len(names)-1], nil
+		return strings.Join(names, packageSeparator), nil
 	case function == "source" && len(names) == 2:
 		return strings.Join(names, "."), nil
 	}

@@ -124,8 +124,9 @@ func containerName(table *dbt.Resource) string {
 }
 
 // find gives the table that a resource means by a name. Packages may each have one, so what it reads comes first.
-func (m *manifest) find(name string, reader *dbt.Resource) (*dbt.Resource, error) {
-	found := m.byName[name]
+func (m *manifest) find(relation string, reader *dbt.Resource) (*dbt.Resource, error) {
+	dbtPackage, name := splitPackage(relation)
+	found := slices.DeleteFunc(slices.Clone(m.byName[name]), func(r *dbt.Resource) bool { return dbtPackage != "" && r.Package != dbtPackage })
 	if read := slices.DeleteFunc(slices.Clone(found), func(r *dbt.Resource) bool { return !slices.Contains(reader.Reads, r.ID) }); len(read) > 0 {
 		found = read
 	}
