@@ -74,6 +74,8 @@ type Relation struct {
 	// Damage lists what the relation leaves out because it cannot be read. It is complete once a query has
 	// read every row, and nil where nothing can be left out.
 	Damage func(ctx context.Context) (Damage, error)
+	// NotUTF8, if set, reports whether a field has text whose bytes were read as U+FFFD. It is known once a query has run.
+	NotUTF8 func(field string) bool
 	// Version, if set, stands for all that the rows of one file, as it was listed, depend on: equal versions give
 	// equal rows, in any scan. It is empty for a file that may change unseen, or in which a query has found damage.
 	// Only a container's one file keeps its version despite broken rows, and whoever reuses its rows must keep Damage too.

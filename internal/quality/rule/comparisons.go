@@ -251,3 +251,6 @@ func (s Spec) allowsOrder(sign int) bool {
 	}
 	return slices.Contains(passing, s.Comparison)
 }
+
+// ComparesRows reports whether the check passes only where two containers have equal rows.
+func (s Spec) ComparesRows() bool { return s.Rule == "data_diff" || s.Rule == "is_replica_of" }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -29,7 +30,7 @@ func Diff(ctx context.Context, request DiffRequest) (rule.DiffResult, error) {
 		err = problem.New(problem.CodeOf(err), "%s", masked(err, request.A.Container.FieldNames(), reads...))
 	}
 	if err == nil {
-		err = requireWhole(ctx, reads)
+		err = cmp.Or(requireWhole(ctx, reads), requireComparable(reads, result.Compared))
 	}
 	if err != nil {
 		return rule.DiffResult{}, err

@@ -135,6 +135,9 @@ func (r *run) judgeAll(result *Result) {
 				env.Reading = reading && r.rowLocal == r.whole && t.Spec.Category() == rule.Metadata && !r.windowed()
 				t.verdict, t.err = rule.Judge(env)
 			}
+			if t.err == nil && !t.verdict.Failed && t.Spec.ComparesRows() {
+				t.err = requireComparable(t.reads, t.Spec.Fields)
+			}
 		})
 	}
 	if reading {

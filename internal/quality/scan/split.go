@@ -2,6 +2,7 @@ package scan
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -152,6 +153,9 @@ func (s *Split) Finish(ctx context.Context) (damage source.Damage, err error) {
 	}
 	if err != nil || !s.hasRows() {
 		return damage, err
+	}
+	if err := requireUTF8(s.target.Container, relation, nil); err != nil {
+		s.Refuse(fmt.Errorf("no passed rows were written, since %w", err))
 	}
 	if relation.Copier != nil {
 		if err := s.copyFiles(ctx, relation.Copier); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -33,6 +34,8 @@ type table struct {
 	// rows is nil until the copy is made, and err says why it could not be.
 	rows *int64
 	err  error
+	// notUTF8 holds the fields in which the copy has replaced bytes.
+	notUTF8 map[string]bool
 }
 
 func (s *session) tableOf(c schema.Container) (*table, error) {
@@ -43,7 +46,7 @@ func (s *session) tableOf(c schema.Container) (*table, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &table{container: c, from: from, name: c.Name}
+	t := &table{container: c, from: from, name: c.Name, notUTF8: map[string]bool{}}
 	for _, field := range c.Fields {
 		operand := sqlexpr.ColumnOperand(field)
 		t.columns = append(t.columns, field)
@@ -69,7 +72,8 @@ func (s *session) Relation(ctx context.Context, c schema.Container, _ source.Rea
 	member := source.Members(c, func(parent schema.Field, path []string) (sqlexpr.Operand, bool) {
 		return source.EmbeddedMember(ctx, s, from, sqlexpr.ColumnOperand(parent), path)
 	})
-	return &source.Relation{From: from, Operands: slices.Clone(t.operands), Member: member}, nil
+	notUTF8 := func(field string) bool { return t.notUTF8[field] }
+	return &source.Relation{From: from, Operands: slices.Clone(t.operands), Member: member, NotUTF8: notUTF8}, nil
 }
 
 func (s *session) Query(ctx context.Context, q *sqlexpr.Select, each func(row []schema.Value) error) (err error) {
@@ -128,6 +132,9 @@ func (s *session) copy(ctx context.Context, r reader, t *table) error {
 		return r.cells(ctx, selectStored(fields, t.from), func(cells []any) error {
 			rows, row = rows+1, row[:0]
 			for i, cell := range cells {
+				if text, isText := cell.(string); isText && !utf8.ValidString(text) {
+					cell, t.notUTF8[fields[i].Name] = strings.ToValidUTF8(text, "\uFFFD"), true
+				}
 				typed, written := convert(cell, fields[i], zone)
 				if row = append(row, typed); fields[i].Type != schema.Text {
 					row = append(row, written)

@@ -33,7 +33,6 @@ func convert(cell any, field schema.Field, zone *time.Location) (typed, written 
 		return typed, schema.BinaryValue(cell)
 	}
 	text, _ := cell.(string)
-	text = strings.ToValidUTF8(text, "\uFFFD")
 	if typed = fromText(text, field, zone); typed.IsNull() || typed.Text != text {
 		written = schema.TextValue(text)
 	}
