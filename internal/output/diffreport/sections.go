@@ -101,6 +101,9 @@ func (d Diff) facts() [][2]string {
 	if d.Filter != "" {
 		facts = append(facts, [2]string{"Filter", d.Filter})
 	}
+	if masked := d.result.Masked; len(masked) > 0 {
+		facts = append(facts, [2]string{"Masked", strings.Join(masked, ", ") + " (shown only by shape)"})
+	}
 	return facts
 }
 

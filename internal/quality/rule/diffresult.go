@@ -56,6 +56,8 @@ type DiffResult struct {
 
 	ExamplesOnlyA, ExamplesOnlyB []schema.Row
 	ExamplesChanged              []ChangedRow
+	// Masked names the fields of which the examples show only a shape.
+	Masked []string
 
 	Method DiffMethod
 	// Fetched counts the rows that came out of the sources, and Checksums the checksums.
@@ -233,9 +235,28 @@ func (t *tally) describe(result *DiffResult) {
 	result.ExamplesOnlyA = lists.Map(t.examples[onlyOn(0)].sorted(), wholeRow)
 	result.ExamplesOnlyB = lists.Map(t.examples[onlyOn(1)].sorted(), wholeRow)
 	result.ExamplesChanged = lists.Map(t.examples[changed].sorted(), d.changedRow)
+	for i := range d.paired {
+		if t.showsShapeOf(i) {
+			result.Masked = append(result.Masked, d.fieldName(i))
+		}
+	}
 
 	isRetyped := slices.ContainsFunc(result.Retyped, func(f RetypedField) bool { return f.Counts })
 	result.Equal = t.total() == 0 && len(result.Added) == 0 && len(result.Removed) == 0 && !isRetyped
+}
+
+// showsShapeOf reports whether masking changes a value of the field in some example.
+func (t *tally) showsShapeOf(field int) bool {
+	isMasked := func(row []schema.Value) bool { return t.diff.shown(field, row[field]) != row[field] }
+	inWholeRow := func(example difference) bool { return isMasked(example.values) }
+	inChangedRow := func(example difference) bool {
+		if slices.Contains(example.fields, field) {
+			return isMasked(example.values) || isMasked(example.others)
+		}
+		return field < t.diff.keySize && isMasked(example.values)
+	}
+	wholeRows := slices.Concat(t.examples[onlyOn(0)].sorted(), t.examples[onlyOn(1)].sorted())
+	return slices.ContainsFunc(wholeRows, inWholeRow) || slices.ContainsFunc(t.examples[changed].sorted(), inChangedRow)
 }
 
 func (t *tally) describeField(i int) FieldDiff {
