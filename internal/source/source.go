@@ -84,6 +84,9 @@ type Relation struct {
 	Unchanged func(path string) bool
 	// Expect, if set, may be told the next queries in their order, so that the first can keep what the others will read.
 	Expect func(queries []*sqlexpr.Select)
+	// QueryIntegers, if set, is a far faster Query for items that are 64-bit integers and never NULL. It gives batches
+	// of rows, column by column. After dialect.ErrUnsupported, the batches so far are void and Query may do better.
+	QueryIntegers func(ctx context.Context, q *sqlexpr.Select, each func(columns [][]int64)) error
 	// Standalone, if set, completes the text of a query so that it also runs outside Assay, where it can.
 	Standalone func(query string) string
 	// Copier is set with Place.

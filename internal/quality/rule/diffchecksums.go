@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"errors"
 	"maps"
 	"math"
 	"math/big"
@@ -11,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/source"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
@@ -60,8 +62,13 @@ func (c *checksums) compare() (*tally, error) {
 	if err := c.takeSamples(); err != nil || c.samples[0].isWhole || c.samples[1].isWhole {
 		return nil, err
 	}
-	rows := c.estimateRows()
-	differences := max(assumedDifferences, c.changedShare()*rows)
+	rows, share := c.estimateRows(), c.changedShare()
+	if c.hasFineBuckets() && share < maxFineShare {
+		if found, err := c.compareFinely(rows); !errors.Is(err, dialect.ErrUnsupported) {
+			return found, err
+		}
+	}
+	differences := max(assumedDifferences, share*rows)
 	// This many buckets make the checksums and the fetched rows equally many, and their total the least.
 	buckets := min(math.Sqrt(differences*rows), maxBuckets)
 	if 1-math.Exp(-differences/buckets) > maxFetchedShare {
@@ -69,7 +76,11 @@ func (c *checksums) compare() (*tally, error) {
 	}
 	c.chooseBuckets(nextPrime(int64(buckets)), int64(rows/buckets))
 
-	sums, suspect, err := c.sumBothSides()
+	var sums [2]map[int64]bucketSum
+	suspect, err := c.sumBothSides(func(side int) (err error) {
+		sums[side], err = c.sum(side)
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -84,23 +95,25 @@ func (c *checksums) compare() (*tally, error) {
 	for bucket := range suspect {
 		wanted[0], wanted[1] = wanted[0]+sums[0][bucket].rows, wanted[1]+sums[1][bucket].rows
 	}
+	list := lists.Map(slices.Sorted(maps.Keys(suspect)), schema.IntValue)
+	return c.fetch(all, wanted, func(bucket sqlexpr.Expr) sqlexpr.Expr { return sqlexpr.In{Value: bucket, List: list} })
+}
+
+// fetch pairs the rows of the suspect buckets, given how many rows each side has in all and in those.
+func (c *checksums) fetch(all, wanted [2]int64, isSuspect func(bucket sqlexpr.Expr) sqlexpr.Expr) (*tally, error) {
 	if float64(wanted[0]+wanted[1]) > maxFetchedShare*float64(all[0]+all[1]) {
 		return nil, nil
 	}
-	found, err := c.fetch(slices.Sorted(maps.Keys(suspect)))
-	if err != nil || found.rows != wanted { // without a snapshot, rows may have come or gone since they were summed
-		return nil, err
+	found := c.newTally(ByChecksums)
+	if wanted != [2]int64{} {
+		var err error
+		found, err = c.pairStreams([2]sqlexpr.Expr{isSuspect(c.bucket[0]), isSuspect(c.bucket[1])})
+		if err != nil || found.rows != wanted { // without a snapshot, rows may have come or gone since they were summed
+			return nil, err
+		}
 	}
 	found.method, found.rows = ByChecksums, all
 	return found, nil
-}
-
-func (c *checksums) fetch(buckets []int64) (*tally, error) {
-	if len(buckets) == 0 {
-		return c.newTally(ByChecksums), nil
-	}
-	list := lists.Map(buckets, schema.IntValue)
-	return c.pairStreams([2]sqlexpr.Expr{sqlexpr.In{Value: c.bucket[0], List: list}, sqlexpr.In{Value: c.bucket[1], List: list}})
 }
 
 // estimateRows guesses the larger side's size. A wrong guess costs only time.
@@ -203,21 +216,21 @@ func nextPrime(n int64) int64 {
 	return n
 }
 
-// sumBothSides gives each side's checksums, and the buckets that must be fetched even if those agree.
-func (c *checksums) sumBothSides() (sums [2]map[int64]bucketSum, suspect map[int64]bool, err error) {
+// sumBothSides has sum take each side's checksums, and gives the buckets that must be fetched even if those agree.
+func (c *checksums) sumBothSides(sum func(side int) error) (suspect map[int64]bool, err error) {
 	suspect = map[int64]bool{}
 	// A bucket that agrees holds the same rows on both sides, so one side is enough to look for bad keys in:
 	// the one that groups faster, or else the one that is done first.
 	var keysChecked atomic.Bool
 	keysChecked.Store(!c.strictKey || c.keyIsEnforced(0) || c.keyIsEnforced(1))
-	err = c.onBothSides(func(side int) (err error) {
+	err = c.onBothSides(func(side int) error {
 		isSlower := c.tables[side].Dialect.GroupsSlowly() && !c.tables[1-side].Dialect.GroupsSlowly()
-		if sums[side], err = c.sum(side); err != nil || isSlower || keysChecked.Swap(true) {
+		if err := sum(side); err != nil || isSlower || keysChecked.Swap(true) {
 			return err
 		}
 		return c.findBadKeys(side, suspect)
 	})
-	return sums, suspect, err
+	return suspect, err
 }
 
 func (c *checksums) sum(side int) (map[int64]bucketSum, error) {

@@ -184,6 +184,27 @@ func TestChecksumsAgreeWithARowByRowComparison(t *testing.T) {
 	meet(t, engines)
 }
 
+// Between Parquet files the digests are added up outside the engine, in about one bucket for each row.
+func TestFineBucketsAgreeWithARowByRowComparison(t *testing.T) {
+	random, ctx := rand.New(rand.NewPCG(18, 2)), auth.Local(t.Context())
+	w := must(service.Open(ctx, service.Config{Home: t.TempDir(), Sources: source.Registry{files.Connector}}))
+	defer w.Close()
+	for _, key := range keys {
+		original, edited := makeTables(random)
+		folder := func() datastores.Datastore {
+			path := exported("parquet")(t, map[string][]row{"original": original, "edited": edited})
+			return must(w.Datastores.Resolve(ctx, datastores.Target{Text: path}))
+		}
+		pair := enginePair{w, folder(), folder(), key, original, edited}
+		t.Run(fmt.Sprint(key), func(t *testing.T) {
+			pair.check(t)
+			if found := pair.compare(t, "edited"); found.ChecksumsFetched != found.A.Rows+found.B.Rows {
+				t.Errorf("fetched %d checksums; want one for each row", found.ChecksumsFetched)
+			}
+		})
+	}
+}
+
 type enginePair struct {
 	*service.Workspace
 	a, b             datastores.Datastore
@@ -191,26 +212,31 @@ type enginePair struct {
 	original, edited []row
 }
 
-func (p enginePair) check(t *testing.T) {
-	ctx := auth.Local(t.Context())
-	key := lists.Map(p.key, func(i int) string { return "c_" + columns[i].name })
-	compare := func(container string) diffreport.Diff {
-		found, err := p.Diffs.Compare(ctx, diffs.DiffRequest{
-			A: diffs.DiffSide{DatastoreID: p.a.ID, Container: "original"}, B: diffs.DiffSide{DatastoreID: p.b.ID, Container: container}, Key: key,
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if found.Method == rule.ByStreaming {
-			t.Errorf("%s by %v was streamed; retyped: %v", container, key, found.FieldsRetyped)
-		}
-		return found
+func (p enginePair) keyNames() []string {
+	return lists.Map(p.key, func(i int) string { return "c_" + columns[i].name })
+}
+
+// compare compares one side's original with a container of the other.
+func (p enginePair) compare(t *testing.T, container string) diffreport.Diff {
+	found, err := p.Diffs.Compare(auth.Local(t.Context()), diffs.DiffRequest{
+		A: diffs.DiffSide{DatastoreID: p.a.ID, Container: "original"}, B: diffs.DiffSide{DatastoreID: p.b.ID, Container: container}, Key: p.keyNames(),
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
-	if same := compare("original"); !same.Equal || same.RowsFetched > 2*sampleRows {
+	if found.Method == rule.ByStreaming {
+		t.Errorf("%s by %v was streamed; retyped: %v", container, p.keyNames(), found.FieldsRetyped)
+	}
+	return found
+}
+
+func (p enginePair) check(t *testing.T) {
+	ctx, key := auth.Local(t.Context()), p.keyNames()
+	if same := p.compare(t, "original"); !same.Equal || same.RowsFetched > 2*sampleRows {
 		t.Errorf("equal tables by %v: found %+v, and fetched %d rows", key, countsOf(same), same.RowsFetched)
 	}
 	want, observed := compareByRow(p.original, p.edited, p.key)
-	found := compare("edited")
+	found := p.compare(t, "edited")
 	if got := countsOf(found); found.Equal || fmt.Sprint(got) != fmt.Sprint(want) || found.B.Rows != int64(len(p.edited)) {
 		t.Errorf("by %v, in %d rows:\n got %+v\nwant %+v", key, found.B.Rows, got, want)
 	}

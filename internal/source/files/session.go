@@ -194,6 +194,8 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	if o.feed != nil {
 		relation.Expect = o.feed.expect
 		o.feed.nextReads.rereads = o.feed.nextReads.rereads || read.Repeatedly
+	} else {
+		relation.QueryIntegers = s.queryIntegers
 	}
 	const maxFileColumns = 2000 // each query reads the footer of every file, or finds its columns
 	relation.Columnar = len(o.files)*len(o.Fields) <= maxFileColumns && (o.isParquet() || o.feed.willBeCached())

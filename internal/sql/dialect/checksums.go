@@ -55,6 +55,7 @@ func duckDBChecksums() forms {
 		"float_bits": "CASE WHEN $1 = 0 THEN '0' WHEN isfinite($1) THEN concat(CAST(" + floatMantissa + " AS BIGINT), 'p', CAST(" +
 			floatExponent + " AS INTEGER)) WHEN isnan($1) THEN 'NaN' ELSE replace(CAST($1 AS VARCHAR), 'inf', 'Infinity') END",
 
+		"bit_at":             "get_bit(CAST(unhex($1) AS BIT), CAST(abs($2) AS INTEGER))",
 		"local_digest":       "CAST(hash(hash($1)) >> 4 AS BIGINT)",
 		"local_part":         "$1, typeof($1)",
 		"local_part integer": "TRY_CAST($1 AS BIGINT), CASE WHEN TRY_CAST($1 AS BIGINT) IS NULL THEN md5(CAST($1 AS VARCHAR)) END",

@@ -50,6 +50,11 @@ func (c *Conn) Exec(ctx context.Context, sql string) error {
 // Rows streams the rows of one query that Assay wrote, each value with the type that the engine gave it.
 // The slice is reused between calls, and each must not use the connection.
 func (c *Conn) Rows(ctx context.Context, sql string, each func(row []schema.Value) error) error {
+	return c.result(ctx, sql, func(result *duckdb.Result) error { return stream(ctx, result, each) })
+}
+
+// result runs a query, and has read take its rows.
+func (c *Conn) result(ctx context.Context, sql string, read func(*duckdb.Result) error) error {
 	return c.run(ctx, func() error {
 		statement, err := c.prepareReadable(sql)
 		if err != nil {
@@ -61,7 +66,7 @@ func (c *Conn) Rows(ctx context.Context, sql string, each func(row []schema.Valu
 		if err := execute(statement, &result); err != nil {
 			return err
 		}
-		return stream(ctx, &result, each)
+		return read(&result)
 	})
 }
 
@@ -102,6 +107,10 @@ func stream(ctx context.Context, result *duckdb.Result, each func([]schema.Value
 		decoders[i] = decoderFor(logical)
 		duckdb.DestroyLogicalType(&logical)
 	}
+	return eachChunk(ctx, result, func(chunk duckdb.DataChunk) error { return decodeChunk(chunk, decoders, each) })
+}
+
+func eachChunk(ctx context.Context, result *duckdb.Result, each func(duckdb.DataChunk) error) error {
 	for ctx.Err() == nil {
 		chunk := duckdb.FetchChunk(*result)
 		if chunk.Ptr == nil {
@@ -110,7 +119,7 @@ func stream(ctx context.Context, result *duckdb.Result, each func([]schema.Value
 			}
 			return nil
 		}
-		err := decodeChunk(chunk, decoders, each)
+		err := each(chunk)
 		duckdb.DestroyDataChunk(&chunk)
 		if err != nil {
 			return err

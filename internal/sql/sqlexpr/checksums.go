@@ -13,6 +13,9 @@ const (
 	FnTrimZeros Func = "trim_zeros"
 	// FnFloatBits is a text that tells a Float from every other, and does not depend on how an engine prints floats.
 	FnFloatBits Func = "float_bits"
+	// FnBitAt is one bit of a bitmap, which is a Text of hexadecimal digits. The place is an Integer whose sign is
+	// ignored, and 0 is the first digit's highest bit. Only the embedded engine has it.
+	FnBitAt Func = "bit_at"
 	// FnQuotient divides two Integers and drops the remainder.
 	FnQuotient Func = "quotient"
 )

@@ -1,0 +1,37 @@
+package local
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unsafe"
+
+	duckdb "github.com/duckdb/duckdb-go-bindings"
+
+	"github.com/assay-dq/assay/internal/sql/dialect"
+	"github.com/assay-dq/assay/internal/sql/sqlexpr"
+)
+
+// QueryIntegers streams the rows of q in batches, column by column, without making text of them. Every item must be
+// a 64-bit integer and never NULL. The slices are the engine's memory, and last only until each returns.
+func (c *Conn) QueryIntegers(ctx context.Context, q *sqlexpr.Select, each func(columns [][]int64)) error {
+	sql, err := dialect.Embedded.Render(q)
+	if err != nil {
+		return err
+	}
+	items := make([]string, len(q.Items))
+	for i := range items {
+		items[i] = fmt.Sprintf("CAST(#%d AS BIGINT)", i+1)
+	}
+	columns := make([][]int64, len(items))
+	return c.result(ctx, "SELECT "+strings.Join(items, ", ")+" FROM ("+sql+"\n)", func(result *duckdb.Result) error {
+		return eachChunk(ctx, result, func(chunk duckdb.DataChunk) error {
+			for i := range columns {
+				data := duckdb.VectorGetData(duckdb.DataChunkGetVector(chunk, duckdb.IdxT(i)))
+				columns[i] = unsafe.Slice((*int64)(data), duckdb.DataChunkGetSize(chunk))
+			}
+			each(columns)
+			return nil
+		})
+	})
+}
