@@ -57,9 +57,9 @@ func duckDBChecksums() forms {
 
 		"bit_at":             "get_bit(CAST(unhex($1) AS BIT), CAST(abs($2) AS INTEGER))",
 		"local_digest":       "CAST(hash(hash($1)) >> 4 AS BIGINT)",
-		"local_part":         "$1, typeof($1)",
+		"local_part":         "$1, hash(typeof($1))",
 		"local_part integer": "TRY_CAST($1 AS BIGINT), CASE WHEN TRY_CAST($1 AS BIGINT) IS NULL THEN md5(CAST($1 AS VARCHAR)) END",
-		"local_part decimal": "$1, CAST($1 AS DOUBLE), typeof($1)",
+		"local_part decimal": "$1, CAST($1 AS DOUBLE), hash(typeof($1))",
 		"local_part uuid":    "$1, CAST(CAST($1 AS UHUGEINT) AS DOUBLE)",
 		"local_part text":    "$1, CASE WHEN strlen($1) > 11 THEN hash('....' || $1) END",
 	}
