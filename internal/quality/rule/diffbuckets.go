@@ -2,6 +2,7 @@ package rule
 
 import (
 	"encoding/hex"
+	"math"
 	"sync"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -12,8 +13,8 @@ import (
 const (
 	// maxFineBuckets keeps the fine buckets within 64 MB.
 	maxFineBuckets = 4_000_000
-	// maxFineShare is the share of differing rows at which their buckets come to hold too many of the others.
-	maxFineShare = 0.25
+	// maxFineRows bounds the digests that wait in the engine's memory or on disk, at 16 bytes each.
+	maxFineRows = 64_000_000
 )
 
 // fineBucket holds both sides' checksums of a bucket: their rows, and side 0's digests less side 1's.
@@ -22,9 +23,12 @@ type fineBucket struct {
 	rows    [2]uint32
 }
 
-// hasFineBuckets reports whether both sides can hand over the digest of every row at next to no cost.
-func (c *checksums) hasFineBuckets() bool {
-	return c.isLocal && c.tables[0].Relation.QueryIntegers != nil && c.tables[1].Relation.QueryIntegers != nil
+// suitsFineBuckets reports whether both sides can hand over the digest of every row at next to no cost, and that is
+// likely to spare fetching most of them.
+func (c *checksums) suitsFineBuckets(rows, changedShare float64) bool {
+	isCheap := c.isLocal && c.tables[0].Relation.QueryIntegers != nil && c.tables[1].Relation.QueryIntegers != nil
+	rowsInBucket := 1 + rows/min(rows, maxFineBuckets) // a row, and the others that it meets there
+	return isCheap && rows <= maxFineRows && 1-math.Exp(-changedShare*rowsInBucket) <= maxFetchedShare
 }
 
 // compareFinely has about one bucket for each row, so that few equal rows are fetched with those that differ.

@@ -63,7 +63,7 @@ func (c *checksums) compare() (*tally, error) {
 		return nil, err
 	}
 	rows, share := c.estimateRows(), c.changedShare()
-	if c.hasFineBuckets() && share < maxFineShare {
+	if c.suitsFineBuckets(rows, share) {
 		if found, err := c.compareFinely(rows); !errors.Is(err, dialect.ErrUnsupported) {
 			return found, err
 		}
