@@ -153,8 +153,8 @@ func (s *splitter) sendRows() error {
 	viaText := !s.table.Supports(sqlexpr.And(s.window, sqlexpr.Or(s.conditions...)))
 	for i, operand := range s.shown {
 		switch expr := &exprs[len(exprs)-len(s.shown)+i]; {
-		case operand.Padded != nil:
-			*expr = operand.Padded
+		case operand.Stored != nil:
+			*expr = operand.Stored
 		case viaText && operand.Placeholder == nil:
 			*expr = operand.Written
 		}
@@ -167,6 +167,9 @@ func (s *splitter) sendRows() error {
 		values = values[:len(s.shown)]
 		for i := range values {
 			operand := &s.shown[i]
+			if operand.Stored != nil {
+				continue
+			}
 			if viaText && !values[i].IsNull() {
 				values[i].Type = operand.Presence().Type()
 			}

@@ -72,7 +72,9 @@ func operand(field schema.Field) sqlexpr.Operand {
 	case field.Type.IsTemporal():
 		return misfitting(field, "$1", "MONTH($1) > 0 AND DAYOFMONTH($1) BETWEEN 1 AND DAYOFMONTH(LAST_DAY($1))")
 	case base == "tinyint" && field.Type == schema.Boolean:
-		return misfitting(field, "$1 = 1", "$1 IN (0, 1)")
+		flag := misfitting(field, "$1 = 1", "$1 IN (0, 1)")
+		flag.Stored = sqlsource.Over(field, "$1 + 0", schema.Integer) // MySQL would load the word true as 0
+		return flag
 	case field.Type == schema.Boolean:
 		return sqlsource.Converted(field, "CAST($1 AS UNSIGNED) = 1")
 	case base == "bit", base == "year":

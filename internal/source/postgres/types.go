@@ -67,7 +67,7 @@ func operand(field schema.Field) sqlexpr.Operand {
 	case field.Type == schema.Text && !plainText:
 		text := sqlsource.Converted(field, `CAST($1 AS text) COLLATE "default"`)
 		if base == "character" {
-			text.Padded = sqlexpr.ColumnOf(field)
+			text.Stored = sqlexpr.ColumnOf(field)
 		}
 		return text
 	case base == "real":

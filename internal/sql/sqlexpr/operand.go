@@ -18,8 +18,9 @@ type Operand struct {
 	Fits Expr
 	// Precise, if set, is the canonical text of a time whose digits past the microsecond Typed lacks.
 	Precise Expr
-	// Padded, if set, is a text with the trailing spaces that its type adds, and that the other faces lack.
-	Padded Expr
+	// Stored, if set, is the value as its column has it, where the other faces respell it: a text with the padding of
+	// its type, or the number of a boolean.
+	Stored Expr
 	// Large marks a value that the source cannot sort, and whose typed face may fail.
 	Large bool
 	// Prefix and Length are set for a large value, and never fail. Prefix has its first PrefixLength characters or bytes.
