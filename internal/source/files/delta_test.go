@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
 
@@ -78,6 +79,23 @@ func TestDeltaFollowsItsCommits(t *testing.T) {
 
 	f.must(os.Remove(filepath.Join(f.dir, "t/d.parquet")))
 	f.equal(f.dump(f.first()), "n:integer|zone:text\n3|north\nt/d.parquet: the table lists it, but it is not there...")
+}
+
+func TestAFileWithOtherPartitionValuesHasAnotherVersion(t *testing.T) {
+	f := newFixture(t, tree{
+		commitPath(0): createDelta + deltaAction("add", "a.parquet", "") + deltaAction("add", "b.parquet", ""),
+		"t/a.parquet": "SELECT 1 n", "t/b.parquet": "SELECT 2 n",
+	})
+	time.Sleep(fineTick)
+	_, before := f.begin(f.first())
+	f.write(tree{
+		commitPath(1): deltaAction("remove", "a.parquet", ""),
+		commitPath(2): strings.Replace(deltaAction("add", "a.parquet", ""), "north", "south", 1),
+	})
+	f.equal(f.sortedDump(f.first()), "n:integer|zone:text\n1|south\n2|north")
+	_, after := f.begin(f.first())
+	stays := func(path string) bool { return before.Version(path) == after.Version(path) }
+	f.equal(fmt.Sprint(stays("t/a.parquet"), stays("t/b.parquet")), "false true")
 }
 
 func TestDeltaTablesThatAreRefused(t *testing.T) {
