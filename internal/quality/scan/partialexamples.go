@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/metric"
 	"github.com/assay-dq/assay/internal/quality/plan"
@@ -189,11 +190,12 @@ func (g gathering) rowsAtMost(places []int) (rows int64) {
 }
 
 // fetchFrom fetches examples as if the table had only some of its files, and keeps them.
-func (r *run) fetchFrom(table *plan.Table, places []int, lacking []gathering) (err error) {
+func (r *run) fetchFrom(whole *plan.Table, places []int, lacking []gathering) (err error) {
 	if len(lacking) == 0 {
 		return nil
 	}
-	if shares := lacking[0].shares; len(places) < len(shares) {
+	table, shares := whole, lacking[0].shares
+	if len(places) < len(shares) {
 		paths := lists.Map(places, func(place int) string { return shares[place].Path })
 		if table, err = r.whole.open(source.Read{Files: paths}); err != nil {
 			return err
@@ -209,10 +211,14 @@ func (r *run) fetchFrom(table *plan.Table, places []int, lacking []gathering) (e
 		}
 	}
 	consistent := r.consistent // these files may well have fewer rows than their bound
-	if err := r.newFetch(table).bisect(narrowed); err != nil {
+	err = r.newFetch(table).bisect(narrowed)
+	r.consistent = consistent
+	if table != whole && r.metDamagedFile(table, err) { // only the whole reports it, and goes on without it
+		return r.fetchFrom(whole, lacking[0].allPlaces(), lacking)
+	}
+	if err != nil {
 		return err
 	}
-	r.consistent = consistent
 	for i, g := range lacking {
 		if told := narrowed[i].verdict.Message; told != g.verdict.Message { // it says why there are none
 			g.verdict.Message = told
@@ -222,6 +228,20 @@ func (r *run) fetchFrom(table *plan.Table, places []int, lacking []gathering) (e
 		r.keep(g, places, narrowed[i])
 	}
 	return nil
+}
+
+// metDamagedFile reports whether a fetch from some of the files failed on one of them, or left one out.
+func (r *run) metDamagedFile(part *plan.Table, fetchErr error) bool {
+	damage, err := part.Relation.Damage(r.ctx)
+	return problem.Is(fetchErr, problem.Unreadable) || err != nil || len(damage.Files) > 0
+}
+
+func (g gathering) allPlaces() []int {
+	places := make([]int, len(g.shares))
+	for place := range places {
+		places[place] = place
+	}
+	return places
 }
 
 // keep notes the rows that were fetched of the files at some places. It leaves the files that the fetch did not reach.

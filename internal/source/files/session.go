@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -283,7 +284,7 @@ func (s *session) retrying(ctx context.Context, views []*opened, statement func(
 			err = statement()
 		}
 		if !errors.Is(err, errOutgrown) {
-			return s.explain(ctx, err)
+			return s.explain(ctx, views, err)
 		}
 		for _, o := range s.opened {
 			if o.feed != nil && o.feed.widen() {
@@ -294,12 +295,13 @@ func (s *session) retrying(ctx context.Context, views []*opened, statement func(
 }
 
 // explain names the file behind an error, where a damaged one is the cause.
-func (s *session) explain(ctx context.Context, err error) error {
+// The statement's own views come first, since only a view that was probed can go on without its damaged files.
+func (s *session) explain(ctx context.Context, views []*opened, err error) error {
 	if !local.MayBeDamage(err) {
 		return err
 	}
-	for _, o := range s.opened {
-		if !o.probed {
+	for _, o := range slices.AppendSeq(slices.Clone(views), maps.Values(s.opened)) {
+		if o.fetched && !o.probed {
 			o.probed, o.damaged = true, s.findDamaged(ctx, o.parquet)
 		}
 		if len(o.damaged) > 0 {
