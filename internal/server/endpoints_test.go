@@ -16,6 +16,7 @@ import (
 func endpointAccess() []access {
 	const (
 		inShop   = `{"datastore_id": {datastores}, `
+		side     = inShop + `"container": "` + markup + `"}`
 		notNull  = `{"container_id": {containers}, "spec": {"rule": "not_null", "field": "id"}}`
 		native   = `{"container_id": {containers}, "spec": {"rule": "satisfies_expression", "expression": "id > 0", "native": true}}`
 		schedule = `"name": "daily", "rule": {"every": "daily"}, "paused": true}`
@@ -87,6 +88,7 @@ func endpointAccess() []access {
 		{"PATCH /containers/{id}/fields/{field}", auth.Editor, `{"masked": true}`},
 		{"PATCH /containers/{id}/fields/{field}", auth.Admin, `{"masked": false}`},
 		{"POST /operations", auth.Editor, inShop + `"type": "sync"}`},
+		{"POST /diffs", auth.Editor, `{"a": ` + side + `, "b": ` + side + `}`},
 		{"POST /operations/dry-run", auth.Editor, inShop + `"type": "scan"}`},
 		{"POST /operations/{id}/abort", auth.Editor, ""},
 		{"POST /operations/{id}/resume", auth.Editor, ""},
