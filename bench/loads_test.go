@@ -62,5 +62,5 @@ func BenchmarkLoadsOnPostgres(b *testing.B) {
 	if !strings.Contains(string(next.stdout), "the load 2024-12-30 is like those before it") {
 		b.Fatalf("the new load was not judged good: %s", next.stdout)
 	}
-	record("Judging one more load", fmt.Sprintf("%.1f s, fetching as many rows as %.0f loads have", next.seconds, loads), "4 loads in 4 queries", loads <= 16.5)
+	record("Judging one more load", fmt.Sprintf("%.1f s, fetching as many rows as %.0f loads have", next.seconds, loads), "4 loads, read once", loads <= 4.5)
 }

@@ -33,7 +33,7 @@ func BenchmarkMetadataOnParquet(b *testing.B) {
 	home := b.TempDir()
 	scan := []string{"scan", ordersFolder(b, "parquet", rows), "--checks", "checks.yaml", "--format", "json"}
 	runs := medians(3,
-		func() run { return assay(b, home, scan...) },
+		func() run { return assay(b, b.TempDir(), scan...) }, // a second scan in one state would read nothing
 		func() run { return assay(b, home, append(scan, "--category", "metadata")...) })
 	if orders := runs[1].result(b).Containers[0]; orders.Records != 0 || string(orders.Checks[0].Observed) != fmt.Sprint(rows) {
 		b.Fatalf("the Metadata scan read %d records and observed %s", orders.Records, orders.Checks[0].Observed)
