@@ -55,7 +55,8 @@ func compareRows(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	differsInPrecision := func(p pairing) bool { return p.differsInPrecision() }
-	if found.total() == 0 || !slices.ContainsFunc(d.identifying(), differsInPrecision) {
+	allPaired := found.total() == found.counts[changed]
+	if allPaired || !slices.ContainsFunc(d.identifying(), differsInPrecision) {
 		return d.verdict(found), nil
 	}
 	// Rows are paired by times of which one side has fewer digits, and the copy may have rounded them.
