@@ -143,14 +143,22 @@ func trinoHasStarted(ctx context.Context, url string) error {
 	return trinoHasNode(ctx, url)
 }
 
-// trinoHasNode fails until the server has discovered itself as a worker. That can come some seconds after it says
-// that it has started, and until then a query that reads or writes a table finds no node to run on.
+// trinoHasNode fails until the server can read a table. It lists itself as an active node some seconds before it learns
+// which catalogs that node has, and until then such a query finds no node to run on.
 func trinoHasNode(ctx context.Context, url string) error {
 	db, err := sql.Open("trino", strings.Replace(url, "://", "://admin@", 1))
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	var node string
-	return db.QueryRowContext(ctx, `SELECT node_id FROM system.runtime.nodes WHERE state = 'active'`).Scan(&node)
+	const table = "memory.default.ready"
+	if _, err := db.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+table+" AS SELECT 1 AS n"); err != nil {
+		return err
+	}
+	var n int
+	if err := db.QueryRowContext(ctx, "SELECT n FROM "+table).Scan(&n); err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, "DROP TABLE "+table)
+	return err
 }
