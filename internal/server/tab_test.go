@@ -11,9 +11,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/testengine"
 )
 
@@ -42,6 +44,7 @@ func (s *site) openBrowser() *tab {
 	var listening sync.WaitGroup
 	t.Cleanup(func() { closeBrowser(); release(); listening.Wait() })
 	s.ok(chromedp.Do(ctx))
+	must(chromedp.Call(ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: watchScript}))
 
 	requestsMayFail := &atomic.Bool{}
 	messages := chromedp.Console(ctx)
@@ -70,16 +73,41 @@ func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func (b *tab) visit(path string) { b.t.Helper(); b.do(chromedp.Navigate(b.url + path)) }
+func (b *tab) visit(path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.url + path))
+	b.sees("body")
+}
 
-// pageScript answers only once the page is at rest: loaded, with no request in flight or about to be sent.
+// watchScript runs before each page's own scripts, and records what the page is about to do. A page that is being
+// left still answers for a moment, and htmx does some of its work from timers.
+const watchScript = `(() => {
+	const pending = (window.pending = {navigation: false, timers: new Set()});
+	navigation.addEventListener("navigate", ({destination}) => (pending.navigation ||= !destination.sameDocument));
+	addEventListener("submit", (event) => (pending.navigation ||= !event.defaultPrevented));
+	addEventListener("pageshow", ({persisted}) => persisted && (pending.navigation = false));
+
+	// A page that polls always has a timer running.
+	const pollInterval = 1000;
+	const [start, stop] = [setTimeout, clearTimeout];
+	window.setTimeout = (callback, delay = 0) => {
+		const timer = start(() => (pending.timers.delete(timer), callback()), delay);
+		if (delay < pollInterval) pending.timers.add(timer);
+		return timer;
+	};
+	window.clearTimeout = (timer) => (pending.timers.delete(timer), stop(timer));
+})()`
+
+// pageScript answers only once the page is at rest: loaded, not being left, and with no request in flight or
+// about to be sent.
 const pageScript = `(() => {
 	const all = (selector) => {
 		const [css, text] = selector.split("|");
 		return [...document.querySelectorAll(css)].filter((e) => !text || e.textContent.includes(text));
 	};
 	const one = (selector) => all(selector)[0];
-	const busy = document.readyState !== "complete" || one(".htmx-request:not([data-quiet]), .htmx-added") ||
+	const busy = document.readyState !== "complete" || pending.navigation || pending.timers.size > 0 ||
+		one(".htmx-request:not([data-quiet]), .htmx-added") ||
 		all("[data-live]").some((area) => area.overtaken || area.pressed);
 	return busy ? "busy" : JSON.stringify(%s) ?? "undefined";
 })()`
@@ -176,4 +204,24 @@ func (b *tab) choose(selector, value string) {
 		for (const type of ["input", "change"]) e.dispatchEvent(new Event(type, {bubbles: true}));
 		return e.value;
 	})()`, value)
+}
+
+func TestATabDoesNotAnswerFromAPageThatIsBeingLeft(t *testing.T) {
+	t.Parallel()
+	s := startSite(t, Options{})
+	b := s.openBrowser()
+	b.visit(s.signInLink("root", auth.Admin))
+	for name, leave := range map[string]string{
+		"a link":     `document.querySelector("a[href='/tags']").click()`,
+		"a redirect": `location.href = "/tags"`,
+		"a reload":   `location.reload()`,
+		"a timer":    `setTimeout(() => (location.href = "/tags"), 50)`,
+	} {
+		b.visit("/alerts")
+		script := leave + "; window.isOld = true; " + fmt.Sprintf(pageScript, "true")
+		if answer := must(chromedp.Run(b.ctx, chromedp.Evaluate[string](script))); answer != "busy" {
+			t.Errorf("the page that %s leaves answered %s", name, answer)
+		}
+		b.gives(`"isOld" in window`, false)
+	}
 }
