@@ -38,6 +38,15 @@ func Passed(items ...sqlexpr.Item) []sqlexpr.Item {
 	return passed
 }
 
+// Selected selects columns under their own names.
+func Selected(columns []sqlexpr.Column) []sqlexpr.Item {
+	items := make([]sqlexpr.Item, len(columns))
+	for i, column := range columns {
+		items[i] = sqlexpr.Item{Expr: column, As: column.Name}
+	}
+	return items
+}
+
 // Ascending sorts by each expression in turn.
 func Ascending(exprs ...sqlexpr.Expr) []sqlexpr.Order {
 	order := make([]sqlexpr.Order, len(exprs))

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
@@ -61,34 +62,43 @@ func (q Query) Over(rows sqlexpr.From) *sqlexpr.Select {
 	return q.Then(sqlexpr.Derived{Query: &base})
 }
 
-// withoutStatistics adds no rows to the rows. PostgreSQL has no statistics of a union, but still reads this one in parallel.
-func (q Query) withoutStatistics(rows sqlexpr.From) sqlexpr.From {
-	var columns []sqlexpr.Item
-	seen, raw := map[string]bool{}, false
-	note := func(node sqlexpr.Expr) {
-		switch node := node.(type) {
-		case sqlexpr.Column:
-			if !seen[node.Name] {
-				columns, seen[node.Name] = append(columns, sqlexpr.Item{Expr: node}), true
-			}
-		case sqlexpr.Native:
-			raw = raw || len(node.Args) == 0
-		}
-	}
+// RowExprs lists what the query works out from each row of the container and its lookups.
+func (q Query) RowExprs() []sqlexpr.Expr {
+	var exprs []sqlexpr.Expr
 	for _, lookup := range q.Lookups {
-		for _, item := range lookup.Keys.Items {
-			seen[item.As] = true
-		}
-		sqlexpr.Walk(lookup.On, note)
+		exprs = append(exprs, lookup.On)
 	}
 	for _, item := range q.Base.Items {
-		sqlexpr.Walk(item.Expr, note)
+		exprs = append(exprs, item.Expr)
 	}
-	sqlexpr.Walk(q.Base.Where, note)
-	if raw { // a person's SQL may name any column
+	return append(exprs, q.Base.Where)
+}
+
+// withoutStatistics adds no rows to the rows. PostgreSQL has no statistics of a union, but still reads this one in
+// parallel.
+func (q Query) withoutStatistics(rows sqlexpr.From) sqlexpr.From {
+	exprs := q.RowExprs()
+	if slices.ContainsFunc(exprs, mayNameAnyColumn) {
 		return rows
 	}
-	return sqlexpr.Union{Queries: []*sqlexpr.Select{{Items: columns, From: rows}, {Items: columns, From: rows, Where: sqlexpr.Bool(false)}}}
+	columns := Selected(slices.DeleteFunc(sqlexpr.ColumnsIn(exprs...), q.looksUp))
+	all := &sqlexpr.Select{Items: columns, From: rows}
+	none := &sqlexpr.Select{Items: columns, From: rows, Where: sqlexpr.Bool(false)}
+	return sqlexpr.Union{Queries: []*sqlexpr.Select{all, none}}
+}
+
+// mayNameAnyColumn reports whether e holds a person's own SQL.
+func mayNameAnyColumn(e sqlexpr.Expr) bool {
+	return sqlexpr.Contains(e, func(node sqlexpr.Expr) bool {
+		native, ok := node.(sqlexpr.Native)
+		return ok && len(native.Args) == 0
+	})
+}
+
+// looksUp reports whether a column comes from one of the lookups.
+func (q Query) looksUp(column sqlexpr.Column) bool {
+	gives := func(item sqlexpr.Item) bool { return item.As == column.Name }
+	return slices.ContainsFunc(q.Lookups, func(l Lookup) bool { return slices.ContainsFunc(l.Keys.Items, gives) })
 }
 
 // Lookup brings the columns of at most one row of Keys to each row of the container, NULL where none matches.

@@ -76,16 +76,10 @@ func (h *hoister) column(e sqlexpr.Expr) sqlexpr.Expr {
 
 // readsOneRow reports whether e depends on a row's columns, and on no other row.
 func readsOneRow(e sqlexpr.Expr) bool {
-	reads, folds := false, false
-	sqlexpr.Walk(e, func(node sqlexpr.Expr) {
-		switch node.(type) {
-		case sqlexpr.Column, sqlexpr.Native:
-			reads = true
-		case sqlexpr.Aggregate, sqlexpr.Window:
-			folds = true
-		}
-	})
-	return reads && !folds
+	reads := func(node sqlexpr.Expr) bool {
+		return sqlexpr.Is[sqlexpr.Column](node) || sqlexpr.Is[sqlexpr.Native](node)
+	}
+	return sqlexpr.Contains(e, reads) && !sqlexpr.Summarises(e)
 }
 
 // Parts lists the largest parts of e that the source can compute. Rows that agree in them agree in e.

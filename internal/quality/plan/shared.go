@@ -23,8 +23,10 @@ const (
 	minGroupRows    = 16
 )
 
-// measureTogether measures one batch and one grouping in a single read, where it can. It returns what is left to measure.
-func (t *Table) measureTogether(ctx context.Context, batches []batch, queries []wanted[metric.Query]) ([]batch, []wanted[metric.Query], error) {
+// shareRead measures one batch and one grouping in a single read, where it can. It returns what is left to measure.
+func (t *Table) shareRead(
+	ctx context.Context, batches []batch, queries []wanted[metric.Query],
+) ([]batch, []wanted[metric.Query], error) {
 	b := slices.IndexFunc(batches, t.addsUp)
 	q := slices.IndexFunc(queries, func(query wanted[metric.Query]) bool { return query.metric.Shares != nil })
 	if !t.Dialect.RowStore || b < 0 || q < 0 {

@@ -69,7 +69,7 @@ type wanted[M metric.Metric] struct {
 }
 
 func (t *Table) measure(ctx context.Context, batches []batch, queries []wanted[metric.Query]) error {
-	batches, queries, err := t.measureTogether(ctx, batches, queries)
+	batches, queries, err := t.shareRead(ctx, batches, queries)
 	if err != nil {
 		return err
 	}

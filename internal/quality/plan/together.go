@@ -61,18 +61,9 @@ func (t *Table) StreamTogether(ctx context.Context, all Together, each func(quer
 
 // columnsOf lists the table's columns that some queries read.
 func columnsOf(queries []metric.Query) []sqlexpr.Item {
-	var items []sqlexpr.Item
-	seen := map[string]bool{}
-	note := func(node sqlexpr.Expr) {
-		if column, ok := node.(sqlexpr.Column); ok && !seen[column.Name] {
-			items, seen[column.Name] = append(items, sqlexpr.Item{Expr: column, As: column.Name}), true
-		}
-	}
+	var exprs []sqlexpr.Expr
 	for _, query := range queries {
-		sqlexpr.Walk(query.Base.Where, note)
-		for _, item := range query.Base.Items {
-			sqlexpr.Walk(item.Expr, note)
-		}
+		exprs = append(exprs, query.RowExprs()...)
 	}
-	return items
+	return metric.Selected(sqlexpr.ColumnsIn(exprs...))
 }

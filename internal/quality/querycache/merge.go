@@ -17,7 +17,7 @@ import (
 // isMergeable reports whether an aggregate over several files follows from its value in each.
 func isMergeable(e sqlexpr.Expr) bool {
 	aggregate, ok := e.(sqlexpr.Aggregate)
-	if !ok || aggregate.Distinct || contains(e, spellsComputedDecimal) {
+	if !ok || aggregate.Distinct || sqlexpr.Contains(e, spellsComputedDecimal) {
 		return false
 	}
 	switch aggregate.Fn {
@@ -33,7 +33,7 @@ func isMergeable(e sqlexpr.Expr) bool {
 // with as many places as any file of text has needed.
 func spellsComputedDecimal(e sqlexpr.Expr) bool {
 	cast, ok := e.(sqlexpr.Cast)
-	return ok && cast.To == schema.Text && cast.Value.Type() == schema.Decimal && !is[sqlexpr.Column](cast.Value)
+	return ok && cast.To == schema.Text && cast.Value.Type() == schema.Decimal && !sqlexpr.Is[sqlexpr.Column](cast.Value)
 }
 
 // merge sets the total's value from those in the files. It is false where only the engine can tell.

@@ -47,7 +47,7 @@ func (c *Cache) repeatSearchIn(q *sqlexpr.Select) (repeatSearch, bool) {
 	isUnnamed := func(item sqlexpr.Item) bool { return item.As == "" }
 	isUnlisted := func(order sqlexpr.Order) bool { return itemOf(q, order.Expr) < 0 }
 	_, repeatable := c.viewsOf(q)
-	return s, repeatable && !contains(q.Where, spellsComputedDecimal) && !slices.Contains(s.keyItems, -1) &&
+	return s, repeatable && !sqlexpr.Contains(q.Where, spellsComputedDecimal) && !slices.Contains(s.keyItems, -1) &&
 		!slices.ContainsFunc(q.Items, isUnnamed) && !slices.ContainsFunc(q.OrderBy, isUnlisted)
 }
 
@@ -62,7 +62,7 @@ func meansRepeats(having sqlexpr.Expr) bool {
 		return false
 	}
 	bound, _ := test.Args[1].(sqlexpr.Aggregate)
-	return is[sqlexpr.Literal](test.Args[1]) || bound.Fn == sqlexpr.DistinctInBlock && bound.Filter == nil
+	return sqlexpr.Is[sqlexpr.Literal](test.Args[1]) || bound.Fn == sqlexpr.DistinctInBlock && bound.Filter == nil
 }
 
 // fieldOf gives the field by which a key groups, alone or in blocks.

@@ -32,7 +32,7 @@ func (c *Cache) Shares(relation *source.Relation, condition sqlexpr.Expr, lookup
 		return nil, nil
 	}
 	count := v.formulaOf(sqlexpr.CountWhere(condition), nil, joins)
-	if count.key == "" || contains(condition, spellsComputedDecimal) && len(v.paths) > 1 {
+	if count.key == "" || sqlexpr.Contains(condition, spellsComputedDecimal) && len(v.paths) > 1 {
 		return nil, nil
 	}
 	narrow := v.narrowerOf(condition)

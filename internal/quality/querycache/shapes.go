@@ -108,23 +108,12 @@ func operandsOf(junction sqlexpr.Func, condition sqlexpr.Expr) []sqlexpr.Expr {
 	return []sqlexpr.Expr{condition}
 }
 
-// contains reports whether any node of an expression passes a test.
-func contains(e sqlexpr.Expr, test func(sqlexpr.Expr) bool) (found bool) {
-	sqlexpr.Walk(e, func(node sqlexpr.Expr) { found = found || test(node) })
-	return found
-}
-
-func is[T sqlexpr.Expr](e sqlexpr.Expr) bool {
-	_, ok := e.(T)
-	return ok
-}
-
 // isTotals reports whether a query gives one row of aggregates.
 func isTotals(q *sqlexpr.Select) bool {
 	if q.Distinct || len(q.GroupBy) > 0 || q.Having != nil || len(q.OrderBy) > 0 || q.Limit > 0 {
 		return false
 	}
-	return slices.ContainsFunc(q.Items, func(item sqlexpr.Item) bool { return contains(item.Expr, is[sqlexpr.Aggregate]) })
+	return slices.ContainsFunc(q.Items, func(item sqlexpr.Item) bool { return sqlexpr.Contains(item.Expr, sqlexpr.Is[sqlexpr.Aggregate]) })
 }
 
 // isHistogram reports whether a query counts rows by a number or a time. Counts by text could be a copy of a field.
@@ -138,7 +127,7 @@ func isHistogram(q *sqlexpr.Select) bool {
 
 // isProbe reports whether a query only asks whether there are some rows.
 func isProbe(q *sqlexpr.Select) bool {
-	return q.Limit > 0 && len(q.Items) == 1 && is[sqlexpr.Literal](q.Items[0].Expr)
+	return q.Limit > 0 && len(q.Items) == 1 && sqlexpr.Is[sqlexpr.Literal](q.Items[0].Expr)
 }
 
 // innermost is the query that reads the container, below any that work on its rows.

@@ -130,10 +130,10 @@ func (q totalsQuery) newTotal(e sqlexpr.Expr) *total {
 // mayRead reports whether an expression may name a column of a lookup.
 func mayRead(e sqlexpr.Expr, lookup sqlexpr.Join) bool {
 	items := lookup.Right.(sqlexpr.Derived).Query.Items
-	return contains(e, func(node sqlexpr.Expr) bool {
+	return sqlexpr.Contains(e, func(node sqlexpr.Expr) bool {
 		column, isColumn := node.(sqlexpr.Column)
 		isNamed := func(item sqlexpr.Item) bool { return item.As == column.Name }
-		return isColumn && slices.ContainsFunc(items, isNamed) || is[sqlexpr.Native](node)
+		return isColumn && slices.ContainsFunc(items, isNamed) || sqlexpr.Is[sqlexpr.Native](node)
 	})
 }
 

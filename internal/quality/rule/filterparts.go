@@ -66,12 +66,11 @@ func (c conjunct) readsOnly(name string) bool {
 // isTimeWindow reports whether the conjunct picks rows by when they are from. A test for a missing time, as in
 // deleted_at IS NULL, picks them by their state.
 func (c conjunct) isTimeWindow() bool {
-	testsPresence := absorbsNull(c.condition)
-	sqlexpr.Walk(c.condition, func(node sqlexpr.Expr) {
+	testsPresence := sqlexpr.Contains(c.condition, func(node sqlexpr.Expr) bool {
 		call, _ := node.(sqlexpr.Call)
-		testsPresence = testsPresence || call.Fn == sqlexpr.FnIsNotNull
+		return call.Fn == sqlexpr.FnIsNotNull
 	})
-	if len(c.fields) == 0 || testsPresence {
+	if len(c.fields) == 0 || testsPresence || absorbsNull(c.condition) {
 		return false
 	}
 	return c.readsClock || c.readsOnly(c.fields[0].Name) && c.fields[0].Type.IsTemporal()

@@ -40,16 +40,15 @@ func scopeWhere(bound sqlexpr.Bound) scope {
 
 // absorbsNull reports whether e can turn a NULL operand into a definite answer.
 func absorbsNull(e sqlexpr.Expr) bool {
-	absorbs := false
-	sqlexpr.Walk(e, func(node sqlexpr.Expr) {
+	return sqlexpr.Contains(e, func(node sqlexpr.Expr) bool {
 		switch node := node.(type) {
 		case sqlexpr.Case:
-			absorbs = absorbs || node.Else != nil || len(node.Whens) > 1
+			return node.Else != nil || len(node.Whens) > 1
 		case sqlexpr.Call:
-			absorbs = absorbs || node.Fn == sqlexpr.FnCoalesce || node.Fn == sqlexpr.FnIsTrue || node.Fn == sqlexpr.FnIsNull
+			return node.Fn == sqlexpr.FnCoalesce || node.Fn == sqlexpr.FnIsTrue || node.Fn == sqlexpr.FnIsNull
 		}
+		return false
 	})
-	return absorbs
 }
 
 // use is the place where a person's expression stands.

@@ -70,12 +70,7 @@ func (r *rehearsal) Query(_ context.Context, q *sqlexpr.Select, each func([]sche
 	if !slices.Contains(r.noted.SQL, text) {
 		r.noted.SQL = append(r.noted.SQL, text)
 	}
-	folds := false
-	sqlexpr.Walk(q.Items[0].Expr, func(node sqlexpr.Expr) {
-		_, isAggregate := node.(sqlexpr.Aggregate)
-		folds = folds || isAggregate
-	})
-	if folds && len(q.GroupBy) == 0 {
+	if sqlexpr.Contains(q.Items[0].Expr, sqlexpr.Is[sqlexpr.Aggregate]) && len(q.GroupBy) == 0 {
 		return each(make([]schema.Value, len(q.Items)))
 	}
 	return nil

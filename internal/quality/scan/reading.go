@@ -113,15 +113,7 @@ func firstRows(relation source.Relation, limit int, key []string) *source.Relati
 		exprs = append(exprs, place.File, place.Position)
 		relation.Place = &source.Place{File: place.File, Position: place.Position} // under a limit, an index spares nothing
 	}
-	seen := map[string]bool{}
-	for _, expr := range exprs {
-		sqlexpr.Walk(expr, func(node sqlexpr.Expr) {
-			if column, ok := node.(sqlexpr.Column); ok && !seen[column.Name] {
-				seen[column.Name] = true
-				first.Items = append(first.Items, sqlexpr.Item{Expr: column, As: column.Name})
-			}
-		})
-	}
+	first.Items = metric.Selected(sqlexpr.ColumnsIn(exprs...))
 	if !relation.Ordered {
 		for _, operand := range named(relation.Operands, key) {
 			first.OrderBy = append(first.OrderBy, metric.Ascending(operand.Comparable())...)

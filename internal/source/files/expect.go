@@ -52,11 +52,9 @@ func noteColumnsFrom(from sqlexpr.From, named map[string]bool) {
 }
 
 func noteColumnsOf(e sqlexpr.Expr, named map[string]bool) {
-	sqlexpr.Walk(e, func(node sqlexpr.Expr) {
-		if column, ok := node.(sqlexpr.Column); ok {
-			named[column.Name] = true
-		}
-	})
+	for _, column := range sqlexpr.ColumnsIn(e) {
+		named[column.Name] = true
+	}
 }
 
 // columnsToCache picks what a pass caches of a file with the given places and width, or nil for nothing. A plain file

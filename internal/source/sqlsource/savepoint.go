@@ -37,21 +37,10 @@ func mayBeRejected(q *sqlexpr.Select) (may bool) {
 		case sqlexpr.Cast:
 			may = may || node.Value.Type() == schema.Text
 		case sqlexpr.Call:
-			may = may || canFail(node)
+			may = may || node.MayFail()
 		}
 	})
 	return may
-}
-
-func canFail(call sqlexpr.Call) bool {
-	switch call.Fn {
-	case sqlexpr.FnDiv, sqlexpr.FnMod:
-		_, byConstant := call.Args[1].(sqlexpr.Literal)
-		return !byConstant
-	case sqlexpr.FnFail, sqlexpr.FnPower, sqlexpr.FnSqrt, sqlexpr.FnExp: // loads take logarithms, but only of positive numbers
-		return true
-	}
-	return false
 }
 
 func hasLostSnapshot(conn Conn) bool {

@@ -47,7 +47,7 @@ func (r *renderer) call(e sqlexpr.Call) fragment {
 	case sqlexpr.FnConcat, sqlexpr.FnReplace, sqlexpr.FnPosition:
 		return r.textCall(e)
 	case sqlexpr.FnSubstring:
-		if sqlexpr.Equal(e.Args[1], sqlexpr.Int(1)) && !mayBeZero(e.Args[2]) {
+		if sqlexpr.Equal(e.Args[1], sqlexpr.Int(1)) && !sqlexpr.MayBeZero(e.Args[2]) {
 			return r.form(string(e.Fn), "prefix", r.values(e.Args)...)
 		}
 	case sqlexpr.FnDigest:
@@ -112,12 +112,6 @@ func (r *renderer) arithmetic(e sqlexpr.Call) fragment {
 	return r.form(string(e.Fn), string(e.Of), args...)
 }
 
-func mayBeZero(e sqlexpr.Expr) bool {
-	literal, _ := e.(sqlexpr.Literal)
-	f, ok := literal.Value.Float()
-	return !ok || f == 0
-}
-
 func (r *renderer) division(e sqlexpr.Call) fragment {
 	dividend, divisor, result := e.Args[0], e.Args[1], schema.Integer
 	switch {
@@ -127,7 +121,7 @@ func (r *renderer) division(e sqlexpr.Call) fragment {
 		result = schema.Decimal
 	}
 	quotient := r.form(string(e.Fn), string(result), r.value(dividend), r.value(divisor))
-	if r.strictDivision || !mayBeZero(divisor) {
+	if r.strictDivision || !sqlexpr.MayBeZero(divisor) {
 		return quotient
 	}
 	byZero := sqlexpr.And(sqlexpr.Test(sqlexpr.FnEq, e.Args[1], sqlexpr.Int(0)), sqlexpr.IsNotNull(e.Args[0]))

@@ -59,17 +59,15 @@ func splitAtFallible(operands []sqlexpr.Expr) (before, rest []sqlexpr.Expr) {
 
 // mayFail reports whether evaluating e can be an error for some values.
 func mayFail(e sqlexpr.Expr) bool {
-	found := false
-	sqlexpr.Walk(e, func(node sqlexpr.Expr) {
+	return sqlexpr.Contains(e, func(node sqlexpr.Expr) bool {
 		switch node := node.(type) {
 		case sqlexpr.Cast:
-			found = found || castMayFail(node)
+			return castMayFail(node)
 		case sqlexpr.Call:
-			divides := node.Fn == sqlexpr.FnDiv || node.Fn == sqlexpr.FnMod
-			found = found || node.Fn == sqlexpr.FnFail || (divides && mayBeZero(node.Args[1]))
+			return node.MayFail()
 		}
+		return false
 	})
-	return found
 }
 
 func (r *renderer) junction(e sqlexpr.Call) fragment {

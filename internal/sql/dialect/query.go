@@ -64,23 +64,12 @@ func (r *renderer) distinctAsGroups(q *sqlexpr.Select) *sqlexpr.Select {
 	grouped := *q
 	grouped.Distinct = false
 	for _, item := range q.Items {
-		if summarises(item.Expr) {
+		if sqlexpr.Summarises(item.Expr) {
 			return q
 		}
 		grouped.GroupBy = append(grouped.GroupBy, item.Expr)
 	}
 	return &grouped
-}
-
-func summarises(e sqlexpr.Expr) bool {
-	found := false
-	sqlexpr.Walk(e, func(node sqlexpr.Expr) {
-		switch node.(type) {
-		case sqlexpr.Aggregate, sqlexpr.Window:
-			found = true
-		}
-	})
-	return found
 }
 
 // groupingKey writes a value that rows are grouped by, and that keeps its value.
