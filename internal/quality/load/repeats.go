@@ -14,10 +14,15 @@ func (r *reader) countRepeats(all tallies) error {
 	g := r.groupBy(valuesOf(r.dimensions)...)
 	var compared []int
 	for i, s := range r.subjects[:min(len(r.subjects), maxDetailedFields)] {
-		if value := r.comparable(s); value != nil && !slices.Contains(r.surrogate, s.Name) {
-			g.inputs = append(g.inputs, sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)})
-			compared = append(compared, i)
+		value := r.comparable(s)
+		if value == nil || slices.Contains(r.surrogate, s.Name) {
+			continue
 		}
+		if s.groupsAsItIs() {
+			value = s.operand.Typed
+		}
+		g.inputs = append(g.inputs, sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)})
+		compared = append(compared, i)
 	}
 	if len(compared) == 0 {
 		return nil

@@ -38,6 +38,13 @@ func (r *reader) comparable(s subject) sqlexpr.Expr {
 	return value
 }
 
+// groupsAsItIs reports whether a subject is an integer or a time. Those need not be converted in every row only to
+// be grouped.
+func (s subject) groupsAsItIs() bool {
+	of := s.operand.Typed.Type()
+	return of == schema.Integer || of.IsTemporal()
+}
+
 // textMark starts each text in the query for values. Joining it on gives all fields one collation, so that one
 // column can hold them.
 const textMark = "="
@@ -48,6 +55,7 @@ const minRowsByField = 20_000
 // valued is a field whose values are counted: its number among the subjects, and the input that holds its value.
 type valued struct {
 	number schema.Value
+	role   Role
 	input  sqlexpr.Item
 }
 
@@ -82,13 +90,13 @@ func (r *reader) countValues(all tallies) error {
 			categories = append(categories, number)
 		}
 		switch {
-		case value.Type() != schema.Text:
-		case !byField:
-			value = marked(value)
-		case s.operand.Typed.Type() == schema.Integer: // grouped as it is, it need not be written out in every row
+		case byField && s.groupsAsItIs() && s.Role != Number:
 			value = s.operand.Typed
+		case !byField && value.Type() == schema.Text:
+			value = marked(value)
 		}
-		fields = append(fields, valued{number, sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)}})
+		input := sqlexpr.Item{Expr: value, As: metric.Numbered("assay_value", i)}
+		fields = append(fields, valued{number: number, role: s.Role, input: input})
 	}
 	perQuery := maxDetailedFields
 	if r.table.SplitsByField(r.expectedRows) {
@@ -161,6 +169,7 @@ func countByField(rows sqlexpr.From, keys []sqlexpr.Item, fields []valued, categ
 			amount = value
 		case slices.Contains(categories, f.number):
 			text = marked(value)
+		case f.role == Time: // its commonest value is never named
 		default:
 			text = sqlexpr.If(sqlexpr.Test(sqlexpr.FnGt, rowsColumn, sqlexpr.Int(1)), marked(value), nil)
 		}
