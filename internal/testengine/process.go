@@ -146,16 +146,6 @@ func (p *Process) Stop() {
 	os.RemoveAll(p.Dir)
 }
 
-// FreePort returns a loopback port on which nothing listens.
-func FreePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	defer listener.Close()
-	return listener.Addr().(*net.TCPAddr).Port, nil
-}
-
 // Listening is a Command.Ready that holds once the loopback port accepts connections.
 func Listening(port int) func(context.Context) error {
 	return func(ctx context.Context) error {
