@@ -2,8 +2,8 @@ package testengine
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -31,12 +31,17 @@ func SeaweedFS(t testing.TB) ObjectStore {
 		"-s3.config=" + identities, "-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64", "-volume.max=100",
 		"-filer.localSocket=" + filepath.Join(process.Dir, "filer.sock"), "-s3.localSocket=" + filepath.Join(process.Dir, "s3.sock"),
 	}
+	addresses := map[string]string{}
 	for _, service := range []string{"master", "volume", "filer", "s3"} {
 		port := testPort(t)
-		store.Endpoint = "http://" + loopback(port)
+		addresses[service] = loopback(port)
 		args = append(args, fmt.Sprintf("-%s.port=%d", service, port), fmt.Sprintf("-%s.port.grpc=%d", service, testPort(t)))
 	}
-	requireStarted(t, "seaweedfs", process.Start(t.Context(), Command{Args: args, Ready: answering(store.Endpoint)}))
+	store.Endpoint = "http://" + addresses["s3"]
+	// The services start side by side, and nothing can be stored until the master knows the volume server.
+	hasVolumes := answering("http://"+addresses["master"]+"/dir/status", addresses["volume"])
+	ready := func(ctx context.Context) error { return errors.Join(answering(store.Endpoint)(ctx), hasVolumes(ctx)) }
+	requireStarted(t, "seaweedfs", process.Start(t.Context(), Command{Args: args, Ready: ready}))
 	return store
 }
 
@@ -71,19 +76,4 @@ func testPort(t testing.TB) int {
 		t.Fatal(err)
 	}
 	return port
-}
-
-// answering is a Command.Ready that holds once a URL gives any answer.
-func answering(url string) func(context.Context) error {
-	return func(ctx context.Context) error {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-		if err != nil {
-			return err
-		}
-		response, err := http.DefaultClient.Do(request)
-		if err != nil {
-			return err
-		}
-		return response.Body.Close()
-	}
 }

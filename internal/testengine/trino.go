@@ -6,8 +6,6 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -124,21 +122,8 @@ internal-communication.shared-secret=for-tests
 }
 
 func trinoHasStarted(ctx context.Context, url string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/v1/info", nil)
-	if err != nil {
+	if err := answering(url+"/v1/info", `"starting":false`)(ctx); err != nil {
 		return err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	info, err := io.ReadAll(response.Body)
-	if err != nil {
-		return err
-	}
-	if !strings.Contains(string(info), `"starting":false`) {
-		return errors.New("it is still starting")
 	}
 	return trinoHasNode(ctx, url)
 }
