@@ -70,6 +70,8 @@ func startPostgres(ctx context.Context, password string, settings []string, fill
 	args := []string{filepath.Join(bin, "postgres"), "-D", "data"}
 	for _, setting := range append([]string{
 		"listen_addresses=127.0.0.1", fmt.Sprint("port=", port), "unix_socket_directories=", "fsync=off", "max_connections=200",
+		// Autovacuum comes at a time of its own. It would change estimates and plans under a test, and cancel a standby's queries.
+		"autovacuum=off",
 	}, settings...) {
 		args = append(args, "-c", setting)
 	}
