@@ -79,7 +79,7 @@ func TestAnAnomalySaysWhichValuesAreOnlyShapes(t *testing.T) {
 
 func TestNoPageShowsAPasswordOrAMaskedValue(t *testing.T) {
 	t.Parallel()
-	const sourcePassword, salary = "planted-password", "987654"
+	const sourcePassword, salary = "planted-password", "987654321"
 	db := testengine.Postgres(t)
 	reader, target := db.User(t, sourcePassword)
 	db.Exec(t, `CREATE TABLE staff (id int, pay int); INSERT INTO staff VALUES (1, 10), (2, `+salary+`); GRANT SELECT ON staff TO `+reader)
@@ -106,7 +106,7 @@ func TestNoPageShowsAPasswordOrAMaskedValue(t *testing.T) {
 		t.Fatal("before masking, pages must show the value, and never the password")
 	}
 	c.post(f.fill("/containers/{id}/field"), url.Values{"name": {"pay"}, "masked": {"true"}}).expect(http.StatusSeeOther)
-	if shown := everything(); strings.Contains(shown, salary) || strings.Contains(shown, "987,654") {
+	if shown := everything(); strings.Contains(shown, salary) || strings.Contains(shown, "987,654,321") {
 		t.Error("a page shows a masked value")
 	}
 }

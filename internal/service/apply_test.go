@@ -131,7 +131,7 @@ func TestInAScanAMistakeCostsOnlyItself(t *testing.T) {
 		}
 	}
 	d.same("the sound check", outcomesIn(result)["orders.id_unique"], "pass")
-	d.same("a name that a misspelt mask would have hidden is stored", d.homeHolds("Ada"), false)
+	d.same("a name that a misspelt mask would have hidden is stored", d.homeHolds("Adalbert"), false)
 }
 
 func TestADryRunOfApplyGivesTheDifference(t *testing.T) {

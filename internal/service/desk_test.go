@@ -272,6 +272,6 @@ func (d *desk) homeHolds(text string) (found bool) {
 // shop puts a folder in hand whose order 2 has no city and a negative amount, and whose order 3 has no city.
 func (d *desk) shop() {
 	d.put("orders.csv", "id,city,amount", "1,Rome,10", "2,,-5", "3,,7", "4,Oslo,20")
-	d.put("customers.csv", "id,name", "1,Ada", "2,Bo")
+	d.put("customers.csv", "id,name", "1,Adalbert", "2,Bo")
 	d.sync()
 }

@@ -122,7 +122,7 @@ func TestAnotherDatastoresValuesAreShownOnlyToThoseWhoMaySeeIt(t *testing.T) {
 	d.put("ledger.csv", "id,pay", "1,20")
 	folder := t.TempDir()
 	d.ok(os.WriteFile(filepath.Join(folder, "t.csv"), []byte("id,pay\n1,975\n2,Zanzibar\n"), 0o600))
-	d.ok(os.WriteFile(filepath.Join(folder, "u.csv"), []byte("id,pay\n1,97531\n"), 0o600))
+	d.ok(os.WriteFile(filepath.Join(folder, "u.csv"), []byte("id,pay\n1,97531864209\n"), 0o600))
 	other := sure(d.Datastores.Add(d.ctx, datastores.NewDatastore{Name: "b", Target: folder}))
 	d.sync()
 	diff := d.create("ledger", "rule: data_diff, key: [id], fields: [id], ref: {datastore: b, container: t}")
@@ -137,7 +137,7 @@ func TestAnotherDatastoresValuesAreShownOnlyToThoseWhoMaySeeIt(t *testing.T) {
 	}
 	both := auth.WithPrincipal(t.Context(), auth.Principal{Name: "both", Role: auth.None, Grants: map[int64]auth.Role{d.id: auth.Viewer, other.ID: auth.Viewer}})
 	for _, when := range []string{"at first", "after an edit"} {
-		for _, value := range []string{"97531", "97,531", "removed"} {
+		for _, value := range []string{"97531864209", "97,531,864,209", "removed"} {
 			d.same(value+" to a viewer of both "+when, strings.Contains(shownTo(both), value), true)
 			d.same(value+" to a viewer of one "+when, strings.Contains(shownTo(d.as(auth.Viewer)), value), false)
 		}
