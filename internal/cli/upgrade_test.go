@@ -103,7 +103,10 @@ func (u *upgrade) get(address, token string) string {
 }
 
 func (u *upgrade) expectSignIn(server string) {
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{
+		Transport:     &http.Transport{}, // a test that ends closes the default one's connections
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 	for password, want := range map[string]int{anasPassword: http.StatusSeeOther, "not her password": http.StatusUnauthorized} {
 		response, err := client.PostForm(server+"/sign-in", url.Values{"name": {"ana"}, "password": {password}})
 		u.must(err)

@@ -67,6 +67,8 @@ func TestSignInLeadsOnlyToOwnPagesAndIsLimited(t *testing.T) {
 
 func TestAnOversizedRequestIsRefused(t *testing.T) {
 	c := startSite(t, Options{}).tokenClient(auth.NewToken{Role: auth.Admin, Name: "ci"}).with("Expect", "100-continue")
+	// By default the body follows after a second, and the closed connection may then hide the answer.
+	c.Transport = &http.Transport{ExpectContinueTimeout: patience}
 	c.send(http.MethodPost, "/api/v1/tags", "application/json", strings.Repeat(" ", maxBodyBytes+1)).expect(http.StatusRequestEntityTooLarge)
 }
 

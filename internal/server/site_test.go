@@ -24,7 +24,13 @@ import (
 	"github.com/assay-dq/assay/internal/source/files"
 	"github.com/assay-dq/assay/internal/source/postgres"
 	"github.com/assay-dq/assay/internal/store"
+	"github.com/assay-dq/assay/internal/testengine"
 )
+
+func TestMain(m *testing.M) {
+	testengine.DisableKeepAlives()
+	m.Run()
+}
 
 const password = "correct horse battery"
 
@@ -52,7 +58,8 @@ func startSiteWith(t *testing.T, options Options, sources source.Registry) *site
 	server := must(Listen(options, Parts{Workspace: svc, Accounts: s.accounts, Jobs: jobs.Runner{Workspace: svc, Log: options.Log}.Run}))
 	s.url = strings.Split(server.URL(), ":")[0] + "://" + server.listener.Addr().String()
 
-	running, cancel := context.WithCancel(t.Context())
+	// The test's context ends before its cleanups. The server must outlast the browser, whose page may still poll.
+	running, cancel := context.WithCancel(context.WithoutCancel(t.Context()))
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)

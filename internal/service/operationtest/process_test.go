@@ -43,6 +43,7 @@ type errand struct {
 func TestMain(m *testing.M) {
 	var e errand
 	if json.Unmarshal([]byte(os.Getenv(errandVariable)), &e) != nil {
+		testengine.DisableKeepAlives()
 		os.Exit(m.Run())
 	}
 	if err := e.run(auth.Local(context.Background())); err != nil {
