@@ -136,6 +136,7 @@ func TestSourceThatHangs(t *testing.T) {
 	proxy := testengine.NewProxy(t, withRows(t).URL)
 	env := source.Env{QueryTimeout: 3 * time.Second}
 	r := st.Read(t, st.Open(t, postgres.Connector, proxy.URL, env), "t")
+	r.Want(t, "3", st.Count()) // a connection that no session holds sends a ROLLBACK of its own accord
 	proxy.Hang()
 	_, err := r.Select(t.Context(), st.Count())
 	st.WantProblem(t, err, problem.Timeout, "no result in 3s")
