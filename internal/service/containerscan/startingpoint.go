@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/quality/increment"
 	"github.com/assay-dq/assay/internal/quality/scan"
 	"github.com/assay-dq/assay/internal/service/series"
+	"github.com/assay-dq/assay/internal/source/lake"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -47,7 +48,11 @@ func (s *scanner) fingerprint(check *Check) string {
 		types = append(types, field.Type)
 	}
 	vars := series.Vars(check.Spec, s.Settings.Vars)
-	return series.Digest(s.Box, check.Revision, vars, types, s.Container.FileSettings, s.Container.Query, s.Target.Zone.String())
+	parts := []any{check.Revision, vars, types, s.Container.FileSettings, s.Container.Query, s.Target.Zone.String()}
+	if lake.IsTable(s.Target.Container) { // its schema says which column of a file a field reads
+		parts = append(parts, s.Target.Container.SchemaTime)
+	}
+	return series.Digest(s.Box, parts...)
 }
 
 // advanceStartingPoints moves the starting points of the checks that were evaluated.

@@ -105,7 +105,7 @@ func (d *datastore) inspectTable(ctx context.Context, c schema.Container) (*desc
 		if err != nil {
 			return nil, err
 		}
-		file.Tag += deletesTag(data)
+		file.Tag += metadataTag(snapshot.ID, data)
 		c.Files[i], t.files[file.Path], missing[file.Path] = file, data, !exists
 	}
 	// A column that is dropped and added again changes the rows, though no file and no field's name changes.
@@ -114,17 +114,21 @@ func (d *datastore) inspectTable(ctx context.Context, c schema.Container) (*desc
 	if err := in.runTable(ctx, t, missing); err != nil {
 		return nil, err
 	}
-	c.Memo, c.DataSignal = encode(in.memo), in.Signal+columns
+	c.Memo, c.SchemaTime, c.DataSignal = encode(in.memo), columns, in.Signal+columns
 	return d.remember(c, in.memo, t), nil
 }
 
-// deletesTag makes a file another one whenever rows are deleted from it.
-func deletesTag(file *lake.DataFile) string {
-	if file.Deleted == nil {
+// metadataTag makes a file another one whenever the table gives it other partition values, or deletes rows from it.
+// The tag is stored and the table's id is not, so the id keeps masked partition values from being guessed.
+func metadataTag(tableID string, file *lake.DataFile) string {
+	if file.Deleted == nil && len(file.Constants) == 0 {
 		return ""
 	}
 	digest := sha256.New()
-	_, _ = file.Deleted.WriteTo(digest) // a hash takes everything
+	digest.Write(slices.Concat(encode([]string{tableID, file.Path}), encode(file.Constants)))
+	if file.Deleted != nil {
+		_, _ = file.Deleted.WriteTo(digest) // a hash takes everything
+	}
 	return fmt.Sprintf("-%.8x", digest.Sum(nil))
 }
 

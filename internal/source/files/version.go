@@ -15,11 +15,7 @@ func (s *session) version(o *opened, path string) string {
 	if o.bases == nil {
 		o.bases = s.basesOf(o.description)
 	}
-	var constants []byte
-	if o.table != nil { // a table's log may give the same file other partition values
-		constants = encode(o.table.files[path].Constants)
-	}
-	digest := sha256.Sum256(append([]byte(o.bases[known.Layout]+path+"\x00"+stampOf(file)), constants...))
+	digest := sha256.Sum256([]byte(o.bases[known.Layout] + path + "\x00" + stampOf(file)))
 	return string(digest[:length])
 }
 
