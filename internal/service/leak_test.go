@@ -269,3 +269,34 @@ func TestOnlyWhatTheSourceSaidOfItsDataIsShaped(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func TestMaskingTheFieldThatCutsLoadsPurgesTheirNames(t *testing.T) {
+	for name, isCutAnew := range map[string]bool{"while it cuts them": false, "once another field does": true} {
+		t.Run(name, func(t *testing.T) {
+			d := atDesk(t)
+			lines := []string{"day,batch,amount"}
+			deliver := func(day int, amount string) {
+				for row := range 50 {
+					lines = append(lines, fmt.Sprintf("1987-03-%02d,%d,%s%d", day, day, amount, row%7))
+				}
+				d.put("ledger.csv", lines...)
+			}
+			cutBy := func(field string) {
+				d.apply(checksFile("c", "containers:", "  ledger:", "    loads: {by: "+field+"}", "    checks: [{rule: load_drift}, {rule: max_value, field: amount, value: 99}]"))
+				d.scan()
+			}
+			for day := 1; day <= 20; day++ {
+				deliver(day, "1")
+			}
+			cutBy("day")
+			deliver(21, "9000")
+			d.scan()
+			d.same("the load has a finding", d.homeHolds(":1987-03-21"), true)
+			if isCutAnew {
+				cutBy("batch")
+			}
+			d.setMasked("ledger", "day", true)
+			d.expectGone("1987-03-20", "1987-03-21")
+		})
+	}
+}

@@ -28,8 +28,7 @@ type checkPurger struct {
 	earlierRule bool
 	// identifierMasked means that the SQL of an incremental read, which says where it began, quotes a masked value.
 	identifierMasked bool
-	// loadNamesMasked means that the field whose values name the loads is masked.
-	loadNamesMasked bool
+	loads            loadNames
 }
 
 func (s *Purger) forCheck(check store.Check, gate *mask.Gate) checkPurger {
@@ -125,6 +124,7 @@ func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 	v := result.Verdict
 	p = p.forRevision(result.Revision != p.check.Revision, v.Message, v.Examples)
 	p, v.Locus = p.forLocus(v.Locus, v.Fields)
+	p.exposed = p.exposed || p.namesHiddenLoad(v.Outcome, v.Message)
 	v.Examples = p.examples(v.Examples, v.Failing)
 	if p.identifierMasked {
 		v.SQL = ""
@@ -140,6 +140,7 @@ func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 
 func (p checkPurger) finding(f store.Finding) store.Finding {
 	p = p.forRevision(p.check.Revision > 1 && f.LastSeen.Before(p.check.UpdatedAt), f.Message, f.Examples)
+	f.Digest = p.digestOf(f)
 	p, f.Locus = p.forLocus(f.Locus, f.Fields)
 	f.Examples = p.examples(f.Examples, f.Failing)
 	if p.exposed {

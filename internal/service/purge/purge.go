@@ -161,12 +161,14 @@ func (s *Purger) purgeChecks(ctx context.Context, q *store.Queries, c store.Cont
 	if err != nil {
 		return err
 	}
+	loads, err := purgeLoads(ctx, q, book.Checks, gate, s.Now())
+	if err != nil {
+		return err
+	}
 	for i, check := range slices.Clone(book.Checks) {
 		p := s.forCheck(check, gate)
+		p.loads = loads
 		p.identifierMasked, p.exposed = c.Identifier != "" && gate.Masked(c.Identifier), isExposed(check, gate)
-		if p.loadNamesMasked, err = purgeLoads(ctx, q, check, gate, s.Now()); err != nil {
-			return err
-		}
 		if err := p.run(ctx, book); err != nil {
 			return err
 		}
