@@ -27,7 +27,7 @@ type ProfileBasis struct {
 	SchemaTime string `json:"schema_time,omitempty"`
 	DataSignal string `json:"data_signal,omitempty"`
 	Infer      string `json:"infer,omitempty"`
-	// Flawed means that a field could not be measured, so that the profile does not count as done.
+	// Flawed means that a field could not be measured, so that scans try that field again.
 	Flawed bool `json:"flawed,omitempty"`
 	// Key names fields that were found to identify every record.
 	Key []string `json:"key,omitempty"`

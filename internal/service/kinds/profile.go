@@ -58,7 +58,7 @@ func (k profileKind) Work(ctx context.Context, task *runner.Task) (runner.Commit
 	if err != nil {
 		return nil, err
 	}
-	due, err := profiling.Decide(ctx, task, latest, false)
+	due, err := k.deps.Profiler.Decide(ctx, task, latest, false)
 	if err == nil && due {
 		latest, err = k.deps.Profiler.Profile(ctx, task, latest)
 	}

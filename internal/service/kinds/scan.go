@@ -132,7 +132,7 @@ func (k scanKind) profileIfDue(
 }
 
 func (k scanKind) profile(ctx context.Context, task *runner.Task, last store.ProfileHead) (store.ProfileHead, error) {
-	if due, err := profiling.Decide(ctx, task, last, true); err != nil || !due {
+	if due, err := k.deps.Profiler.Decide(ctx, task, last, true); err != nil || !due {
 		return last, err
 	}
 	return k.deps.Profiler.Profile(ctx, task, last)
@@ -147,7 +147,7 @@ func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest sto
 }
 
 // Fail gives each selected check of the container the outcome error. If the container is gone, that is all of
-// its checks, since later scans leave it out.
+// its checks, since none of them can keep a pass.
 func (k scanKind) Fail(ctx context.Context, q *store.Queries, op store.Operation, unit store.Unit, container store.Container) error {
 	all, err := q.ChecksOn(ctx, container.ID)
 	if err != nil {

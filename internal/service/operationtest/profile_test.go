@@ -203,3 +203,17 @@ func TestALearnedBandStartsFromTheRowsThatExist(t *testing.T) {
 		apply(`t: {checks: [{name: size, rule: volumetric, comparison: learned}]}`)
 	w.expect(settings{}, 0, "size pass")
 }
+
+func TestAFieldThatCannotBeReadIsTriedAloneUntilItCanBe(t *testing.T) {
+	w := onPostgres(t, `CREATE TABLE raw AS SELECT n AS id, n::text AS size FROM generate_series(1, 50) n;
+		UPDATE raw SET size = 'x' WHERE id = 7; CREATE VIEW typed AS SELECT id, size::int FROM raw`)
+	scan := smartScan()
+	scan.Tables = []string{"typed"}
+	equal(t, reasons(w.run(scan)), []string{"true new"})
+	second := w.run(scan)
+	equal(t, reasons(second), []string{"false schema unchanged"})
+	contains(t, second.Containers[0].Notes[0], "size could not be profiled")
+	w.exec(`UPDATE raw SET size = '7' WHERE id = 7`)
+	equal(t, reasons(w.run(scan)), []string{"true its last profile was incomplete"})
+	equal(t, reasons(w.run(scan)), []string{"false schema unchanged"})
+}

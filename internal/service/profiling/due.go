@@ -12,10 +12,12 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
+const incomplete = "its last profile was incomplete"
+
 // Decide says whether the task's open container is to be profiled, and records the reason in its unit. This is
 // Smart Scan. With alwaysProbe, a container that was too small to infer from is counted again even if its change
 // signal has not moved. That suits a scan, which queries the container anyway, since a signal can lag.
-func Decide(ctx context.Context, task *runner.Task, last store.ProfileHead, alwaysProbe bool) (due bool, err error) {
+func (p *Profiler) Decide(ctx context.Context, task *runner.Task, last store.ProfileHead, alwaysProbe bool) (due bool, err error) {
 	summary, settings, session := &task.Unit.Summary, task.Run.Operation.Settings, task.Session
 	if summary.Profiled { // an earlier attempt at this unit did it
 		return false, nil
@@ -30,6 +32,14 @@ func Decide(ctx context.Context, task *runner.Task, last store.ProfileHead, alwa
 		}
 		if rows == infer.MinRows {
 			due, reason = true, "it was too small to infer from, and has grown"
+		}
+	}
+	if !due && last.Basis.Flawed && settings.Profile == operation.ProfileSmart {
+		if due, err = p.retryFailedFields(ctx, task); err != nil {
+			return false, err
+		}
+		if due {
+			reason = incomplete
 		}
 	}
 	summary.ProfileReason = reason
@@ -57,8 +67,8 @@ func IsDue(task *runner.Task, last store.ProfileHead) (due bool, reason string) 
 		return true, "new"
 	case last.Basis.Shape != task.Session.Container.Shape || last.Basis.SchemaTime != definition.SchemaTime:
 		return true, "schema changed"
-	case last.Basis.Flawed:
-		return true, "its last profile was incomplete"
+	case last.Basis.Flawed && settings.Type != operation.Scan:
+		return true, incomplete
 	case settings.Infer == string(infer.Thorough) && last.Basis.Infer != settings.Infer:
 		return true, "thorough inference has not run on it"
 	case settings.RefreshStale && moved:

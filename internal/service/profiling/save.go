@@ -64,10 +64,8 @@ func (p *Profiler) save(ctx context.Context, q *store.Queries, task *runner.Task
 
 // notesOn says why fewer checks were inferred than a person might expect.
 func notesOn(stored store.Profile, settings operation.Settings) (notes []string) {
-	for _, field := range stored.Profile.Fields {
-		if field.Error != "" && settings.Type != operation.Profile { // a Profile shows the error itself
-			notes = append(notes, field.Name+" could not be profiled, so no check is inferred for it; `assay profile` says why")
-		}
+	if settings.Type != operation.Profile { // a Profile shows the errors themselves
+		notes = failedFieldNotes(stored.Profile)
 	}
 	if stored.Records < infer.MinRows && settings.Infer != operation.InferOff {
 		const tooSmall = "few checks can be inferred from fewer than %d rows; it is profiled again once it has grown"
