@@ -134,8 +134,8 @@ func (a *Anomaly) derive(findings []findingSummary) {
 		if a.IsOpen && !f.Status.IsOpen() {
 			continue
 		}
-		if cmp.Or(f.Severity, f.Spec.Severity) != rule.Warn {
-			a.Severity = rule.Error
+		if cmp.Or(f.Severity, f.Spec.Severity) != rule.Warn && a.Severity == rule.Warn {
+			a.Severity, a.Message = rule.Error, f.Message // the first failure says more than any warning
 		}
 		if a.Kind == Shape {
 			a.Failing = f.Failing

@@ -134,6 +134,9 @@ func (a *account) onlyFile(part Part) string {
 func (a *account) raiseRecords(ctx context.Context, part Part) error {
 	var rest []scan.Example
 	var opened int64
+	if a.Check.IsSuspect() {
+		part.Result.Examples = openingOrder(a.Check.Spec, part.Result.Examples, a.room)
+	}
 	host := a.strayHost(part)
 	rows := map[*store.Finding][]scan.Example{} // rows that repeat a key are one record
 	for i, example := range part.Result.Examples {

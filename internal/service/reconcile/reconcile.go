@@ -86,8 +86,8 @@ func Apply(ctx context.Context, q *store.Queries, seen Scan) ([]Standing, error)
 		return nil, err
 	}
 	standings := make([]Standing, len(seen.Judgements))
-	for i, judgement := range seen.Judgements {
-		if standings[i], err = ledger.account(judgement).settle(ctx); err != nil {
+	for _, i := range settlingOrder(seen.Judgements) {
+		if standings[i], err = ledger.account(seen.Judgements[i]).settle(ctx); err != nil {
 			return nil, err
 		}
 	}
