@@ -113,6 +113,10 @@ func (t *Topology) flowsInto(cause, effect *Symptom) strength {
 		return t.followsFromRows(cause, effect)
 	case different:
 		return none
+	case possibly && class == Values && (effect.Class() == Nulls || effect.Class() == Values && cause.isMalformed()):
+		if tie := t.spoilsExpression(cause, effect); tie > none {
+			return tie
+		}
 	}
 	_, isRead := t.derives(effect.Container, []string{""}, cause)
 	switch effect.Class() {
@@ -125,6 +129,19 @@ func (t *Topology) flowsInto(cause, effect *Symptom) strength {
 		return weakIf(possibly && cause.Numeric == effect.Numeric)
 	}
 	return none
+}
+
+// spoilsExpression weighs whether wrong values account for the NULLs, or the zeros, of a field that may be computed
+// from them. A cast gives those for text that it cannot convert, and a CASE for a value that it does not expect.
+func (t *Topology) spoilsExpression(cause, effect *Symptom) strength {
+	asMany := cause.Failing > 0 && cause.Failing == effect.Failing
+	switch {
+	case t.joins(effect.Container, cause.Container): // the other side of the join may be at fault
+		return weakIf(cause.isMalformed() && asMany)
+	case cause.isMalformed() && asMany:
+		return fair
+	}
+	return weakIf(asMany || cause.isMalformed() && (effect.Class() == Nulls || effect.Failing < cause.Failing))
 }
 
 // followsFromRows weighs whether missing or surplus rows upstream account for a symptom.

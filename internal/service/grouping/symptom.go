@@ -117,6 +117,11 @@ func (s *Symptom) loadClass() Class {
 func (s *Symptom) isLoad() bool  { return s.Spec.Rule == rule.LoadDrift }
 func (s *Symptom) isStale() bool { return s.Spec.Rule == "freshness" }
 
+// isMalformed reports whether its values are not of the form that a query on them expects.
+func (s *Symptom) isMalformed() bool {
+	return slices.Contains([]string{"is_type", "matches_pattern", "expected_values", "min_length", "max_length"}, s.Spec.Rule)
+}
+
 func (s *Symptom) lacksRows() bool { return s.Class() == Rows && s.Direction == Fewer }
 
 // isWhole reports whether it is about the container as a whole, and not about some of its rows.

@@ -204,3 +204,35 @@ func TestMaskingLeavesNoValueInAnIncident(t *testing.T) {
 	w.changeIncident(1, incidents.IncidentChange{Comment: "Zanzibar again"})
 	equal(t, strings.Count(shown(), "Zanzibar"), 0)
 }
+
+func TestABadCellAndTheNullsThatViewsMakeOfItAreOneIncident(t *testing.T) {
+	const tables = `
+		CREATE TABLE raw AS SELECT n AS id, (10 + n)::text AS amt, 5 AS qty FROM generate_series(1, 50) n;
+		CREATE TABLE names AS SELECT n AS id, 'n' || n AS label FROM generate_series(1, 50) n;
+		CREATE VIEW priced AS SELECT id AS line, CASE WHEN amt ~ '^[0-9]+$' THEN amt::int END AS price FROM raw;
+		CREATE VIEW shares AS SELECT 100 / nullif(qty, 0) AS part FROM raw;
+		CREATE VIEW named AS SELECT r.qty, upper(n.label) AS title FROM raw r LEFT JOIN names n USING (id)`
+	const checks = `raw: {checks: [{rule: matches_pattern, field: amt, pattern: '^[0-9]+$'}, {rule: positive, field: qty}]},
+		priced: {checks: [{rule: not_null, field: price}]}, shares: {checks: [{rule: not_null, field: part}]},
+		named: {checks: [{rule: not_null, field: title}]}`
+	const badText = `UPDATE raw SET amt = 'abc' WHERE id = 7`
+	for name, c := range map[string]struct {
+		fault       string
+		isFirstScan bool
+		want        []string
+	}{
+		"a cast":                 {badText, false, []string{"raw > priced"}},
+		"a cast in a first scan": {badText, true, []string{"raw > priced"}},
+		"a division":             {`UPDATE raw SET qty = 0 WHERE id = 7`, false, []string{"raw > shares"}},
+		"a join's own fault":     {`UPDATE raw SET qty = -1 WHERE id = 7; DELETE FROM names WHERE id = 9`, false, []string{"named", "raw"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := onPostgres(t, tables).apply(checks)
+			if !c.isFirstScan {
+				w.run(settings{})
+			}
+			w.spoil(c.fault)
+			w.expectIncidents(c.want...)
+		})
+	}
+}
