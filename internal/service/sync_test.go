@@ -61,13 +61,13 @@ func TestAMissingFieldsChecksReportItUntilItReturns(t *testing.T) {
 	d.same("fields", len(d.container("orders").Fields), 2)
 }
 
-func TestAContainerThatIsGoneIsReportedOnceAndKeepsItsChecks(t *testing.T) {
+func TestAContainerThatIsGoneIsReportedByEveryScanAndKeepsItsChecks(t *testing.T) {
 	atBothDesks(t, func(t *testing.T, d *desk) {
 		d.shop()
 		d.create("orders", "rule: unique, field: id")
 		d.ok(os.Remove(filepath.Join(d.folder, "orders.csv")))
 		d.same("first scan", reportedNames(d.scan()), []string{"customers", "orders"})
-		d.same("second scan", reportedNames(d.scan()), []string{"customers"})
+		d.same("second scan", reportedNames(d.scan()), []string{"customers", "orders"})
 		d.same("status", d.container("orders").Status, store.Inaccessible)
 		d.same("count", d.containerCount(), int64(1))
 		named, err := d.Operations.Run(d.ctx, d.id, runner.RunRequest{Settings: operation.Settings{Type: operation.Scan, Tables: []string{"orders"}}})

@@ -85,7 +85,8 @@ func applyObservation(c store.Container, stored schema.Container, seen observati
 	if seen.absent != "" {
 		c.Status, c.Cause = seen.absent, ""
 		if seen.absent == store.Inaccessible {
-			c.Cause = fmt.Sprintf("%q is gone from the source; restore it or the right to see it, or forget it with `assay container remove`", c.Name)
+			c.Cause = fmt.Sprintf("%q is gone from the source; restore it or the right to see it, "+
+				"forget it with `assay container remove`, or leave it out with --exclude", c.Name)
 		}
 		return c, stored
 	}

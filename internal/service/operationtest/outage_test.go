@@ -94,7 +94,7 @@ func TestATableThatIsGoneKeepsNoPassWhateverNoticesItFirst(t *testing.T) {
 			w.run(first)
 			w.run(settings{})
 			equal(t, w.score(), 50)
-			contains(t, w.expect(settings{}, 0, "a_id pass 1/0").Notes[0], "stay in error: b")
+			contains(t, string(w.expect(settings{}, 2, "a_id pass 1/0", "b_id error").Containers[1].Error), "assay container remove")
 		})
 	}
 }

@@ -138,7 +138,7 @@ func TestAChecksFileKeepsTheScanToItself(t *testing.T) {
 	equal(t, again.ExitCode(false), report.ExitError)
 }
 
-func TestAContainerThatIsGoneIsReportedOnceUnlessItIsNamed(t *testing.T) {
+func TestAContainerThatIsGoneIsAnErrorUntilItIsBackOrLeftOut(t *testing.T) {
 	w := shop(t)
 	w.exec(`DROP TABLE customers`)
 	sync := w.expect(settings{Type: operation.Sync}, 0)
@@ -148,8 +148,9 @@ func TestAContainerThatIsGoneIsReportedOnceUnlessItIsNamed(t *testing.T) {
 	contains(t, string(first.Containers[0].Error), "gone from the source")
 	equal(t, first.ExitCode(false), report.ExitError)
 	second := w.run(settings{})
-	equal(t, names(second), []string{"items", "orders"})
-	equal(t, second.ExitCode(false), report.ExitOK)
+	equal(t, verdicts(second)[0], "named error")
+	equal(t, second.ExitCode(false), report.ExitError)
+	equal(t, w.run(settings{Exclude: []string{"customers"}}).ExitCode(false), report.ExitOK)
 	w.expect(settings{Tables: []string{"customers"}}, 2, "named error")
 
 	w.exec(`CREATE TABLE customers (id int, name text)`)

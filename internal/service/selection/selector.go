@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/base/problem"
@@ -87,7 +86,6 @@ func (c *Selector) bySelection(ctx context.Context, q *store.Queries) ([]*catalo
 	}
 	selected := slices.DeleteFunc(slices.Clone(c.Catalog.Entries), c.isKnownLost)
 	if c.Settings.Select == operation.All {
-		c.noteLost()
 		return selected, nil
 	}
 	tags, err := q.Tags(ctx)
@@ -104,28 +102,11 @@ func (c *Selector) bySelection(ctx context.Context, q *store.Queries) ([]*catalo
 	return slices.DeleteFunc(selected, func(e *catalog.Entry) bool { return !c.isTagged(e) }), nil
 }
 
-// isKnownLost reports whether a container is gone and needs no further report. A scan takes it until all of its
-// checks are in error, as a Profile that reported it first has left their outcomes as they were.
+// isKnownLost reports whether a container is gone and needs no further report. Every scan reports one that has
+// active checks, since it cannot evaluate them.
 func (c *Selector) isKnownLost(e *catalog.Entry) bool {
-	isJudged := c.Settings.Type != operation.Scan || e.Erroring >= e.ActiveChecks
-	return e.Status == store.Inaccessible && e.LossReported && isJudged
-}
-
-// noteLost says that a scan of everything leaves out the checks of containers that are gone.
-func (c *Selector) noteLost() {
-	if c.Settings.Type != operation.Scan || c.picksChecks() {
-		return
-	}
-	var lost []string
-	for _, e := range c.Catalog.Entries {
-		if c.isKnownLost(e) && e.ActiveChecks > 0 {
-			lost = append(lost, e.Shown)
-		}
-	}
-	if len(lost) > 0 {
-		const maxLength = 200
-		c.Notes = append(c.Notes, "gone from the source, so their checks stay in error: "+console.Cut(strings.Join(lost, ", "), maxLength))
-	}
+	hasWork := c.Settings.Type == operation.Scan && e.ActiveChecks > 0
+	return e.Status == store.Inaccessible && e.LossReported && !hasWork
 }
 
 func (c *Selector) named(names []string) ([]*catalog.Entry, error) {
