@@ -34,7 +34,11 @@ func removeAlert(ctx context.Context, c *call, a alerts.Alert) error {
 	if err := c.askOnTerminal(ctx, "Delete the alert "+console.Safe(a.Name)+", with its URL and its waiting messages?"); err != nil {
 		return err
 	}
-	return c.done(c.Alerts.Delete(ctx, a.ID), "Removed the alert %s.", a.Name)
+	warning, err := c.Alerts.Delete(ctx, a.ID)
+	if err == nil && warning != "" {
+		defer c.warn([]string{warning})
+	}
+	return c.done(err, "Removed the alert %s.", a.Name)
 }
 
 func withAlert(run func(context.Context, *call, alerts.Alert) error) action {

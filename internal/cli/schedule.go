@@ -35,6 +35,7 @@ func removeSchedule(ctx context.Context, c *call, s schedules.Schedule) error {
 	if err := c.askOnTerminal(ctx, "Delete the schedule "+console.Safe(s.Name)+"?"); err != nil {
 		return err
 	}
+	defer c.deliverAlerts(ctx) // it may have been the last thing in error
 	return c.done(c.Schedules.Delete(ctx, s.ID), "Removed the schedule %s.", s.Name)
 }
 

@@ -16,7 +16,8 @@ func mayBreakSchedules(command *cobra.Command) bool {
 	return command.HasParent() && slices.Contains(groups, command.Parent().Name()) && slices.Contains(verbs, command.Name())
 }
 
-// withWarnings runs a command, and then says what it did to schedules and alerts.
+// withWarnings runs a command, and then says what it did to schedules and alerts. What it took away may have
+// ended an incident, so it also sends the alerts.
 func withWarnings(run action) action {
 	return func(ctx context.Context, c *call) error {
 		if !mayBreakSchedules(c.command) {
@@ -24,7 +25,11 @@ func withWarnings(run action) action {
 		}
 		newWarnings := service.WatchWarnings(ctx, c.Workspace)
 		defer func() { c.warn(newWarnings()) }()
-		return run(ctx, c)
+		err := run(ctx, c)
+		if err == nil && !c.given("dry-run") {
+			c.deliverAlerts(ctx)
+		}
+		return err
 	}
 }
 

@@ -63,6 +63,7 @@ type alertMemory struct {
 	AlertID     int64        `db:"alert_id"`
 	DatastoreID int64        `db:"datastore_id"`
 	Memory      alert.Memory `db:"memory,json"`
+	Outdated    int64        `db:"outdated"`
 }
 
 // AlertMemory reads what an alert was last told of a datastore.
@@ -73,7 +74,18 @@ func (q *Queries) AlertMemory(ctx context.Context, alertID, datastoreID int64) (
 
 // SaveAlertMemory replaces what an alert was last told of a datastore.
 func (q *Queries) SaveAlertMemory(ctx context.Context, alertID, datastoreID int64, memory alert.Memory) error {
-	return upsert(ctx, q, "alert_memories", alertMemory{alertID, datastoreID, memory}, "alert_id", "datastore_id")
+	return upsert(ctx, q, "alert_memories", alertMemory{AlertID: alertID, DatastoreID: datastoreID, Memory: memory}, "alert_id", "datastore_id")
+}
+
+// OutdateAlertMemories notes that a datastore has lost a container, an active check or a schedule, so that
+// IdleDatastoresWithChanges gives it.
+func (q *Queries) OutdateAlertMemories(ctx context.Context, datastoreID int64) error {
+	return q.exec(ctx, `UPDATE alert_memories SET outdated = 1 WHERE datastore_id = ? AND outdated = 0`, datastoreID)
+}
+
+// ClearOutdatedAlertMemories undoes OutdateAlertMemories.
+func (q *Queries) ClearOutdatedAlertMemories(ctx context.Context, datastoreID int64) error {
+	return q.exec(ctx, `UPDATE alert_memories SET outdated = 0 WHERE datastore_id = ? AND outdated = 1`, datastoreID)
 }
 
 // DeliveryStatus says how far a message has come.
@@ -133,4 +145,14 @@ func (q *Queries) LastTriedDelivery(ctx context.Context, alertID int64) (Deliver
 // CountWaiting counts an alert's messages that are still to be sent.
 func (q *Queries) CountWaiting(ctx context.Context, alertID int64) (int64, error) {
 	return value[int64](ctx, q, `SELECT count(*) FROM deliveries WHERE status = ? AND alert_id = ?`, Waiting, alertID)
+}
+
+// WaitingDeliveries gives an alert's messages that are still to be sent, oldest first.
+func (q *Queries) WaitingDeliveries(ctx context.Context, alertID int64) ([]Delivery, error) {
+	return all[Delivery](ctx, q, `SELECT * FROM deliveries WHERE status = ? AND alert_id = ? ORDER BY id`, Waiting, alertID)
+}
+
+// KeepWaitingDeliveries lets a datastore's waiting messages outlast its operations.
+func (q *Queries) KeepWaitingDeliveries(ctx context.Context, datastoreID int64) error {
+	return q.exec(ctx, `UPDATE deliveries SET operation_id = NULL WHERE status = ? AND datastore_id = ?`, Waiting, datastoreID)
 }

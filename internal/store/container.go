@@ -32,7 +32,8 @@ type Container struct {
 	Status      ContainerStatus `db:"status" json:"status"`
 	// Cause gives the cause and the cure while it is unloadable or inaccessible.
 	Cause string `db:"cause" json:"cause,omitempty"`
-	// LossReported means that a run has said that it is inaccessible, so that All leaves it out.
+	// LossReported means that a run has said that it is inaccessible, so that All leaves it out, unless a scan
+	// has checks to assert on it.
 	LossReported bool `db:"loss_reported" json:"-"`
 	// Outside means that it is in a schema that is listed only when a run names it.
 	Outside bool `db:"outside" json:"-"`
@@ -144,6 +145,9 @@ func (q *Queries) DeleteContainer(ctx context.Context, c Container, at time.Time
 		return err
 	}
 	if err := q.dropFromIncidents(ctx, c.ID); err != nil {
+		return err
+	}
+	if err := q.OutdateAlertMemories(ctx, c.DatastoreID); err != nil {
 		return err
 	}
 	for _, judged := range []string{"findings", "checks"} { // first, so that the roll-up takes them out of the datastore's health

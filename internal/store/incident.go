@@ -157,10 +157,12 @@ func (q *Queries) ClearChangedIncidents(ctx context.Context, datastoreID int64) 
 	return q.exec(ctx, `UPDATE incidents`+q.indexHint("incidents_changed")+` SET changed = FALSE WHERE datastore_id = ? AND changed`, datastoreID)
 }
 
-// IdleDatastoresWithChanges gives the datastores that have a Changed incident and no running operation.
+// IdleDatastoresWithChanges gives the datastores that have a Changed incident or an outdated alert memory, and no
+// running operation.
 func (q *Queries) IdleDatastoresWithChanges(ctx context.Context) ([]int64, error) {
-	return all[int64](ctx, q, `SELECT DISTINCT datastore_id FROM incidents`+q.indexHint("incidents_changed")+` WHERE changed
-		AND datastore_id NOT IN (SELECT datastore_id FROM operations WHERE status = 'running')`)
+	const isIdle = ` AND datastore_id NOT IN (SELECT datastore_id FROM operations WHERE status = 'running')`
+	return all[int64](ctx, q, `SELECT datastore_id FROM incidents`+q.indexHint("incidents_changed")+` WHERE changed`+isIdle+
+		` UNION SELECT datastore_id FROM alert_memories WHERE outdated = 1`+isIdle)
 }
 
 // IncidentEventKind says what happened to an incident.

@@ -2,7 +2,6 @@ package alert
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
@@ -28,6 +27,8 @@ type Observation struct {
 	Failing, Asserted int64
 	// Cause says what kind of error left it unevaluated.
 	Cause string
+	// ChecksFiles is set where checks files do not fit a container, and names them as a Report does.
+	ChecksFiles string
 }
 
 // Memory is what one alert was last told of one datastore. The zero value has been told nothing.
@@ -40,12 +41,16 @@ type Memory struct {
 	Incidents map[int64]Told `json:"incidents,omitempty"`
 	// Undelivered holds the recoveries of messages that never arrived. The next message repeats them.
 	Undelivered []Change `json:"undelivered,omitempty"`
+	// LostAllEvaluated means that a message with AllEvaluated never arrived.
+	LostAllEvaluated bool `json:"lost_all_evaluated,omitempty"`
 }
 
 // Trouble is a subject as it was last seen.
 type Trouble struct {
 	State   State `json:"state"`
 	Failing int64 `json:"failing,omitempty"`
+	// ChecksFiles is the Observation's. The container need not exist, so only a scan with those files can end it.
+	ChecksFiles string `json:"checks_files,omitempty"`
 }
 
 // Told is an incident as it was last reported.
@@ -64,7 +69,7 @@ type scanNews struct {
 	// errors holds the subjects that cannot be evaluated, and those that can be again.
 	errors []Change
 	grown  []Change
-	// allEvaluated means that the last subject which could not be evaluated can be again.
+	// allEvaluated means that the last subject which could not be evaluated can be again, or is scanned no more.
 	allEvaluated bool
 }
 
@@ -72,7 +77,6 @@ func (m *Memory) observe(route Route, observations []Observation) (news scanNews
 	if m.Troubles == nil {
 		m.Troubles = map[string]Trouble{}
 	}
-	hadErrors := m.hasErrors() || len(m.Undelivered) > 0
 	for _, seen := range observations {
 		m.Scanned = m.Scanned || seen.CheckID != 0
 		// A failure is followed whoever owns its check, as its incident may be another's.
@@ -93,7 +97,7 @@ func (m *Memory) observe(route Route, observations []Observation) (news scanNews
 			news.errors = append(news.errors, recovery)
 		}
 	}
-	m.Undelivered, news.allEvaluated = nil, hadErrors && !m.hasErrors()
+	m.Undelivered = nil
 	return news
 }
 
@@ -127,7 +131,7 @@ func (m *Memory) note(seen Observation) Change {
 	default:
 		return Change{}
 	}
-	m.Troubles[key] = Trouble{seen.State, seen.Failing}
+	m.Troubles[key] = Trouble{State: seen.State, Failing: seen.Failing, ChecksFiles: seen.ChecksFiles}
 	return change
 }
 
@@ -156,6 +160,7 @@ func (m *Memory) remember(told Told) {
 // Lose takes back a message that never arrived, so that the next scan's news repeats it: its recoveries as they
 // were, and anything else in a digest.
 func (m *Memory) Lose(message Message) {
+	m.LostAllEvaluated = m.LostAllEvaluated || message.AllEvaluated
 	var recoveries []Change
 	for _, change := range message.Changes {
 		if change.Event == Recovered {
@@ -185,18 +190,6 @@ func (m *Memory) Lose(message Message) {
 		}
 	}
 	m.Undelivered = append(m.Undelivered, recoveries...)
-}
-
-func (s Subject) key() string {
-	switch {
-	case s.CheckID != 0:
-		return fmt.Sprint("check ", s.CheckID)
-	case s.ScheduleID != 0:
-		return fmt.Sprint("schedule ", s.ScheduleID)
-	case s.BrokenRows:
-		return "rows " + s.Container
-	}
-	return "container " + s.Container
 }
 
 func hasSubject(changes []Change, subject Subject) bool {

@@ -29,7 +29,13 @@ type Report struct {
 	Observations []Observation
 	// Incidents holds, by id, the open ones and those that the alert was told of. One that has been deleted is missing.
 	Incidents map[int64]IncidentState
-	Now       time.Time
+	// Removed holds the subjects that could not be evaluated, and that scans take no more.
+	Removed []Subject
+	// ChecksFiles names the files of which a scan has tried every container.
+	ChecksFiles string
+	// IsLast means that the alert will hear no more of the datastore, so that all which it was told of ends.
+	IsLast bool
+	Now    time.Time
 }
 
 const (
@@ -42,10 +48,13 @@ const (
 // An alert's first scan sends one digest of what was already wrong. The caller fills in what each message is about.
 func (m *Memory) Hear(channel Channel, route Route, report Report) []Message {
 	wasScanned := m.Scanned
+	hadErrors := m.hasErrors() || m.LostAllEvaluated || report.OfScan && len(m.Undelivered) > 0
+	m.forgetRemoved(report)
 	var news scanNews
 	if report.OfScan {
 		news = m.observe(route, report.Observations)
 	}
+	news.allEvaluated, m.LostAllEvaluated = hadErrors && !m.hasErrors(), false
 	m.followMerges(report.Incidents)
 	messages := m.endings(report)
 	if report.OfScan || m.Scanned {
@@ -54,6 +63,8 @@ func (m *Memory) Hear(channel Channel, route Route, report Report) []Message {
 	messages = addErrors(messages, news, report.Incidents)
 	if channel != PagerDuty { // which keeps each incident apart by itself
 		messages = bundle(messages, m.Scanned && !wasScanned, report.Incidents)
+	} else if len(messages) == 0 && news.allEvaluated { // that is no news to people, but it resolves an alert there
+		messages = []Message{{AllEvaluated: true}}
 	}
 	for i := range messages {
 		messages[i].finish()

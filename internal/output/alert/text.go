@@ -44,6 +44,8 @@ func (m Message) Title() string {
 		return "Assay: the report on " + about
 	case m.isAboutOne():
 		return "Assay: " + about + ": " + m.Incidents[0].sentence()
+	case m.AllEvaluated && len(m.Incidents)+len(m.Changes) == 0:
+		return "Assay: " + about + ": nothing is left that cannot be evaluated"
 	}
 	words := map[Event]string{Errored: "not evaluated", Failed: "failing", Grew: "ten times worse", Recovered: "recovered"}
 	var counts []string

@@ -23,5 +23,8 @@ func (r routes) alerts() {
 		return r.svc.Alerts.Update(ctx, in.ID, in.Body)
 	})
 	handleNoContentByID(r, "POST /alerts/{id}/test", "Test an alert", r.svc.Alerts.Test)
-	handleNoContentByID(r, "DELETE /alerts/{id}", "Delete an alert", r.svc.Alerts.Delete)
+	handleNoContentByID(r, "DELETE /alerts/{id}", "Delete an alert", func(ctx context.Context, id int64) error {
+		_, err := r.svc.Alerts.Delete(ctx, id) // the audit log has the warning
+		return err
+	})
 }

@@ -110,8 +110,9 @@ func (a *app) testAlert(c *request) error {
 }
 
 func (a *app) deleteAlert(c *request) error {
-	if err := a.Workspace.Alerts.Delete(c.ctx, c.id()); err != nil {
+	warning, err := a.Workspace.Alerts.Delete(c.ctx, c.id())
+	if err != nil {
 		return err
 	}
-	return c.redirectWithFlash("/alerts", "Alert deleted.")
+	return c.redirectWithFlash("/alerts", strings.TrimSpace("Alert deleted. "+warning))
 }

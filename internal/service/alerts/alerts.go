@@ -162,20 +162,6 @@ func (s *Service) destinationOf(row store.AlertRow) (destination alert.Destinati
 	return destination, json.Unmarshal(plain, &destination)
 }
 
-// Delete removes an alert, and the messages that are waiting for it.
-func (s *Service) Delete(ctx context.Context, id int64) error {
-	return s.Store.Write(ctx, func(q *store.Queries) error {
-		row, err := alertFor(ctx, q, id)
-		if err != nil {
-			return err
-		}
-		if err := q.DeleteAlert(ctx, id); err != nil {
-			return err
-		}
-		return auth.Audit(ctx, q, "alert.delete", row.Name, "")
-	})
-}
-
 // Test sends a test message at once, outside the queue.
 func (s *Service) Test(ctx context.Context, id int64) error {
 	row, err := alertFor(ctx, s.Store.Queries, id)

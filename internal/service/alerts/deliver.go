@@ -102,6 +102,9 @@ func (s *Service) deliver(ctx context.Context, d store.Delivery) (store.Delivery
 		if err != nil || !held || d.Status != store.GivenUp {
 			return err
 		}
+		if _, err := q.Datastore(ctx, d.DatastoreID); problem.Is(err, problem.NotFound) { // no scan will repeat it
+			return nil
+		}
 		memory, err := q.AlertMemory(ctx, d.AlertID, d.DatastoreID)
 		if err != nil {
 			return err

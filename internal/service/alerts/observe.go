@@ -66,7 +66,9 @@ func (r *scanResults) observe() (seen []alert.Observation) {
 	seen = r.observeScan(whole)
 	for _, refusal := range r.stored.Operation.Refusals {
 		whole.Container = refusal.Container
-		seen = append(seen, unevaluated(whole, "a checks file does not fit it"))
+		refused := unevaluated(whole, "a checks file does not fit it")
+		refused.ChecksFiles = checksFilesOf(r.stored.Operation)
+		seen = append(seen, refused)
 	}
 	checksOn := map[int64][]store.Check{}
 	for _, check := range r.checks {

@@ -36,6 +36,9 @@ func (s *Service) OperationEnded(ctx context.Context, q *store.Queries, op store
 		return err
 	}
 	report := alert.Report{OfScan: true, Observations: scanned.observe()}
+	if op.Selected && op.Settings.Select == operation.All {
+		report.ChecksFiles = checksFilesOf(op)
+	}
 	n.operation, n.now = op, op.EndedAt
 	for _, seen := range report.Observations {
 		n.judged[seen.CheckID] = seen
@@ -43,8 +46,11 @@ func (s *Service) OperationEnded(ctx context.Context, q *store.Queries, op store
 	return n.queue(ctx, report)
 }
 
-// IncidentsChanged queues the news of what people have done to a datastore's incidents.
+// IncidentsChanged queues the news of what people have done to a datastore's incidents, and of what they have removed.
 func (s *Service) IncidentsChanged(ctx context.Context, q *store.Queries, datastoreID int64) error {
+	if err := q.ClearOutdatedAlertMemories(ctx, datastoreID); err != nil {
+		return err
+	}
 	n, err := s.newNotifier(ctx, q, datastoreID)
 	if err != nil || len(n.alerts) == 0 {
 		return err
@@ -113,6 +119,14 @@ func (n *notifier) queue(ctx context.Context, report alert.Report) (err error) {
 	if report.Incidents, err = n.incidentStates(ctx); err != nil {
 		return err
 	}
+	if report.Removed, err = n.removedSubjects(ctx); err != nil {
+		return err
+	}
+	return n.tell(ctx, report)
+}
+
+// tell queues each alert's news of a report.
+func (n *notifier) tell(ctx context.Context, report alert.Report) error {
 	tags, err := n.q.Tags(ctx)
 	if err != nil {
 		return err

@@ -83,6 +83,16 @@ func New(all []*Entry, filter Filter) *Catalog {
 	return c
 }
 
+// ShownNames lists what Shown can be, whichever schemas a run names.
+func (e *Entry) ShownNames() []string {
+	in := schemaOf(e.Definition)
+	if in == "" {
+		return []string{e.Name}
+	}
+	qualified := qualifiedName(e.Definition)
+	return []string{e.Name, qualified, strings.TrimPrefix(qualified, in+".")}
+}
+
 // ByID finds any entry by its container's id. It gives nil if there is none.
 func (c *Catalog) ByID(id int64) *Entry { return c.byID[id] }
 

@@ -123,6 +123,11 @@ func (b *Book) Save(ctx context.Context, check *store.Check) error {
 	}
 	b.Checks[i], b.changes[check.Name] = *check, describeChange(before, *check)
 	b.index(i)
+	if before.Status == store.CheckActive && check.Status != store.CheckActive {
+		if err := b.Queries.OutdateAlertMemories(ctx, check.DatastoreID); err != nil {
+			return err
+		}
+	}
 	if check.Name != before.Name && check.Status != store.CheckArchived {
 		if err := renames.Check(ctx, b.Queries, b.Container, before.Name, check.Name); err != nil {
 			return err

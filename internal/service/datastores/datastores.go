@@ -23,7 +23,11 @@ type Service struct {
 	Opener *connection.Opener
 	Tags   *tags.Service
 	Purger *purge.Purger
-	Now    func() time.Time
+	// Alerts is told of a removal in its transaction, while the datastore is still there.
+	Alerts interface {
+		DatastoreRemoved(ctx context.Context, q *store.Queries, datastoreID int64) error
+	}
+	Now func() time.Time
 }
 
 // Datastore is a datastore as people see it.
@@ -101,6 +105,9 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 	return s.Store.Write(ctx, func(q *store.Queries) error {
 		d, err := access.Datastore(ctx, q, auth.Admin, id)
 		if err != nil {
+			return err
+		}
+		if err := s.Alerts.DatastoreRemoved(ctx, q, id); err != nil {
 			return err
 		}
 		if err := q.DeleteDatastore(ctx, id); err != nil {

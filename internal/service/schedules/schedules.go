@@ -234,6 +234,9 @@ func (s *Service) Delete(ctx context.Context, id int64) error {
 		if err := q.DeleteSchedule(ctx, id); err != nil {
 			return err
 		}
+		if err := q.OutdateAlertMemories(ctx, schedule.DatastoreID); err != nil {
+			return err
+		}
 		return auth.AuditIn(ctx, q, schedule.DatastoreID, "schedule.delete", schedule.Name, nil)
 	})
 }
