@@ -156,6 +156,8 @@ func TestMistakesNameTheLineAndTheCure(t *testing.T) {
 		"":                                       {":1:", "is empty"},
 		"- {rule: unique}":                       {":1:", "not a checks file"},
 		"```yaml\nversion: 1\n```":               {":1:", "Markdown"},
+		"version:\u00a01\n# a\n\ncontainers: {}": {":1:", "no-break space"},
+		"containers:\n  a:\n    key:\u00a0id":    {":3:", "no-break space"},
 		"id: a\nversion:\u00a01\ncontainers: {}": {":2:", "no-break space"},
 		head + "      - {rule: expected_values, field: a, values: 'x, y'}": {":6:", "square brackets"},
 		"version: 1\n":                                                                                    {":1:", "neither"},

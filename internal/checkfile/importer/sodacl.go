@@ -62,6 +62,8 @@ func (t *translator) sodaBlock(root *yamldoc.Node, subject string, block yamldoc
 		for i := range levels {
 			if filtered && filter == nil {
 				levels[i].err = errors.New("its filter is not defined in this file")
+			} else if filtered && filter.Get("where").String() == "" {
+				levels[i].err = errors.New("its filter has no where")
 			}
 		}
 		t.addLevels(container, levels)

@@ -104,6 +104,12 @@ func (b *builder) build(source *yaml.Node, depth int) (*Node, error) {
 	case !strings.HasPrefix(source.ShortTag(), "!!"):
 		return nil, mistake(b.name, source.Line, "%s is read as a YAML tag", source.Tag).WithCure("put the value in single quotes")
 	}
+	for i, child := range source.Content {
+		followsKey := source.Kind == yaml.MappingNode && i%2 == 1 && child.Line == source.Content[i-1].Line
+		if err := refuseGluedKey(b.name, child); err != nil && !followsKey {
+			return nil, err
+		}
+	}
 	node := &Node{Line: source.Line, Flow: source.Style&yaml.FlowStyle != 0}
 	switch source.Kind {
 	case yaml.AliasNode:

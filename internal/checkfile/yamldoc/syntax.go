@@ -2,9 +2,13 @@ package yamldoc
 
 import (
 	"bytes"
+	"regexp"
 	"sort"
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // syntaxError words the parser's error for a person.
@@ -17,9 +21,10 @@ func syntaxError(name string, text []byte, err error) error {
 	}
 	at := faultyLine(lines, err)
 	// A no-break space joins a line to the next, which is where the parser then stops.
-	for i := at; i >= max(0, at-1); i-- {
-		if line := string(lines[i]); strings.Contains(line, ":\u00a0") || strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0") {
-			return mistake(name, i+1, "a no-break space stands where YAML needs a plain one").WithCure("type the line's spaces again")
+	for _, i := range []int{at, previousLine(lines, at)} {
+		line := string(lines[i])
+		if strings.Contains(line, ":\u00a0") || strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0") {
+			return noBreakSpace(name, i+1)
 		}
 	}
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
@@ -27,6 +32,31 @@ func syntaxError(name string, text []byte, err error) error {
 		_, cause, _ = strings.Cut(rest, ": ")
 	}
 	return mistake(name, at+1, "this is not valid YAML: %s", cause).WithCure("%s", cure(cause, string(lines[at])))
+}
+
+// previousLine finds the last line before another that is neither blank nor a comment, or else the first line.
+func previousLine(lines [][]byte, at int) int {
+	for at--; at > 0; at-- {
+		if line := bytes.TrimSpace(lines[at]); len(line) > 0 && line[0] != '#' {
+			return at
+		}
+	}
+	return 0
+}
+
+func noBreakSpace(name string, line int) error {
+	return mistake(name, line, "a no-break space stands where YAML needs a plain one").
+		WithCure("type the line's spaces again")
+}
+
+var gluedKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w ]+:\x{a0}`) })
+
+// refuseGluedKey refuses a key and its value that a no-break space has made one text. The setting would be lost.
+func refuseGluedKey(name string, node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode && node.Style == 0 && gluedKey().MatchString(node.Value) {
+		return noBreakSpace(name, node.Line)
+	}
+	return nil
 }
 
 // faultyLine finds the first line with which the file gives err. The parser's own number is often that of
