@@ -73,9 +73,9 @@ func (a *arguments) templated() bool {
 	})
 }
 
-func isTemplate(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "${")
-}
+func isTemplate(text string) bool { return isJinja(text) || strings.Contains(text, "${") }
+
+func isJinja(text string) bool { return strings.Contains(text, "{{") || strings.Contains(text, "{%") }
 
 func scalar(node *yamldoc.Node) *rule.Scalar {
 	switch {

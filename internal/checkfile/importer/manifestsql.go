@@ -124,7 +124,7 @@ func (r *rendering) valueOf(expression string) (string, error) {
 	switch text, isArgument := r.arguments[expression]; {
 	case expression == "model" && r.resource.Generic != nil:
 		return r.testedRows()
-	case isArgument && !isTemplate(text) && !templates().relation.MatchString(text):
+	case isArgument && !isJinja(text) && !templates().relation.MatchString(text):
 		return text, nil
 	case isArgument:
 		expression = text
@@ -150,7 +150,7 @@ func (r *rendering) testedRows() (string, error) {
 	}
 	from, err := r.from(table)
 	switch where := dbt.Text(r.resource.Config["where"]); {
-	case isTemplate(where):
+	case isJinja(where):
 		return "", errNeedsCompiling("its where")
 	case where != "":
 		from = fmt.Sprintf("(select * from %s where %s\n) dbt_subquery", from, where)

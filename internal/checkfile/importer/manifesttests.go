@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/checkfile/dbt"
 	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // test translates a test into a rule of the same meaning. Where there is none, its own SQL becomes a sql check.
@@ -114,6 +115,7 @@ func (m *manifest) asQuery(test *dbt.Resource) (levels []translation, container 
 		return nil, "", errors.New("the project has no table on which to put its check")
 	}
 	for _, spec := range originalOf(test, nil).levels.queries(query) {
+		spec.Query = dialect.EscapeVariables(spec.Query) // to dbt, ${name} is text
 		o := originalOf(test, nil)
 		o.common.Spec = rule.Spec{Severity: spec.Severity} // its where is in the query
 		o.args.ignore("where")

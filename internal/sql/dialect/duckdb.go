@@ -20,7 +20,7 @@ var Embedded = &Dialect{Name: DuckDB.Name, MaxItems: DuckDB.MaxItems, spelling: 
 
 func duckDB() *spelling {
 	s := standard()
-	s.character = "chr($1)"
+	s.character, s.pivotQueries = "chr($1)", true
 	// It has FILTER, but copies every aggregate's argument for each one that has the clause.
 	s.anyWindow, s.longNumbers = true, true
 	s.skipsNullTests = true

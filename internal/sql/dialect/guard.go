@@ -34,8 +34,11 @@ func (d *Dialect) NativeSelect(text string) (sqlexpr.From, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains([]string{"SELECT", "WITH", "VALUES", "FROM", "TABLE"}, g.firstWord) {
+	if !g.startsQuery(g.firstWord) {
 		return nil, g.refuse("is not a SELECT").WithCure("start it with SELECT or WITH")
+	}
+	if err := g.refuseDynamicPivot(); err != nil {
+		return nil, err
 	}
 	if g.firstWord == "WITH" && d.spelling().noNestedWith {
 		return g.hoistWith()
@@ -225,7 +228,8 @@ func (g *guard) word() error {
 	word := strings.ToUpper(g.rest[:end])
 	isCall := strings.HasPrefix(strings.TrimLeft(g.rest[end:], " \t\r\n"), "(")
 	keyword := word[len(leadingNumber().FindString(word)):] // some engines read 1e0INTO as two words
-	writes := slices.Contains([]string{"UPDATE", "DELETE", "INTO"}, keyword) || !isCall && (keyword == "INSERT" || keyword == "MERGE")
+	writes := keyword == "UPDATE" || keyword == "DELETE" || keyword == "INTO" && !g.atUnpivotNames() ||
+		!isCall && (keyword == "INSERT" || keyword == "MERGE")
 	switch dollars := strings.Count(word, "$"); {
 	case startsWithVariable(g.rest[end-1:]):
 		return g.refuseVariable(g.rest[end-1:])

@@ -50,12 +50,20 @@ func (g *guard) bareVariable() error {
 
 // quotedVariables writes the text constant of n bytes that the rest starts with, with its variables filled in.
 func (g *guard) quotedVariables(n int) (err error) {
+	isFilled := func(written string) bool { return !strings.HasPrefix(written, "$$") }
+	if !slices.ContainsFunc(escapable().FindAllString(g.rest[:n], -1), isFilled) {
+		g.keepUnescaped(n)
+		return nil
+	}
 	body := strings.ReplaceAll(g.rest[1:n-1], "''", "'")
 	if strings.Contains(body, `\`) {
 		return g.refuse("holds a variable and a backslash in one text, which engines read in different ways").
 			WithCure("put the backslash in the variable's value")
 	}
-	text := variable().ReplaceAllStringFunc(body, func(written string) string {
+	text := escapable().ReplaceAllStringFunc(body, func(written string) string {
+		if !isFilled(written) {
+			return written[1:]
+		}
 		value, missing := g.variables(variableName(written))
 		if err == nil {
 			err = missing
@@ -68,9 +76,37 @@ func (g *guard) quotedVariables(n int) (err error) {
 	return g.keepConstant(schema.TextValue(text), n)
 }
 
+// escapable matches a variable, and $${name}, which stands for the text ${name}.
+var escapable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?` + variable().String()) })
+
+// EscapeVariables gives a check's query in which each ${name} between single quotes is just that text.
+func EscapeVariables(query string) string { return variable().ReplaceAllString(query, "$$$0") }
+
+// keepUnescaped writes the text constant of n bytes that the rest starts with, with ${name} for each $${name}. The
+// source guards the query again, so the constant is cut after each such dollar sign, and joined. The pieces stay as
+// they were written, and each has the constant's prefix, such as the E of E'text'.
+func (g *guard) keepUnescaped(n int) {
+	before := g.kept.String()
+	prefix := before[len(strings.TrimRightFunc(before, isWordRune)):]
+	if !textPrefix().MatchString(prefix) {
+		prefix = ""
+	}
+	var pieces []fragment
+	rest := g.rest[1 : n-1]
+	for at := escapable().FindStringIndex(rest); at != nil; at = escapable().FindStringIndex(rest) {
+		pieces, rest = append(pieces, atom(prefix+"'"+rest[:at[0]]+"$'")), rest[at[0]+len("$$"):]
+	}
+	pieces = append(pieces, atom(prefix+"'"+rest+"'"))
+	g.dropKept(len(prefix))
+	g.keepOperand(g.dialect.renderer().joined(pieces), n)
+}
+
+// textPrefix matches the words that, just before a quote, say how to read the text.
+var textPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:[ENR]|_\w+)$`) })
+
 func variableName(written string) string { return written[len("${") : len(written)-len("}")] }
 
-// keepConstant writes a constant in place of the next n bytes. Spaces keep it from joining its neighbours.
+// keepConstant writes a constant in place of the next n bytes.
 func (g *guard) keepConstant(value schema.Value, n int) error {
 	r := g.dialect.renderer()
 	constant := r.literal(value)
@@ -84,22 +120,33 @@ func (g *guard) keepConstant(value schema.Value, n int) error {
 	if r.err != nil {
 		return g.refuse("has a variable whose value this engine cannot take as a constant").WithCure("give it another value")
 	}
-	before := g.kept.String()
-	if g.previous == "N" && g.rest[0] == '\'' && strings.EqualFold(before[len(before)-1:], "N") { // the dialect adds it where needed
-		before = before[:len(before)-1]
-		g.kept.Reset()
-		g.kept.WriteString(before)
+	if before := g.kept.String(); g.previous == "N" && g.rest[0] == '\'' && strings.EqualFold(before[len(before)-1:], "N") {
+		g.dropKept(1) // the dialect adds it where needed
 	}
-	if !strings.HasSuffix(before, " ") {
+	g.keepOperand(constant, n)
+	return nil
+}
+
+// dropKept takes back the last n bytes that were kept.
+func (g *guard) dropKept(n int) {
+	if n > 0 {
+		before := g.kept.String()
+		g.kept.Reset()
+		g.kept.WriteString(before[:len(before)-n])
+	}
+}
+
+// keepOperand writes a value in place of the next n bytes. Spaces keep it from joining its neighbours.
+func (g *guard) keepOperand(value fragment, n int) {
+	if !strings.HasSuffix(g.kept.String(), " ") {
 		g.kept.WriteByte(' ')
 	}
-	g.kept.WriteString(constant.operand())
+	g.kept.WriteString(value.operand())
 	g.previous, g.rest = "'", g.rest[n:]
 	g.tokens = append(g.tokens, g.previous)
 	if g.rest != "" && !strings.ContainsRune(" \t\r\n),", rune(g.rest[0])) {
 		g.kept.WriteByte(' ')
 	}
-	return nil
 }
 
 // effectNames lists the engines' own functions that write, lock, signal, run SQL from a text, or reach files and

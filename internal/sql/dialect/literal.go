@@ -35,6 +35,8 @@ type lexicon struct {
 	lineComments []string
 	// spacedComments means that -- starts a comment only before white space.
 	spacedComments bool
+	// pivotQueries means that PIVOT and UNPIVOT start a query, as SELECT does.
+	pivotQueries bool
 }
 
 func (r *renderer) literal(v schema.Value) fragment {

@@ -163,6 +163,11 @@ func (p *parser) branch(tokens []token) []item {
 		p.names(tokens[1:])
 		return p.query(first.inner)
 	}
+	if isPivot(tokens) {
+		p.partial, p.opaque = true, true
+		p.names(p.table(tokens[1:]))
+		return nil
+	}
 	if !at(tokens, 0).is("select", "from") {
 		p.partial, p.opaque = p.partial || !at(tokens, 0).is("values"), true
 		p.names(tokens)

@@ -111,5 +111,11 @@ func isQuery(tokens []token) bool {
 	if first := at(tokens, 0); first.kind == group {
 		return isQuery(first.inner) && (len(tokens) == 1 || tokens[1].is(setOperators...))
 	}
-	return at(tokens, 0).is("select", "with", "from", "table", "values")
+	return at(tokens, 0).is("select", "with", "from", "table", "values") || isPivot(tokens)
+}
+
+// isPivot reports whether tokens are one of DuckDB's queries that start with PIVOT or UNPIVOT.
+func isPivot(tokens []token) bool {
+	return at(tokens, 0).is("pivot", "unpivot", "pivot_wider", "pivot_longer") &&
+		(at(tokens, 1).isName() || at(tokens, 1).kind == group)
 }
