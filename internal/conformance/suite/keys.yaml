@@ -65,6 +65,8 @@
     - {check: {rule: data_diff, key: [key], fields: [note, d], filter: "id < 3", ref: {container: ref, filter: "id < 3"}}, want: fail, observed: 1}
     - {check: {rule: data_diff, key: [key], fields: [d], filter: "id < 4", ref: {container: ref, filter: "id < 4"}}, want: fail, observed: 1}
     - {check: {rule: data_diff, key: [key], fields: [d], tolerance: 0.01, filter: "id < 4", ref: {container: ref, filter: "id < 4"}}, want: pass}
+    - {check: {rule: data_diff, key: [key], fields: [d], tolerance: 0.01, warn: {tolerance: 0}, filter: "id < 4", ref: {container: ref, filter: "id < 4"}}, want: fail, says: warn level}
+    - {check: {rule: data_diff, key: [key], fields: [d], max_failing: 1, filter: "id < 4", ref: {container: ref, filter: "id < 4"}}, want: pass, observed: 1}
     - {check: {rule: data_diff, key: [key], fields: [d], filter: "id = 1", ref: {container: ref, filter: "id < 3"}}, want: fail, observed: 1}
     - {check: {rule: data_diff, key: [key], fields: [d], filter: "key = 'c'", ref: {container: ref, filter: "key = 'c'"}}, want: fail}
     - {check: {rule: data_diff, key: [key], fields: [d], filter: "key IS NULL", ref: {container: ref, filter: "key IS NULL"}}, want: fail}
@@ -85,6 +87,9 @@
     - [null, null, null]
   checks:
     - {check: {rule: entity_resolution, field: id, match: [first, last, street]}, want: fail, rows: [1, 2]}
+    - {check: {rule: entity_resolution, field: id, match: [first, last, street], max_failing: 1}, want: pass, observed: 1}
+    - {check: {rule: entity_resolution, field: id, match: [first, last, street], max_failing: 1, warn: {max_failing: 0}}, want: fail, says: warn level}
+    - {check: {rule: entity_resolution, field: id, match: [first, last, street], threshold: 1, warn: {threshold: 0.5}}, want: fail, says: warn level, rows: [1, 2]}
     - {check: {rule: entity_resolution, field: id, match: [first, last, street], filter: "id > 1"}, want: pass}
 
 - name: quotients of aggregates

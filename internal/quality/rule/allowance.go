@@ -3,6 +3,8 @@ package rule
 import (
 	"math/big"
 	"strings"
+
+	"github.com/assay-dq/assay/internal/base/console"
 )
 
 // allowanceParams are the ways in which a row rule lets some rows fail.
@@ -34,6 +36,25 @@ func (s Spec) allowanceWords() string {
 		parts = append(parts, "max_failing "+s.MaxFailing.String())
 	}
 	return strings.Join(parts, " with ")
+}
+
+// maxFailingWords ends the message of a rule that counts its failures. It is empty where none is allowed.
+func (s Spec) maxFailingWords(exceeded bool) string {
+	switch {
+	case !s.Tolerates():
+		return ""
+	case exceeded:
+		return ", more than max_failing " + s.MaxFailing.String() + " allows"
+	}
+	return ", which max_failing " + s.MaxFailing.String() + " allows"
+}
+
+// exceptionWords ends the description of a rule that allows some failures, which the noun names.
+func (s Spec) exceptionWords(noun string) string {
+	if allowed := s.MaxFailing.whole(0); allowed > 0 {
+		return ", but for at most " + console.Count(allowed, noun)
+	}
+	return ""
 }
 
 // toleratesNothing reports whether a written allowance lets no row fail.

@@ -13,6 +13,7 @@ import (
 
 func comparisonRules() []Type {
 	refFields := optional("fields", FieldsKind, "its names for the fields, in the same order, where they differ")
+	maxDifferences := optional("max_failing", CountKind, "the number of differences to allow")
 	return []Type{
 		{
 			Name: "aggregation_comparison", Scope: WholeContainer,
@@ -37,25 +38,29 @@ func comparisonRules() []Type {
 		},
 		{
 			Name: "is_replica_of", Scope: WholeContainer, Summary: "Both containers hold the same rows, repeats counted.",
-			Params:  []Param{refParam(refFields), optional("fields", FieldsKind, "the fields to compare; by default all")},
+			Params: []Param{
+				refParam(refFields), optional("fields", FieldsKind, "the fields to compare; by default all"), maxDifferences,
+			},
 			Example: "ref: {datastore: primary, container: orders}",
-			says:    func(s Spec) string { return fmt.Sprintf("the rows must be those of %s", s.Ref) },
-			check:   func(s Spec) error { return s.Ref.matches(s.Fields) },
-			judge:   compareRows,
+			says: func(s Spec) string {
+				return fmt.Sprintf("the rows must be those of %s%s", s.Ref, s.exceptionWords("difference"))
+			},
+			check: func(s Spec) error { return s.Ref.matches(s.Fields) },
+			judge: compareRows, judgesLevels: true,
 		},
 		{
 			Name: "data_diff", Scope: WholeContainer,
 			Summary: "No row is added, removed or changed against another container. A NULL or repeated key is a difference.",
 			Params: []Param{
 				refParam(refFields), required("key", FieldsKind, "the fields that pair the rows"),
-				optional("fields", FieldsKind, "the fields to compare; by default all"), toleranceParam(),
+				optional("fields", FieldsKind, "the fields to compare; by default all"), toleranceParam(), maxDifferences,
 			},
 			Example: "key: [id], ref: {datastore: primary, container: orders}, tolerance: 0.001",
 			says: func(s Spec) string {
-				return fmt.Sprintf("the rows must match those of %s by %s", s.Ref, joinNames(s.Key))
+				return fmt.Sprintf("the rows must match those of %s by %s%s", s.Ref, joinNames(s.Key), s.exceptionWords("difference"))
 			},
 			check: func(s Spec) error { return s.Ref.matches(s.Fields) },
-			judge: compareRows,
+			judge: compareRows, judgesLevels: true,
 		},
 	}
 }

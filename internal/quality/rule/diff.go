@@ -3,13 +3,16 @@ package rule
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/plan"
+	"github.com/assay-dq/assay/internal/sql/dialect"
 )
 
 // diff compares the rows of a container (side 0) with those of another (side 1). The rules data_diff and
@@ -39,7 +42,8 @@ func compareRows(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if len(unpaired) > 0 {
-		return Verdict{Failed: true, Message: fmt.Sprintf("only one side has %s; name the fields to compare", abridged(unpaired))}, nil
+		message := fmt.Sprintf("only one side has %s; name the fields to compare", abridged(unpaired))
+		return Verdict{Failed: true, Message: message}, nil
 	}
 	for side, in := range d.scopes {
 		counts, err := e.aggregate(d.sides[side], in, in.unusable(nil))
@@ -95,6 +99,9 @@ func (d *diff) prepare() (unpaired []string, err error) {
 	mine, theirs := e.Spec.Fields, e.Spec.Ref.FieldsOr(e.Spec.Fields)
 	if len(mine) == 0 {
 		var only [2][]string
+		if err := d.refuseWithheld(nil, "name the other fields under fields"); err != nil {
+			return nil, err
+		}
 		mine, only = sharedFields(d.sides)
 		theirs, unpaired = mine, slices.Concat(only[0], only[1])
 	}
@@ -112,6 +119,24 @@ func (d *diff) prepare() (unpaired []string, err error) {
 	return unpaired, err
 }
 
+// refuseWithheld fails if a side has a field that cannot be read and is not ignored, since that may differ.
+func (d *diff) refuseWithheld(ignored []string, cure string) error {
+	for _, side := range d.sides {
+		table, err := side.Table()
+		if err != nil {
+			return err
+		}
+		withheld := table.Relation.Withheld
+		for _, name := range slices.Sorted(maps.Keys(withheld)) {
+			if !lists.ContainsFold(ignored, name) {
+				return problem.New(problem.Rejected, "the field %q of %s cannot be compared: %s",
+					name, side.Container.Name, withheld[name]).WithCure("%s", cure)
+			}
+		}
+	}
+	return nil
+}
+
 // pairFields opens both sides, and pairs the named fields by position.
 func (d *diff) pairFields(mine, theirs []string) (err error) {
 	for side := range d.sides {
@@ -124,6 +149,9 @@ func (d *diff) pairFields(mine, theirs []string) (err error) {
 	}
 	for i := range d.paired {
 		d.paired[i].copied = true
+		for side, table := range d.tables {
+			d.paired[i].embedded[side] = table.Dialect == dialect.DuckDB
+		}
 		for _, operand := range d.paired[i].operands {
 			if operand.Placeholder != nil {
 				return problem.New(problem.Rejected, "the values of %q cannot be fetched, so they cannot be compared", operand.Field.Name).
@@ -152,11 +180,10 @@ func sharedFields(sides [2]*Side) (shared []string, only [2][]string) {
 }
 
 // same reports whether two values of a field count as equal.
-func (d *diff) same(p *pairing, mine, theirs schema.Value) bool {
+func (p *pairing) same(mine, theirs schema.Value, tolerance *Scalar) bool {
 	if mine.IsNull() || theirs.IsNull() {
 		return mine.IsNull() && theirs.IsNull()
 	}
-	tolerance := d.env.Spec.Tolerance
 	equal := p.normal(0, mine) == p.normal(1, theirs)
 	if !equal && p.differsInPrecision() {
 		other := *p
@@ -209,7 +236,17 @@ func (d *diff) exampleRow(example difference) schema.Row {
 	return append(row, schema.Cell{Field: "_change", Value: schema.TextValue(example.kind.String())})
 }
 
+// verdict judges the differences at the check's own level, and then at its warn level.
 func (d *diff) verdict(found *tally) Verdict {
+	return d.env.Spec.atBothLevels(func(level Spec) Verdict {
+		if found.atWarnLevel != nil && level.Tolerance != d.env.Spec.Tolerance {
+			return d.verdictAt(level, found.atWarnLevel)
+		}
+		return d.verdictAt(level, found)
+	})
+}
+
+func (d *diff) verdictAt(level Spec, found *tally) Verdict {
 	total := found.total()
 	var kinds []string
 	first := shortlist{limit: d.env.Examples}
@@ -225,13 +262,16 @@ func (d *diff) verdict(found *tally) Verdict {
 			first.offer(example)
 		}
 	}
-	verdict := Verdict{Failed: total > 0, Observed: schema.IntValue(total)}
-	for _, example := range first.sorted() {
-		verdict.Examples = append(verdict.Examples, d.exampleRow(example))
+	verdict := Verdict{Failed: total > level.MaxFailing.whole(0), Observed: schema.IntValue(total)}
+	if total == 0 {
+		verdict.Message = fmt.Sprintf("no row differs from %s", level.Ref)
+		return verdict
 	}
-	verdict.Message = fmt.Sprintf("no row differs from %s", d.env.Spec.Ref)
+	differences := console.Count(total, "difference")
+	verdict.Message = fmt.Sprintf("%s from %s: %s", differences, level.Ref, strings.Join(kinds, ", "))
+	verdict.Message += level.maxFailingWords(verdict.Failed)
 	if verdict.Failed {
-		verdict.Message = fmt.Sprintf("%s from %s: %s", console.Count(total, "difference"), d.env.Spec.Ref, strings.Join(kinds, ", "))
+		verdict.Examples = lists.Map(first.sorted(), d.exampleRow)
 	}
 	return verdict
 }

@@ -15,6 +15,9 @@ func digestOf(fields []pairing, side int, isLocal bool) sqlexpr.Expr {
 	for i := range fields {
 		p := &fields[i]
 		value, misfit := p.canonical(side), p.misfit(side)
+		if digits := p.excessDigits(side); digits != nil && !isLocal {
+			parts = append(parts, sqlexpr.If(sqlexpr.IsNotNull(digits), marked("~", digits), nil))
+		}
 		switch {
 		case value == nil:
 			return nil
@@ -49,6 +52,11 @@ func (p *pairing) localParts(side int, canonical sqlexpr.Expr) []sqlexpr.Expr {
 	if isAlike {
 		parts[0] = p.expr(side)
 	}
+	if digits := p.excessDigits(side); digits != nil {
+		parts = append(parts, digits)
+	} else if p.excessDigits(1-side) != nil {
+		parts = append(parts, sqlexpr.Null{Of: schema.Text})
+	}
 	if misfit := p.misfit(side); misfit != nil {
 		return append(parts, misfit)
 	}
@@ -58,11 +66,24 @@ func (p *pairing) localParts(side int, canonical sqlexpr.Expr) []sqlexpr.Expr {
 	return parts
 }
 
+// excessDigits is the text of a value whose typed form lacks digits that count, and NULL for other values. It is nil
+// where the field can have none.
+func (p *pairing) excessDigits(side int) sqlexpr.Expr {
+	if text := p.longFloat(side); text != nil {
+		return text
+	}
+	return p.fineTime(side)
+}
+
 // markedMisfit is a misfit's text in a form that no value of the field's type has, and NULL for any other value.
 func markedMisfit(operand sqlexpr.Operand) sqlexpr.Expr {
-	length := plainText(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, operand.Written))
-	marked := sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, sqlexpr.Str("?"), length, sqlexpr.Str(":"), operand.Written)
-	return sqlexpr.If(sqlexpr.Not(operand.Fits), marked, nil)
+	return sqlexpr.If(sqlexpr.Not(operand.Fits), marked("?", operand.Written), nil)
+}
+
+// marked puts a mark and a text's length before it.
+func marked(mark string, text sqlexpr.Expr) sqlexpr.Expr {
+	length := plainText(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, text))
+	return sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, sqlexpr.Str(mark), length, sqlexpr.Str(":"), text)
 }
 
 func orElse(value, otherwise sqlexpr.Expr) sqlexpr.Expr {
@@ -101,13 +122,13 @@ func (p *pairing) sharesScale() bool {
 	isEnforced := func(o sqlexpr.Operand) bool {
 		return o.Field.Type == schema.Decimal && o.Fits == nil && o.Field.Precision > o.Field.Scale
 	}
-	return isEnforced(p.operands[0]) && isEnforced(p.operands[1]) && p.operands[0].Field.Scale == p.operands[1].Field.Scale
+	a, b := p.operands[0], p.operands[1]
+	return isEnforced(a) && isEnforced(b) && a.Field.Scale == b.Field.Scale
 }
 
 // canonicalFloat is the text of a number that is compared with a float. An exact number counts as equal to the float
 // whose shortest text it is, which is sure to be the nearest float only up to 15 digits.
 func canonicalFloat(value sqlexpr.Expr) sqlexpr.Expr {
-	const safeDigits = 15
 	if value.Type() == schema.Boolean {
 		value = sqlexpr.Cast{Value: value, To: schema.Integer}
 	}
@@ -116,7 +137,7 @@ func canonicalFloat(value sqlexpr.Expr) sqlexpr.Expr {
 		return bits
 	}
 	text := plainText(value)
-	isShort := sqlexpr.Test(sqlexpr.FnLe, sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, text), sqlexpr.Int(safeDigits))
+	isShort := sqlexpr.Test(sqlexpr.FnLe, sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, text), sqlexpr.Int(doubleDigits))
 	return sqlexpr.If(isShort, bits, text)
 }
 

@@ -195,14 +195,14 @@ func (d *diff) compareByDiscoveredKey() (*tally, error) {
 	for attempt := 1; ; attempt++ {
 		keyed, places := d.withKey(key)
 		found, err := keyed.compare()
-		if err != nil || found.ambiguousKeys == 0 || attempt == attempts {
+		if err != nil || found.ambiguousKeys == 0 {
 			return found, err
 		}
-		for side, rows := range found.clashes {
-			for _, values := range rows {
-				restored := make([]schema.Value, len(values))
+		for side := range found.clashes {
+			for _, clash := range found.clashes[side].sorted() {
+				restored := make([]schema.Value, len(clash.values))
 				for i, place := range places {
-					restored[place] = values[i]
+					restored[place] = clash.values[i]
 				}
 				clashes[side] = append(clashes[side], restored)
 			}
@@ -211,7 +211,7 @@ func (d *diff) compareByDiscoveredKey() (*tally, error) {
 		if len(key) == len(d.paired) {
 			keyed.keySize, found.ambiguousKeys = 0, 0 // all the fields, and rows still repeat: that is no key
 		}
-		if better == nil || slices.Equal(better, key) {
+		if better == nil || slices.Equal(better, key) || attempt == attempts {
 			return found, nil
 		}
 		key, d.fetched, d.summed = better, keyed.fetched, keyed.summed

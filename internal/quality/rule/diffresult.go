@@ -2,6 +2,7 @@ package rule
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -137,19 +138,16 @@ func Diff(e Env, other *Side, options DiffOptions) (DiffResult, error) {
 // pairAllFields pairs the fields that both sides have, and notes how the two lists of fields differ.
 func (d *diff) pairAllFields(options DiffOptions, result *DiffResult) error {
 	isIgnored := func(name string) bool { return lists.ContainsFold(options.Ignore, name) }
+	if err := d.refuseWithheld(options.Ignore, "leave it out with --ignore"); err != nil {
+		return err
+	}
 	var known []string
 	for _, side := range d.sides {
 		table, err := side.Table()
 		if err != nil {
 			return err
 		}
-		known = append(known, side.Container.FieldNames()...)
-		for name, reason := range table.Relation.Withheld {
-			if known = append(known, name); !isIgnored(name) {
-				return problem.New(problem.Rejected, "the field %q of %s cannot be compared: %s", name, side.Container.Name, reason).
-					WithCure("leave it out with --ignore")
-			}
-		}
+		known = slices.Concat(known, side.Container.FieldNames(), slices.Sorted(maps.Keys(table.Relation.Withheld)))
 	}
 	for _, name := range options.Ignore {
 		if !lists.ContainsFold(known, name) {

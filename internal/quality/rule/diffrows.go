@@ -66,47 +66,6 @@ func (d *diff) query(side int, q sqlexpr.Select, each func(row []schema.Value) e
 	return d.tables[side].Stream(d.env.Ctx, metric.Query{Base: q}, each)
 }
 
-// rowReader reads the compared values of one side's rows.
-type rowReader struct {
-	// exprs are each field's value, and then the extras.
-	exprs  []sqlexpr.Expr
-	extras []extraValue
-}
-
-// extraValue is a text that stands for a field's value where it is not NULL: a misfit, or a time with its nanoseconds.
-type extraValue struct {
-	field int
-	of    schema.Type
-}
-
-func (d *diff) reader(side int) rowReader {
-	var r rowReader
-	for i := range d.paired {
-		r.exprs = append(r.exprs, d.paired[i].expr(side))
-	}
-	for i := range d.paired {
-		p := &d.paired[i]
-		if operand := p.operands[side]; operand.Precise != nil && !p.asText {
-			r.exprs, r.extras = append(r.exprs, operand.Precise), append(r.extras, extraValue{i, operand.Field.Type})
-		}
-		if misfit := p.misfit(side); misfit != nil {
-			r.exprs, r.extras = append(r.exprs, misfit), append(r.extras, extraValue{i, schema.Text})
-		}
-	}
-	return r
-}
-
-// values puts the extras of a fetched row in their places.
-func (r rowReader) values(row []schema.Value) []schema.Value {
-	values := row[:len(r.exprs)-len(r.extras)]
-	for i, extra := range r.extras {
-		if value := row[len(values)+i]; !value.IsNull() {
-			values[extra.field] = schema.Value{Type: extra.of, Text: value.Text}
-		}
-	}
-	return values
-}
-
 // eachRow streams the rows of one side for which a condition, which may be nil, holds. A limit of 0 means all.
 func (d *diff) eachRow(side int, where sqlexpr.Expr, limit int, each func(values []schema.Value) error) error {
 	reader := d.reader(side)

@@ -48,9 +48,14 @@ type tally struct {
 	examples [differenceKinds]shortlist
 	fields   []fieldTally
 	// ambiguousKeys counts the keys that have a difference and are repeated on a side. Clashes holds, for each side,
-	// some unequal rows that share such a key.
+	// the least of the unequal rows that share such a key. Every method fetches all rows of those keys, and no others
+	// are kept, so a key that is chosen by them does not depend on the method.
 	ambiguousKeys int64
-	clashes       [2][][]schema.Value
+	clashes       [2]shortlist
+
+	tolerance *Scalar
+	// atWarnLevel, if set, counts the same rows under the tolerance of the check's warn level.
+	atWarnLevel *tally
 
 	key keyTally
 	// types are those of each side's fields. The buffers after it are reused from row to row.
@@ -68,13 +73,25 @@ type keyTally struct {
 	surplus [2]int64
 	// pending is the first of those rows. It is noted once it is clear that it is not one half of a changed row.
 	pending [2]string
+	// distinct holds the least of each side's distinct rows, once it has two.
+	distinct [2][]string
 }
 
 // maxClashes bounds the rows that are kept to choose a better key by.
 const maxClashes = 64
 
 func (d *diff) newTally(method DiffMethod) *tally {
-	t := &tally{diff: d, method: method, fields: make([]fieldTally, len(d.paired))}
+	spec := d.env.Spec
+	t := d.newTallyWithin(method, spec.Tolerance)
+	if spec.Warn != nil && spec.Warn.Tolerance != nil {
+		t.atWarnLevel = d.newTallyWithin(method, spec.Warn.Tolerance)
+	}
+	return t
+}
+
+func (d *diff) newTallyWithin(method DiffMethod, tolerance *Scalar) *tally {
+	t := &tally{diff: d, method: method, tolerance: tolerance, fields: make([]fieldTally, len(d.paired))}
+	t.clashes[0].limit, t.clashes[1].limit = maxClashes, maxClashes
 	for kind := range t.examples {
 		t.examples[kind].limit = d.env.Examples
 	}
@@ -101,6 +118,9 @@ func (t *tally) unpack(side int, packed string) []schema.Value {
 
 // add takes a distinct row of the current key. Rows that both sides hold cancel out.
 func (t *tally) add(v version) {
+	if t.atWarnLevel != nil {
+		t.atWarnLevel.add(v)
+	}
 	key := &t.key
 	for side, times := range v.times {
 		if times == 0 {
@@ -127,19 +147,38 @@ func (t *tally) add(v version) {
 
 // meetAgain takes a further distinct row that one side has for the current key.
 func (t *tally) meetAgain(side int, v version) {
-	first := &t.key.first[side]
-	if len(t.clashes[side]) < maxClashes {
-		for _, packed := range []string{first.packed[side], v.packed[side]} {
-			t.clashes[side] = append(t.clashes[side], cloneValues(t.unpack(side, packed)))
-		}
+	first, distinct := &t.key.first[side], &t.key.distinct[side]
+	if len(*distinct) == 0 {
+		*distinct = append(*distinct, first.packed[side])
+	}
+	if *distinct = append(*distinct, v.packed[side]); len(*distinct) >= 2*maxClashes {
+		*distinct = leastRows(*distinct)
 	}
 	if v.packed[side] < first.packed[side] { // they come in no fixed order, and the same should be shown each time
 		*first = v
 	}
 }
 
+func leastRows(packed []string) []string {
+	slices.Sort(packed)
+	return packed[:min(len(packed), maxClashes)]
+}
+
+// noteAmbiguousKey takes the current key as one that is repeated and has a difference.
+func (t *tally) noteAmbiguousKey() {
+	t.ambiguousKeys++
+	for side, rows := range t.key.distinct {
+		for _, packed := range leastRows(rows) {
+			t.clashes[side].offer(difference{values: t.unpack(side, packed)})
+		}
+	}
+}
+
 // endKey judges the current key, all of whose rows have been added.
 func (t *tally) endKey() {
+	if t.atWarnLevel != nil {
+		t.atWarnLevel.endKey()
+	}
 	key := &t.key
 	defer func() { *key = keyTally{} }()
 	t.rows[0], t.rows[1] = t.rows[0]+key.times[0], t.rows[1]+key.times[1]
@@ -157,7 +196,7 @@ func (t *tally) endKey() {
 	case key.surplus == [2]int64{}:
 		return
 	case most > 1 && t.diff.keySize > 0:
-		t.ambiguousKeys++
+		t.noteAmbiguousKey()
 	}
 	if key.surplus == [2]int64{1, 1} {
 		t.compareFields(t.unpack(0, key.pending[0]), t.unpack(1, key.pending[1]))
@@ -179,7 +218,7 @@ func (t *tally) compareFields(mine, theirs []schema.Value) {
 	d := t.diff
 	t.differing = t.differing[:0]
 	for i := d.keySize; i < len(d.paired); i++ {
-		if !d.same(&d.paired[i], mine[i], theirs[i]) {
+		if !d.paired[i].same(mine[i], theirs[i], t.tolerance) {
 			t.differing = append(t.differing, i)
 		}
 	}
@@ -211,9 +250,7 @@ func (f *fieldTally) add(p *pairing, from, to schema.Value) {
 	case from.IsNull():
 		f.FromNull++
 	case from.Type.IsNumeric() && to.Type.IsNumeric():
-		a, _ := from.Float()
-		b, _ := to.Float()
-		f.moveBy(b - a)
+		f.moveBy(numberChange(from, to))
 	case from.Type.IsTemporal() && to.Type.IsTemporal():
 		a, okA := from.Time(p.zones[0])
 		b, okB := to.Time(p.zones[1])
@@ -225,6 +262,23 @@ func (f *fieldTally) add(p *pairing, from, to schema.Value) {
 	case strings.EqualFold(from.Text, to.Text):
 		f.CaseOnly++
 	}
+}
+
+// numberChange subtracts exactly where two numbers are too close for floats to tell apart.
+func numberChange(from, to schema.Value) float64 {
+	const closeness = 1e-9
+	a, _ := from.Float()
+	b, _ := to.Float()
+	if math.Abs(b-a) > closeness*math.Abs(a) {
+		return b - a
+	}
+	x, isFiniteX := from.Rat()
+	y, isFiniteY := to.Rat()
+	if !isFiniteX || !isFiniteY {
+		return b - a
+	}
+	change, _ := y.Sub(y, x).Float64()
+	return change
 }
 
 func (f *fieldTally) moveBy(change float64) {

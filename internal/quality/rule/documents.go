@@ -24,7 +24,7 @@ func (p *pairing) normalDocument(side int, text string) string {
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
 	var document any
-	if decoder.Decode(&document) != nil || decoder.More() {
+	if !json.Valid([]byte(text)) || decoder.Decode(&document) != nil { // the decoder would pass over what follows
 		return written
 	}
 	normal, err := json.Marshal(withNormalNumbers(document))

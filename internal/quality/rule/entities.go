@@ -32,11 +32,14 @@ func entityRules() []Type {
 		Params: []Param{
 			required("field", FieldKind, "the id that alike records should share"), match,
 			{Name: "threshold", Kind: NumberKind, Default: "0.5", Hint: "the probability from which two records are one entity"},
+			optional("max_failing", CountKind, "the number of clusters that may hold two ids"),
 		},
 		Example: "field: customer_id, match: [first_name, last_name, born, city]",
-		says:    func(s Spec) string { return "records that look like the same one must have the same " + s.Field },
-		check:   checkMatch,
-		judge:   entityResolution,
+		says: func(s Spec) string {
+			return "records that look like the same one must have the same " + s.Field + s.exceptionWords("cluster")
+		},
+		check: checkMatch,
+		judge: entityResolution, judgesLevels: true,
 	}}
 }
 
@@ -110,15 +113,36 @@ func entityResolution(e *Env) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Failed: found.Clusters > 0, Observed: schema.IntValue(found.Clusters)}
-	verdict.Message = fmt.Sprintf("no two of %s are alike under different ids", console.Count(count(counts[0]), "record"))
-	if verdict.Failed {
-		verdict.Message = fmt.Sprintf("%s; fails on %s of %s in all", e.Spec.Describe(), console.Count(found.Clusters, "cluster"), console.Count(found.Records, "record"))
+	records := count(counts[0])
+	verdict := e.clusterVerdict(e.Spec, found, records, shown)
+	if verdict.Failed || e.Spec.Warn == nil {
+		return verdict, nil
 	}
-	for _, member := range found.Members {
-		verdict.Examples = append(verdict.Examples, e.clusterExample(shown, member))
+	if e.Spec.Warn.Threshold != nil { // the threshold decides what the clusters are, so they are sought again
+		request.Threshold = floatOr(e.Spec.Warn.Threshold, request.Threshold)
+		if found, err = entity.Resolve(e.Ctx, e.Local, request); err != nil {
+			return Verdict{}, err
+		}
 	}
-	return verdict, nil
+	return verdict.orWarning(e.clusterVerdict(e.Spec.AtWarnLevel(), found, records, shown)), nil
+}
+
+// clusterVerdict judges, at one level of the check, the clusters that were found among so many records.
+func (e *Env) clusterVerdict(level Spec, found entity.Result, records int64, shown []sqlexpr.Operand) Verdict {
+	verdict := Verdict{Failed: found.Clusters > level.MaxFailing.whole(0), Observed: schema.IntValue(found.Clusters)}
+	clusters := console.Count(found.Clusters, "cluster") + " of " + console.Count(found.Records, "record") + " in all"
+	switch {
+	case found.Clusters == 0:
+		verdict.Message = fmt.Sprintf("no two of %s are alike under different ids", console.Count(records, "record"))
+	case !verdict.Failed:
+		verdict.Message = "fails on " + clusters + level.maxFailingWords(false)
+	default:
+		verdict.Message = level.Describe() + "; fails on " + clusters
+		for _, member := range found.Members {
+			verdict.Examples = append(verdict.Examples, e.clusterExample(shown, member))
+		}
+	}
+	return verdict
 }
 
 func (e *Env) clusterExample(operands []sqlexpr.Operand, member entity.Member) schema.Row {

@@ -90,7 +90,7 @@ func Judge(env Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	env.Spec = spec
-	if spec.Warn != nil && spec.Query == "" { // judgeQuery settles both levels by one count
+	if t, _ := Lookup(spec.Rule); spec.Warn != nil && !t.judgesLevels {
 		return env.judgeLevels()
 	}
 	return env.judge()

@@ -114,7 +114,7 @@ func (s Spec) tightens(param string) int {
 	switch param {
 	case "min", "coverage":
 		return upwards
-	case "max", "max_age", "max_failing":
+	case "max", "max_age", "max_failing", "threshold":
 		return downwards
 	case "value":
 		return map[string]int{
@@ -122,17 +122,10 @@ func (s Spec) tightens(param string) int {
 			"less_than": downwards, "max_value": downwards, "max_length": downwards, "before_date_time": downwards, "max_partition_size": downwards,
 		}[s.Rule]
 	case "tolerance":
-		switch {
-		case s.Rule == "data_diff": // its tolerance decides which rows are fetched, so a second one would read them again
-			return notALimit
-		case slices.Contains([]string{"ne", "lt", "gt"}, s.Comparison): // figures that count as equal fail
+		if slices.Contains([]string{"ne", "lt", "gt"}, s.Comparison) { // figures that count as equal fail
 			return upwards
 		}
 		return downwards
-	case "threshold":
-		if s.Rule != "entity_resolution" { // whose threshold says what a match is
-			return downwards
-		}
 	}
 	return notALimit
 }

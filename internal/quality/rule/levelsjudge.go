@@ -44,6 +44,15 @@ func (e Env) judgeLevels() (Verdict, error) {
 	return verdict.orWarning(second.verdict), inWarnLevel(second.err)
 }
 
+// atBothLevels gives the verdict at a check's own level or, if that holds, at its warn level.
+func (s Spec) atBothLevels(judge func(level Spec) Verdict) Verdict {
+	verdict := judge(s)
+	if verdict.Failed || s.Warn == nil {
+		return verdict
+	}
+	return verdict.orWarning(judge(s.AtWarnLevel()))
+}
+
 // orWarning gives the verdict at the warn level if that is broken. The figure stays a baseline, so that a warn level
 // never changes when the check fails.
 func (v Verdict) orWarning(warning Verdict) Verdict {

@@ -19,6 +19,8 @@ type pairing struct {
 	asText bool
 	// copied says that one side is a copy of the other, which may hold a typed value or a document as text.
 	copied bool
+	// embedded says that the embedded engine reads a side, as it does files and SQLite.
+	embedded [2]bool
 	// coarse says that times are compared at the coarser of the two precisions.
 	coarse bool
 	// rounds says that the finer time is then rounded, and not cut.
@@ -29,7 +31,8 @@ func pair(sides [2]*Side, mine, theirs sqlexpr.Operand) pairing {
 	a, b := mine.Comparable().Type(), theirs.Comparable().Type()
 	countable := func(t schema.Type) bool { return t.IsNumeric() || t == schema.Boolean }
 	alike := a == b || countable(a) && countable(b) || a.IsTemporal() && b.IsTemporal()
-	return pairing{operands: [2]sqlexpr.Operand{mine, theirs}, zones: [2]*time.Location{sides[0].Zone, sides[1].Zone}, asText: !alike}
+	zones := [2]*time.Location{sides[0].Zone, sides[1].Zone}
+	return pairing{operands: [2]sqlexpr.Operand{mine, theirs}, zones: zones, asText: !alike}
 }
 
 // pairs matches the named fields of two sides by position.
@@ -110,7 +113,7 @@ func (p *pairing) normal(side int, v schema.Value) string {
 	case v.Type == schema.Boolean:
 		return "0"
 	case v.Type.IsNumeric():
-		return normalNumber(v)
+		return p.normalNumber(side, v)
 	case v.Type.IsTemporal():
 		return p.normalInstant(side, v)
 	case v.Type == schema.Time:
@@ -134,8 +137,11 @@ func (p *pairing) normalText(side int, text string) string {
 	if err != nil {
 		return "?" + text
 	}
+	if p.comparesWrittenDigits() {
+		value = withWrittenDigits(value, text, false)
+	}
 	if as.IsNumeric() {
-		return normalNumber(value)
+		return p.normalNumber(side, value)
 	}
 	return value.Text
 }

@@ -28,7 +28,7 @@ func queryRules() []Type {
 		},
 		Example: `query: "SELECT o.id FROM orders o JOIN refunds r ON r.order_id = o.id WHERE r.amount > o.amount"`,
 		says:    queryWords,
-		judge:   judgeQuery,
+		judge:   judgeQuery, judgesLevels: true,
 	}}
 }
 
@@ -42,22 +42,13 @@ func judgeQuery(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	failing := count(counted[0])
-	verdict := e.Spec.queryVerdict(failing)
-	if verdict.Failed || e.Spec.Warn == nil {
-		return verdict, nil
-	}
-	return verdict.orWarning(e.Spec.AtWarnLevel().queryVerdict(failing)), nil
+	return e.Spec.atBothLevels(func(level Spec) Verdict { return level.queryVerdict(failing) }), nil
 }
 
 func (s Spec) queryVerdict(failing int64) Verdict {
-	verdict := Verdict{Failed: failing > s.MaxFailing.whole(0), Failing: &failing, Message: QueryGives + console.Count(failing, "failing row")}
-	switch {
-	case failing == 0:
-		verdict.Message = QueryGives + "no rows"
-	case !verdict.Failed:
-		verdict.Message += fmt.Sprintf(", which max_failing %s allows", s.MaxFailing)
-	case s.Tolerates():
-		verdict.Message += fmt.Sprintf(", more than max_failing %s allows", s.MaxFailing)
+	verdict := Verdict{Failed: failing > s.MaxFailing.whole(0), Failing: &failing, Message: QueryGives + "no rows"}
+	if failing > 0 {
+		verdict.Message = QueryGives + console.Count(failing, "failing row") + s.maxFailingWords(verdict.Failed)
 	}
 	return verdict
 }
@@ -97,7 +88,10 @@ func validateQuery(query string, d *dialect.Dialect) error {
 
 // ValidateQuery refuses a query that no engine would be sent. These dialects cover all ways to quote and comment.
 func ValidateQuery(query string) (refusal error) {
-	for _, d := range []*dialect.Dialect{dialect.Postgres, dialect.MySQL, dialect.Databricks, dialect.SQLServer, dialect.ClickHouse} {
+	dialects := []*dialect.Dialect{
+		dialect.Postgres, dialect.MySQL, dialect.Databricks, dialect.SQLServer, dialect.ClickHouse, dialect.DuckDB,
+	}
+	for _, d := range dialects {
 		err := validateQuery(query, d)
 		if err == nil {
 			return nil

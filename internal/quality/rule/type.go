@@ -101,6 +101,8 @@ type Type struct {
 	wholeOnly bool
 	// judgesGroups means that judge takes all groups of group_by at once, and is not run for each.
 	judgesGroups bool
+	// judgesLevels means that judge also settles the warn level, and is not run for each level.
+	judgesLevels bool
 }
 
 // Param finds one of the type's parameters.

@@ -16,12 +16,6 @@ import (
 	"github.com/assay-dq/assay/internal/service/auth"
 	"github.com/assay-dq/assay/internal/service/datastores"
 	"github.com/assay-dq/assay/internal/service/diffs"
-	"github.com/assay-dq/assay/internal/source"
-	"github.com/assay-dq/assay/internal/source/duckdb"
-	"github.com/assay-dq/assay/internal/source/files"
-	"github.com/assay-dq/assay/internal/source/mysql"
-	"github.com/assay-dq/assay/internal/source/postgres"
-	"github.com/assay-dq/assay/internal/source/sqlite"
 )
 
 // The tables are a little longer than the sample that a diff reads first, or it would need no checksums.
@@ -155,9 +149,7 @@ func TestChecksumsAgreeWithARowByRowComparison(t *testing.T) {
 	random, ctx := rand.New(rand.NewPCG(18, 1)), auth.Local(t.Context())
 	original, edited := makeTables(random)
 	tables := map[string][]row{"original": original, "edited": edited}
-	sources := source.Registry{files.Connector, postgres.Connector, mysql.Connector, sqlite.Connector, duckdb.Connector}
-	w := must(service.Open(ctx, service.Config{Home: t.TempDir(), Sources: sources}))
-	defer w.Close()
+	w := openWorkspace(t)
 
 	// Each engine's subtest runs inside that of the one before, whose source must still be there.
 	stores, turn := map[string]datastores.Datastore{}, 0
@@ -187,8 +179,7 @@ func TestChecksumsAgreeWithARowByRowComparison(t *testing.T) {
 // Between Parquet files the digests are added up outside the engine, in about one bucket for each row.
 func TestFineBucketsAgreeWithARowByRowComparison(t *testing.T) {
 	random, ctx := rand.New(rand.NewPCG(18, 2)), auth.Local(t.Context())
-	w := must(service.Open(ctx, service.Config{Home: t.TempDir(), Sources: source.Registry{files.Connector}}))
-	defer w.Close()
+	w := openWorkspace(t)
 	for _, key := range keys {
 		original, edited := makeTables(random)
 		folder := func() datastores.Datastore {

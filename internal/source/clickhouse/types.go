@@ -67,7 +67,7 @@ func operand(field schema.Field) sqlexpr.Operand {
 	case strings.HasPrefix(base, "Enum"), base == "UUID": // neither sorts as its text does
 		return sqlsource.Converted(field, "toString($1)")
 	case field.Type == schema.Float && base != "Float64": // widened directly, 0.1 would become 0.10000000149
-		return sqlsource.Converted(field, "toFloat64(toString($1))")
+		return sqlsource.Single(field, "toFloat64(toString($1))")
 	case base == "Date": // its own type ends in 2149, and wraps
 		return sqlsource.Converted(field, "toDate32($1)")
 	case field.Type == schema.TimestampTZ:

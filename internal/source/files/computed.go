@@ -195,6 +195,7 @@ func (s *session) computedRelation(ctx context.Context, c schema.Container) (*so
 		}
 		items[i] += " AS " + local.Name(field.Name)
 		relation.Operands = append(relation.Operands, sqlexpr.ColumnOperand(field))
+		relation.Operands[i].Single = field.Native == "FLOAT"
 	}
 	relation.From = sqlexpr.NativeFrom{SQL: "(SELECT " + strings.Join(items, ", ") + " FROM (" + query + "))"}
 	relation.Damage = func(ctx context.Context) (all source.Damage, err error) {

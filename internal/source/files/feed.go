@@ -71,7 +71,7 @@ func newNaming(d *description) *naming {
 	}
 	n.line, n.file = add(taken.claim("(line)"), schema.Integer, lineFace, 0), add(taken.claim("(file)"), schema.Text, fileFace, 0)
 	for i, field := range d.Fields {
-		operand := sqlexpr.Operand{Field: field}
+		operand := sqlexpr.Operand{Field: field, Single: field.Type == schema.Float && field.Native == "FLOAT"}
 		switch {
 		case field.Type == schema.Text:
 			operand.Typed = add(own[i], schema.Text, writtenFace, i)

@@ -94,7 +94,7 @@ func (r reader) operand(field schema.Field) sqlexpr.Operand {
 		return numberOperand(field)
 	case "binary_float":
 		// As sqlsource.Widened, but Oracle's own text of 0.1 has nine digits.
-		return sqlsource.Converted(field, "COALESCE("+
+		return sqlsource.Single(field, "COALESCE("+
 			"CASE WHEN TO_BINARY_FLOAT(TO_CHAR($1, '9.99999EEEE') DEFAULT NULL ON CONVERSION ERROR) = $1"+
 			" THEN TO_BINARY_DOUBLE(TO_CHAR($1, '9.99999EEEE')) END, TO_BINARY_DOUBLE($1))")
 	case "boolean":

@@ -72,7 +72,7 @@ func operand(field schema.Field) sqlexpr.Operand {
 		return text
 	case base == "real":
 		// Widened directly, 0.1 would become 0.10000000149.
-		return sqlsource.Converted(field, "CAST(CAST($1 AS text) AS double precision)")
+		return sqlsource.Single(field, "CAST(CAST($1 AS text) AS double precision)")
 	case base == "money":
 		return sqlsource.Converted(field, "CAST($1 AS numeric)")
 	case base == "oid":

@@ -33,10 +33,17 @@ func convert(cell any, field schema.Field, zone *time.Location) (typed, written 
 		return typed, schema.BinaryValue(cell)
 	}
 	text, _ := cell.(string)
-	if typed = fromText(text, field, zone); typed.IsNull() || typed.Text != text {
+	if typed = fromText(text, field, zone); typed.IsNull() || typed.Text != text || hasNanoseconds(typed) {
 		written = schema.TextValue(text)
 	}
 	return typed, written
+}
+
+// hasNanoseconds reports whether a value is a time of which the embedded engine would lose digits.
+func hasNanoseconds(v schema.Value) bool {
+	const microsecondDigits = 6
+	_, fraction, _ := strings.Cut(strings.TrimSuffix(v.Text, "Z"), ".")
+	return (v.Type.IsTemporal() || v.Type == schema.Time) && len(fraction) > microsecondDigits
 }
 
 func unlessMisfit(typed, stored schema.Value) (_, written schema.Value) {

@@ -29,5 +29,13 @@ func KnownByText(field schema.Field, template string) sqlexpr.Operand {
 // goes through its text where that reads back the same. The arguments are the engine's names for the three types.
 func Widened(field schema.Field, text, single, double string) sqlexpr.Operand {
 	asText := "CAST($1 AS " + text + ")"
-	return Converted(field, "CASE WHEN CAST("+asText+" AS "+single+") = $1 THEN CAST("+asText+" AS "+double+") ELSE CAST($1 AS "+double+") END")
+	readsBack := "CAST(" + asText + " AS " + single + ") = $1"
+	return Single(field, "CASE WHEN "+readsBack+" THEN CAST("+asText+" AS "+double+") ELSE CAST($1 AS "+double+") END")
+}
+
+// Single is the operand of a single-precision float, which a template turns into a double.
+func Single(field schema.Field, template string) sqlexpr.Operand {
+	operand := Converted(field, template)
+	operand.Single = true
+	return operand
 }

@@ -21,6 +21,8 @@ type Operand struct {
 	// Stored, if set, is the value as its column has it, where the other faces respell it: a text with the padding of
 	// its type, or the number of a boolean.
 	Stored Expr
+	// Single marks a float that is stored in single precision. Typed has it as a double.
+	Single bool
 	// Large marks a value that the source cannot sort, and whose typed face may fail.
 	Large bool
 	// Prefix and Length are set for a large value, and never fail. Prefix has its first PrefixLength characters or bytes.
