@@ -29,7 +29,8 @@ func (c Check) Edit(text string) (Check, error) {
 	if err != nil {
 		return Check{}, err
 	}
-	node.Entries = slices.DeleteFunc(node.Entries, func(entry yamldoc.Entry) bool { return changes.Get(entry.Key) != nil })
+	isChanged := func(entry yamldoc.Entry) bool { return changes.Get(entry.Key) != nil }
+	node.Entries = slices.DeleteFunc(node.Entries, isChanged)
 	node.Entries = append(node.Entries, changes.Entries...)
 	return inlineCheck(node)
 }

@@ -63,15 +63,18 @@ func containerShape() *shape {
 
 func templateShape() *shape {
 	template := record(templateKeys(), map[string]*shape{
-		"containers": nameList(), "tags": nameList(), "exclude": nameList(), "fields": nameList(), "field_tags": nameList(),
-		"checks": listOf(&shape{Ref: "#/definitions/check"}),
+		"containers": nameList(), "tags": nameList(), "exclude": nameList(), "fields": nameList(),
+		"field_tags": nameList(),
+		"checks":     listOf(&shape{Ref: "#/definitions/check"}),
 	})
 	template.Required = []string{"name", "checks"}
 	return template
 }
 
 func checkShape() *shape {
-	check := record(checkKeys(), map[string]*shape{"rule": oneOf(rule.Names()), "tags": nameList(), "status": oneOf(statuses())})
+	check := record(checkKeys(), map[string]*shape{
+		"rule": oneOf(rule.Names()), "tags": nameList(), "status": oneOf(statuses()),
+	})
 	check.Additional, check.Required = nil, []string{"rule"}
 	for _, ruleType := range rule.Types() {
 		params := paramsShape(ruleType.Params)
@@ -81,7 +84,9 @@ func checkShape() *shape {
 		for _, common := range checkKeys() {
 			params.Properties[common.name] = &shape{}
 		}
-		isType := &shape{Properties: map[string]*shape{"rule": {Enum: []any{ruleType.Name}}}, Required: []string{"rule"}}
+		isType := &shape{
+			Properties: map[string]*shape{"rule": {Enum: []any{ruleType.Name}}}, Required: []string{"rule"},
+		}
 		check.AllOf = append(check.AllOf, &shape{If: isType, Then: params})
 	}
 	return check

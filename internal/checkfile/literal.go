@@ -13,7 +13,8 @@ func (o *object) queryAsBlock() {
 	for i := 0; i < len(o.content); i += 2 {
 		key, query := o.content[i].Value, o.content[i+1]
 		isIndented := strings.TrimLeft(query.Value, " \t\n") != query.Value
-		if key == "query" && strings.Contains(query.Value, "\n") && !isIndented && !strings.ContainsFunc(query.Value, needsEscape) {
+		if key == "query" && strings.Contains(query.Value, "\n") && !isIndented &&
+			!strings.ContainsFunc(query.Value, needsEscape) {
 			query.Style = yaml.LiteralStyle
 		}
 	}

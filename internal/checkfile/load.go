@@ -25,7 +25,8 @@ func Load(paths ...string) ([]File, error) {
 	for _, path := range paths {
 		file, err := readFile(path)
 		if other, taken := owners[file.ID]; err == nil && taken {
-			err = problem.New(problem.Invalid, "%s and %s both have the id %q, so each would archive the other's checks", other, path, file.ID).
+			err = problem.New(problem.Invalid,
+				"%s and %s both have the id %q, so each would archive the other's checks", other, path, file.ID).
 				WithCure("give one of them another `id:`")
 		}
 		if err != nil {
@@ -86,10 +87,12 @@ func yamlFiles(folder string) ([]string, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, problem.New(problem.Unreadable, "list %s: %w", folder, err).WithCure("check the folder's permissions")
+		return nil, problem.New(problem.Unreadable, "list %s: %w", folder, err).
+			WithCure("check the folder's permissions")
 	}
 	if len(files) == 0 {
-		return nil, problem.New(problem.NotFound, "the folder %s holds no .yaml or .yml file", folder).WithCure("check the path")
+		return nil, problem.New(problem.NotFound, "the folder %s holds no .yaml or .yml file", folder).
+			WithCure("check the path")
 	}
 	return files, nil
 }

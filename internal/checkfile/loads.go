@@ -25,7 +25,8 @@ func (r *reader) loads(node *yamldoc.Node) load.Settings {
 	if node.IsScalar() {
 		word := strings.ToLower(node.String())
 		if word != "off" && word != "false" && word != "no" && word != "on" && word != "true" {
-			r.refuse(node.Line, "loads cannot be %q", node.String()).Cure = "write off, or keys such as {by: ordered_at, every: day}"
+			r.refuse(node.Line, "loads cannot be %q", node.String()).Cure =
+				"write off, or keys such as {by: ordered_at, every: day}"
 		}
 		return load.Settings{Off: word != "on" && word != "true"}
 	}

@@ -38,12 +38,14 @@ func (r *reader) file(root *yamldoc.Node) File {
 		return File{}
 	}
 	r.known(root, "a checks file", names(fileKeys()))
-	if version := root.Get("version"); !version.IsNull() && strings.TrimSuffix(version.String(), ".0") != strconv.Itoa(Version) {
+	version := root.Get("version")
+	if !version.IsNull() && strings.TrimSuffix(version.String(), ".0") != strconv.Itoa(Version) {
 		r.refuse(version.Line, "version %s of the format is not known", version).
 			Cure = "write `version: 1`; `assay check import` reads the files of other tools"
 	}
 	if len(r.mistakes) == 0 && root.Get("containers") == nil && root.Get("templates") == nil {
-		r.refuse(root.Line, "the file has neither `containers` nor `templates`").Cure = "add one; `containers: {}` archives all of the file's checks"
+		r.refuse(root.Line, "the file has neither `containers` nor `templates`").Cure =
+			"add one; `containers: {}` archives all of the file's checks"
 	}
 	file := File{Path: r.path, ID: cmp.Or(r.text(root.Get("id"), "id"), baseName(r.path)), Owner: r.owner(root)}
 	for _, entry := range r.entries(root.Get("containers"), "containers", "containers: {orders: {checks: [...]}}") {
@@ -77,7 +79,8 @@ func (r *reader) unique(taken map[string]int, what, name string, line int) {
 func (r *reader) container(entry yamldoc.Entry) Container {
 	node := entry.Value
 	if node.Kind == yamldoc.List {
-		r.refuse(node.Line, "a list stands right under the container %q", entry.Key).Cure = "put the line `checks:` above it"
+		r.refuse(node.Line, "a list stands right under the container %q", entry.Key).Cure =
+			"put the line `checks:` above it"
 		return Container{}
 	}
 	r.known(node, fmt.Sprintf("the container %q", entry.Key), names(containerKeys()))
@@ -185,7 +188,8 @@ func (r *reader) wildcards(node *yamldoc.Node, what string) []string {
 	wildcards := r.texts(node, what)
 	for _, wildcard := range wildcards {
 		if _, err := path.Match(wildcard, ""); err != nil {
-			r.refuse(node.Line, "%q is not a wildcard", wildcard).Cure = "use * for any text, ? for one character and [a-z] for one of several"
+			r.refuse(node.Line, "%q is not a wildcard", wildcard).Cure =
+				"use * for any text, ? for one character and [a-z] for one of several"
 		}
 	}
 	return wildcards

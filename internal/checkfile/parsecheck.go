@@ -121,7 +121,8 @@ func (r *reader) params(node *yamldoc.Node, params []rule.Param) map[string]any 
 		switch value := node.Get(param.Name); {
 		case value == nil:
 		case value.IsNull() && value.Text == "":
-			r.refuse(value.Line, "%s has no value", param.Name).Cure = "give it one, in quotes if it starts with #, or remove it"
+			r.refuse(value.Line, "%s has no value", param.Name).Cure =
+				"give it one, in quotes if it starts with #, or remove it"
 		case !value.IsNull():
 			values[param.Name] = r.param(value, param)
 		}
@@ -146,7 +147,8 @@ func (r *reader) param(node *yamldoc.Node, param rule.Param) any {
 		return strings.TrimSuffix(r.text(node, param.Name), "\n")
 	case rule.ValuesKind:
 		if node.Kind == yamldoc.Text && strings.Contains(node.Text, ",") {
-			r.refuse(node.Line, "%s is one text with commas, not a list", param.Name).Cure = "put it in square brackets: [a, b]"
+			r.refuse(node.Line, "%s is one text with commas, not a list", param.Name).Cure =
+				"put it in square brackets: [a, b]"
 		}
 		return mapItems(node, func(item *yamldoc.Node) any { return r.scalar(item, "each item of "+param.Name) })
 	case rule.RefKind, rule.LevelKind:

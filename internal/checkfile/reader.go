@@ -75,7 +75,8 @@ func (r *reader) known(node *yamldoc.Node, what string, valid []string) {
 
 func (r *reader) text(node *yamldoc.Node, what string) string {
 	if !node.IsNull() && !node.IsScalar() {
-		r.refuse(node.Line, "%s must be one value", what).Cure = "put a value that starts with a bracket in single quotes"
+		r.refuse(node.Line, "%s must be one value", what).Cure =
+			"put a value that starts with a bracket in single quotes"
 	}
 	return node.String()
 }

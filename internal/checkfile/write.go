@@ -190,7 +190,8 @@ func literal(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode,
 
 func text(value string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: strings.ToValidUTF8(value, "\uFFFD")}
-	if value == "<<" || strings.ContainsAny(value, "\n\r\u0085\u2028\u2029") || strings.Contains(value, "'") && !strings.Contains(value, `\`) {
+	if value == "<<" || strings.ContainsAny(value, "\n\r\u0085\u2028\u2029") ||
+		strings.Contains(value, "'") && !strings.Contains(value, `\`) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

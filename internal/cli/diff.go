@@ -34,10 +34,13 @@ removed or retyped, and the rows that are only in A, only in B or changed.
 Exit codes: 0 they are equal; 1 they differ; 2 they could not be compared.`
 	flags := command.Flags()
 	flags.SortFlags = false
-	flags.StringSliceVar(&f.request.Key, "key", nil, "pair rows by this `FIELD`; repeats, or takes commas (default a declared or discovered key)")
-	flags.StringVar(&f.request.Filter, "filter", "", "compare only the rows of each side for which this `CONDITION` holds")
+	flags.StringSliceVar(&f.request.Key, "key", nil,
+		"pair rows by this `FIELD`; repeats, or takes commas (default a declared or discovered key)")
+	flags.StringVar(&f.request.Filter, "filter", "",
+		"compare only the rows of each side for which this `CONDITION` holds")
 	flags.StringSliceVar(&f.request.Ignore, "ignore", nil, "leave out this `FIELD`; repeats, or takes commas")
-	flags.StringVar(&f.request.Tolerance, "tolerance", "", "let values differ by this `AMOUNT`, such as 0.01, 0.5% or 2s")
+	flags.StringVar(&f.request.Tolerance, "tolerance", "",
+		"let values differ by this `AMOUNT`, such as 0.01, 0.5% or 2s")
 	countFlag(command, &f.request.Examples, "examples", "how many rows of each kind of difference to show (default 10)")
 	choiceFlag(command, &f.format, "format", "how to write the result (default text, or by --output's extension)",
 		diffreport.Text, diffreport.Markdown, diffreport.JSON)
@@ -47,7 +50,8 @@ Exit codes: 0 they are equal; 1 they differ; 2 they could not be compared.`
 
 func (f *diffFlags) run(ctx context.Context, c *call) error {
 	targets := []string{c.args[0], c.args[2]}
-	err := cmp.Or(checkOutput(f.path, targets), c.spareSources(ctx, targets[0], f.path), c.spareSources(ctx, targets[1], f.path))
+	err := cmp.Or(checkOutput(f.path, targets), c.spareSources(ctx, targets[0], f.path),
+		c.spareSources(ctx, targets[1], f.path))
 	if err != nil {
 		return err
 	}

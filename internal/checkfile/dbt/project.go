@@ -18,7 +18,8 @@ type Project struct {
 	Macros map[string]string
 }
 
-// Resource is a node or a source. Settings that people write freely are kept as JSON values, with numbers as json.Number.
+// Resource is a node or a source. Settings that people write freely are kept as JSON values, with numbers as
+// json.Number.
 type Resource struct {
 	Node
 	ID, Kind, Package, Name string
@@ -127,13 +128,16 @@ func ParseProject(data []byte) (Project, error) {
 	}
 	for _, node := range disabled {
 		// A project may define a resource twice, and enable one of them.
-		if resource := node.resource(); project.Resources[resource.ID] == nil && (resource.IsTable() || resource.Kind == "test") {
+		resource := node.resource()
+		if project.Resources[resource.ID] == nil && (resource.IsTable() || resource.Kind == "test") {
 			project.Disabled = append(project.Disabled, resource)
 		}
 	}
 	slices.SortStableFunc(project.Disabled, func(a, b *Resource) int { return cmp.Compare(a.ID, b.ID) })
 	for _, id := range slices.Sorted(maps.Keys(raw.UnitTests)) {
-		project.UnitTests = append(project.UnitTests, &Resource{ID: id, Name: raw.UnitTests[id].Name, File: raw.UnitTests[id].File})
+		project.UnitTests = append(project.UnitTests, &Resource{
+			ID: id, Name: raw.UnitTests[id].Name, File: raw.UnitTests[id].File,
+		})
 	}
 	for id, macro := range raw.Macros {
 		project.Macros[id] = macro.Jinja

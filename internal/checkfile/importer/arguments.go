@@ -69,7 +69,8 @@ func (a *arguments) unused() []string {
 // templated reports whether a setting holds Jinja or a variable, which only the other tool can fill in.
 func (a *arguments) templated() bool {
 	return slices.ContainsFunc(a.entries, func(entry yamldoc.Entry) bool {
-		return entry.Key != "description" && !a.passedOver[entry.Key] && slices.ContainsFunc(entry.Value.Strings(), isTemplate)
+		return entry.Key != "description" && !a.passedOver[entry.Key] &&
+			slices.ContainsFunc(entry.Value.Strings(), isTemplate)
 	})
 }
 
@@ -103,7 +104,8 @@ func scalars(list *yamldoc.Node) []rule.Scalar {
 // double quotes as text.
 func (o *original) sqlName(field string) string {
 	field, isQuoted := unquoteName(field)
-	isPlain := !strings.ContainsFunc(field, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	needsQuotes := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	isPlain := !strings.ContainsFunc(field, needsQuotes)
 	if parsed, err := sqlexpr.Parse(field); isPlain && !isQuoted && err == nil && len(parsed.Fields()) == 1 {
 		return field
 	}
@@ -119,7 +121,9 @@ func (o *original) notIn(field string, values []rule.Scalar) rule.Spec {
 		}
 		return "'" + strings.ReplaceAll(value.Text, "'", "''") + "'"
 	})
-	return rule.Spec{Rule: "satisfies_expression", Expression: o.sqlName(field) + " NOT IN (" + strings.Join(literals, ", ") + ")"}
+	return rule.Spec{
+		Rule: "satisfies_expression", Expression: o.sqlName(field) + " NOT IN (" + strings.Join(literals, ", ") + ")",
+	}
 }
 
 // on names one field by `field` and several by `fields`.

@@ -153,7 +153,8 @@ func dbtSettings(args *arguments, inherited config) *original {
 	}
 	args.ignore("meta", "limit", "store_failures", "store_failures_as", "schema", "database", "alias", "quote_columns")
 	o := &original{args: args}
-	o.common.Name, o.common.Description, o.common.Tags = args.text("name"), args.text("description"), args.take("tags").Strings()
+	o.common.Name, o.common.Description = args.text("name"), args.text("description")
+	o.common.Tags = args.take("tags").Strings()
 	o.common.Spec.Filter = both(args.text("where"), args.text("row_condition"))
 	if strings.EqualFold(args.text("severity"), "warn") {
 		o.common.Spec.Severity = rule.Warn
@@ -192,7 +193,8 @@ func (t *translator) dbtFreshness(container string, table, source *yamldoc.Node)
 		if freshness.IsNull() {
 			return nil
 		}
-		return cmp.Or(freshness.Get(level), cmp.Or(source.Get("config").Get("freshness"), source.Get("freshness")).Get(level))
+		return cmp.Or(freshness.Get(level),
+			cmp.Or(source.Get("config").Get("freshness"), source.Get("freshness")).Get(level))
 	}
 	levels := freshnessLevels(container, limitAt, setting("loaded_at_field").String(), freshness.Get("filter").String())
 	for i := range levels {
@@ -206,7 +208,9 @@ func (t *translator) dbtFreshness(container string, table, source *yamldoc.Node)
 var errTimeExpression = errors.New("its time is an expression")
 
 // freshnessLevels translates the ages at which a source's table fails and warns.
-func freshnessLevels(container string, limitAt func(level string) *yamldoc.Node, loadedAt, filter string) (levels []translation) {
+func freshnessLevels(
+	container string, limitAt func(level string) *yamldoc.Node, loadedAt, filter string,
+) (levels []translation) {
 	for _, level := range []string{"error_after", "warn_after"} {
 		limit := limitAt(level)
 		if limit.Get("count").IsNull() {

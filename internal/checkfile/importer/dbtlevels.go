@@ -102,7 +102,8 @@ func (l dbtLevels) applyTo(test string, specs []rule.Spec, o *original) (exact b
 		return false, nil
 	}
 	l.allow(&specs[0])
-	countsValues := slices.Contains([]string{"unique", "expected_values"}, specs[0].Rule) || strings.Contains(test, "_in_set") || test == "not_accepted_values"
+	countsValues := slices.Contains([]string{"unique", "expected_values"}, specs[0].Rule) ||
+		strings.Contains(test, "_in_set") || test == "not_accepted_values"
 	if countsValues {
 		o.differs("its thresholds count each failing row, where dbt counts each failing value once")
 	}
@@ -119,7 +120,8 @@ func (l dbtLevels) queries(query string) []rule.Spec {
 		return []rule.Spec{spec}
 	}
 	// Each level gets a query that gives one row if its condition is met.
-	figure := fmt.Sprintf("select failures from (select %s as failures from (\n%s\n) dbt_test) dbt_result\nwhere ", l.figure, query)
+	figure := fmt.Sprintf("select failures from (select %s as failures from (\n%s\n) dbt_test) dbt_result\nwhere ",
+		l.figure, query)
 	warning := rule.Spec{Rule: rule.SQL, Query: figure + "failures " + l.warnIf, Severity: rule.Warn}
 	if l.errorIf == "" {
 		return []rule.Spec{warning}

@@ -86,7 +86,8 @@ func filesUnder(folder string, extensions ...string) ([]string, error) {
 		return nil
 	})
 	if err != nil {
-		return nil, problem.New(problem.Unreadable, "list %s: %w", folder, err).WithCure("check the folder's permissions")
+		return nil, problem.New(problem.Unreadable, "list %s: %w", folder, err).
+			WithCure("check the folder's permissions")
 	}
 	return files, nil
 }
@@ -186,7 +187,9 @@ func inlineConfig(file string) *yamldoc.Node {
 			if match[4] != "" && !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false") {
 				value = "{{ " + value + " }}"
 			}
-			settings.Entries = append(settings.Entries, yamldoc.Entry{Key: match[1], Value: &yamldoc.Node{Kind: yamldoc.Text, Text: value}})
+			settings.Entries = append(settings.Entries, yamldoc.Entry{
+				Key: match[1], Value: &yamldoc.Node{Kind: yamldoc.Text, Text: value},
+			})
 		}
 	}
 	return settings

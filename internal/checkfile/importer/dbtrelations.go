@@ -37,9 +37,8 @@ type dbtTable struct {
 }
 
 func isDBT(root *yamldoc.Node) bool {
-	return slices.ContainsFunc([]string{"models", "sources", "seeds", "snapshots", "unit_tests"}, func(key string) bool {
-		return root.Get(key) != nil && root.Get(key).Kind == yamldoc.List
-	})
+	isList := func(key string) bool { return root.Get(key) != nil && root.Get(key).Kind == yamldoc.List }
+	return slices.ContainsFunc([]string{"models", "sources", "seeds", "snapshots", "unit_tests"}, isList)
 }
 
 // dbt notes the tables that a schema file describes.
@@ -72,13 +71,16 @@ func (t *translator) noteModel(project *dbtProject, section string, model *yamld
 	versions := model.Get("versions").List()
 	if len(versions) == 0 {
 		t.relations[name] = t.modelRelation(name, model.Line, configOf(project.fileOf(name), model.Get("config")))
-		t.dbtTables = append(t.dbtTables, &dbtTable{key: name, node: model, tested: model, columns: model.Get("columns").List()})
+		t.dbtTables = append(t.dbtTables, &dbtTable{
+			key: name, node: model, tested: model, columns: model.Get("columns").List(),
+		})
 		return
 	}
 	for _, version := range versions {
 		key := versionedName(name, version.Get("v").String())
 		file := cmp.Or(project.fileOf(version.Get("defined_in").String()), project.fileOf(key), project.fileOf(name))
-		t.relations[key] = t.modelRelation(key, version.Line, configOf(file, version.Get("config"), model.Get("config")))
+		t.relations[key] = t.modelRelation(key, version.Line,
+			configOf(file, version.Get("config"), model.Get("config")))
 		table := &dbtTable{key: key, node: version, tested: model, columns: versionColumns(model, version)}
 		if version.Get("tests") != nil || version.Get("data_tests") != nil {
 			table.tested = version
@@ -147,7 +149,8 @@ func whyAbsent(name string, settings config) string {
 
 func (t *translator) noteSourceTable(project *dbtProject, source, table *yamldoc.Node) {
 	sourceName, tableName := source.Get("name").String(), table.Get("name").String()
-	settings := slices.Concat(config{table.Get("config"), source.Get("config")}, project.configOf("sources", t.path, sourceName, tableName))
+	settings := slices.Concat(config{table.Get("config"), source.Get("config")},
+		project.configOf("sources", t.path, sourceName, tableName))
 	identifier, _ := unquoteName(cmp.Or(table.Get("identifier").String(), tableName))
 	schemaName, _ := unquoteName(cmp.Or(source.Get("schema").String(), sourceName))
 	r := relation{container: schemaName + "." + identifier, absent: whyAbsent(identifier, settings)}
@@ -159,7 +162,9 @@ func (t *translator) noteSourceTable(project *dbtProject, source, table *yamldoc
 		t.differ(table.Line, "the tests of "+key, "its schema holds a template, so the source's name stands for it")
 	}
 	t.relations[key] = r
-	t.dbtTables = append(t.dbtTables, &dbtTable{key: key, node: table, tested: table, columns: table.Get("columns").List(), source: source})
+	t.dbtTables = append(t.dbtTables, &dbtTable{
+		key: key, node: table, tested: table, columns: table.Get("columns").List(), source: source,
+	})
 }
 
 // qualifySharedNames adds their schemas to models of one name. Others go without, since dbt may prefix a custom

@@ -74,7 +74,8 @@ func dbtValues(args *arguments) ([]rule.Scalar, error) {
 		case value.Kind == rule.Bare:
 		case opens && closes && !strings.ContainsAny(strings.ReplaceAll(inner, "''", ""), `'\`):
 			values[i].Text = strings.ReplaceAll(inner, "''", "'")
-		case notNumber == nil && !strings.Contains(sql, "/") || strings.EqualFold(sql, "true") || strings.EqualFold(sql, "false"):
+		case notNumber == nil && !strings.Contains(sql, "/") || strings.EqualFold(sql, "true") ||
+			strings.EqualFold(sql, "false"):
 			values[i] = *number(strings.ToLower(sql))
 		default:
 			return nil, fmt.Errorf("its value %s is SQL, and no plain constant", sql)
@@ -91,8 +92,10 @@ func dbtBounds(args *arguments) threshold {
 
 func dbtAggregates() map[string]string {
 	return map[string]string{
-		"expect_column_min_to_be_between": "min", "expect_column_max_to_be_between": "max", "expect_column_sum_to_be_between": "sum",
-		"expect_column_mean_to_be_between": "avg", "expect_column_median_to_be_between": "median", "expect_column_stdev_to_be_between": "stddev",
+		"expect_column_min_to_be_between": "min", "expect_column_max_to_be_between": "max",
+		"expect_column_sum_to_be_between":  "sum",
+		"expect_column_mean_to_be_between": "avg", "expect_column_median_to_be_between": "median",
+		"expect_column_stdev_to_be_between": "stddev",
 	}
 }
 
@@ -101,7 +104,9 @@ func dbtTableTest(name, field string, o *original) ([]rule.Spec, error) {
 	args := o.args
 	groups := args.take("group_by_columns", "group_by").Strings()
 	if function, known := dbtAggregates()[name]; known {
-		return one(dbtBounds(args).bounding(o, rule.Spec{Rule: "metric", Field: field, Aggregate: function, GroupBy: groups}))
+		return one(dbtBounds(args).bounding(o, rule.Spec{
+			Rule: "metric", Field: field, Aggregate: function, GroupBy: groups,
+		}))
 	}
 	switch name {
 	case "at_least_one":
@@ -111,7 +116,8 @@ func dbtTableTest(name, field string, o *original) ([]rule.Spec, error) {
 		return one(rule.Spec{Rule: "distinct_count", Field: field, Min: number("2"), GroupBy: groups})
 	case "recency":
 		maxAge, err := age(args.text("interval"), args.text("datepart"))
-		return []rule.Spec{{Rule: "freshness", Field: cmp.Or(args.text("field"), field), MaxAge: maxAge, GroupBy: groups}}, err
+		field = cmp.Or(args.text("field"), field)
+		return []rule.Spec{{Rule: "freshness", Field: field, MaxAge: maxAge, GroupBy: groups}}, err
 	case "expect_table_row_count_to_be_between":
 		return dbtBounds(args).counts(rule.Spec{Rule: "volumetric", GroupBy: groups})
 	case "expect_table_row_count_to_equal":
@@ -129,13 +135,16 @@ func dbtTableTest(name, field string, o *original) ([]rule.Spec, error) {
 	case "equality":
 		o.differs("a row must be repeated as often on each side")
 		other, err := dbtRelation(args.text("compare_model"))
-		return []rule.Spec{{Rule: "is_replica_of", Ref: &rule.Ref{Container: other}, Fields: args.take("compare_columns").Strings()}}, err
+		fields := args.take("compare_columns").Strings()
+		return []rule.Spec{{Rule: "is_replica_of", Ref: &rule.Ref{Container: other}, Fields: fields}}, err
 	}
 	return nil, errNoMatch
 }
 
 func sameRowCount(other string) rule.Spec {
-	return rule.Spec{Rule: "aggregation_comparison", Expression: "count(*)", Comparison: "eq", Ref: &rule.Ref{Container: other, Expression: "count(*)"}}
+	return rule.Spec{Rule: "aggregation_comparison", Expression: "count(*)", Comparison: "eq", Ref: &rule.Ref{
+		Container: other, Expression: "count(*)",
+	}}
 }
 
 // dbtRange reads bounds that are numbers or, when they are text, SQL.
@@ -164,7 +173,9 @@ func dbtRange(field string, o *original) []rule.Spec {
 		case end.value.Kind == yamldoc.Literal:
 			specs = append(specs, rule.Spec{Rule: ruleName, Field: field, Value: scalar(end.value)})
 		default:
-			specs = append(specs, rule.Spec{Rule: "satisfies_expression", Expression: o.sqlName(field) + comparison + end.value.String()})
+			specs = append(specs, rule.Spec{
+				Rule: "satisfies_expression", Expression: o.sqlName(field) + comparison + end.value.String(),
+			})
 		}
 	}
 	return specs

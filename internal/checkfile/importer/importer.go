@@ -55,7 +55,8 @@ func Import(paths ...string) (Result, error) {
 		return Result{}, err
 	}
 	t := &translator{
-		places: map[string]int{}, differing: map[Remark]bool{}, relations: map[string]relation{}, projects: map[string]*dbtProject{},
+		places: map[string]int{}, differing: map[Remark]bool{}, relations: map[string]relation{},
+		projects: map[string]*dbtProject{},
 	}
 	for _, path := range files {
 		t.path = path
@@ -66,7 +67,8 @@ func Import(paths ...string) (Result, error) {
 		}
 	}
 	if len(t.Sources) == 0 {
-		return Result{}, problem.New(problem.Invalid, "%s holds no file of dbt, Soda or ODCS", strings.Join(paths, ", ")).WithCure("check the path")
+		return Result{}, problem.New(problem.Invalid, "%s holds no file of dbt, Soda or ODCS",
+			strings.Join(paths, ", ")).WithCure("check the path")
 	}
 	t.translateDBT()
 	if err := t.listSingularTests(paths); err != nil {
@@ -115,7 +117,8 @@ func (t *translator) file(named bool) error {
 		t.dbt(root, project)
 	default:
 		err = problem.New(problem.Invalid, "%s is not a file of dbt, Soda or ODCS", t.path).
-			WithCure("give dbt's manifest.json, or a file that has `models:`, `sources:`, `checks for TABLE:`, `dataset:` or `kind: DataContract`")
+			WithCure("give dbt's manifest.json, or a file that has `models:`, `sources:`, " +
+				"`checks for TABLE:`, `dataset:` or `kind: DataContract`")
 	}
 	if err == nil {
 		t.Sources = append(t.Sources, t.path)
@@ -145,7 +148,8 @@ func (t *translator) leave(line int, what, why string) {
 
 func (t *translator) differ(line int, what, how string) {
 	// Two levels of one original often differ in the same way.
-	if remark := (Remark{At: checkfile.Position{File: t.path, Line: line}, What: what, Why: how}); !t.differing[remark] {
+	remark := Remark{At: checkfile.Position{File: t.path, Line: line}, What: what, Why: how}
+	if !t.differing[remark] {
 		t.Differences, t.differing[remark] = append(t.Differences, remark), true
 	}
 }
@@ -212,7 +216,8 @@ func appendNew(list, checks []checkfile.Check) []checkfile.Check {
 			continue
 		}
 		name := check.Name
-		for n := 2; name != "" && slices.ContainsFunc(list, func(other checkfile.Check) bool { return other.Name == check.Name }); n++ {
+		hasSameName := func(other checkfile.Check) bool { return other.Name == check.Name }
+		for n := 2; name != "" && slices.ContainsFunc(list, hasSameName); n++ {
 			check.Name = name + "_" + strconv.Itoa(n)
 		}
 		list = append(list, check)

@@ -44,7 +44,8 @@ func (t *translator) readManifest() (isManifest bool, err error) {
 	isNamedSo := strings.Contains(strings.ToLower(filepath.Base(t.path)), "manifest")
 	data, err := os.ReadFile(t.path)
 	if err != nil {
-		return true, problem.New(problem.Unreadable, "%w", err).WithCure("check the path; `dbt compile` writes target/manifest.json")
+		return true, problem.New(problem.Unreadable, "%w", err).
+			WithCure("check the path; `dbt compile` writes target/manifest.json")
 	}
 	project, err := dbt.ParseProject(data)
 	if err != nil && isNamedSo {
@@ -126,8 +127,10 @@ func containerName(table *dbt.Resource) string {
 // find gives the table that a resource means by a name. Packages may each have one, so what it reads comes first.
 func (m *manifest) find(relation string, reader *dbt.Resource) (*dbt.Resource, error) {
 	dbtPackage, name := splitPackage(relation)
-	found := slices.DeleteFunc(slices.Clone(m.byName[name]), func(r *dbt.Resource) bool { return dbtPackage != "" && r.Package != dbtPackage })
-	if read := slices.DeleteFunc(slices.Clone(found), func(r *dbt.Resource) bool { return !slices.Contains(reader.Reads, r.ID) }); len(read) > 0 {
+	inOtherPackage := func(r *dbt.Resource) bool { return dbtPackage != "" && r.Package != dbtPackage }
+	isUnread := func(r *dbt.Resource) bool { return !slices.Contains(reader.Reads, r.ID) }
+	found := slices.DeleteFunc(slices.Clone(m.byName[name]), inOtherPackage)
+	if read := slices.DeleteFunc(slices.Clone(found), isUnread); len(read) > 0 {
 		found = read
 	}
 	switch len(found) {
@@ -147,7 +150,8 @@ func (m *manifest) containerOf(table *dbt.Resource, o *original) (string, error)
 		return "", fmt.Errorf("%s is ephemeral, so there is no table", table.Name)
 	case table.Database == m.database:
 	case m.inDatabase[name]:
-		return "", fmt.Errorf("%s is in the database %s, and %s has another table of that name", name, table.Database, m.database)
+		return "", fmt.Errorf("%s is in the database %s, and %s has another table of that name", name, table.Database,
+			m.database)
 	default:
 		o.differs(fmt.Sprintf("%s is in the database %s, which needs a scan of its own", name, table.Database))
 	}

@@ -15,7 +15,9 @@ import (
 	"github.com/assay-dq/assay/internal/checkfile/yamldoc"
 )
 
-type templateGrammar struct{ expression, relation, config, testBody, leadingWith, plainName, blankLines, clock *regexp.Regexp }
+type templateGrammar struct {
+	expression, relation, config, testBody, leadingWith, plainName, blankLines, clock *regexp.Regexp
+}
 
 var templates = sync.OnceValue(func() templateGrammar {
 	return templateGrammar{
@@ -222,12 +224,14 @@ func builtInTests() map[string]string {
 		"accepted_values": "select {{ column_name }} as unexpected_value, count(*) as row_count from {{ model }}\n" +
 			"where {{ column_name }} not in ({{ values }}) group by {{ column_name }}",
 		"relationships": "select c.orphan from (select {{ column_name }} as orphan from {{ model }}) c\n" +
-			"where c.orphan is not null and not exists (select 1 from (select {{ field }} as known from {{ to }}) p where p.known = c.orphan)",
+			"where c.orphan is not null and not exists " +
+			"(select 1 from (select {{ field }} as known from {{ to }}) p where p.known = c.orphan)",
 	}
 }
 
 func valueList(values *yamldoc.Node, quoted bool) string {
-	return strings.Join(lists.Map(slices.DeleteFunc(slices.Clone(values.List()), (*yamldoc.Node).IsNull), func(value *yamldoc.Node) string {
+	given := slices.DeleteFunc(slices.Clone(values.List()), (*yamldoc.Node).IsNull)
+	return strings.Join(lists.Map(given, func(value *yamldoc.Node) string {
 		if quoted {
 			return "'" + strings.ReplaceAll(value.Text, "'", "''") + "'"
 		}

@@ -43,7 +43,8 @@ func originalOf(test *dbt.Resource, arguments map[string]any) *original {
 		}
 	}
 	o := dbtSettings(argumentsOf(nodeOf(settings)), nil)
-	o.what, o.common.Name, o.common.Description, o.common.Tags = "test "+test.Name, shortName(test.Name), test.Description, test.Tags
+	o.what = "test " + test.Name
+	o.common.Name, o.common.Description, o.common.Tags = shortName(test.Name), test.Description, test.Tags
 	return o
 }
 
@@ -90,12 +91,14 @@ func macroOf(test *dbt.Resource) string {
 	return ""
 }
 
-// testedBy gives the table that a generic test is written on. Only its argument says so for a source, and before dbt 1.5.
+// testedBy gives the table that a generic test is written on. For a source, and before dbt 1.5, only its
+// argument says so.
 func (m *manifest) testedBy(test *dbt.Resource) (*dbt.Resource, error) {
 	if table := m.Resources[test.Attached]; table != nil {
 		return table, nil
 	}
-	if name, err := dbtRelation(templates().relation.FindString(dbt.Text(test.Generic.Arguments["model"]))); err == nil {
+	model := templates().relation.FindString(dbt.Text(test.Generic.Arguments["model"]))
+	if name, err := dbtRelation(model); err == nil {
 		return m.find(name, test)
 	}
 	if len(test.Reads) == 1 && m.Resources[test.Reads[0]] != nil {

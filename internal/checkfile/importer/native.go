@@ -38,7 +38,8 @@ func (o *original) validate(spec *rule.Spec) error {
 	}
 	sql = strings.ToLower(sqlPatterns().quoted.ReplaceAllString(sql, "''"))
 	notPortable := rule.Validate(*spec)
-	specific := strings.Trim(sqlPatterns().engineSpecific.FindString(sqlPatterns().exactDivision.ReplaceAllString(sql, "")), "( ")
+	inexact := sqlPatterns().exactDivision.ReplaceAllString(sql, "")
+	specific := strings.Trim(sqlPatterns().engineSpecific.FindString(inexact), "( ")
 	if notPortable == nil && specific == "" {
 		return nil
 	}

@@ -20,7 +20,8 @@ type contract struct {
 
 func (t *translator) odcs(root *yamldoc.Node) error {
 	if root.Get("schema") == nil {
-		return problem.New(problem.Invalid, "%s has no `schema`", t.path).WithCure("give a contract in version 3 of the standard")
+		return problem.New(problem.Invalid, "%s has no `schema`", t.path).
+			WithCure("give a contract in version 3 of the standard")
 	}
 	c := contract{t, root.Get("schema").List()}
 	for _, object := range c.objects {
@@ -90,7 +91,8 @@ func (c contract) property(container, field string, property *yamldoc.Node) {
 		c.state(container, property, on("unique", field))
 	}
 	described := checkfile.Field{Name: field, Tags: property.Get("tags").Strings()}
-	if slices.Contains([]string{"confidential", "restricted", "sensitive", "secret", "pii"}, strings.ToLower(property.Get("classification").String())) {
+	classification := strings.ToLower(property.Get("classification").String())
+	if slices.Contains([]string{"confidential", "restricted", "sensitive", "secret", "pii"}, classification) {
 		described.Masked = new(true)
 	}
 	if into := c.container(container); (len(described.Tags) > 0 || described.Masked != nil) &&
@@ -100,7 +102,8 @@ func (c contract) property(container, field string, property *yamldoc.Node) {
 	options := property.Get("logicalTypeOptions")
 	for _, option := range options.Pairs() {
 		specs, err := typeOption(field, option, options)
-		c.addTo(container, &original{line: option.Line, what: option.Key + " of " + container + "." + field, args: argumentsOf()}, specs, err)
+		what := option.Key + " of " + container + "." + field
+		c.addTo(container, &original{line: option.Line, what: what, args: argumentsOf()}, specs, err)
 	}
 	if items := property.Get("items"); items != nil {
 		c.leave(items.Line, "items of "+container+"."+field, "no rule looks inside an array")
@@ -134,11 +137,14 @@ func typeOption(field string, option yamldoc.Entry, options *yamldoc.Node) ([]ru
 func (c contract) quality(container, field string, quality *yamldoc.Node) {
 	args := argumentsOf(quality)
 	args.include(args.take("arguments"))
-	args.ignore("dimension", "method", "businessImpact", "scheduler", "schedule", "customProperties", "authoritativeDefinitions")
+	args.ignore("dimension", "method", "businessImpact", "scheduler", "schedule", "customProperties",
+		"authoritativeDefinitions")
 	metric, kind := args.text("metric", "rule"), args.text("type")
-	o := &original{line: quality.Line, what: cmp.Or(metric, kind, "quality") + " on " + strings.TrimSuffix(container+"."+field, "."), args: args}
+	what := cmp.Or(metric, kind, "quality") + " on " + strings.TrimSuffix(container+"."+field, ".")
+	o := &original{line: quality.Line, what: what, args: args}
 	name := args.text("name")
-	o.common.Name, o.common.Description, o.common.Tags = args.text("id"), cmp.Or(args.text("description"), name), args.take("tags").Strings()
+	o.common.Name, o.common.Description = args.text("id"), cmp.Or(args.text("description"), name)
+	o.common.Tags = args.take("tags").Strings()
 	if slices.Contains([]string{"warning", "warn", "info", "low"}, strings.ToLower(args.text("severity"))) {
 		o.common.Spec.Severity = rule.Warn
 	}
@@ -166,7 +172,9 @@ func libraryMetric(o *original, metric, field string) ([]rule.Spec, error) {
 		if pattern := o.args.take("pattern"); pattern != nil {
 			return limit.tolerate(o, rule.Spec{Rule: "matches_pattern", Field: field, Pattern: pattern.String()})
 		}
-		return limit.tolerate(o, rule.Spec{Rule: "expected_values", Field: field, Values: scalars(o.args.take("validValues"))})
+		return limit.tolerate(o, rule.Spec{
+			Rule: "expected_values", Field: field, Values: scalars(o.args.take("validValues")),
+		})
 	}
 	return nil, errNoMatch
 }
@@ -198,7 +206,8 @@ func (c contract) resolve(references []string) (container string, fields []strin
 		}
 		object := named(c.objects, objectName)
 		container = cmp.Or(physicalName(object), objectName)
-		fields = append(fields, cmp.Or(physicalName(named(object.Get("properties").List(), propertyName)), propertyName))
+		fields = append(fields,
+			cmp.Or(physicalName(named(object.Get("properties").List(), propertyName)), propertyName))
 	}
 	return container, fields, nil
 }
@@ -220,5 +229,6 @@ func (c contract) latency(promise *yamldoc.Node, defaultElement string) {
 	maxAge, ageErr := age(promise.Get("value").String(), promise.Get("unit").String())
 	spec := on("freshness", fields...)
 	spec.MaxAge = maxAge
-	c.addTo(container, &original{line: promise.Line, what: "service level " + property, args: argumentsOf()}, []rule.Spec{spec}, cmp.Or(elementErr, ageErr))
+	c.addTo(container, &original{line: promise.Line, what: "service level " + property, args: argumentsOf()},
+		[]rule.Spec{spec}, cmp.Or(elementErr, ageErr))
 }

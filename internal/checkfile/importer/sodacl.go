@@ -28,7 +28,8 @@ var soda = sync.OnceValue(func() sodaGrammar {
 
 func isSodaCL(root *yamldoc.Node) bool {
 	return slices.ContainsFunc(root.Pairs(), func(entry yamldoc.Entry) bool {
-		return strings.HasPrefix(entry.Key, "checks for ") || strings.HasPrefix(entry.Key, "for each ") || entry.Key == "checks" && entry.Value.Kind == yamldoc.List
+		return strings.HasPrefix(entry.Key, "checks for ") || strings.HasPrefix(entry.Key, "for each ") ||
+			entry.Key == "checks" && entry.Value.Kind == yamldoc.List
 	})
 }
 
@@ -91,7 +92,8 @@ func (t *translator) sodaForEach(block *yamldoc.Node) {
 		template.Containers = []string{"*"}
 	}
 	for _, node := range block.Get("checks").List() {
-		template.Checks = appendNew(template.Checks, t.finishLevels(translateLevels(sodaOriginals(node, "each dataset"))))
+		template.Checks = appendNew(template.Checks,
+			t.finishLevels(translateLevels(sodaOriginals(node, "each dataset"))))
 	}
 	if len(template.Checks) > 0 {
 		t.File.Templates = append(t.File.Templates, template)
@@ -118,7 +120,9 @@ func sodaOriginals(node *yamldoc.Node, container string) []*sodaCheck {
 	at := func(level string) *sodaCheck {
 		args := argumentsOf(settings)
 		args.ignore("warn", "fail", "samples_limit", "samples_columns", "attributes", "identity", "collect_failed_rows")
-		check := &sodaCheck{text: text, alert: settings.Get(level), original: original{line: node.Line, what: text + " on " + container, args: args}}
+		check := &sodaCheck{text: text, alert: settings.Get(level), original: original{
+			line: node.Line, what: text + " on " + container, args: args,
+		}}
 		check.common.Description, check.common.Spec.Filter = args.text("name"), args.text("filter")
 		if level == "warn" {
 			check.common.Spec.Severity, check.alert = rule.Warn, widenedWarning(check.alert, settings.Get("fail"))
@@ -177,9 +181,11 @@ func (c *sodaCheck) rules() ([]rule.Spec, error) {
 		if err != nil {
 			return nil, err
 		}
-		return limit.tolerate(&c.original, reference(ruleName, nameList(parts[1]), unquote(parts[3]), nameList(parts[4])))
+		return limit.tolerate(&c.original,
+			reference(ruleName, nameList(parts[1]), unquote(parts[3]), nameList(parts[4])))
 	}
-	if other, compares := strings.CutPrefix(c.text, "row_count same as "); compares && !strings.Contains(other, " in ") {
+	other, compares := strings.CutPrefix(c.text, "row_count same as ")
+	if compares && !strings.Contains(other, " in ") {
 		return one(sameRowCount(unquote(other)))
 	}
 	if c.text == "failed rows" {
@@ -238,7 +244,9 @@ func (c *sodaCheck) threshold(text string) (threshold, error) {
 	}
 	operator := parts[1]
 	if c.alert != nil {
-		operator = map[string]string{"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "=", "<>": "="}[operator]
+		operator = map[string]string{
+			"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "=", "<>": "=",
+		}[operator]
 	}
 	if operator == "!=" && parts[2] == "0" && strings.HasPrefix(c.text, "row_count") {
 		operator = ">"
@@ -250,7 +258,9 @@ func (c *sodaCheck) threshold(text string) (threshold, error) {
 func (c *sodaCheck) schema() ([]rule.Spec, error) {
 	c.args.include(c.alert)
 	c.alertIsRead = true
-	spec := rule.Spec{Rule: "expected_schema", AllowOtherFields: true, Fields: c.args.take("when_required_column_missing").Strings()}
+	spec := rule.Spec{
+		Rule: "expected_schema", AllowOtherFields: true, Fields: c.args.take("when_required_column_missing").Strings(),
+	}
 	for _, column := range c.args.take("when_wrong_column_type").Pairs() {
 		c.differs("the fields must exist, but their types are not compared")
 		if !slices.Contains(spec.Fields, column.Key) {

@@ -21,7 +21,8 @@ func (t *translator) sodaContract(root *yamldoc.Node) {
 		}
 	}
 	if block := root.Get("reconciliation"); block != nil {
-		t.leave(block.Line, "reconciliation", "write it as data_diff or aggregation_comparison, with the other datastore's name")
+		t.leave(block.Line, "reconciliation",
+			"write it as data_diff or aggregation_comparison, with the other datastore's name")
 	}
 }
 
@@ -61,7 +62,8 @@ func (t *translator) sodaContractCheck(root, column, node *yamldoc.Node) {
 // bearsOn reports whether a column's setting changes the meaning of this kind of check.
 func bearsOn(kind, setting string) bool {
 	family, _, _ := strings.Cut(setting, "_")
-	return family == "missing" && (kind == "missing" || kind == "invalid") || kind == "invalid" && (family == "valid" || family == "invalid")
+	return family == "missing" && (kind == "missing" || kind == "invalid") ||
+		kind == "invalid" && (family == "valid" || family == "invalid")
 }
 
 func sodaContractRule(o *original, kind string, fields []string, root *yamldoc.Node) ([]rule.Spec, error) {

@@ -73,7 +73,8 @@ func sodaValidity(field string, o *original) ([]rule.Spec, error) {
 		specs = append(specs, spec)
 	}
 	if data := args.take("valid_reference_data"); data != nil {
-		specs = append(specs, reference("exists_in", []string{field}, datasetName(data.Get("dataset")), data.Get("column").Strings()))
+		specs = append(specs,
+			reference("exists_in", []string{field}, datasetName(data.Get("dataset")), data.Get("column").Strings()))
 	}
 	if len(specs) == 0 {
 		return nil, errors.New("no rule matches what it calls valid")

@@ -53,11 +53,13 @@ func sodaCondition(o *original, container, condition string, limit threshold) ([
 
 // nameFrom makes a check's name of a title, since a sql check has no fields to be named after.
 func nameFrom(title string) string {
-	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	isSeparator := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	words := strings.FieldsFunc(strings.ToLower(title), isSeparator)
 	return shortName(strings.Join(words, "_"))
 }
 
-// sodaLooseChecks reads the block `checks:`, whose queries belong to no dataset. Each goes on the first table that it reads.
+// sodaLooseChecks reads the block `checks:`, whose queries belong to no dataset. Each goes on the first table that it
+// reads.
 func (t *translator) sodaLooseChecks(block *yamldoc.Node) {
 	for _, node := range block.List() {
 		levels := sodaOriginals(node, "no dataset")
@@ -87,11 +89,14 @@ func widenedWarning(warn, fail *yamldoc.Node) *yamldoc.Node {
 		}
 		numbers = append(numbers, value)
 	}
-	operator, end, endIsOpen, farEndIsOpen, gap := ">", ends[2], ends[1] == "(", ends[4] == ")", numbers[2].Cmp(numbers[1])
+	operator, end, endIsOpen, farEndIsOpen := ">", ends[2], ends[1] == "(", ends[4] == ")"
+	gap := numbers[2].Cmp(numbers[1])
 	if failing[1][0] == '<' {
-		operator, end, endIsOpen, farEndIsOpen, gap = "<", ends[3], ends[4] == ")", ends[1] == "(", numbers[0].Cmp(numbers[2])
+		operator, end, endIsOpen, farEndIsOpen = "<", ends[3], ends[4] == ")", ends[1] == "("
+		gap = numbers[0].Cmp(numbers[2])
 	}
-	if !slices.Contains([]string{operator, operator + "="}, failing[1]) || gap > 0 || gap == 0 && farEndIsOpen && failing[1] == operator {
+	if !slices.Contains([]string{operator, operator + "="}, failing[1]) || gap > 0 ||
+		gap == 0 && farEndIsOpen && failing[1] == operator {
 		return warn
 	}
 	if !endIsOpen {

@@ -62,7 +62,9 @@ func readThreshold(args *arguments, spell func(string) string, openPair bool) (t
 }
 
 func (t *threshold) between(ends *yamldoc.Node, openPair bool) error {
-	operators := map[string]string{"greater_than": ">", "greater_than_or_equal": ">=", "less_than": "<", "less_than_or_equal": "<="}
+	operators := map[string]string{
+		"greater_than": ">", "greater_than_or_equal": ">=", "less_than": "<", "less_than_or_equal": "<=",
+	}
 	for _, end := range ends.Pairs() {
 		if err := t.compare(operators[end.Key], end.Value.String()); err != nil {
 			return err
@@ -140,7 +142,8 @@ func (t threshold) bounding(o *original, spec rule.Spec) rule.Spec {
 func (t threshold) lengthRange(field string) ([]rule.Spec, error) {
 	shortest, minErr := t.min.whole(1)
 	longest, maxErr := t.max.whole(-1)
-	specs := []rule.Spec{{Rule: "min_length", Field: field, Value: shortest}, {Rule: "max_length", Field: field, Value: longest}}
+	specs := []rule.Spec{{Rule: "min_length", Field: field, Value: shortest},
+		{Rule: "max_length", Field: field, Value: longest}}
 	return slices.DeleteFunc(specs, func(spec rule.Spec) bool { return spec.Value == nil }), errors.Join(minErr, maxErr)
 }
 
@@ -220,7 +223,8 @@ func age(amount, unit string) (string, error) {
 	if weeks, err := strconv.Atoi(amount); err == nil && strings.HasPrefix(strings.ToLower(unit), "week") {
 		return strconv.Itoa(7*weeks) + "d", nil
 	}
-	short, known := map[string]string{"second": "s", "minute": "m", "min": "m", "hour": "h", "h": "h", "day": "d", "d": "d"}[strings.TrimSuffix(strings.ToLower(unit), "s")]
+	units := map[string]string{"second": "s", "minute": "m", "min": "m", "hour": "h", "h": "h", "day": "d", "d": "d"}
+	short, known := units[strings.TrimSuffix(strings.ToLower(unit), "s")]
 	if !known {
 		return "", fmt.Errorf("its unit %q is not seconds, minutes, hours, days or weeks", unit)
 	}

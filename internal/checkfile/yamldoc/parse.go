@@ -46,8 +46,10 @@ func Read(path string) ([]byte, error) {
 // Parse reads the one document in data. An empty one is a Null node. Errors start with name and the line.
 func Parse(name string, data []byte) (*Node, error) {
 	// Counting separators refuses a flood of tiny values before the parser has made a node of each.
-	if separators := bytes.Count(data, []byte(",")) + bytes.Count(data, []byte("\n")); len(data) > MaxBytes || separators > MaxValues {
-		return nil, problem.New(problem.Invalid, "%s is larger than the limit of %d MB or %d values", name, MaxBytes>>20, MaxValues).
+	separators := bytes.Count(data, []byte(",")) + bytes.Count(data, []byte("\n"))
+	if len(data) > MaxBytes || separators > MaxValues {
+		return nil, problem.New(problem.Invalid, "%s is larger than the limit of %d MB or %d values", name,
+			MaxBytes>>20, MaxValues).
 			WithCure("split it into several files")
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
@@ -96,13 +98,15 @@ func (b *builder) build(source *yaml.Node, depth int) (*Node, error) {
 	b.values, b.text = b.values+1, b.text+len(source.Value)
 	switch {
 	case b.values > MaxValues || b.text > MaxTextBytes:
-		return nil, mistake(b.name, source.Line, "with its aliases written out, the file passes the limit of %d values or %d MB",
+		return nil, mistake(b.name, source.Line,
+			"with its aliases written out, the file passes the limit of %d values or %d MB",
 			MaxValues, MaxTextBytes>>20).WithCure("use fewer aliases, or split it into several files")
 	case depth > MaxDepth:
 		return nil, mistake(b.name, source.Line, "values are nested deeper than the limit of %d", MaxDepth).
 			WithCure("look for an alias that holds itself")
 	case !strings.HasPrefix(source.ShortTag(), "!!"):
-		return nil, mistake(b.name, source.Line, "%s is read as a YAML tag", source.Tag).WithCure("put the value in single quotes")
+		return nil, mistake(b.name, source.Line, "%s is read as a YAML tag", source.Tag).
+			WithCure("put the value in single quotes")
 	}
 	for i, child := range source.Content {
 		followsKey := source.Kind == yaml.MappingNode && i%2 == 1 && child.Line == source.Content[i-1].Line
@@ -160,7 +164,8 @@ func (b *builder) fill(node *Node, content []*yaml.Node, depth int) error {
 		case content[i].ShortTag() == "!!merge":
 			merged = append(merged, value.List()...)
 		case key.Kind == List || key.Kind == Map:
-			return mistake(b.name, key.Line, "a bracket stands where a key should").WithCure("put the value in single quotes")
+			return mistake(b.name, key.Line, "a bracket stands where a key should").
+				WithCure("put the value in single quotes")
 		case repeated:
 			return mistake(b.name, key.Line, "%q is given twice, first on line %d", key.Text, first).
 				WithCure("keep one, or start a new list item with a dash")
@@ -171,7 +176,8 @@ func (b *builder) fill(node *Node, content []*yaml.Node, depth int) error {
 	}
 	for _, other := range merged {
 		if other.Kind != Map {
-			return mistake(b.name, other.Line, "<< can merge only keys with values").WithCure("give it the alias of a map")
+			return mistake(b.name, other.Line, "<< can merge only keys with values").
+				WithCure("give it the alias of a map")
 		}
 		for _, entry := range other.Entries {
 			if _, taken := lines[entry.Key]; !taken {

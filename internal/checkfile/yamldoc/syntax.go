@@ -81,7 +81,8 @@ func cure(cause, line string) string {
 		return "close the bracket, and put a value that holds one of , [ ] { } in single quotes"
 	case strings.Contains(cause, "end of stream"):
 		return "close the quote"
-	case strings.Contains(cause, "anchor") || strings.Contains(cause, "alphabetic") || strings.Contains(cause, "cannot start any token"):
+	case strings.Contains(cause, "anchor") || strings.Contains(cause, "alphabetic") ||
+		strings.Contains(cause, "cannot start any token"):
 		return "put a value that starts with one of * & @ % in single quotes"
 	}
 	return "check the indentation, and put a value that holds a colon or starts with a quote or a bracket in quotes"

@@ -101,7 +101,8 @@ func New(result rule.DiffResult, filter string, a, b DiffContainer) Diff {
 	a.Rows, b.Rows = result.Rows[0], result.Rows[1]
 	return Diff{
 		Equal: result.Equal, A: a, B: b, Filter: filter, Key: result.Key, KeyOrigin: result.KeyOrigin,
-		OnlyA: result.OnlyA, OnlyB: result.OnlyB, Changed: result.Changed, Unchanged: a.Rows - result.OnlyA - result.Changed,
+		OnlyA: result.OnlyA, OnlyB: result.OnlyB, Changed: result.Changed,
+		Unchanged:     a.Rows - result.OnlyA - result.Changed,
 		AmbiguousKeys: result.AmbiguousKeys,
 		Fields:        lists.Map(result.Fields, changedField),
 		FieldsAdded:   lists.Map(result.Added, typedField),

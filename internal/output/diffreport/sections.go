@@ -38,7 +38,8 @@ const maxValueWidth = 60
 func valueCell(v schema.Value) cell {
 	text := v.String()
 	isUnseen := func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }
-	if v.Type == schema.Text && (text == "" || text == "NULL" || strings.TrimSpace(text) != text || strings.ContainsFunc(text, isUnseen)) {
+	isAmbiguous := text == "" || text == "NULL" || strings.TrimSpace(text) != text
+	if v.Type == schema.Text && (isAmbiguous || strings.ContainsFunc(text, isUnseen)) {
 		text = strconv.Quote(text)
 	}
 	return cell{text: console.Cut(text, maxValueWidth), isValue: !v.IsNull()}
@@ -95,7 +96,8 @@ func (d Diff) facts() [][2]string {
 		key += " (" + string(d.KeyOrigin) + ")"
 	}
 	if d.AmbiguousKeys > 0 {
-		key += fmt.Sprintf("; not unique: the rows that differ have %s", console.Count(d.AmbiguousKeys, "repeated value"))
+		key += fmt.Sprintf("; not unique: the rows that differ have %s",
+			console.Count(d.AmbiguousKeys, "repeated value"))
 	}
 	facts := [][2]string{{"A", side(d.A)}, {"B", side(d.B)}, {"Key", key}}
 	if d.Filter != "" {
@@ -111,7 +113,8 @@ func (d Diff) facts() [][2]string {
 func (d Diff) sections() []section {
 	all := []section{
 		d.schemaSection(), d.fieldsSection(), d.changedSection(),
-		d.rowsSection("Only in A", d.OnlyA, d.result.ExamplesOnlyA), d.rowsSection("Only in B", d.OnlyB, d.result.ExamplesOnlyB),
+		d.rowsSection("Only in A", d.OnlyA, d.result.ExamplesOnlyA),
+		d.rowsSection("Only in B", d.OnlyB, d.result.ExamplesOnlyB),
 	}
 	return slices.DeleteFunc(all, func(s section) bool { return len(s.rows) == 0 })
 }
@@ -179,11 +182,13 @@ func formatSeconds(seconds float64) string {
 // changedSection has a line for each changed value of the examples, and one for each field that those leave out.
 func (d Diff) changedSection() section {
 	examples := d.result.ExamplesChanged
-	s := section{title: examplesTitle("Changed rows", len(examples), d.Changed), header: slices.Concat(d.Key, []string{"Field", "A", "B"})}
+	header := slices.Concat(d.Key, []string{"Field", "A", "B"})
+	s := section{title: examplesTitle("Changed rows", len(examples), d.Changed), header: header}
 	shown := map[string]bool{}
 	show := func(row rule.ChangedRow) {
 		for i, a := range row.A {
-			s.rows = append(s.rows, slices.Concat(valueCells(row.Key), words(a.Field), sideBySide(a.Value, row.B[i].Value)))
+			s.rows = append(s.rows,
+				slices.Concat(valueCells(row.Key), words(a.Field), sideBySide(a.Value, row.B[i].Value)))
 			shown[a.Field] = true
 		}
 	}

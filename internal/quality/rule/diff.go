@@ -154,7 +154,8 @@ func (d *diff) pairFields(mine, theirs []string) (err error) {
 		}
 		for _, operand := range d.paired[i].operands {
 			if operand.Placeholder != nil {
-				return problem.New(problem.Rejected, "the values of %q cannot be fetched, so they cannot be compared", operand.Field.Name).
+				return problem.New(problem.Rejected, "the values of %q cannot be fetched, so they cannot be compared",
+					operand.Field.Name).
 					WithCure("leave the field out")
 			}
 		}

@@ -48,7 +48,8 @@ func (d *diff) newChecksums() (*checksums, bool) {
 		c, supported := &checksums{diff: d, isLocal: isLocal}, true
 		for side, table := range d.tables {
 			c.digests[side] = digestOf(d.paired, side, isLocal)
-			supported = supported && c.digests[side] != nil && table.Supports(c.digests[side]) && table.Supports(d.scopes[side].rows)
+			canDigest := c.digests[side] != nil && table.Supports(c.digests[side])
+			supported = supported && canDigest && table.Supports(d.scopes[side].rows)
 		}
 		if supported {
 			return c, true
@@ -234,9 +235,11 @@ func (c *checksums) sumBothSides(sum func(side int) error) (suspect map[int64]bo
 }
 
 func (c *checksums) sum(side int) (map[int64]bucketSum, error) {
-	exprs := []sqlexpr.Expr{c.bucket[side], sqlexpr.CountWhere(nil), sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: c.digests[side]}}
+	digests := sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: c.digests[side]}
+	exprs := []sqlexpr.Expr{c.bucket[side], sqlexpr.CountWhere(nil), digests}
+	q := sqlexpr.Select{Items: metric.Items("assay_item", exprs), GroupBy: exprs[:1]}
 	sums := map[int64]bucketSum{}
-	err := c.query(side, sqlexpr.Select{Items: metric.Items("assay_item", exprs), GroupBy: exprs[:1]}, func(row []schema.Value) error {
+	err := c.query(side, q, func(row []schema.Value) error {
 		sums[count(row[0])] = bucketSum{count(row[1]), row[2].Text}
 		return nil
 	})
@@ -251,9 +254,10 @@ func (c *checksums) findBadKeys(side int, suspect map[int64]bool) error {
 		key = append(key, c.paired[i].expr(side))
 	}
 	isRepeated := sqlexpr.Test(sqlexpr.FnGt, sqlexpr.CountWhere(nil), sqlexpr.Int(1))
+	hasNull := sqlexpr.Test(sqlexpr.FnGt, sqlexpr.CountWhere(anyNull(key)), sqlexpr.Int(0))
 	q := sqlexpr.Select{
 		Items:   []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: c.bucket[side]}, As: "assay_bucket"}},
-		GroupBy: key, Having: sqlexpr.Or(isRepeated, sqlexpr.Test(sqlexpr.FnGt, sqlexpr.CountWhere(anyNull(key)), sqlexpr.Int(0))),
+		GroupBy: key, Having: sqlexpr.Or(isRepeated, hasNull),
 	}
 	// Misfits are NULL in the key, and may lie in any bucket.
 	for i := range c.keySize {
@@ -279,5 +283,6 @@ func (c *checksums) keyIsEnforced(side int) bool {
 	}
 	isOutside := func(name string) bool { return !slices.Contains(names, name) }
 	isInKey := func(unique []string) bool { return len(unique) > 0 && !slices.ContainsFunc(unique, isOutside) }
-	return container.KeysEnforced && (isInKey(container.PrimaryKey) || slices.ContainsFunc(container.UniqueKeys, isInKey))
+	return container.KeysEnforced &&
+		(isInKey(container.PrimaryKey) || slices.ContainsFunc(container.UniqueKeys, isInKey))
 }

@@ -67,7 +67,8 @@ func (d *diff) discoverKey(clashes [2][][]schema.Value) []int {
 	most := slices.Max(lists.Map(search.found, func(c keyCandidate) int { return c.overlap }))
 	pairing := slices.DeleteFunc(search.found, func(c keyCandidate) bool { return 2*c.overlap < most })
 	return slices.MinFunc(pairing, func(a, b keyCandidate) int {
-		return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(b.overlap, a.overlap), slices.Compare(a.fields, b.fields))
+		return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(b.overlap, a.overlap),
+			slices.Compare(a.fields, b.fields))
 	}).fields
 }
 
@@ -171,9 +172,10 @@ func (d *diff) withKey(key []int) (keyed *diff, places []int) {
 	keyed = new(*d)
 	keyed.paired, keyed.keySize = pick(d.paired, places), len(key)
 	if d.samples != nil {
+		reordered := func(values []schema.Value) []schema.Value { return pick(values, places) }
 		keyed.samples = new(*d.samples)
 		for side, s := range d.samples {
-			keyed.samples[side].rows = lists.Map(s.rows, func(values []schema.Value) []schema.Value { return pick(values, places) })
+			keyed.samples[side].rows = lists.Map(s.rows, reordered)
 		}
 	}
 	return keyed, places

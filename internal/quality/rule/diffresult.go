@@ -151,12 +151,14 @@ func (d *diff) pairAllFields(options DiffOptions, result *DiffResult) error {
 	}
 	for _, name := range options.Ignore {
 		if !lists.ContainsFold(known, name) {
-			return problem.New(problem.NotFound, "neither side has a field %q to ignore", name).WithCure("%s", problem.Suggest(name, known))
+			return problem.New(problem.NotFound, "neither side has a field %q to ignore", name).
+				WithCure("%s", problem.Suggest(name, known))
 		}
 	}
 	shared, only := sharedFields(d.sides)
 	if shared = slices.DeleteFunc(shared, isIgnored); len(shared) == 0 {
-		return problem.New(problem.Invalid, "the two containers have no field in common to compare").WithCure("check their names, and a file's header")
+		return problem.New(problem.Invalid, "the two containers have no field in common to compare").
+			WithCure("check their names, and a file's header")
 	}
 	for side, into := range []*[]schema.Field{&result.Removed, &result.Added} {
 		for _, name := range slices.DeleteFunc(only[side], isIgnored) {
@@ -195,11 +197,13 @@ func (d *diff) knownKey(options DiffOptions) ([]int, KeyOrigin, error) {
 	key := placesOf(options.Key)
 	for i, name := range options.Key {
 		if key[i] < 0 {
-			return nil, "", problem.New(problem.NotFound, "the key %q is not among the fields that are compared on both sides", name).
+			return nil, "", problem.New(problem.NotFound,
+				"the key %q is not among the fields that are compared on both sides", name).
 				WithCure("%s", problem.Suggest(name, names))
 		}
 		if slices.Contains(key[:i], key[i]) {
-			return nil, "", problem.New(problem.Invalid, "the key names %q twice", name).WithCure("name each field once")
+			return nil, "", problem.New(problem.Invalid, "the key names %q twice", name).
+				WithCure("name each field once")
 		}
 	}
 	return key, KeyGiven, nil
@@ -207,8 +211,9 @@ func (d *diff) knownKey(options DiffOptions) ([]int, KeyOrigin, error) {
 
 // countRows completes a tally that has seen only the rows that differ.
 func (t *tally) countRows() error {
+	q := sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}}}
 	return t.diff.onBothSides(func(side int) error {
-		return t.diff.query(side, sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}}}, func(row []schema.Value) error {
+		return t.diff.query(side, q, func(row []schema.Value) error {
 			t.rows[side] = count(row[0])
 			return nil
 		})
@@ -264,7 +269,8 @@ func (t *tally) describeField(i int) FieldDiff {
 	// A change from 0 is the value itself, so it is masked as one.
 	size := schema.FloatValue(tallied.largest)
 	if d.shown(i, size) == size {
-		field.Largest, _ = strconv.ParseFloat(strconv.FormatFloat(tallied.largest, 'g', 6, 64), 64) // a float's noise is dropped
+		rounded := strconv.FormatFloat(tallied.largest, 'g', 6, 64) // this drops a float's noise
+		field.Largest, _ = strconv.ParseFloat(rounded, 64)
 	}
 	for _, example := range tallied.example.sorted() {
 		example.fields = []int{i}

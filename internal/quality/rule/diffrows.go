@@ -103,16 +103,19 @@ func (d *diff) pairInSource(query *sqlexpr.Select) (*tally, error) {
 // that pair up. It is nil when the source cannot compare the two sides exactly.
 func (d *diff) unmatchedInSource() *sqlexpr.Select {
 	unlike := func(p pairing) bool {
-		return !p.direct() || p.expr(0).Type() != p.expr(1).Type() || p.operands[0].Field.Native != p.operands[1].Field.Native
+		a, b := p.operands[0].Field, p.operands[1].Field
+		return !p.direct() || p.expr(0).Type() != p.expr(1).Type() || a.Native != b.Native
 	}
 	readers := [2]rowReader{d.reader(0), d.reader(1)}
-	if d.tables[0].Session != d.tables[1].Session || slices.ContainsFunc(d.paired, unlike) || !slices.Equal(readers[0].extras, readers[1].extras) {
+	readAlike := !slices.ContainsFunc(d.paired, unlike) && slices.Equal(readers[0].extras, readers[1].extras)
+	if d.tables[0].Session != d.tables[1].Session || !readAlike {
 		return nil
 	}
 	var both sqlexpr.Union
 	for side, table := range d.tables {
 		items := metric.Items("assay_item", append(readers[side].exprs, sqlexpr.Int(int64(side))))
-		both.Queries = append(both.Queries, &sqlexpr.Select{Items: items, From: table.Relation.From, Where: d.scopes[side].rows})
+		rows := &sqlexpr.Select{Items: items, From: table.Relation.From, Where: d.scopes[side].rows}
+		both.Queries = append(both.Queries, rows)
 	}
 	items := both.Queries[0].Items
 	values, side := items[:len(items)-1], items[len(items)-1].Column()
@@ -120,20 +123,25 @@ func (d *diff) unmatchedInSource() *sqlexpr.Select {
 		sqlexpr.CountWhere(sqlexpr.Test(sqlexpr.FnEq, side, sqlexpr.Int(0))),
 		sqlexpr.CountWhere(sqlexpr.Test(sqlexpr.FnEq, side, sqlexpr.Int(1))),
 	})
-	counted := &sqlexpr.Select{Items: append(metric.Passed(values...), times...), From: both, GroupBy: metric.Columns(values)}
+	counted := &sqlexpr.Select{
+		Items: append(metric.Passed(values...), times...), From: both, GroupBy: metric.Columns(values),
+	}
 	query := &sqlexpr.Select{
 		Items: metric.Passed(counted.Items...), From: sqlexpr.Derived{Query: counted},
 		Where: sqlexpr.Test(sqlexpr.FnNe, times[0].Column(), times[1].Column()),
 	}
 	if d.keySize > 0 {
 		key := metric.Columns(values[:d.keySize])
-		versions := sqlexpr.Item{As: "assay_versions", Expr: sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Count}, PartitionBy: key}}
-		query.From = sqlexpr.Derived{Query: &sqlexpr.Select{Items: append(metric.Passed(counted.Items...), versions), From: query.From}}
+		rowsOfKey := sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Count}, PartitionBy: key}
+		versions := sqlexpr.Item{As: "assay_versions", Expr: rowsOfKey}
+		withVersions := &sqlexpr.Select{Items: append(metric.Passed(counted.Items...), versions), From: query.From}
+		query.From = sqlexpr.Derived{Query: withVersions}
 		var isRepeated, isNull sqlexpr.Expr
 		if d.strictKey {
 			isRepeated, isNull = sqlexpr.Test(sqlexpr.FnGt, times[0].Column(), sqlexpr.Int(1)), anyNull(key)
 		}
-		query.Where = sqlexpr.Or(query.Where, isRepeated, sqlexpr.Test(sqlexpr.FnGt, versions.Column(), sqlexpr.Int(1)), isNull)
+		hasVersions := sqlexpr.Test(sqlexpr.FnGt, versions.Column(), sqlexpr.Int(1))
+		query.Where = sqlexpr.Or(query.Where, isRepeated, hasVersions, isNull)
 	}
 	if _, err := d.tables[0].Dialect.Render(query); err != nil || len(counted.Items) >= d.tables[0].Dialect.MaxItems {
 		return nil

@@ -65,7 +65,8 @@ func (p *pairing) isNested() bool {
 // differsInPrecision reports whether one side may hold the other's times rounded.
 func (p *pairing) differsInPrecision() bool {
 	isTime := p.has(schema.Time) || p.has(schema.Timestamp) || p.has(schema.TimestampTZ)
-	return p.coarse && isTime && !p.asText && !p.has(schema.Date) && p.operands[0].Field.Scale != p.operands[1].Field.Scale
+	scalesDiffer := p.operands[0].Field.Scale != p.operands[1].Field.Scale
+	return p.coarse && isTime && !p.asText && !p.has(schema.Date) && scalesDiffer
 }
 
 func (p *pairing) expr(side int) sqlexpr.Expr {

@@ -46,14 +46,16 @@ func (s *Side) Operand(name string) (sqlexpr.Operand, error) {
 	}
 	for withheld, reason := range table.Relation.Withheld {
 		if strings.EqualFold(withheld, name) {
-			return sqlexpr.Operand{}, problem.New(problem.NotFound, "the field %q of %s cannot be checked: %s", withheld, s.Container.Name, reason)
+			return sqlexpr.Operand{}, problem.New(problem.NotFound, "the field %q of %s cannot be checked: %s",
+				withheld, s.Container.Name, reason)
 		}
 	}
 	cure := problem.Suggest(name, names)
 	if looksLikeExpression(name) {
 		cure = "name a field, or " + expressionCure
 	}
-	return sqlexpr.Operand{}, problem.New(problem.NotFound, "%s has no field %q", s.Container.Name, name).WithCure("%s", cure)
+	return sqlexpr.Operand{}, problem.New(problem.NotFound, "%s has no field %q", s.Container.Name, name).
+		WithCure("%s", cure)
 }
 
 // need is the types that a rule can judge. The zero need takes any.
@@ -79,7 +81,8 @@ func aNumberOrTime() need {
 // like prefers, for a field with no values yet, the type that one of the parameters suggests.
 func (n need) like(params ...*Scalar) need {
 	for _, param := range params {
-		if param != nil && param.number() == nil && param.percent() == nil && slices.Contains(n.types, schema.Timestamp) {
+		if param != nil && param.number() == nil && param.percent() == nil &&
+			slices.Contains(n.types, schema.Timestamp) {
 			n.types = slices.Concat(aTime().types, n.types)
 		}
 	}
@@ -105,7 +108,8 @@ func (s *Side) operand(param, name string, n need) (sqlexpr.Operand, error) {
 	if s.Container.Kind == schema.FilePattern {
 		cure += ", or set the field's type under the container's types"
 	}
-	return operand, refuse(param, "%q is %s, and this rule needs %s; %s", operand.Field.Name, operand.Field.Type, n.words, cure)
+	return operand,
+		refuse(param, "%q is %s, and this rule needs %s; %s", operand.Field.Name, operand.Field.Type, n.words, cure)
 }
 
 func (s *Side) operands(param string, names []string) ([]sqlexpr.Operand, error) {
@@ -137,7 +141,8 @@ func (e *Env) value(param string, scalar Scalar, field sqlexpr.Operand) (schema.
 	to := field.Comparable().Type()
 	value, err := sqlexpr.Coerce(scalar.Text, to, e.Data.Zone)
 	if err != nil {
-		return value, refuse(param, "%s cannot be compared with %q, which is %s: %w", scalar, field.Field.Name, field.Field.Type, err)
+		return value, refuse(param, "%s cannot be compared with %q, which is %s: %w", scalar, field.Field.Name,
+			field.Field.Type, err)
 	}
 	return value, nil
 }
@@ -212,7 +217,8 @@ func AsWritten(field schema.Field, written schema.Value) schema.Value {
 	_, isTime := typed.Time(time.UTC)
 	isBoolean := field.Type == schema.Boolean && (written.Text == "true" || written.Text == "false")
 	isWhole := field.Type != schema.Integer || !strings.ContainsAny(written.Text, ".eE")
-	if written.Type == schema.Text && field.Doubt == "" && (isNumber && isWhole && json.Valid([]byte(written.Text)) || isTime || isBoolean) {
+	isPlainNumber := isNumber && isWhole && json.Valid([]byte(written.Text))
+	if written.Type == schema.Text && field.Doubt == "" && (isPlainNumber || isTime || isBoolean) {
 		return typed
 	}
 	return written

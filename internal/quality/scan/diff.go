@@ -55,10 +55,12 @@ func requireWhole(ctx context.Context, reads []*reading) error {
 		if len(damage.Rows) > 0 {
 			first := damage.Rows[0]
 			return problem.New(problem.Unreadable, "%s has %s, the first at %s:%d: %s",
-				name, console.Count(damage.RowCount, "broken line"), first.File, first.Line, first.Cause).WithCure("mend the file, then compare again")
+				name, console.Count(damage.RowCount, "broken line"), first.File, first.Line, first.Cause).
+				WithCure("mend the file, then compare again")
 		}
 		if !read.target.Session.Consistent(ctx) {
-			return problem.New(problem.Transient, "%s changed while it was being compared", name).WithCure("compare again")
+			return problem.New(problem.Transient, "%s changed while it was being compared", name).
+				WithCure("compare again")
 		}
 	}
 	return nil

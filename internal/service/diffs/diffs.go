@@ -52,7 +52,9 @@ func (r DiffRequest) options() (options rule.DiffOptions, examples int, err erro
 	if r.Tolerance != "" {
 		options.Tolerance = &rule.Scalar{Text: r.Tolerance}
 	}
-	asCheck := rule.Spec{Rule: "data_diff", Key: []string{"key"}, Ref: &rule.Ref{Container: "b"}, Tolerance: options.Tolerance}
+	asCheck := rule.Spec{
+		Rule: "data_diff", Key: []string{"key"}, Ref: &rule.Ref{Container: "b"}, Tolerance: options.Tolerance,
+	}
 	return options, *settings.Examples, rule.Validate(asCheck)
 }
 
@@ -75,11 +77,14 @@ func (s *Service) Compare(ctx context.Context, request DiffRequest) (diffreport.
 	err = s.Syncer.WithPair(ctx, datastores, names, "diff", func(pair *catalog.Pair) error {
 		a, b := pair.Sides[0], pair.Sides[1]
 		// One connector serves both MySQL and MariaDB, which spell types differently.
-		options.SameEngine = datastores[0].Connector == datastores[1].Connector && a.Target.Source.Dialect() == b.Target.Source.Dialect()
+		sameDialect := a.Target.Source.Dialect() == b.Target.Source.Dialect()
+		options.SameEngine = datastores[0].Connector == datastores[1].Connector && sameDialect
 		options.Declared = slices.Concat(
 			[][]string{a.Container.Key, b.Container.Key, a.Target.Container.PrimaryKey, b.Target.Container.PrimaryKey},
 			requiredKeys(a.Target), requiredKeys(b.Target))
-		result, err := scan.Diff(ctx, scan.DiffRequest{A: a.Target, B: b.Target, Options: options, Examples: examples, Now: s.Now(), Local: pair.Local})
+		result, err := scan.Diff(ctx, scan.DiffRequest{
+			A: a.Target, B: b.Target, Options: options, Examples: examples, Now: s.Now(), Local: pair.Local,
+		})
 		if err != nil {
 			return cmp.Or[error](ctx.Err(), problem.New(problem.CodeOf(err), "%s", pair.MaskPaths(err.Error())))
 		}
@@ -97,5 +102,6 @@ func requiredKeys(target scan.Target) [][]string {
 		field, _ := target.Container.Field(name)
 		return field.Nullable
 	}
-	return slices.DeleteFunc(slices.Clone(target.Container.UniqueKeys), func(key []string) bool { return slices.ContainsFunc(key, isNullable) })
+	hasNullable := func(key []string) bool { return slices.ContainsFunc(key, isNullable) }
+	return slices.DeleteFunc(slices.Clone(target.Container.UniqueKeys), hasNullable)
 }

@@ -25,8 +25,8 @@ func postgresChecksums() forms {
 		"join":       "concat($1)",
 		"plain_text": "CAST($1 AS text)", "quotient": "$1 / $2",
 		"trim_zeros": "CAST($1 AS text)", "trim_zeros decimal": trimmedDecimal("CAST($1 AS text)"),
-		"float_bits": "CASE WHEN $1 = 0 THEN '0' WHEN abs($1) < 'Infinity' THEN concat(CAST(" + floatMantissa + " AS bigint), 'p', CAST(" +
-			floatExponent + " AS integer)) ELSE CAST($1 AS text) END",
+		"float_bits": "CASE WHEN $1 = 0 THEN '0' WHEN abs($1) < 'Infinity' THEN concat(CAST(" + floatMantissa +
+			" AS bigint), 'p', CAST(" + floatExponent + " AS integer)) ELSE CAST($1 AS text) END",
 	}
 }
 
@@ -39,7 +39,8 @@ func mySQLChecksums() forms {
 		"join text":    "CONVERT($1 USING utf8mb4)",
 		"plain_text":   "concat($1)", "quotient": "$1 DIV $2",
 		"trim_zeros": "CASE WHEN locate('.', $1) > 0 THEN " + mySQLTimeText("$1") + " ELSE concat($1) END",
-		"float_bits": "CASE WHEN $1 = 0 THEN '0' ELSE concat(CAST(" + floatMantissa + " AS SIGNED), 'p', CAST(" + floatExponent + " AS SIGNED)) END",
+		"float_bits": "CASE WHEN $1 = 0 THEN '0' ELSE concat(CAST(" + floatMantissa + " AS SIGNED), 'p', CAST(" +
+			floatExponent + " AS SIGNED)) END",
 	}
 }
 
@@ -52,13 +53,15 @@ func duckDBChecksums() forms {
 		"join":       "concat($1)",
 		"plain_text": "CAST($1 AS VARCHAR)", "quotient": "$1 // $2",
 		"trim_zeros": "CAST($1 AS VARCHAR)", "trim_zeros decimal": trimmedDecimal("CAST($1 AS VARCHAR)"),
-		"float_bits": "CASE WHEN $1 = 0 THEN '0' WHEN isfinite($1) THEN concat(CAST(" + floatMantissa + " AS BIGINT), 'p', CAST(" +
-			floatExponent + " AS INTEGER)) WHEN isnan($1) THEN 'NaN' ELSE replace(CAST($1 AS VARCHAR), 'inf', 'Infinity') END",
+		"float_bits": "CASE WHEN $1 = 0 THEN '0' WHEN isfinite($1) THEN concat(CAST(" + floatMantissa +
+			" AS BIGINT), 'p', CAST(" + floatExponent + " AS INTEGER)) " +
+			"WHEN isnan($1) THEN 'NaN' ELSE replace(CAST($1 AS VARCHAR), 'inf', 'Infinity') END",
 
-		"bit_at":             "get_bit(CAST(unhex($1) AS BIT), CAST(abs($2) AS INTEGER))",
-		"local_digest":       "CAST(hash(hash($1)) >> 4 AS BIGINT)",
-		"local_part":         "$1, hash(typeof($1))",
-		"local_part integer": "TRY_CAST($1 AS BIGINT), CASE WHEN TRY_CAST($1 AS BIGINT) IS NULL THEN md5(CAST($1 AS VARCHAR)) END",
+		"bit_at":       "get_bit(CAST(unhex($1) AS BIT), CAST(abs($2) AS INTEGER))",
+		"local_digest": "CAST(hash(hash($1)) >> 4 AS BIGINT)",
+		"local_part":   "$1, hash(typeof($1))",
+		"local_part integer": "TRY_CAST($1 AS BIGINT), " +
+			"CASE WHEN TRY_CAST($1 AS BIGINT) IS NULL THEN md5(CAST($1 AS VARCHAR)) END",
 		"local_part decimal": "$1, CAST($1 AS DOUBLE), hash(typeof($1))",
 		"local_part uuid":    "$1, CAST(CAST($1 AS UHUGEINT) AS DOUBLE)",
 		"local_part text":    "$1, CASE WHEN strlen($1) > 11 THEN hash('....' || $1) END",

@@ -161,16 +161,19 @@ func startsWithVariable(text string) bool {
 // refuseVariable keeps a variable from being compared as text, which would match no row and so pass.
 func (g *guard) refuseVariable(text string) error {
 	if g.variables != nil {
-		return g.refuse("holds the variable %s in a name, but a variable is always a value", variable().FindString(text)).
+		return g.refuse("holds the variable %s in a name, but a variable is always a value",
+			variable().FindString(text)).
 			WithCure("write the name out; text goes between single quotes")
 	}
 	return g.refuse("holds the variable %s, which is not filled in there", variable().FindString(text)).
-		WithCure("move that condition to the filter of a check without native: true, or to a sql check; if the text itself is meant, join it from two strings")
+		WithCure("move that condition to the filter of a check without native: true, or to a sql check; " +
+			"if the text itself is meant, join it from two strings")
 }
 
 func (g *guard) lineComment() error {
 	if g.spacedComments && len(g.rest) > 2 && g.rest[0] == '-' && !unicode.IsSpace(rune(g.rest[2])) {
-		return g.refuse("holds -- with no space after it").WithCure("write a comment as -- text, and two minus signs as - -")
+		return g.refuse("holds -- with no space after it").
+			WithCure("write a comment as -- text, and two minus signs as - -")
 	}
 	end := strings.IndexAny(g.rest, "\r\n")
 	if end < 0 {

@@ -118,9 +118,11 @@ func (g *guard) keepConstant(value schema.Value, n int) error {
 		constant = r.literal(value)
 	}
 	if r.err != nil {
-		return g.refuse("has a variable whose value this engine cannot take as a constant").WithCure("give it another value")
+		return g.refuse("has a variable whose value this engine cannot take as a constant").
+			WithCure("give it another value")
 	}
-	if before := g.kept.String(); g.previous == "N" && g.rest[0] == '\'' && strings.EqualFold(before[len(before)-1:], "N") {
+	before := g.kept.String()
+	if g.previous == "N" && g.rest[0] == '\'' && strings.EqualFold(before[len(before)-1:], "N") {
 		g.dropKept(1) // the dialect adds it where needed
 	}
 	g.keepOperand(constant, n)
@@ -164,29 +166,38 @@ var effects = sync.OnceValue(func() effectNames {
 	}
 	return effectNames{
 		anywhere: oneOf(`
-			nextval setval set_config dblink(_\w+)? lo_(import|export|unlink|creat|create|open|put|from_bytea|truncate\d*) lowrite
-			pg_(try_)?advisory_\w+ pg_(terminate|cancel)_\w+ pg_(reload|rotate|switch|create|drop|copy|import|export|promote|notify)\w*
-			pg_(backup|start|stop|log|logical|file|read|ls|restore|clear|truncate|sync|prewarm)(_\w+)? pg_stat_\w*reset\w* pg_stat_file
-			pg_replication_(origin|slot)_(advance|create|drop|session\w*|xact\w*) pg_(wal|xlog)_replay_\w+ pg_background_\w+
-			(query|cursor)_to_xml\w* ts_stat ts_rewrite brin_(de)?summarize\w+ gin_clean_pending_list heap_force_\w+`),
+			nextval setval set_config dblink(_\w+)?
+			lo_(import|export|unlink|creat|create|open|put|from_bytea|truncate\d*) lowrite pg_(try_)?advisory_\w+
+			pg_(terminate|cancel)_\w+ pg_(reload|rotate|switch|create|drop|copy|import|export|promote|notify)\w*
+			pg_(backup|start|stop|log|logical|file|read|ls|restore|clear|truncate|sync|prewarm)(_\w+)?
+			pg_stat_\w*reset\w* pg_stat_file pg_replication_(origin|slot)_(advance|create|drop|session\w*|xact\w*)
+			pg_(wal|xlog)_replay_\w+ pg_background_\w+ (query|cursor)_to_xml\w* ts_stat ts_rewrite
+			brin_(de)?summarize\w+ gin_clean_pending_list heap_force_\w+`),
 		called: oneOf(`
-			crosstab\d? connectby xpath_table http(_\w+)?
-			get_lock release_lock release_all_locks load_file sys_exec sys_eval load_extension writefile readfile
-			openquery openrowset opendatasource httpuritype external_query system\$\w+ reflect try_reflect java_method remote_query
-			query query_table json_execute_serialized_sql (force_)?checkpoint (en|dis)able_(logging|profiling) truncate_duckdb_logs
-			write_log glob read_\w+ sniff_csv parquet_\w+ \w+_scan \w+_attach (postgres|mysql|sqlite)_(query|execute) assay_rows
-			file url remote remotesecure cluster clusterallreplicas executable s3 gcs hdfs azureblobstorage (file|url|s3|hdfs)cluster
-			mysql postgresql sqlite mongodb redis jdbc odbc generateserialid`),
+			crosstab\d? connectby xpath_table http(_\w+)? get_lock release_lock release_all_locks load_file sys_exec
+			sys_eval load_extension writefile readfile openquery openrowset opendatasource httpuritype
+			external_query system\$\w+ reflect try_reflect java_method remote_query query query_table
+			json_execute_serialized_sql (force_)?checkpoint (en|dis)able_(logging|profiling) truncate_duckdb_logs
+			write_log glob read_\w+ sniff_csv parquet_\w+ \w+_scan \w+_attach
+			(postgres|mysql|sqlite)_(query|execute) assay_rows file url remote remotesecure cluster
+			clusterallreplicas executable s3 gcs hdfs azureblobstorage (file|url|s3|hdfs)cluster mysql postgresql
+			sqlite mongodb redis jdbc odbc generateserialid`),
 	}
 })
 
-// refusedPhrases are the runs of keywords that lock rows, advance a sequence, set a variable or read what a write changed.
+// refusedPhrases are the runs of keywords that lock rows, advance a sequence, set a variable or read what a write
+// changed.
 func refusedPhrases() [][]string {
 	return [][]string{
 		{"FOR", "SHARE"}, {"FOR", "KEY", "SHARE"}, {"LOCK", "IN", "SHARE"}, {"KEEP", "SHARE"}, {"KEEP", "EXCLUSIVE"},
 		{"UPDLOCK"}, {"XLOCK"}, {"TABLOCK"}, {"TABLOCKX"}, {"HOLDLOCK"},
 		{"NEXT", "VALUE", "FOR"}, {"NEXTVAL", "FOR"}, {"FINAL", "TABLE"}, {"OLD", "TABLE"}, {"NEW", "TABLE"},
 	}
+}
+
+func isOraclePackageWithEffects(name string) bool {
+	isBuiltIn := strings.HasPrefix(name, "DBMS_") || strings.HasPrefix(name, "UTL_")
+	return isBuiltIn && name != "DBMS_LOB" && name != "UTL_MATCH"
 }
 
 // refuseEffects looks through the tokens, where neither a comment nor quotes can hide a name.
@@ -201,7 +212,7 @@ func (g *guard) refuseEffects() error {
 			}
 		}
 		name := strings.Trim(token, "\"`[]")
-		isPackage := after == "." && (strings.HasPrefix(name, "DBMS_") && name != "DBMS_LOB" || strings.HasPrefix(name, "UTL_") && name != "UTL_MATCH")
+		isPackage := after == "." && isOraclePackageWithEffects(name)
 		isCall := after == "(" && effects().called.MatchString(name)
 		switch {
 		case isPackage, isCall, (after == "(" || before == ".") && effects().anywhere.MatchString(name):
