@@ -14,7 +14,8 @@ function run(query, parameters) {
   return session.query(settings.length > 0 ? `${query} SETTINGS ${settings.join(', ')}` : query, 'TabSeparated');
 }
 
-http.createServer((request, response) => {
+// Idle connections stay open, since closing one can cut off a request that has just been sent on it.
+http.createServer({ keepAliveTimeout: 0 }, (request, response) => {
   const chunks = [];
   request.on('data', (chunk) => chunks.push(chunk)).on('end', () => {
     try {
