@@ -144,7 +144,9 @@ func TestUnreadableFieldCostsOnlyItself(t *testing.T) {
 }
 
 func TestLargeTableIsSampled(t *testing.T) {
-	d := onPostgres(t, `CREATE TABLE t AS SELECT i AS id, i % 4 AS kind, i / 5 AS fifth, 'n' || i % 3000 AS name, i % 2 AS a, i % 2 AS b, i % 2 AS c,
+	// An estimate of the rows would save a query.
+	d := onPostgres(t, `CREATE TABLE t WITH (autovacuum_enabled = false) AS
+		SELECT i AS id, i % 4 AS kind, i / 5 AS fifth, 'n' || i % 3000 AS name, i % 2 AS a, i % 2 AS b, i % 2 AS c,
 		i % 2 AS d, i % 2 AS e, i % 2 AS f, i % 2 AS g FROM generate_series(1, 200000) i`)
 	result := d.Profile("t")
 	sourcetest.Equal(t, d.Queries, 3)
