@@ -182,11 +182,11 @@ func DescribeLayout(layout schema.FileSettings) string {
 	return strings.Join(parts, ", ")
 }
 
-// isUncounted reports whether only queries read the container, which leaves its number of records unknown.
+// isUncounted reports whether the container was judged only by queries and figures, none of which counted its records.
 func (c Container) isUncounted() bool {
-	isQuery := func(check Check) bool { return check.Rule == rule.SQL }
+	isJudged := func(check Check) bool { return check.Outcome == scan.Pass || check.Outcome == scan.Fail }
 	judgesRows := func(check Check) bool { return check.Asserted != nil }
-	return c.Records == 0 && slices.ContainsFunc(c.Checks, isQuery) && !slices.ContainsFunc(c.Checks, judgesRows)
+	return c.Records == 0 && slices.ContainsFunc(c.Checks, isJudged) && !slices.ContainsFunc(c.Checks, judgesRows)
 }
 
 // RecordCount is the scanned records in words, or empty where they were not counted.
