@@ -41,6 +41,9 @@ type Retuning struct {
 // Retune gives the rules that may allow what was seen, the narrowest first. The caller tries them on the data. current
 // is the rule's verdict on the data as it is now. Of the request's profile only Target and Local are needed.
 func Retune(ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult) ([]Retuning, error) {
+	if len(spec.GroupBy) > 0 && !spec.Scope().JudgesRows() {
+		return exemptGroups(ctx, request, spec, seen)
+	}
 	if !spec.Scope().JudgesRows() {
 		widened, err := allowFigure(ctx, request, spec, seen, current)
 		return unlessRevealing(request, Retuning{Spec: widened}), err
@@ -81,7 +84,7 @@ func coverageFor(failing, asserted int64) *rule.Scalar {
 
 // allowFigure changes a container rule so that the figure that was seen passes.
 func allowFigure(ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult) (rule.Spec, error) {
-	target, grouped := request.Profiled.Request.Target, len(spec.GroupBy) > 0
+	target := request.Profiled.Request.Target
 	changed := problem.New(problem.Conflict, "the data has changed since the anomaly was last seen").
 		WithCure("scan again, and look at what it shows then")
 	switch spec.Rule {
@@ -91,18 +94,12 @@ func allowFigure(ctx context.Context, request Request, spec rule.Spec, seen Seen
 		}
 		return fitSchema(spec, target.Container), nil
 	case "metric", "volumetric", "distinct_count", "sum":
-		figures := []schema.Value{seen.Observed}
-		if grouped {
-			figures = valuesOf(seen.Rows, "_observed")
-		}
-		for _, figure := range figures {
-			spec.Min, spec.Max = lowerTo(spec.Min, figure, target.Zone), raiseTo(spec.Max, figure, target.Zone)
-		}
-		if _, finite := seen.Observed.Rat(); spec.Value != nil && finite && !grouped {
+		spec.Min, spec.Max = lowerTo(spec.Min, seen.Observed, target.Zone), raiseTo(spec.Max, seen.Observed, target.Zone)
+		if _, finite := seen.Observed.Rat(); spec.Value != nil && finite {
 			spec.Value = new(scalarOf(seen.Observed))
 		}
 	case "freshness":
-		if current.Outcome != scan.Fail || current.Measurement == nil || grouped {
+		if current.Outcome != scan.Fail || current.Measurement == nil {
 			return spec, nil
 		}
 		if current.Observed != seen.Observed {

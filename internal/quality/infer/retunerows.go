@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"context"
 	"math/big"
 	"regexp"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-dq/assay/internal/base/lists"
-	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/profile"
 	"github.com/assay-dq/assay/internal/quality/rule"
@@ -21,12 +19,6 @@ import (
 const (
 	FilterJoint  = " AND "
 	PatternJoint = "|"
-)
-
-var (
-	orKeyword = lazyPattern(`(?i)\bor\b`)
-	// maskedPart matches what is left of personal data that was recognised inside a field that is not masked.
-	maskedPart = lazyPattern(`[Aa]{3}|9{3}|@`)
 )
 
 // allowValues adds the values that were seen to a list or a pattern, or moves a bound just as far as they go. Any
@@ -127,74 +119,4 @@ func moveTo(bound *rule.Scalar, seen schema.Value, side int, zone *time.Location
 		return bound
 	}
 	return new(scalarOf(seen))
-}
-
-// exemptRecord gives rules whose filter leaves out one record for as long as it has the values that were seen. Each
-// names the record by fewer certain values than the last, and none quotes a masked one.
-func exemptRecord(ctx context.Context, request Request, spec rule.Spec, seen Seen) ([]Retuning, error) {
-	read := request.Profiled.Request
-	opened, err := read.Open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	identifying := slices.Concat(seen.Identity, spec.Reads())
-	var retunings []Retuning
-	for _, trustsShapes := range []bool{true, false} {
-		var named, all []string
-		isWhole := true
-		for _, cell := range seen.Rows[0] {
-			test := cellTest(opened.Relation.Operands, cell, read.Target.Mask)
-			if text := cell.Value.Text; !trustsShapes && text != "" && (mask.Shape(text) == text || maskedPart().MatchString(text)) {
-				test = ""
-			}
-			if test == "" {
-				isWhole = isWhole && !slices.Contains(seen.Identity, cell.Field)
-				continue
-			}
-			if all = append(all, test); schema.Match(cell.Field, identifying) >= 0 {
-				named = append(named, test)
-			}
-		}
-		if !isWhole {
-			named = all
-		}
-		if len(named) > 0 {
-			retunings = append(retunings, exempting(spec, named, isWhole))
-		}
-	}
-	return retunings, nil
-}
-
-func exempting(spec rule.Spec, tests []string, isWhole bool) Retuning {
-	added := "(" + strings.Join(tests, " AND ") + ") IS NOT TRUE"
-	switch {
-	case spec.Filter == "":
-		spec.Filter = added
-	case orKeyword().MatchString(spec.Filter):
-		spec.Filter = "(" + spec.Filter + ")" + FilterJoint + added
-	default:
-		spec.Filter += FilterJoint + added
-	}
-	return Retuning{Spec: spec, Added: added, MayExemptOthers: !isWhole}
-}
-
-// cellTest is the condition that a field has a cell's value. It is empty where that cannot be written.
-func cellTest(operands []sqlexpr.Operand, cell schema.Cell, gate *mask.Gate) string {
-	at := slices.IndexFunc(operands, func(o sqlexpr.Operand) bool { return o.Field.Name == cell.Field })
-	if at < 0 || gate.Masked(cell.Field) {
-		return ""
-	}
-	operand, name, value := operands[at], quoteName(cell.Field), cell.Value
-	switch {
-	case value.IsNull():
-		return name + " IS NULL"
-	case operand.Large || operand.Field.Type.IsOpaque() || value.Type == schema.Binary || strings.Contains(value.Text, "${"):
-		return ""
-	case operand.Fits != nil:
-		// LIKE takes the cell as written. Read as its type, a misfit in any other row would fail that row.
-		return name + " LIKE " + quoteText(strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(value.Text))
-	case scalarOf(value).Kind == rule.Bare:
-		return name + " = " + value.Text
-	}
-	return name + " = " + quoteText(value.Text)
 }

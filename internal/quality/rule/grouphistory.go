@@ -66,6 +66,7 @@ type groupPast struct {
 	sinceFirstScan bool
 	// lastFailed means that its latest figure is no baseline unless a person accepts it.
 	lastFailed bool
+	hasPassed  bool
 }
 
 // groupHistories splits a check's history by group.
@@ -117,6 +118,7 @@ func (p *groupPast) add(scan band.Point, f groupFigure, undone bool) {
 	p.lastFailed = failed
 	if !f.Absent {
 		p.rows, p.lastSeen = append(p.rows, float64(f.Rows)), scan.At
+		p.hasPassed = p.hasPassed || !failed
 	}
 	p.comesAndGoes = p.comesAndGoes || f.Absent && !failed
 	if f.Value != "" {
@@ -144,20 +146,21 @@ func (p *groupPast) mustBeThere(ofOneLoad bool) bool {
 
 // judgeAbsent judges a group that earlier scans saw and this one does not.
 func (e *Env) judgeAbsent(past *groupPast) (Verdict, error) {
-	switch {
-	case past.mustBeThere(e.isOfOneLoad()):
+	switch learns := e.Spec.usesHistory(); {
+	case learns && past.mustBeThere(e.isOfOneLoad()), !learns && past.hasFallenToNothing(e.group.hasNew):
 		last := past.lastSeen.In(e.Data.Zone).Format("2006-01-02 15:04")
 		return Verdict{Failed: true, Message: "the group has vanished; it was last seen on " + last}, nil
-	case e.absentValue() != "":
+	case learns && e.absentValue() != "":
 		return e.judgeFigure(figure{value: schema.IntValue(0)})
 	}
 	return Verdict{Skipped: true, Message: "there are no values to measure"}, nil
 }
 
 // isOfOneLoad reports whether each scan measures other rows: those of a window of time, or of one file.
-func (e *Env) isOfOneLoad() bool {
-	s := e.Spec
-	return !e.MeasuredAt.IsZero() || e.Data.Container.Settings.Files == schema.LatestFile || s.FiltersByClock()
+func (e *Env) isOfOneLoad() bool { return e.isOfOneFile() || e.Spec.FiltersByClock() }
+
+func (e *Env) isOfOneFile() bool {
+	return !e.MeasuredAt.IsZero() || e.Data.Container.Settings.Files == schema.LatestFile
 }
 
 // groupMeasurement is the measurement that holds every group's figure. Its own value is their number of rows.

@@ -26,6 +26,8 @@ type grouping struct {
 	// timeline is set by the first group that needs one.
 	timeline *timeline
 	count    int
+	// hasNew means that one of the groups has only lately appeared.
+	hasNew bool
 }
 
 // group is the one that a rule with group_by is being judged on.
@@ -51,6 +53,8 @@ type groupTally struct {
 	whySkipped string
 	examples   []schema.Row
 	figures    []groupFigure
+	// remembers means that the figures are kept for later scans.
+	remembers bool
 }
 
 // judgeGroups runs a container rule once for each group. All groups share the rule's queries.
@@ -68,7 +72,11 @@ func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
+	tally.remembers = e.Spec.usesHistory() || e.canRemember(tally.fields, len(listed))
 	pasts := e.groupHistories()
+	if !tally.remembers {
+		clear(pasts)
+	}
 	if e.History = nil; len(listed)+len(pasts) == 0 {
 		verdict, err := judge(e) // as on no rows
 		if e.Spec.usesHistory() {
@@ -82,7 +90,8 @@ func (e *Env) judgeGroups(judge func(*Env) (Verdict, error)) (Verdict, error) {
 		one.group = &group{grouping: shared, values: values}
 		key := keyOf(tally.fields, values)
 		figure := groupFigure{Key: storedKey(key), Rows: count(row[len(values)])}
-		if past := pasts[figure.name()]; past != nil {
+		past := pasts[figure.name()]
+		if shared.hasNew = shared.hasNew || past == nil || past.isNew(); past != nil {
 			one.History = past.points
 			delete(pasts, figure.name())
 		}
@@ -140,9 +149,12 @@ func (t *groupTally) verdict() Verdict {
 	if total.Failed {
 		total.Message = fmt.Sprintf("%s; fails for %s of %s", t.Spec.Describe(), console.Number(t.failed), console.Count(t.judged, "group"))
 	}
+	if t.remembers {
+		total.Measurement = t.groupMeasurement(t.figures)
+	}
 	lacked := "no values to measure"
 	if t.Spec.usesHistory() {
-		lacked, total.Measurement = "too little history", t.groupMeasurement(t.figures)
+		lacked = "too little history"
 	}
 	switch {
 	case total.Skipped && t.Spec.usesHistory():

@@ -37,6 +37,13 @@ func (t trial) failing() int64 {
 	return orZero(t.Failing)
 }
 
+// failsFewerGroups compares two trials of a rule with group_by. One that fails with no group left is no better.
+func (t trial) failsFewerGroups(than trial) bool {
+	groups, _ := t.Observed.Int()
+	others, _ := than.Observed.Int()
+	return than.Outcome == scan.Fail && (t.Outcome == scan.Pass || 0 < groups && groups < others)
+}
+
 // planRule tries the rules that could allow what the finding shows, and takes the narrowest that does.
 func (s *Service) planRule(ctx context.Context, session *catalog.Session, change *Change) error {
 	if ref := change.check.Spec.Ref; ref != nil { // trying the rule may show the other datastore's values
@@ -162,10 +169,12 @@ func (s *Service) seen(ctx context.Context, finding store.Finding) (infer.Seen, 
 func (c *Change) isServedBy(retuning infer.Retuning, before, after trial) bool {
 	exempted := orZero(before.Asserted) - orZero(after.Asserted)
 	switch {
-	case after.Outcome == scan.Error, retuning.MayExemptOthers && exempted > orZero(c.finding.Failing):
+	case after.Outcome == scan.Error:
 		return false
 	case !c.check.Spec.Scope().JudgesRows():
-		return true
+		return len(c.check.Spec.GroupBy) == 0 || after.failsFewerGroups(before)
+	case retuning.MayExemptOthers && exempted > orZero(c.finding.Failing):
+		return false
 	}
 	return after.failing() < before.failing() || after.judgement.Clears(c.finding) && !before.judgement.Clears(c.finding)
 }

@@ -143,10 +143,12 @@ func newScanner(request Request) *scanner {
 		if vars := series.Vars(stored.Spec, request.Settings.Vars); len(vars) > 0 {
 			varsDigest = series.Digest(request.Box, vars)
 		}
+		// A rule that is being tried may measure something else than the check did.
+		seriesID := series.ID(request.Box, stored.Spec, request.Settings.Vars)
+		history := slices.DeleteFunc(slices.Clone(past.History), func(m store.Measurement) bool { return m.Series != seriesID })
 		result.Checks = append(result.Checks, &Check{
-			Check: stored, past: past, history: slices.Clone(past.History), varsDigest: varsDigest,
-			seriesID: series.ID(request.Box, stored.Spec, request.Settings.Vars),
-			Whole:    request.Settings.File == "" || len(result.allFiles) == 1,
+			Check: stored, past: past, history: history, varsDigest: varsDigest, seriesID: seriesID,
+			Whole: request.Settings.File == "" || len(result.allFiles) == 1,
 		})
 	}
 	return &scanner{Request: request, result: result, consistent: true}

@@ -172,7 +172,7 @@ func TestAContainerRuleAcceptsTheFigureThatWasSeen(t *testing.T) {
 		"volumetric, max: 2":                                       "max: 2 -> 3",
 		"sum, field: v, value: 40":                                 "value: 40 -> 43",
 		"distinct_count, field: g, min: 5":                         "min: 5 -> 2",
-		"metric, field: v, aggregate: sum, max: 10, group_by: [g]": "max: 10 -> 40",
+		"metric, field: v, aggregate: sum, max: 10, group_by: [g]": `filter: none -> "(g = 'b') IS NOT TRUE"`,
 		"freshness, field: at, max_age: 1h":                        `max_age: "1h" -> "6h"`,
 		"expected_schema, fields: [g, v]":                          `fields: ["g","v"] -> ["g","v","at"]`,
 	} {
@@ -268,4 +268,14 @@ func TestAPreviewShowsAFilterAsItIsWritten(t *testing.T) {
 	w := onPostgres(t, `CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, NULL)`)
 	w.add("rule: not_null, field: v, filter: id > 0").run(settings{})
 	equal(t, w.accept(w.anomalies()[0].ID), []string{`filter: "id > 0" -> "id > 0 AND (id = 1 AND v IS NULL) IS NOT TRUE"`})
+}
+
+func TestAcceptingARepeatedKeyLetsNoFurtherRowRepeatIt(t *testing.T) {
+	const rows = "id,v\n1,a\n5,b\n5,c\n"
+	w := onFiles(t, "t.csv", rows).add("name: key, rule: unique, field: id")
+	w.expect(settings{}, 1, "key fail 3/2")
+	w.accept(w.anomalies()[0].ID)
+	w.expect(settings{}, 0, "key pass 2/0")
+	w.write("t.csv", rows+"5,d\n")
+	w.expect(settings{}, 1, "key fail 3/2")
 }

@@ -70,7 +70,7 @@ func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Req
 				return nil, err
 			}
 		}
-		if series.UsedBy(check.Spec) {
+		if series.UsedBy(check.Spec) || check.Spec.RemembersGroups() {
 			past.History, err = q.Measurements(ctx, check.ID, series.ID(request.Box, check.Spec, vars), series.MaxLength)
 			if err != nil {
 				return nil, err
