@@ -300,3 +300,25 @@ func TestMaskingTheFieldThatCutsLoadsPurgesTheirNames(t *testing.T) {
 		})
 	}
 }
+
+func TestTheFoldersOfAMaskedFieldNameNoLoads(t *testing.T) {
+	d := atDesk(t)
+	deliver := func(day int) {
+		d.put(fmt.Sprintf("ledger/day=1987-03-%d/part.csv", day), "amount", "1", "2", "3")
+	}
+	for day := 10; day <= 25; day++ {
+		deliver(day)
+	}
+	d.sync()
+	check := d.create("ledger", "rule: load_drift")
+	d.scan()
+	d.expectShown("the load 1987-03-25")
+	d.setMasked("ledger", "day", true)
+	d.expectGone("1987-03-24", "1987-03-25")
+	for day := 26; day <= 27; day++ {
+		deliver(day)
+		d.scan()
+	}
+	d.expectGone("1987-03-25", "1987-03-27")
+	d.same("loads, one for each scan", len(sure(d.Store().LoadHistory(d.ctx, check.ID)).Loads), 2)
+}

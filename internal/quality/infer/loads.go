@@ -57,7 +57,7 @@ func (p *loadPlanner) chooseKind(settings load.Settings) {
 	if field, ok := p.container.Field(settings.By); ok && settings.By != "" {
 		by = p.column(field.Name)
 	}
-	kind := load.KindOfFiles(p.container)
+	kind := load.KindOfFiles(load.WithoutMaskedNames(p.container, p.gate))
 	switch {
 	case kind != "" && settings.By == "" && (settings.Every == "" || settings.Every == load.Day && kind == load.ByFileDate || by == nil):
 		p.plan.Kind, p.loads = kind, load.CountFileLoads(kind, p.container.Files)

@@ -104,7 +104,7 @@ func (s *scanner) updateLoads(ctx context.Context, check *Check, loads *scan.Loa
 	history := cmp.Or(check.past.Loads.History, &load.History{})
 	measured := rule.Spec{Filter: check.Spec.Filter, Native: check.Spec.Native}
 	basis := series.Digest(s.Box, measured, series.Vars(measured, s.Settings.Vars), s.Container.Query, s.Target.Zone.String())
-	if !history.Plan.Suits(settings, container) {
+	if !history.Plan.Suits(settings, load.WithoutMaskedNames(container, s.Target.Mask)) {
 		plan, err := s.planLoads(ctx)
 		if err != nil {
 			return nil, err

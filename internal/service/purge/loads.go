@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/quality/load"
@@ -38,7 +37,7 @@ func (n loadNames) hidesAllIn(message string) bool {
 }
 
 // purgeLoads drops the figures of masked fields from the histories of a container's load_drift checks.
-func purgeLoads(ctx context.Context, q *store.Queries, checks []store.Check, gate *mask.Gate, now time.Time) (names loadNames, _ error) {
+func (s *Purger) purgeLoads(ctx context.Context, q *store.Queries, checks []store.Check, gate *mask.Gate) (names loadNames, _ error) {
 	if gate.MasksAny() {
 		names.safe = map[string]bool{}
 	}
@@ -53,13 +52,23 @@ func purgeLoads(ctx context.Context, q *store.Queries, checks []store.Check, gat
 		if history.Plan.Kind == "" || !gate.MasksAny() {
 			continue
 		}
-		names.masked = names.masked || history.Plan.By != "" && gate.Masked(history.Plan.By)
+		masked := history.Plan.By != "" && gate.Masked(history.Plan.By)
+		if history.Plan.Kind == load.ByFile || history.Plan.Kind == load.ByFileDate {
+			definition, err := q.Definition(ctx, check.ContainerID)
+			if err != nil {
+				return names, err
+			}
+			masked = load.HasMaskedNames(s.Unseal(definition), gate)
+		}
+		if masked {
+			names.masked, history = true, &load.History{}
+		}
 		history.Purge(gate)
 		for _, l := range history.Loads {
 			names.safe[l.Name] = true
 		}
 		q.Rebuild()
-		if err := q.SaveLoadHistory(ctx, check.ID, history, now); err != nil {
+		if err := q.SaveLoadHistory(ctx, check.ID, history, s.Now()); err != nil {
 			return names, err
 		}
 	}

@@ -161,7 +161,7 @@ func (s *Purger) purgeChecks(ctx context.Context, q *store.Queries, c store.Cont
 	if err != nil {
 		return err
 	}
-	loads, err := purgeLoads(ctx, q, book.Checks, gate, s.Now())
+	loads, err := s.purgeLoads(ctx, q, book.Checks, gate)
 	if err != nil {
 		return err
 	}
