@@ -204,6 +204,7 @@ func isOraclePackageWithEffects(name string) bool {
 func (g *guard) refuseEffects() error {
 	const cure = "remove it; a check's query may only read the datastore's own containers"
 	phrases, padded := refusedPhrases(), slices.Concat([]string{"", ""}, g.tokens, []string{"", ""})
+	uncalled := newStatement(padded).uncalledNames()
 	for i := 2; i < len(padded)-2; i++ {
 		token, before, after := padded[i], padded[i-1], padded[i+1]
 		for _, phrase := range phrases {
@@ -213,9 +214,9 @@ func (g *guard) refuseEffects() error {
 		}
 		name := strings.Trim(token, "\"`[]")
 		isPackage := after == "." && isOraclePackageWithEffects(name)
-		isCall := after == "(" && effects().called.MatchString(name)
+		isCall := after == "(" && !uncalled[i]
 		switch {
-		case isPackage, isCall, (after == "(" || before == ".") && effects().anywhere.MatchString(name):
+		case isPackage, isCall && effects().called.MatchString(name), (isCall || before == ".") && effects().anywhere.MatchString(name):
 			return g.refuse("calls %s, which can do more than read", strings.ToLower(name)).WithCure(cure)
 		case name != token && (before == "&" && padded[i-2] == "U" || after == "(" && strings.Contains(name, `\`)):
 			return g.refuse("holds a name that is spelled with escapes").WithCure("write the name's own characters")

@@ -23,6 +23,11 @@ func TestACheckQueryThatCouldWriteIsRefused(t *testing.T) {
 		"SELECT pg_stat_reset()", "SELECT query_to_xml('x', true, true, '')", "SELECT get_lock('a', 1)", "SELECT load_file('x')",
 		"SELECT * FROM OPENQUERY(other, 'x')", "SELECT utl_file.fremove('a', 'b') FROM dual", "SELECT SYSTEM$ABORT_SESSION(1)",
 		"SELECT * FROM TABLE(pg.system.query(query => 'x'))", "SELECT reflect('a', 'b')", "SELECT * FROM read_text('x')", "FROM checkpoint()",
+		"SELECT * FROM t, dblink(a, b) AS (n int)", "SELECT * FROM f() WITH ORDINALITY AS (n int), dblink(a, b) AS (m int)",
+		"WITH c AS (SELECT 1) SELECT a, reflect(b, c) AS (d)", "WITH nextval(n) AS (SELECT nextval(s)) SELECT 1",
+		"WITH query(n) AS (SELECT 1) SELECT * FROM query(n)", "WITH file(a) AS b SELECT b", "SELECT DISTINCT ON (a) nextval(b) FROM t",
+		"SELECT * FROM glob('*')", "SELECT * FROM t, main.glob(concat('a', '*'))", "SELECT * FROM t JOIN glob(['a', 'b']) ON true",
+		"SELECT n GLOB (nextval(s)) FROM t",
 		"SELECT * FROM orders_${x}", `SELECT "${x}" FROM t`, `SELECT 'a\b${x}'`,
 	} {
 		for _, d := range all() {
@@ -34,10 +39,17 @@ func TestACheckQueryThatCouldWriteIsRefused(t *testing.T) {
 }
 
 func TestACheckQueryKeepsHarmlessNames(t *testing.T) {
-	const query = `SELECT t.update, t.file, url, "delete", 'nextval(1); FOR UPDATE', pg_rating, substring(a FROM 1 FOR 2), last_scan FROM t`
-	for _, d := range all() {
-		if got, err := d.CheckQuery(query, nil); err != nil || got != query {
-			t.Errorf("%s: got %q, %v", d.Name, got, err)
+	for _, query := range []string{
+		`SELECT t.update, t.file, url, "delete", 'nextval(1); FOR UPDATE', pg_rating, substring(a FROM 1 FOR 2), last_scan FROM t`,
+		"WITH last_scan(n) AS (SELECT 1) SELECT n FROM last_scan",
+		`WITH a AS (SELECT 1), read_log (n, "m") AS (SELECT 1, 2), pg_log(n) AS (SELECT 1) SELECT 1`,
+		"SELECT * FROM (WITH RECURSIVE file(n) AS NOT MATERIALIZED (SELECT 1) SELECT n FROM file) url(n) JOIN (VALUES (1)) AS cluster(n) USING (n)",
+		"SELECT glob('7*', n) FROM t WHERE n GLOB ('7' || '*') OR lower(n) NOT GLOB (m) OR (glob(lower(m), n))",
+	} {
+		for _, d := range all() {
+			if got, err := d.CheckQuery(query, nil); err != nil || got != query {
+				t.Errorf("%s: %s gave %q, %v", d.Name, query, got, err)
+			}
 		}
 	}
 }
