@@ -85,28 +85,48 @@ func (q *Queries) AddMaskedValues(ctx context.Context, containerID int64, digest
 // MaskedValuesAmong says which of the digests are those of a container's masked values.
 func (q *Queries) MaskedValuesAmong(ctx context.Context, containerID int64, digests []string) (map[string]bool, error) {
 	found, err := allIn[string](ctx, q, `SELECT digest FROM masked_values WHERE container_id = ? AND digest IN (?)`, digests, containerID)
-	known := make(map[string]bool, len(found))
-	for _, digest := range found {
-		known[digest] = true
-	}
-	return known, err
+	return setOf(found), err
 }
 
-// MayInheritMasks reports whether a datastore has views or computed containers, and a mask that they could inherit
-// or have inherited.
+// MaskedValuesIn is MaskedValuesAmong for all of a datastore's containers.
+func (q *Queries) MaskedValuesIn(ctx context.Context, datastoreID int64, digests []string) (map[string]bool, error) {
+	found, err := allIn[string](ctx, q, `SELECT digest FROM masked_values WHERE container_id IN (SELECT c.id FROM containers c
+		WHERE c.datastore_id = ? AND EXISTS (SELECT 1 FROM masked_values m WHERE m.container_id = c.id)) AND digest IN (?)`, digests, datastoreID)
+	return setOf(found), err
+}
+
+func setOf(texts []string) map[string]bool {
+	set := make(map[string]bool, len(texts))
+	for _, text := range texts {
+		set[text] = true
+	}
+	return set
+}
+
+// CommentedContainers gives the ids of a datastore's containers whose anomalies or incidents have comments.
+func (q *Queries) CommentedContainers(ctx context.Context, datastoreID int64) ([]int64, error) {
+	return all[int64](ctx, q, `SELECT id FROM containers WHERE datastore_id = ? AND id IN (
+		SELECT a.container_id FROM anomaly_events e JOIN anomalies a ON a.id = e.anomaly_id WHERE e.kind = ?
+		UNION SELECT m.container_id FROM incident_events e JOIN incident_members m ON m.incident_id = e.incident_id WHERE e.kind = ?)`,
+		datastoreID, EventComment, IncidentComment)
+}
+
+// MayInheritMasks reports whether a field of a datastore has inherited a mask, or could: something is masked, and
+// there is a view, a computed container or a table with ancestors.
 func (q *Queries) MayInheritMasks(ctx context.Context, datastoreID int64) (bool, error) {
-	derived, err := value[int64](ctx, q, `SELECT id FROM containers WHERE datastore_id = ? AND kind IN (?) LIMIT 1`,
-		datastoreID, []schema.Kind{schema.View, schema.MaterializedView, schema.Computed})
-	if err != nil || derived == 0 {
-		return false, err
-	}
-	masking, err := q.MaskingContainers(ctx, datastoreID, 1)
-	if err != nil || len(masking) > 0 {
-		return true, err
-	}
 	heir, err := value[int64](ctx, q, `SELECT c.id FROM fields f JOIN containers c ON c.id = f.container_id
 		WHERE c.datastore_id = ? AND f.inherited <> '' LIMIT 1`, datastoreID)
-	return heir != 0, err
+	if err != nil || heir != 0 {
+		return true, err
+	}
+	masking, err := q.MaskingContainers(ctx, datastoreID, 1)
+	if err != nil || len(masking) == 0 {
+		return false, err
+	}
+	derived, err := value[int64](ctx, q, `SELECT c.id FROM containers c WHERE c.datastore_id = ? AND (c.kind IN (?) OR c.kind = ?
+		AND EXISTS (SELECT 1 FROM definitions d WHERE d.container_id = c.id AND d.definition LIKE '%"ancestors":%')) LIMIT 1`,
+		datastoreID, []schema.Kind{schema.View, schema.MaterializedView, schema.Computed}, schema.Table)
+	return derived != 0, err
 }
 
 // PathMask replaces the values in the names of a container's key=value folders, wherever a text has them.

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/assay-dq/assay/internal/base/lists"
+	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
 )
 
@@ -19,6 +20,8 @@ import (
 type Folders struct {
 	gate   *Gate
 	digest func(string) string
+	// fields is a container's FolderFields.
+	fields map[string][]string
 	// pattern finds key=value/ in plain text or in JSON.
 	pattern *regexp.Regexp
 	// originals gives each existing folder's name by its masked name.
@@ -28,8 +31,8 @@ type Folders struct {
 var maskedFolderValue = lazyPattern(`^[Aa9[:punct:] ]*~[b-q]{10}$`)
 
 // Folders gives the mask for the folders in which these files lie, and nil if none of them is a key=value folder.
-// digest must be keyed.
-func (g *Gate) Folders(files []schema.File, digest func(string) string) *Folders {
+// fields is their container's FolderFields, and digest must be keyed.
+func (g *Gate) Folders(files []schema.File, fields map[string][]string, digest func(string) string) *Folders {
 	keys, names := map[string]bool{}, map[string]bool{}
 	for _, file := range files {
 		if !strings.Contains(file.Path, "=") {
@@ -45,7 +48,8 @@ func (g *Gate) Folders(files []schema.File, digest func(string) string) *Folders
 		return nil
 	}
 	anyKey := strings.Join(lists.Map(slices.Sorted(maps.Keys(keys)), quoteKey), "|")
-	f := &Folders{gate: g, digest: digest, pattern: regexp.MustCompile(`(?:` + anyKey + `)=(?:[^/"\\\n]|\\[^/\n])*/`)}
+	f := &Folders{gate: g, digest: digest, fields: fields}
+	f.pattern = regexp.MustCompile(`(?:` + anyKey + `)=(?:[^/"\\\n]|\\[^/\n])*/`)
 	f.originals = sync.OnceValue(func() map[string]string {
 		originals := map[string]string{}
 		for name := range names {
@@ -99,8 +103,28 @@ func (f *Folders) Mask(text string) string {
 var partitionTransform = lazyPattern(`_(trunc|bucket)(_\d+)?$|_(year|month|day|hour)$`)
 
 func (f *Folders) hides(key, value string) bool {
-	text := schema.TextValue(value)
-	return f.gate.Hides(key, text) || f.gate.Hides(partitionTransform().ReplaceAllString(key, ""), text)
+	fields, isMapped := f.fields[key]
+	if isMapped && len(fields) == 0 && f.gate.MasksAny() {
+		return true
+	}
+	if len(fields) == 0 {
+		fields = []string{key, partitionTransform().ReplaceAllString(key, "")}
+	}
+	text := schema.TextValue(strings.ReplaceAll(value, "+", " ")) // as Iceberg writes a space
+	return f.gate.Masked(key) || slices.ContainsFunc(fields, func(field string) bool {
+		return f.gate.Hides(field, schema.TextValue(value)) || text.Text != value && f.gate.Hides(field, text)
+	})
+}
+
+// MaskError masks the folders in an error's text. An error that names none is given back as it is.
+func (f *Folders) MaskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	if masked := f.Mask(err.Error()); masked != err.Error() {
+		return problem.New(problem.CodeOf(err), "%w", maskedText(masked))
+	}
+	return err
 }
 
 // Unmask undoes Mask for the folders that still exist.

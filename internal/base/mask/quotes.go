@@ -2,6 +2,7 @@ package mask
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -19,7 +20,28 @@ var (
 	wordPattern  = lazyPattern(`[\pL\pM\pN]+`)
 	ordinaryWord = lazyPattern(`^a+(?:[ ',-]+a+)*$`)
 	firstWord    = lazyPattern(`^Aa*(?:[ ',-]+a+)*$`)
+	// A figure has its thousands set apart and a fraction, in the English way or in the continental one.
+	pointFigure = lazyPattern(`^(\d+|\d{1,3}(?:[,'’_\p{Zs}]\d{2,3})*[,'’_\p{Zs}]\d{3})(?:\.(\d+))?$`)
+	commaFigure = lazyPattern(`^(\d+|\d{1,3}(?:[.\p{Zs}]\d{3})+)(?:,(\d+))?$`)
 )
+
+// spellings gives a phrase and, for a figure such as 73,519.50, the plain numbers that it may stand for.
+func spellings(phrase string) []string {
+	all := []string{phrase}
+	for _, pattern := range []*regexp.Regexp{pointFigure(), commaFigure()} {
+		parts := pattern.FindStringSubmatch(phrase)
+		if parts == nil {
+			continue
+		}
+		whole := strings.Join(wordPattern().FindAllString(parts[1], -1), "")
+		for _, fraction := range []string{parts[2], strings.TrimRight(parts[2], "0")} {
+			if plain := strings.TrimSuffix(whole+"."+fraction, "."); !slices.Contains(all, plain) {
+				all = append(all, plain)
+			}
+		}
+	}
+	return all
+}
 
 // trimToWords drops the signs and punctuation around a value, which people often leave out when they quote it.
 func trimToWords(text string) string {
@@ -42,11 +64,16 @@ func (r *Recorder) add(value string) {
 	if len(r.values) >= maxRecorded {
 		return
 	}
-	if value = trimToWords(value); len(value) >= minQuoteLength && Shape(value) != value {
-		if r.values == nil {
-			r.values = map[string]bool{}
+	if value = strings.ToLower(trimToWords(value)); r.values[value] {
+		return
+	}
+	for _, spelling := range spellings(value) {
+		if len(spelling) >= minQuoteLength && Shape(spelling) != spelling {
+			if r.values == nil {
+				r.values = map[string]bool{}
+			}
+			r.values[spelling] = true
 		}
-		r.values[strings.ToLower(value)] = true
 	}
 }
 
@@ -70,10 +97,10 @@ func phraseSpans(text string) (spans []span) {
 	return spans
 }
 
-// Phrases gives the runs of whole words in a person's text, in lower case.
+// Phrases gives the runs of whole words in a person's text, in lower case, and the numbers that they may stand for.
 func Phrases(text string) (phrases []string) {
 	for _, s := range phraseSpans(text) {
-		phrases = append(phrases, strings.ToLower(text[s.from:s.to]))
+		phrases = append(phrases, spellings(strings.ToLower(text[s.from:s.to]))...)
 	}
 	return phrases
 }
@@ -88,8 +115,13 @@ func ShapeQuotes(text string, isValue func(phrase string) bool, shapes []string)
 	return shapeSpans(text, slices.DeleteFunc(phraseSpans(text), func(s span) bool {
 		phrase, before := text[s.from:s.to], strings.TrimRight(text[:s.from], " ")
 		startsSentence := before == "" || strings.ContainsAny(before[len(before)-1:], ".!?\n")
-		shape := Shape(phrase)
-		isTelling := isShape[shape] && !ordinaryWord().MatchString(shape) && (!startsSentence || !firstWord().MatchString(shape))
-		return !isTelling && !isValue(strings.ToLower(phrase))
+		for _, spelling := range spellings(phrase) {
+			shape := Shape(spelling)
+			isOrdinary := ordinaryWord().MatchString(shape) || startsSentence && firstWord().MatchString(shape)
+			if isShape[shape] && !isOrdinary || isValue(strings.ToLower(spelling)) {
+				return false
+			}
+		}
+		return true
 	}))
 }

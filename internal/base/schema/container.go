@@ -58,6 +58,10 @@ type Container struct {
 	References   []Reference `json:"references,omitempty"`
 	// Lineage is what a view reads. It is nil for other kinds, and for a view that was listed without one.
 	Lineage *Lineage `json:"lineage,omitempty"`
+	// Ancestors names the tables that it inherits from, at any remove. Its rows are among theirs.
+	Ancestors []string `json:"ancestors,omitempty"`
+	// Overloads names the users' functions in its database that are named like a built-in one of any engine.
+	Overloads []string `json:"overloads,omitempty"`
 
 	// SchemaTime and DataSignal are opaque tokens, compared for inequality. Empty means unknown.
 	SchemaTime string `json:"schema_time,omitempty"`
@@ -70,6 +74,9 @@ type Container struct {
 	CountedRows *int64 `json:"-"`
 
 	Files []File `json:"files,omitempty"`
+	// FolderFields gives the fields whose values a table's key=value folders hold, where the key is not the field's
+	// name. A key with no fields may hold any field's values.
+	FolderFields map[string][]string `json:"folder_fields,omitempty"`
 	// Settings is what a person set for reading the files; Layout is what is in force, worked-out parts included.
 	Settings FileSettings `json:"settings,omitzero"`
 	Layout   FileSettings `json:"layout,omitzero"`

@@ -13,7 +13,7 @@ func HasMaskedNames(container schema.Container, gate *mask.Gate) bool {
 	if !gate.MasksAny() {
 		return false
 	}
-	folders := gate.Folders(container.Files, func(string) string { return strings.Repeat("0", 10) })
+	folders := gate.Folders(container.Files, container.FolderFields, func(string) string { return strings.Repeat("0", 10) })
 	for _, file := range container.Files {
 		masked := schema.File{Path: folders.Mask(file.Path)}
 		if masked.Path == file.Path {

@@ -45,8 +45,8 @@ func (s *Syncer) Inspect(ctx context.Context, conn *connection.Conn, e *Entry) e
 		if err != nil {
 			return err
 		}
-		cause = gate.Problem(cause)
-		seen.definition, seen.failure = e.Definition, s.Purger.Folders(e.Definition, gate).Mask(cause.Error())
+		cause = s.Purger.MaskOpenError(e.Definition, gate, gate.Problem(cause))
+		seen.definition, seen.failure = e.Definition, cause.Error()
 	}
 	if e.differsFrom(seen) {
 		if err := s.Store.Write(ctx, func(q *store.Queries) error { return s.recordAll(ctx, q, e.DatastoreID, syncStep{e, seen}) }); err != nil {
@@ -135,6 +135,7 @@ func (s *Syncer) recordAll(ctx context.Context, q *store.Queries, datastoreID in
 		}
 		after := step.entry.Definition
 		redefined = redefined || after.Kind == schema.Computed || after.Kind != before.Kind ||
+			!slices.Equal(before.Ancestors, after.Ancestors) || !slices.Equal(before.Overloads, after.Overloads) ||
 			!slices.Equal(before.FieldNames(), after.FieldNames()) || !reflect.DeepEqual(before.Lineage, after.Lineage)
 	}
 	if !redefined {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -84,7 +85,7 @@ func (s *Syncer) WithSession(ctx context.Context, container store.Container, pur
 	if err := session.Open(ctx); err != nil {
 		return err
 	}
-	return work(session)
+	return session.Folders().MaskError(work(session))
 }
 
 // LoadMask sets which fields are masked. It must come before Open, whose errors may quote values.
@@ -99,6 +100,16 @@ func (s *Session) LoadMask(ctx context.Context, index *labels.Index) error {
 func (s *Session) Folders() *mask.Folders {
 	_, definition := s.entry.Snapshot()
 	return s.syncer.Purger.Folders(definition, s.Target.Mask)
+}
+
+// MaskRefPaths masks the folders that a message names of the containers that Resolve has opened.
+func (s *Session) MaskRefPaths(message string) string {
+	for _, ref := range s.Refs {
+		if ref.Container.ID != s.Container.ID && strings.Contains(message, "=") {
+			message = s.syncer.Purger.Folders(ref.Target.Container, ref.Target.Mask).Mask(message)
+		}
+	}
+	return message
 }
 
 // MaskingPaths gives the context in which to store and load what scans find in the container. See store.WithPathMask.

@@ -46,7 +46,9 @@ type Request struct {
 
 	// Resolve opens the containers that checks refer to.
 	Resolve func(ctx context.Context, datastore, container string) (scan.Target, error)
-	Local   *local.Engine
+	// MaskRefPaths, if set, masks the folders of those containers in a message.
+	MaskRefPaths func(message string) string
+	Local        *local.Engine
 	// Box seals the values that must be stored but not shown, such as keys and starting points.
 	Box *secret.Box
 	// Progress, if set, is told each step. FailedRows, if set, gets every failing row.
@@ -211,6 +213,9 @@ func (s *scanner) finish() {
 		r.Size = &r.Records
 	}
 	for _, check := range r.Checks {
+		for i := 0; s.MaskRefPaths != nil && i < len(check.parts); i++ {
+			check.parts[i].Result.Message = s.MaskRefPaths(check.parts[i].Result.Message)
+		}
 		if last := len(check.Measurements) - 1; last >= 0 {
 			check.Measurements[last].Oldest = check.oldestRow
 		}

@@ -20,6 +20,8 @@ type checkPurger struct {
 	gate  *mask.Gate
 	// ofRef, if set, is the gate of a container that the check has read, now or under an earlier rule.
 	ofRef *mask.Gate
+	// refFolders masks that container's paths.
+	refFolders *mask.Folders
 	// seriesID identifies the measurements of the check's present rule.
 	seriesID string
 	// exposed means that the check reads a masked field, so that its messages and figures may reveal its values.
@@ -53,6 +55,7 @@ func (p checkPurger) run(ctx context.Context, book *checkbook.Book) error {
 
 // redacted gives the check without the masked values in its rule and its last message.
 func (p checkPurger) redacted(check store.Check) store.Check {
+	check.Message = p.refFolders.Mask(check.Message)
 	switch {
 	case (p.exposed || p.tellsOfAnyField()) && check.Message != "":
 		check.Message = purgedMessage(nil)
@@ -122,11 +125,12 @@ func (p checkPurger) forRevision(earlierRule bool, message string, examples []sc
 
 func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 	v := result.Verdict
+	v.Message = p.refFolders.Mask(v.Message)
 	p = p.forRevision(result.Revision != p.check.Revision, v.Message, v.Examples)
 	p, v.Locus = p.forLocus(v.Locus, v.Fields)
 	p.exposed = p.exposed || p.namesHiddenLoad(v.Outcome, v.Message)
 	v.Examples = p.examples(v.Examples, v.Failing)
-	if p.identifierMasked {
+	if p.identifierMasked || p.refFolders.Mask(v.SQL) != v.SQL {
 		v.SQL = ""
 	}
 	if p.exposed {
@@ -140,13 +144,13 @@ func (p checkPurger) verdict(result store.CheckResult) scan.CheckResult {
 
 func (p checkPurger) finding(f store.Finding) store.Finding {
 	p = p.forRevision(p.check.Revision > 1 && f.LastSeen.Before(p.check.UpdatedAt), f.Message, f.Examples)
-	f.Digest = p.digestOf(f)
+	f.Digest, f.Message = p.digestOf(f), p.refFolders.Mask(f.Message)
 	p, f.Locus = p.forLocus(f.Locus, f.Fields)
 	f.Examples = p.examples(f.Examples, f.Failing)
 	if p.exposed {
 		f.Message, f.Observed = purgedMessage(f.Failing), maskAll().Value("", f.Observed)
 	}
-	if p.exposed || p.identifierMasked {
+	if p.exposed || p.identifierMasked || p.refFolders.Mask(f.SQL) != f.SQL {
 		f.SQL = ""
 	}
 	return f

@@ -27,7 +27,7 @@ func RecordCommon(gate *mask.Gate, p profile.Profile) {
 	}
 }
 
-// MaskComment shapes what a comment on an anomaly may quote of the masked fields of its container.
+// MaskComment shapes what a comment on an anomaly may quote of the masked fields of its datastore.
 func (s *Purger) MaskComment(ctx context.Context, q *store.Queries, anomaly store.Anomaly, text string) (string, error) {
 	if text == "" {
 		return "", nil
@@ -40,7 +40,7 @@ func (s *Purger) MaskComment(ctx context.Context, q *store.Queries, anomaly stor
 	if err != nil {
 		return "", err
 	}
-	return s.maskComment(ctx, q, c.ID, gate, store.AnomalyEvent{AnomalyID: anomaly.ID, Text: text})
+	return s.maskComment(ctx, q, c, gate, store.AnomalyEvent{AnomalyID: anomaly.ID, Text: text})
 }
 
 // MaskIncidentComment is MaskComment for every container of an incident.
@@ -56,15 +56,19 @@ func (s *Purger) MaskIncidentComment(ctx context.Context, q *store.Queries, inci
 	return text, err
 }
 
-func (s *Purger) maskComment(ctx context.Context, q *store.Queries, containerID int64, gate *mask.Gate, comment store.AnomalyEvent) (string, error) {
+// maskComment goes by the values of the whole datastore, but only by the shapes of the comment's own container. All
+// of a datastore's shapes would match nearly every number.
+func (s *Purger) maskComment(ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate, comment store.AnomalyEvent) (string, error) {
 	if !gate.MasksAny() {
-		return comment.Text, nil
+		if masking, err := q.MaskingContainers(ctx, c.DatastoreID, 1); err != nil || len(masking) == 0 {
+			return comment.Text, err
+		}
 	}
-	known, err := q.MaskedValuesAmong(ctx, containerID, lists.Map(mask.Phrases(comment.Text), s.valueDigest))
+	known, err := q.MaskedValuesIn(ctx, c.DatastoreID, lists.Map(mask.Phrases(comment.Text), s.valueDigest))
 	if err != nil {
 		return "", err
 	}
-	shapes, err := maskedShapes(ctx, q, containerID, comment.AnomalyID, gate)
+	shapes, err := maskedShapes(ctx, q, c.ID, comment.AnomalyID, gate)
 	return mask.ShapeQuotes(comment.Text, func(phrase string) bool { return known[s.valueDigest(phrase)] }, shapes), err
 }
 
@@ -97,21 +101,42 @@ func maskedShapes(ctx context.Context, q *store.Queries, containerID, anomalyID 
 	return shapes, err
 }
 
-// purgeComments must follow SaveRecorded.
-func (s *Purger) purgeComments(ctx context.Context, q *store.Queries, containerID int64, gate *mask.Gate) error {
+// purgeComments masks the comments of a whole datastore. It must follow SaveRecorded.
+func (s *Purger) purgeComments(ctx context.Context, q *store.Queries, datastoreID int64) error {
+	containerIDs, err := q.CommentedContainers(ctx, datastoreID)
+	for i := 0; err == nil && i < len(containerIDs); i++ {
+		if err = s.purgeAnomalyComments(ctx, q, containerIDs[i]); err == nil {
+			err = s.purgeIncidentComments(ctx, q, containerIDs[i])
+		}
+	}
+	return err
+}
+
+func (s *Purger) purgeAnomalyComments(ctx context.Context, q *store.Queries, containerID int64) error {
+	c, err := q.Container(ctx, containerID)
+	if err != nil {
+		return err
+	}
+	gate, err := labels.Gate(ctx, q, c)
+	if err != nil {
+		return err
+	}
 	comments, err := q.CommentsIn(ctx, containerID)
 	if err != nil {
 		return err
 	}
 	for _, comment := range comments {
-		if comment.Text, err = s.maskComment(ctx, q, containerID, gate, comment); err != nil {
-			return err
+		masked, err := s.maskComment(ctx, q, c, gate, comment)
+		if err == nil && masked != comment.Text {
+			q.Rebuild()
+			comment.Text = masked
+			err = q.RewriteComment(ctx, comment)
 		}
-		if err := q.RewriteComment(ctx, comment); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	return s.purgeIncidentComments(ctx, q, containerID)
+	return nil
 }
 
 func (s *Purger) purgeIncidentComments(ctx context.Context, q *store.Queries, containerID int64) error {
@@ -120,10 +145,13 @@ func (s *Purger) purgeIncidentComments(ctx context.Context, q *store.Queries, co
 		return err
 	}
 	for _, comment := range comments {
-		if comment.Text, err = s.MaskIncidentComment(ctx, q, comment.IncidentID, comment.Text); err != nil {
-			return err
+		masked, err := s.MaskIncidentComment(ctx, q, comment.IncidentID, comment.Text)
+		if err == nil && masked != comment.Text {
+			q.Rebuild()
+			comment.Text = masked
+			err = q.RewriteIncidentComment(ctx, comment)
 		}
-		if err := q.RewriteIncidentComment(ctx, comment); err != nil {
+		if err != nil {
 			return err
 		}
 	}

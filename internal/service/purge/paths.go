@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/assay-dq/assay/internal/base/mask"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/service/labels"
+	"github.com/assay-dq/assay/internal/source/lake"
 	"github.com/assay-dq/assay/internal/store"
 )
 
@@ -18,7 +21,18 @@ func (s *Purger) Folders(definition schema.Container, gate *mask.Gate) *mask.Fol
 	if definition.Kind == schema.Computed && gate.ShapesMessages(nil) {
 		gate = maskAll()
 	}
-	return gate.Folders(filesOf(definition), func(value string) string { return s.Box.Digest("folder", value) })
+	digest := func(value string) string { return s.Box.Digest("folder", value) }
+	return gate.Folders(filesOf(definition), definition.FolderFields, digest)
+}
+
+// MaskOpenError masks the folders that an error from opening a container names. The definition may lack their files,
+// and what a table's folders hold is not known until it opens.
+func (s *Purger) MaskOpenError(definition schema.Container, gate *mask.Gate, err error) error {
+	if lake.IsTable(definition) && gate.MasksAny() {
+		gate = maskAll()
+	}
+	definition.Files = append(slices.Clip(definition.Files), schema.File{Path: err.Error()})
+	return s.Folders(definition, gate).MaskError(err)
 }
 
 // filesOf gives a pattern's files, or those that a computed container reads, whose memo lists its inputs.
@@ -102,5 +116,17 @@ func (s *Purger) purgePaths(ctx context.Context, q *store.Queries, c store.Conta
 	if err := q.SaveDefinition(ctx, c.ID, definition); err != nil {
 		return err
 	}
-	return q.MaskStoredPaths(ctx, c.ID, folders)
+	return q.MaskStoredPaths(ctx, c.ID, storedPaths{folders})
+}
+
+// folderConstants matches the values of folders as a released version wrote them into a finding's SQL.
+var folderConstants = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(CAST\(nullif\((?:from_json\()?)'(?:[^']|'')+'(, ''\) AS |, '\[)`)
+})
+
+// storedPaths masks folders, and takes their values out of stored SQL.
+type storedPaths struct{ *mask.Folders }
+
+func (p storedPaths) Mask(text string) string {
+	return folderConstants().ReplaceAllString(p.Folders.Mask(text), "${1}NULL$2")
 }

@@ -54,6 +54,9 @@ func (s *Purger) AfterMasking(ctx context.Context, q *store.Queries, targets ...
 		if err := s.purgeQueries(ctx, q, id); err != nil {
 			return err
 		}
+		if err := s.purgeComments(ctx, q, id); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -72,6 +75,9 @@ func (s *Purger) Refresh(ctx context.Context, q *store.Queries, datastoreID int6
 		}
 		if err == nil {
 			err = s.purgeQueries(ctx, q, datastoreID)
+		}
+		if err == nil {
+			err = s.purgeComments(ctx, q, datastoreID)
 		}
 		if err != nil {
 			return err
@@ -147,7 +153,6 @@ func (s *Purger) purgeContainer(ctx context.Context, q *store.Queries, c store.C
 		func() error { return q.RewriteProfiles(ctx, c.ID, maskProfile) },
 		func() error { return s.purgePaths(ctx, q, c, gate) },
 		func() error { return s.SaveRecorded(ctx, q, c.ID, recorder) },
-		func() error { return s.purgeComments(ctx, q, c.ID, gate) },
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -67,14 +67,7 @@ func (s *Purger) purgeQueriesOn(ctx context.Context, q *store.Queries, container
 			reportOf(ctx).addPurged(c.Name)
 		}
 	}
-	if err := s.SaveRecorded(ctx, q, c.ID, recorder); err != nil {
-		return err
-	}
-	gate, err := labels.Gate(ctx, q, c)
-	if err != nil {
-		return err
-	}
-	return s.purgeComments(ctx, q, c.ID, gate)
+	return s.SaveRecorded(ctx, q, c.ID, recorder)
 }
 
 // queryPurger masks what is stored of one sql check.

@@ -63,6 +63,7 @@ func (s *Purger) purgeReaders(ctx context.Context, q *store.Queries, c store.Con
 	if err != nil {
 		return err
 	}
+	folders := s.Folders(s.Unseal(definition), gate)
 	for _, id := range r.byContainer[c.ID] {
 		reader, err := q.Container(ctx, id)
 		if err != nil {
@@ -77,11 +78,11 @@ func (s *Purger) purgeReaders(ctx context.Context, q *store.Queries, c store.Con
 		}
 		for _, check := range slices.Clone(book.Checks) {
 			refers := r.mayMean(check, c, definition)
-			if !refers && check.Revision == 1 {
+			if !refers && check.Revision == 1 && (check.Rule != rule.SQL || folders == nil) {
 				continue
 			}
 			p := s.forCheck(check, nil)
-			p.exposed, p.ofRef = refers && access.ShowsRef(check.Spec), gate
+			p.exposed, p.ofRef, p.refFolders = refers && access.ShowsRef(check.Spec), gate, folders
 			if err := p.run(ctx, book); err != nil {
 				return err
 			}

@@ -25,7 +25,7 @@ func NewRequest(session *catalog.Session, box *secret.Box, settings operation.Se
 	return containerscan.Request{
 		Container: session.Container, Target: session.Target, Key: session.RecordKey(inferredKey),
 		Settings: settings, AsOf: asOf, EstimateAbove: session.Conn.Datastore.Options.EstimateAbove,
-		Resolve: session.Resolve, Local: session.Conn.Local, Box: box,
+		Resolve: session.Resolve, MaskRefPaths: session.MaskRefPaths, Local: session.Conn.Local, Box: box,
 	}
 }
 

@@ -131,7 +131,11 @@ func (s *session) computedQuery(ctx context.Context, c schema.Container) (string
 		if err := s.fetch(ctx, all[i]); err != nil {
 			return "", nil, err
 		}
-		rows, err := typedRows(all[i], c.Query)
+		from, err := s.inputRows(ctx, all[i])
+		if err != nil {
+			return "", nil, err
+		}
+		rows, err := typedRows(all[i], from, c.Query)
 		if err != nil {
 			return "", nil, err
 		}
@@ -145,7 +149,7 @@ func (s *session) computedQuery(ctx context.Context, c schema.Container) (string
 
 // typedRows spells a pattern's fields as typed, for a query to read. A value that does not fit must not pass for
 // NULL, so it is an error.
-func typedRows(o *opened, query string) (string, error) {
+func typedRows(o *opened, from, query string) (string, error) {
 	var items []string
 	names := engineNames{}
 	for _, operand := range o.naming.operands {
@@ -175,7 +179,7 @@ func typedRows(o *opened, query string) (string, error) {
 		}
 		items = append(items, item+" AS "+local.Name(name))
 	}
-	return "SELECT " + strings.Join(items, ", ") + " FROM " + o.rows, nil
+	return "SELECT " + strings.Join(items, ", ") + " FROM " + from, nil
 }
 
 // mentions reports whether a query holds a name as a whole word, in that very case.
@@ -188,7 +192,7 @@ func (s *session) computedRelation(ctx context.Context, c schema.Container) (*so
 	if err != nil {
 		return nil, err
 	}
-	relation, items := &source.Relation{}, make([]string, len(c.Fields))
+	relation, items := &source.Relation{Standalone: s.standalone(inputs...)}, make([]string, len(c.Fields))
 	for i, field := range c.Fields {
 		if items[i], err = s.converted(local.Name(field.Name), field, field); err != nil {
 			return nil, err

@@ -14,9 +14,17 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
+// readOptions says where a query of Parquet files is to run.
+type readOptions struct {
+	// deleted names the connection's table of a table's deleted rows.
+	deleted string
+	// standalone means that people are shown the query, so it must quote no value of a row.
+	standalone bool
+}
+
 // parquetQuery spells the rows of some Parquet files with all the pattern's fields. Neighbours that are laid out
 // alike share one read, so that the rows stay in file order.
-func (s *session) parquetQuery(d *description, files []fetched, deleted string) (string, error) {
+func (s *session) parquetQuery(d *description, files []fetched, options readOptions) (string, error) {
 	groups := groupByLayout(d, files, d.isRegrouped(lists.Map(files, func(file fetched) schema.File { return file.File })))
 	if len(groups) == 0 {
 		items := make([]string, len(d.naming.columns))
@@ -33,9 +41,9 @@ func (s *session) parquetQuery(d *description, files []fetched, deleted string) 
 	for i, group := range groups {
 		var err error
 		if d.table != nil {
-			reads[i], err = s.readTable(d, group, deleted)
+			reads[i], err = s.readTable(d, group, options)
 		} else {
-			reads[i], err = s.readAlike(d, group)
+			reads[i], err = s.readAlike(d, group, options)
 		}
 		if err != nil {
 			return "", err
@@ -69,7 +77,7 @@ func groupByLayout(d *description, files []fetched, anyOrder bool) [][]fetched {
 	return groups
 }
 
-func (s *session) readAlike(d *description, files []fetched) (string, error) {
+func (s *session) readAlike(d *description, files []fetched, options readOptions) (string, error) {
 	l := d.layoutOf(files[0].File)
 	from, members := parquetColumns(l, files)
 	paths, places := make([]string, len(files)), make([][]place, len(files))
@@ -81,7 +89,11 @@ func (s *session) readAlike(d *description, files []fetched) (string, error) {
 	items := []string{"file_row_number + 1", perFile(paths)}
 	for field, p := range places[0] {
 		if p.column < 0 {
-			items = append(items, "CAST("+keyColumn(places, field)+" AS "+storedType(d.Fields[field])+")")
+			text, err := keyColumn(files, places, field, options)
+			if err != nil {
+				return "", err
+			}
+			items = append(items, "CAST("+text+" AS "+storedType(d.Fields[field])+")")
 			continue
 		}
 		item, err := s.converted(members[p.column], l.Types[p.column], d.Fields[field])
@@ -137,14 +149,17 @@ func textList[T string | *string](texts []T) string {
 }
 
 // keyColumn spells the text that each file's folders give a field, and NULL where they give none.
-func keyColumn(places [][]place, field int) string {
+func keyColumn(files []fetched, places [][]place, field int, options readOptions) (string, error) {
 	values := make([]string, len(places))
 	for i, inFile := range places {
 		if inFile != nil {
 			values[i] = string(inFile[field].constant.Text)
 		}
 	}
-	return "nullif(" + perFile(values) + ", '')"
+	if options.standalone {
+		return folderValue(files, values)
+	}
+	return "nullif(" + perFile(values) + ", '')", nil
 }
 
 // storedType spells the type that a field's column has. Values of nested types are held as JSON text.

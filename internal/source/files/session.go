@@ -49,6 +49,8 @@ type opened struct {
 	parquet []fetched
 	probed  bool
 	damaged []source.BrokenFile
+	// inputView is the view through which computed containers read it, if they need one.
+	inputView string
 	// deleted names the connection's table of the deleted rows of a Delta or Iceberg table.
 	deleted string
 }
@@ -152,7 +154,7 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 
 // defineRows spells the rows of the Parquet files that can be read.
 func (s *session) defineRows(o *opened) error {
-	query, err := s.parquetQuery(o.description, o.parquet, o.deleted)
+	query, err := s.parquetQuery(o.description, o.parquet, readOptions{deleted: o.deleted})
 	o.rows, o.hasView = "("+query+")", false
 	return err
 }
@@ -200,7 +202,7 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 	}
 	const maxFileColumns = 2000 // each query reads the footer of every file, or finds its columns
 	relation.Columnar = len(o.files)*len(o.Fields) <= maxFileColumns && (o.isParquet() || o.feed.willBeCached())
-	relation.Member, relation.Standalone = s.members(ctx, c, relation), s.standalone
+	relation.Member, relation.Standalone = s.members(ctx, c, relation), s.standalone(o)
 	return relation, nil
 }
 

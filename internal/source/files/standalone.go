@@ -21,15 +21,26 @@ import (
 // standaloneFiles bounds the files that a query lists, since each finding keeps its text.
 const standaloneFiles = 32
 
-// standalone defines the views that a query names with DuckDB's own readers. It leaves the query as it is where
-// those cannot read the files as Assay does.
-func (s *session) standalone(query string) string {
+// standalone gives the source.Relation.Standalone of a container that reads these files.
+func (s *session) standalone(own ...*opened) func(query string) string {
+	return func(query string) string { return s.defineViews(query, own) }
+}
+
+// defineViews defines the views that a query names with DuckDB's own readers. It leaves the query as it is where
+// those cannot read the files as Assay does, or where the definitions could show a masked value.
+func (s *session) defineViews(query string, own []*opened) string {
 	var definitions []string
 	for _, view := range slices.Sorted(maps.Keys(s.byView)) {
 		if !strings.Contains(query, "FROM "+local.Name(view)) {
 			continue
 		}
-		rows, ok := s.stockRows(s.byView[view], query)
+		// A finding is masked with its own container's folders, and not with those of one that its check refers to.
+		o := s.byView[view]
+		isOwn := slices.ContainsFunc(own, func(other *opened) bool { return other.container.Name == o.container.Name })
+		if !isOwn && o.hasKeyFolders() {
+			return query
+		}
+		rows, ok := s.stockRows(o, query)
 		if !ok {
 			return query
 		}
@@ -50,11 +61,11 @@ func (s *session) stockRows(o *opened, query string) (string, bool) {
 	isCopied := func(file fetched) bool {
 		return !utf8.ValidString(file.local) || o.Files[file.Path].Recode || isAvro(file.File) || isMember(file.File)
 	}
-	if slices.ContainsFunc(files, isCopied) || o.hasDeletes(files) {
+	if slices.ContainsFunc(files, isCopied) || o.hasDeletes(files) || o.table != nil && hasDefault(o.table.columns) {
 		return "", false
 	}
 	if o.isParquet() {
-		rows, err := s.parquetQuery(o.description, files, "")
+		rows, err := s.parquetQuery(o.description, files, readOptions{standalone: true})
 		return rows, err == nil
 	}
 	var items, reads []string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"path"
 	"slices"
 	"time"
@@ -108,6 +109,7 @@ func (d *datastore) inspectTable(ctx context.Context, c schema.Container) (*desc
 		file.Tag += metadataTag(snapshot.ID, data)
 		c.Files[i], t.files[file.Path], missing[file.Path] = file, data, !exists
 	}
+	c.FolderFields = folderFields(snapshot)
 	// A column that is dropped and added again changes the rows, though no file and no field's name changes.
 	columns := fmt.Sprintf("%.12x", sha256.Sum256(append(encode(t.columns), snapshot.ID...)))
 	in := d.newInspection(c, decodeMemo(c.Memo), readingSettings(c)+columns)
@@ -116,6 +118,26 @@ func (d *datastore) inspectTable(ctx context.Context, c schema.Container) (*desc
 	}
 	c.Memo, c.SchemaTime, c.DataSignal = encode(in.memo), columns, in.Signal+columns
 	return d.remember(c, in.memo, t), nil
+}
+
+// folderFields gives a table's schema.Container.FolderFields.
+func folderFields(snapshot *lake.Snapshot) map[string][]string {
+	fields := map[string][]string{}
+	for _, file := range snapshot.Files {
+		for _, key := range pattern.Keys(file.Path) {
+			sources, known := snapshot.PartitionSources[key.Name]
+			if name, err := url.QueryUnescape(key.Name); !known && err == nil {
+				sources = snapshot.PartitionSources[name]
+			}
+			if len(sources) != 1 || sources[0] != key.Name {
+				fields[key.Name] = sources
+			}
+		}
+	}
+	if len(fields) == 0 {
+		return nil // as it is when read from the state
+	}
+	return fields
 }
 
 // metadataTag makes a file another one whenever the table gives it other partition values, or deletes rows from it.

@@ -49,16 +49,20 @@ func (d *datastore) describeColumns(ctx context.Context, columns []lake.Column) 
 	return l, err
 }
 
-// readTable is readAlike for the files of a table. deleted names the connection's table of their deleted rows.
-func (s *session) readTable(d *description, files []fetched, deleted string) (string, error) {
+// readTable is readAlike for the files of a table.
+func (s *session) readTable(d *description, files []fetched, options readOptions) (string, error) {
 	stored := d.layoutOf(files[0].File).Stored
 	var members []string
 	for _, column := range d.table.columns {
-		value, node := d.table.constant(column, files), (*storedColumn)(nil)
 		if at := findStored(stored, column); at >= 0 && !column.Partition {
-			value, node = fmt.Sprintf("p.c%d", at), &stored[at]
+			members = appendMembers(members, column, &stored[at], fmt.Sprintf("p.c%d", at), 1)
+			continue
 		}
-		members = appendMembers(members, column, node, value, 1)
+		value, err := d.table.constant(column, files, options)
+		if err != nil {
+			return "", err
+		}
+		members = appendMembers(members, column, nil, value, 1)
 	}
 	paths := lists.Map(files, func(file fetched) string { return file.Path })
 	items := []string{"file_row_number + 1", perFile(paths)}
@@ -75,7 +79,7 @@ func (s *session) readTable(d *description, files []fetched, deleted string) (st
 	}
 	query := d.selectNamed(append(items, "file_row_number"), readParquet(files)+" p("+strings.Join(aliases, ", ")+")")
 	if d.hasDeletes(files) {
-		query += " WHERE " + notDeleted(paths, deleted)
+		query += " WHERE " + notDeleted(paths, options.deleted)
 	}
 	return query, nil
 }
@@ -140,7 +144,7 @@ func project(column lake.Column, node *storedColumn, value string) string {
 }
 
 // constant spells a column that the files do not hold: its partition's value, its default, or NULL.
-func (t *table) constant(column lake.Column, files []fetched) string {
+func (t *table) constant(column lake.Column, files []fetched, options readOptions) (string, error) {
 	texts, differ := make([]*string, len(files)), false
 	for i, file := range files {
 		text, isSet := t.files[file.Path].Constants[column.Name]
@@ -149,10 +153,13 @@ func (t *table) constant(column lake.Column, files []fetched) string {
 		}
 		differ = differ || texts[i] != texts[0] && literalOrNull(texts[i]) != literalOrNull(texts[0])
 	}
-	if !differ {
-		return literalOrNull(texts[0])
+	switch {
+	case options.standalone:
+		return partitionValue(files, texts)
+	case !differ:
+		return literalOrNull(texts[0]), nil
 	}
-	return "CAST(" + textList(texts) + " AS " + typeOf(column) + "[])[CAST(file_index AS BIGINT) + 1]"
+	return "CAST(" + textList(texts) + " AS " + typeOf(column) + "[])[CAST(file_index AS BIGINT) + 1]", nil
 }
 
 func literalOrNull(text *string) string {

@@ -4,7 +4,9 @@ package lake
 
 import (
 	"context"
+	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2/roaring64"
@@ -34,6 +36,8 @@ type Snapshot struct {
 	ID      string
 	Columns []Column
 	Files   []DataFile
+	// PartitionSources gives, by the key of a key=value folder, the columns that its value is taken from.
+	PartitionSources map[string][]string
 	// Changed is the time of the last commit that changed rows. A compaction is not one.
 	Changed time.Time
 }
@@ -95,6 +99,15 @@ func (f *DataFile) DeletedRuns(rows int64) iter.Seq2[int64, int64] {
 			}
 		}
 	}
+}
+
+// BlobText spells bytes as the text that DuckDB casts to a BLOB.
+func BlobText(data []byte) string {
+	var text strings.Builder
+	for _, b := range data {
+		fmt.Fprintf(&text, `\x%02X`, b)
+	}
+	return text.String()
 }
 
 // Folder is where a table lies. All paths start at it.

@@ -125,10 +125,13 @@ func Keys(file string) []Key {
 		if plain, err := url.PathUnescape(value); err == nil && utf8.ValidString(plain) {
 			value = plain
 		}
-		if value == "__HIVE_DEFAULT_PARTITION__" {
+		if value == NullKey {
 			value = ""
 		}
 		keys = append(keys, Key{name, value})
 	}
 	return keys
 }
+
+// NullKey is the value in the name of a key=value folder that stands for NULL.
+const NullKey = "__HIVE_DEFAULT_PARTITION__"

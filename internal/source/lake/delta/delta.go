@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -217,7 +218,12 @@ func (r *replay) snapshot(ctx context.Context) (*lake.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &lake.Snapshot{ID: r.metadata.ID, Columns: columns}
+	snapshot := &lake.Snapshot{ID: r.metadata.ID, Columns: columns, PartitionSources: map[string][]string{}}
+	for _, column := range columns {
+		if column.Partition { // folders keep the physical name when a column is renamed
+			snapshot.PartitionSources[column.Stored[0]] = []string{column.Name}
+		}
+	}
 	if r.changed != 0 {
 		snapshot.Changed = time.UnixMilli(r.changed).UTC()
 	}
@@ -250,19 +256,31 @@ func (r *replay) dataFile(add *fileAction, columns []lake.Column) (lake.DataFile
 		}
 		file.Partition += "\x00"
 		if value := add.PartitionValues[column.Stored[0]]; value != nil && *value != "" { // an empty text is NULL too
-			file.Constants[column.Name], file.Partition = r.withZone(column, value), file.Partition+*value
+			file.Constants[column.Name], file.Partition = r.partitionText(column, value), file.Partition+*value
 		}
 	}
 	return file, nil
 }
 
-// withZone completes an instant, which Spark writes in its session's zone without naming that.
-func (r *replay) withZone(column lake.Column, value *string) *string {
-	if column.Type != "TIMESTAMPTZ" {
-		return value
-	}
-	if at, err := time.ParseInLocation(time.DateTime, *value, r.zone); err == nil {
-		return new(at.UTC().Format(time.RFC3339Nano))
+// partitionText spells a partition value as the text that DuckDB casts to its column's type.
+func (r *replay) partitionText(column lake.Column, value *string) *string {
+	switch column.Type {
+	case "BLOB":
+		return new(lake.BlobText(partitionBytes(*value)))
+	case "TIMESTAMPTZ": // Spark writes an instant in its session's zone without naming that
+		if at, err := time.ParseInLocation(time.DateTime, *value, r.zone); err == nil {
+			return new(at.UTC().Format(time.RFC3339Nano))
+		}
 	}
 	return value
+}
+
+// partitionBytes decodes a binary partition value. delta-rs writes each byte as the six characters \u00XX, and Spark
+// writes the bytes themselves.
+func partitionBytes(value string) []byte {
+	data, err := hex.DecodeString(strings.ReplaceAll(value, `\u00`, ""))
+	if err == nil && len(value) == len(data)*len(`\u00XX`) {
+		return data
+	}
+	return []byte(value)
 }

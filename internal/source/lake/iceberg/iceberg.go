@@ -73,6 +73,7 @@ func Read(ctx context.Context, folder lake.Folder, m *Metadata) (*lake.Snapshot,
 		return nil, err
 	}
 	r := &reader{Metadata: m, folder: folder, table: &lake.Snapshot{ID: m.UUID, Columns: columns}, byLocation: map[string]int{}}
+	r.table.PartitionSources = m.partitionSources(columns)
 	if m.CurrentSnapshot == nil || *m.CurrentSnapshot == -1 {
 		return r.table, nil
 	}
@@ -227,7 +228,7 @@ func partitionText(value any) *string {
 	case [16]byte:
 		return new(uuid.UUID(value).String())
 	case []byte:
-		return new(blobText(value))
+		return new(lake.BlobText(value))
 	}
 	return new(fmt.Sprint(value))
 }

@@ -38,6 +38,7 @@ type partitionSpec struct {
 }
 
 type partitionField struct {
+	Name      string `json:"name"`
 	SourceID  int64  `json:"source-id"`
 	Transform string `json:"transform"`
 }
@@ -122,6 +123,34 @@ func (m *Metadata) spec(id int64) []partitionField {
 		return m.Specs[i].Fields
 	}
 	return m.Spec
+}
+
+// partitionSources gives the columns that each partition field has stood for, in any spec, by their present names.
+func (m *Metadata) partitionSources(columns []lake.Column) map[string][]string {
+	fields := slices.Clone(m.Spec)
+	for _, spec := range m.Specs {
+		fields = append(fields, spec.Fields...)
+	}
+	sources := map[string][]string{}
+	for _, field := range fields {
+		if name := nameOf(field.SourceID, columns); name != "" && !slices.Contains(sources[field.Name], name) {
+			sources[field.Name] = append(sources[field.Name], name)
+		}
+	}
+	return sources
+}
+
+// nameOf names the column or member with an id, as in address.city. It gives "" for one that was dropped.
+func nameOf(id int64, columns []lake.Column) string {
+	for _, column := range columns {
+		if column.ID == id {
+			return column.Name
+		}
+		if member := nameOf(id, column.Children); member != "" {
+			return column.Name + "." + member
+		}
+	}
+	return ""
 }
 
 // relative gives the path of a file from the table's folder. Going by that, and not by the absolute path in the

@@ -3,7 +3,6 @@ package iceberg
 import (
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -124,15 +123,7 @@ func defaultText(value json.RawMessage, typ string) string {
 		return string(value)
 	}
 	if data, err := hex.DecodeString(text); err == nil && typ == "BLOB" {
-		return blobText(data)
+		return lake.BlobText(data)
 	}
 	return text
-}
-
-func blobText(data []byte) string {
-	var text strings.Builder
-	for _, b := range data {
-		fmt.Fprintf(&text, `\x%02X`, b)
-	}
-	return text.String()
 }
