@@ -6,6 +6,8 @@ type Lineage struct {
 	// Partial means that it may read more than Inputs: the account may not see its definition, or it calls a
 	// function that can read tables.
 	Partial bool `json:"partial,omitempty"`
+	// CallsUnknown means that a field which Fields leaves out may come from a function that reads any table.
+	CallsUnknown bool `json:"calls_unknown,omitempty"`
 	// KeepsRows means that the catalog proves it to give exactly one row for each row of its only input.
 	KeepsRows bool `json:"keeps_rows,omitempty"`
 	// Fields gives, by a field's name, the columns that it may be computed from. A field that is left out may be

@@ -14,7 +14,8 @@ import (
 	"github.com/assay-dq/assay/internal/store"
 )
 
-// inheritance works out which fields of a datastore's views and computed containers may show a masked field.
+// inheritance works out which fields may show a masked field of another container: those of views, of computed
+// containers, and of tables that share rows through inheritance.
 type inheritance struct {
 	index       *Index
 	graph       *lineage.Graph
@@ -26,6 +27,8 @@ type inheritance struct {
 	// isMaskedName says of each table's field, in lower case, whether a person has masked one of that name.
 	isMaskedName map[string]bool
 	known        map[lineage.Field]maskCause
+	// families gives, for a table, the sets of tables that hold some of its rows: each is an heir and its ancestors.
+	families map[string][][]string
 }
 
 // maskCause is why a field is masked. The zero cause means that it is not.
@@ -35,8 +38,8 @@ type maskCause struct {
 	automatic bool
 }
 
-// Inherit records which fields of a datastore's views and computed containers are masked with what they read. It
-// gives the containers that mask more than before.
+// Inherit records which fields of a datastore are masked with those that they may show. It gives the containers that
+// mask more than before.
 func Inherit(ctx context.Context, q *store.Queries, datastoreID int64) (maskingMore []store.Container, err error) {
 	if may, err := q.MayInheritMasks(ctx, datastoreID); err != nil || !may {
 		return nil, err
@@ -53,7 +56,7 @@ func Inherit(ctx context.Context, q *store.Queries, datastoreID int64) (maskingM
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range slices.DeleteFunc(containers, func(c store.Container) bool { return !c.Kind.IsDerived() }) {
+	for _, c := range containers {
 		before, masksMore := in.index.Gate(d, c), false
 		for _, field := range in.definitions[c.Name].Fields {
 			note := in.index.Note(c.ID, field.Name)
@@ -86,12 +89,19 @@ func loadInheritance(ctx context.Context, q *store.Queries, d store.Datastore, c
 	in := &inheritance{
 		index: index, containers: map[string]store.Container{}, definitions: map[string]schema.Container{},
 		manual: map[string]*mask.Gate{}, isMaskedName: map[string]bool{}, known: map[lineage.Field]maskCause{},
+		families: map[string][][]string{},
 	}
 	definitions := make([]schema.Container, len(containers))
 	for i, c := range containers {
 		definition, gate := stored[c.ID], index.ManualGate(d, c)
 		definition.Name, definition.Kind, definition.Query = c.Name, c.Kind, cmp.Or(definition.Query, c.Query)
 		definitions[i], in.containers[c.Name], in.definitions[c.Name] = definition, c, definition
+		if len(definition.Ancestors) > 0 {
+			family := append([]string{c.Name}, definition.Ancestors...)
+			for _, name := range family {
+				in.families[name] = append(in.families[name], family)
+			}
+		}
 		if gate.MasksAny() {
 			in.manual[c.Name], in.masking = gate, append(in.masking, c.Name)
 		}
@@ -107,24 +117,53 @@ func loadInheritance(ctx context.Context, q *store.Queries, d store.Datastore, c
 
 // cause says why a field that another one reads is masked.
 func (in *inheritance) cause(field lineage.Field) maskCause {
-	note := in.index.Note(in.containers[field.Container].ID, field.Name)
-	reason := fmt.Sprintf("it may show %s.%s, which is masked", field.Container, field.Name)
-	switch {
-	case in.manual[field.Container].Masked(field.Name):
-		return maskCause{reason: reason}
-	case note.Masked != nil:
+	own := in.ownCause(field)
+	if own.reason != "" && !own.automatic || in.note(field).Masked != nil {
+		return own
+	}
+	return cmp.Or(in.inherited(field), own)
+}
+
+// ownCause says why a field is masked, apart from what it inherits.
+func (in *inheritance) ownCause(field lineage.Field) maskCause {
+	note := in.note(field)
+	isManual := in.manual[field.Container].Masked(field.Name)
+	if !isManual && (note.Masked != nil || note.Holds == "") {
 		return maskCause{}
 	}
-	if inherited := in.inherited(field); inherited.reason != "" || note.Holds == "" {
-		return inherited
+	return maskCause{reason: fmt.Sprintf("it may show %s.%s, which is masked", field.Container, field.Name), automatic: !isManual}
+}
+
+func (in *inheritance) note(field lineage.Field) store.FieldNote {
+	return in.index.Note(in.containers[field.Container].ID, field.Name)
+}
+
+// shared says why a table's field is masked with that of a table which holds some of the same rows. That does not
+// pass on, since two heirs of one parent share no row.
+func (in *inheritance) shared(field lineage.Field) (found maskCause) {
+	for _, family := range in.families[field.Container] {
+		for _, name := range family {
+			if _, has := in.definitions[name].Field(field.Name); !has || name == field.Container {
+				continue
+			}
+			cause := in.ownCause(lineage.Field{Container: name, Name: field.Name})
+			if cause.reason != "" && !cause.automatic {
+				return cause
+			}
+			found = cmp.Or(found, cause)
+		}
 	}
-	return maskCause{reason: reason, automatic: true}
+	return found
 }
 
 // inherited says why a field is masked with what it reads.
 func (in *inheritance) inherited(field lineage.Field) maskCause {
 	if cause, done := in.known[field]; done {
 		return cause
+	}
+	if !in.containers[field.Container].Kind.IsDerived() {
+		in.known[field] = in.shared(field)
+		return in.known[field]
 	}
 	in.known[field] = maskCause{} // names that are not qualified can make views seem to read each other
 	in.known[field] = in.follow(field)

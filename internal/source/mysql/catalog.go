@@ -31,6 +31,8 @@ FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_positi
 // The definition is empty for an account without SHOW VIEW.
 const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
 
+const functionsQuery = `SELECT routine_name FROM information_schema.routines WHERE routine_schema IN %s AND routine_type = 'FUNCTION'`
+
 const uniqueKeysQuery = `
 SELECT table_schema, table_name, index_name, IF(index_name = 'PRIMARY', 'P', 'U'), column_name, NULL, NULL, NULL
 FROM information_schema.statistics WHERE table_schema IN %s AND non_unique = 0 ORDER BY index_name, seq_in_index`
@@ -62,6 +64,9 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 		return err
 	}
 	if err := listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas)); err != nil {
+		return err
+	}
+	if err := listing.ReadOverloads(ctx, q, fmt.Sprintf(functionsQuery, schemas)); err != nil {
 		return err
 	}
 	if err := q.Rows(ctx, fmt.Sprintf(uniqueKeysQuery, schemas), listing.AddKeyRow); err != nil {

@@ -98,7 +98,9 @@ WHERE c.relkind <> 'p' ORDER BY 1, 2`
 
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, allowPolicies bool) error {
 	schemas := listing.In(dialect.Postgres)
+	hasHeirs := false
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, schemas), func(row []string) {
+		hasHeirs = hasHeirs || row[8] != "t"
 		name := sqlsource.NameOf(row)
 		listing.AddTable(name, schema.Container{
 			Kind:       kindOf(row[2]),
@@ -117,6 +119,14 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 	})
 	if err != nil {
 		return err
+	}
+	if err := listing.ReadOverloads(ctx, q, functionsQuery); err != nil {
+		return err
+	}
+	if hasHeirs {
+		if err := readAncestors(ctx, q, listing, schemas); err != nil {
+			return err
+		}
 	}
 	if err := readViews(ctx, q, listing, schemas); err != nil {
 		return err

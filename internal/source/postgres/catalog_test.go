@@ -167,6 +167,10 @@ func TestListsWhatViewsRead(t *testing.T) {
 		CREATE VIEW stacked AS SELECT id FROM staff UNION SELECT salary FROM staff;
 		CREATE VIEW whole AS SELECT id, to_jsonb(s) AS doc FROM staff s;
 		CREATE VIEW called AS SELECT id, pay_of(id) AS pay FROM staff;
+		CREATE VIEW dumped AS SELECT id, query_to_xml('SELECT salary FROM staff', true, true, '')::text AS doc FROM staff;
+		CREATE VIEW lowered AS SELECT lower(dept) AS dept FROM staff;
+		CREATE TABLE information_schema.temps () INHERITS (staff);
+		CREATE VIEW unlisted AS SELECT salary FROM information_schema.temps;
 		CREATE VIEW part AS SELECT day FROM events_a;
 		CREATE VIEW constant AS SELECT 1 AS n;`)
 	listed := st.List(t, open(t, db.URL))
@@ -176,6 +180,9 @@ func TestListsWhatViewsRead(t *testing.T) {
 		"stacked":  "id < staff.id staff.salary",
 		"whole":    "id < staff.id; doc < staff.id staff.salary staff.dept",
 		"called":   "id < staff.id; pay < staff.id ?",
+		"dumped":   "id < staff.id; doc < staff.id ?",
+		"lowered":  "dept < staff.dept",
+		"unlisted": "salary < ?",
 		"part":     "day < events.day",
 		"constant": "n <",
 	} {

@@ -21,15 +21,26 @@ const keepsRows = `r.tree LIKE ALL (ARRAY['%% :hasAggs false %%', '%% :hasTarget
       '%% :limitOffset <> %%', '%% :limitCount <> %%', '%% :setOperations <> %%'])
     AND r.tree NOT LIKE ALL (ARRAY['%%{QUERY %%{QUERY %%', '%%{RANGETBLREF %%{RANGETBLREF %%', '%%{TABLESAMPLECLAUSE %%'])`
 
+// tableReaders matches the functions of the engine and its extensions that read what an argument names.
+const tableReaders = `^((query|table|cursor|schema|database)_to_xml.*|ts_stat|ts_rewrite|crosstab[0-9]?|connectby|xpath_table|dblink.*|` +
+	`get_raw_page|pg_read_(binary_)?file)$`
+
 // inputsQuery gives a row for each column that a view reads, and at least one for each view. A partition stands
-// for its root. A function that is no extension's may read any table, and a whole row is read as column 0.
+// for its root, and a whole row is read as column 0. A view may read any table if it calls one of tableReaders, or a
+// function or an operator that is no extension's, or if it reads an unlisted table that has parents or heirs.
 const inputsQuery = viewRules + `,
+readers AS (SELECT array_agg('%%:funcid ' || oid || ' %%') AS patterns FROM pg_proc WHERE proname ~ '` + tableReaders + `'),
 facts AS MATERIALIZED (
   SELECT r.view, r.nspname, r.relname, r.oid, strpos(r.tree, ':varattno 0 ') > 0 AS whole_rows,
     ` + keepsRows + ` AS keeps_rows,
-    EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND d.refclassid = 'pg_proc'::regclass
-      AND NOT EXISTS (SELECT FROM pg_depend e WHERE e.classid = d.refclassid AND e.objid = d.refobjid AND e.deptype = 'e')) AS calls
-  FROM rules r)
+    EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid AND CASE
+      WHEN d.refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)
+        THEN NOT EXISTS (SELECT FROM pg_depend e WHERE e.classid = d.refclassid AND e.objid = d.refobjid AND e.deptype = 'e')
+      WHEN d.refclassid = 'pg_class'::regclass
+        THEN d.refobjid IN (SELECT unnest(ARRAY[inhrelid, inhparent]) FROM pg_inherits EXCEPT SELECT oid FROM listed)
+          AND pg_partition_root(d.refobjid) IS NULL END)
+      OR r.tree LIKE ANY (readers.patterns) AS calls
+  FROM rules r, readers)
 SELECT f.nspname, f.relname, f.calls, n.nspname, c.relname, c.relkind, a.attname, f.keeps_rows AND c.oid = d.refobjid
 FROM facts f
   LEFT JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = f.oid
@@ -52,6 +63,28 @@ SELECT e.nspname, e.relname, v.attname, c.relname, a.attname
 FROM entries e JOIN pg_attribute v ON v.attrelid = e.view AND v.attnum = e.place AND v.attname = replace(e.name, E'\\', '')
   JOIN pg_attribute a ON a.attrelid = e.origin AND a.attnum = e.origin_column AND a.attnum > 0
   JOIN pg_class c ON c.oid = coalesce(pg_partition_root(e.origin), e.origin)`
+
+// functionsQuery names the functions that are neither the engine's, whose ids are lower, nor an extension's.
+const functionsQuery = `
+SELECT DISTINCT p.proname FROM pg_proc p WHERE p.oid >= 16384
+  AND NOT EXISTS (SELECT FROM pg_depend e WHERE e.classid = 'pg_proc'::regclass AND e.objid = p.oid AND e.deptype = 'e')`
+
+// ancestorsQuery pairs each table with those that it inherits from, at any remove.
+const ancestorsQuery = listed + `,
+ancestry (heir, ancestor) AS (
+  SELECT oid, oid FROM listed UNION SELECT a.heir, i.inhparent FROM ancestry a JOIN pg_inherits i ON i.inhrelid = a.ancestor)
+SELECT h.nspname, h.relname, p.nspname, p.relname
+FROM ancestry a JOIN listed h ON h.oid = a.heir JOIN listed p ON p.oid = a.ancestor
+WHERE a.heir <> a.ancestor ORDER BY 3, 4`
+
+// readAncestors records which tables show the rows of which others.
+func readAncestors(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, schemas string) error {
+	return q.Rows(ctx, fmt.Sprintf(ancestorsQuery, schemas), func(row []string) {
+		if heir, ancestor := listing.Table(sqlsource.NameOf(row)), listing.Table(sqlsource.NameOf(row[2:])); heir != nil && ancestor != nil {
+			heir.Ancestors = append(heir.Ancestors, ancestor.Name)
+		}
+	})
+}
 
 // readViews records what each view reads.
 func readViews(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, schemas string) error {

@@ -45,6 +45,23 @@ func (l *Listing) ReadInputs(ctx context.Context, q Querier, query string) error
 	})
 }
 
+// ReadOverloads records the functions that a query's text would pass off as built-in ones, from a query whose rows
+// are the names of users' functions.
+func (l *Listing) ReadOverloads(ctx context.Context, q Querier, query string) error {
+	var names []string
+	err := q.Rows(ctx, query, func(row []string) {
+		if name := strings.ToLower(row[0]); lineage.IsBuiltin(name) {
+			names = append(names, name)
+		}
+	})
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, c := range l.containers {
+		c.Overloads = names
+	}
+	return Optional(err)
+}
+
 // finishLineage says that a view's lineage is not known where the catalog gave none, and gives listed inputs their kind.
 func (l *Listing) finishLineage(c *schema.Container) {
 	if !c.Kind.IsDerived() {

@@ -15,6 +15,10 @@ type Graph struct {
 	// byTable lists containers by the last part of their path and by their name, in lower case.
 	byTable map[string][]string
 	nodes   map[string]*node
+	// readsFiles means that queries run in the embedded engine, which has no user's functions.
+	readsFiles bool
+	// overloads holds the Overloads of all containers.
+	overloads map[string]bool
 }
 
 type node struct {
@@ -46,8 +50,12 @@ type Origin struct {
 // read from its query.
 func NewGraph(containers []schema.Container) *Graph {
 	g := &Graph{containers: map[string]schema.Container{}, byTable: map[string][]string{}, nodes: map[string]*node{}}
+	g.overloads = map[string]bool{}
 	for _, c := range containers {
-		g.containers[c.Name] = c
+		g.containers[c.Name], g.readsFiles = c, g.readsFiles || c.Kind == schema.FilePattern
+		for _, name := range c.Overloads {
+			g.overloads[name] = true
+		}
 		for _, key := range slices.Compact([]string{strings.ToLower(c.Name), strings.ToLower(tableOf(c))}) {
 			g.byTable[key] = append(g.byTable[key], c.Name)
 		}
@@ -72,7 +80,7 @@ func tableOf(c schema.Container) string {
 func (g *Graph) link(c schema.Container) *node {
 	n := &node{lineage: c.Lineage}
 	if c.Kind == schema.Computed {
-		n.lineage = Parse(c.Query, c.FieldNames())
+		n.lineage = g.parseComputed(c)
 	}
 	n.lineage = cmp.Or(n.lineage, &schema.Lineage{Partial: true})
 	n.complete = !n.lineage.Partial
@@ -86,6 +94,26 @@ func (g *Graph) link(c schema.Container) *node {
 		}
 	}
 	return n
+}
+
+// parseComputed is Parse with what the containers tell of a query's functions.
+func (g *Graph) parseComputed(c schema.Container) *schema.Lineage {
+	p := parse(c.Query, g.overloads)
+	isColumn := map[string]bool{}
+	for _, in := range p.inputs {
+		for _, input := range g.find(in.Path, c) {
+			for _, field := range input.Fields {
+				isColumn[strings.ToLower(field.Name)] = true
+			}
+		}
+	}
+	if !p.opaque { // otherwise there are aliases that it does not know
+		p.noteRowCalls(func(name string) bool { return isColumn[name] })
+	}
+	if g.readsFiles {
+		clear(p.calls)
+	}
+	return p.lineage(c.FieldNames())
 }
 
 // find gives the containers that a name in reader's query may mean.
@@ -158,7 +186,7 @@ func (g *Graph) Origin(field Field) Origin {
 		}
 	}
 	isRead := func(in input, name string) bool { return len(in.fields) == 0 || slices.Contains(in.fields, name) }
-	return Origin{Fields: n.fields(isRead), Complete: n.complete}
+	return Origin{Fields: n.fields(isRead), Complete: n.complete && !n.lineage.CallsUnknown}
 }
 
 func (n *node) fields(wanted func(in input, name string) bool) (fields []Field) {

@@ -46,6 +46,13 @@ func TestFieldsThatMayShowAColumn(t *testing.T) {
 		{"select x from staff, unnest(array[salary]) x", "x", "x"},
 		{"select city from depts", "city", ""},
 		{"select hr.pay_of(dept) as pay from depts", "pay", "pay"},
+		{"select dept, pay_of(dept) as pay, lower(city) c from depts where ok(dept)", "dept pay c", "pay"},
+		{"select * from (select dept, coalesce(pay_of(dept), 0) as x from depts) d", "dept x", "x"},
+		{"select *, pay_of(dept) from depts", "dept city pay_of", "pay_of"},
+		{"select x from depts, unnest(array[pay_of(dept)]) x", "x", "x"},
+		{"select table_to_xml('staff', true, true, '') x, 1 as n", "x n", "x"},
+		{"select date_trunc('day', now()) a, cast(city as varchar(9)) b, city::geo(1) c, city[1] d from depts", "a b c d", ""},
+		{"select sum(dept) filter (where not (dept in (1))) over (order by (city)) n from depts", "n", ""},
 		{"select * from read_csv('staff.csv')", "id", "id"},
 		{"select id from a_synonym", "id", "id"},
 		{"select id from (staff", "id", "id"},
@@ -78,5 +85,26 @@ func TestUpstream(t *testing.T) {
 	}
 	if names, complete := graph.Upstream("unsure"); complete || !slices.Equal(names, []string{"hidden"}) {
 		t.Errorf("unsure reads %q, complete: %v", names, complete)
+	}
+}
+
+func TestFunctionsOfComputedContainers(t *testing.T) {
+	for _, test := range []struct {
+		input schema.Kind
+		query string
+		known bool
+	}{
+		{schema.Table, "select pay_of(dept) as x from depts", false},
+		{schema.Table, "select d.pay_of as x from depts d", false},
+		{schema.Table, "select d.x as x from depts d", false},
+		{schema.Table, "select s.pay_of as x from (select d.pay_of from depts d) s", false},
+		{schema.Table, "select s.n + s.dept as x from (select d.dept, 1 n from hr.depts d) s", true},
+		{schema.FilePattern, "select jaccard(city, 'a') as x from depts", true},
+	} {
+		computed := schema.Container{Name: "c", Kind: schema.Computed, Query: test.query, Fields: []schema.Field{{Name: "x"}}}
+		graph := lineage.NewGraph([]schema.Container{computed, container(test.input, "depts", "dept city", "")})
+		if origin := graph.Origin(lineage.Field{Container: "c", Name: "x"}); origin.Complete != test.known {
+			t.Errorf("%s: what it reads is known: %v", test.query, origin.Complete)
+		}
 	}
 }

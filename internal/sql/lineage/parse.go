@@ -42,21 +42,40 @@ type parser struct {
 	bare map[string]bool
 	// ctes are the names that WITH has defined at this point.
 	ctes []string
+	// calls holds the names of the functions that may be a user's own. A built-in's name is one only if it is among
+	// overloads.
+	calls, overloads map[string]bool
+	// attributes are the qualified names in expressions, and isAlias holds the names that the query gives to columns.
+	attributes []attribute
+	isAlias    map[string]bool
+	// items is the outermost select list.
+	items []item
 }
 
 // Parse reads the lineage of a SELECT or a CREATE VIEW, in any engine's SQL, whose result has these fields.
 // What it cannot follow makes the lineage partial, or leaves a field's columns unknown.
-func Parse(query string, fields []string) *schema.Lineage {
+func Parse(query string, fields []string) *schema.Lineage { return parse(query, nil).lineage(fields) }
+
+func parse(query string, overloads map[string]bool) *parser {
+	p := &parser{
+		aliases: map[string][]string{}, relations: map[string]bool{}, bare: map[string]bool{},
+		calls: map[string]bool{}, isAlias: map[string]bool{}, overloads: overloads,
+	}
 	tokens, ok := tokenize(query)
 	if !ok {
-		return &schema.Lineage{Partial: true}
+		p.partial = true
+		return p
 	}
 	if at(tokens, 0).is("create", "alter") {
 		tokens = tokens[slices.IndexFunc(tokens, func(t token) bool { return t.is("as") })+1:]
 	}
-	p := parser{aliases: map[string][]string{}, relations: map[string]bool{}, bare: map[string]bool{}}
-	items := p.query(tokens)
-	found := &schema.Lineage{Inputs: p.inputs, Partial: p.partial}
+	p.items = p.query(tokens)
+	return p
+}
+
+func (p *parser) lineage(fields []string) *schema.Lineage {
+	items := p.items
+	found := &schema.Lineage{Inputs: p.inputs, Partial: p.partial, CallsUnknown: len(p.calls) > 0}
 	if p.opaque || p.partial || !hasStar(items) && len(items) != len(fields) {
 		return found
 	}
@@ -79,12 +98,12 @@ func hasStar(items []item) bool {
 	return slices.ContainsFunc(items, func(it item) bool { return it.isStar })
 }
 
-// columns follows names through the aliases. It is false if they lead to a whole row.
+// columns follows names through the aliases. It is false if they lead to a whole row or to an unknown function.
 func (p *parser) columns(names []string) (columns []schema.Column, known bool) {
 	seen := map[string]bool{}
 	for queue := slices.Clone(names); len(queue) > 0; queue = queue[1:] {
 		name := queue[0]
-		if name == anyColumn || p.relations[name] && p.bare[name] {
+		if name == anyColumn || p.calls[name] || p.relations[name] && p.bare[name] {
 			return nil, false
 		}
 		if !seen[name] {
@@ -224,7 +243,11 @@ func (p *parser) item(tokens []token) (it item) {
 	if before.is("as") {
 		tokens = tokens[:len(tokens)-2]
 	}
+	earlier := len(p.attributes)
 	it.reads = p.names(tokens)
+	if !slices.ContainsFunc(p.attributes[earlier:], func(a attribute) bool { return a.name == it.name }) {
+		p.isAlias[it.name] = true
+	}
 	p.opaque = p.opaque || slices.ContainsFunc(tokens, func(t token) bool { return t.is("columns") })
 	p.define(it.name, it.reads)
 	if at(tokens, 1).is("=", ":") { // SQL Server and DuckDB can put the alias first
@@ -256,6 +279,10 @@ func (p *parser) names(tokens []token) (names []string) {
 			name := strings.ToLower(t.text)
 			// A function with a quoted or qualified name is a user's own, and may read any table.
 			p.partial = p.partial || after.kind == group && (t.kind == quotedName || before.is("."))
+			p.noteCall(tokens, i)
+			if before.is(".") && !after.is(".") {
+				p.attributes = append(p.attributes, attribute{strings.ToLower(at(tokens, i-2).text), name})
+			}
 			p.bare[name] = p.bare[name] || !before.is(".") && !after.is(".")
 			names = append(names, name)
 		}

@@ -19,7 +19,7 @@ const (
 
 type token struct {
 	kind tokenKind
-	// text is in lower case for a word, and has no quotes.
+	// text is in lower case for a word, and has no quotes. A group's is its closing bracket.
 	text  string
 	inner []token
 }
@@ -73,7 +73,7 @@ func tokenize(query string) ([]token, bool) {
 			if len(open) == 1 {
 				return nil, false
 			}
-			t, open = token{kind: group, inner: open[len(open)-1]}, open[:len(open)-1]
+			t, open = token{kind: group, text: t.text, inner: open[len(open)-1]}, open[:len(open)-1]
 		}
 		open[len(open)-1] = append(open[len(open)-1], t)
 	}
