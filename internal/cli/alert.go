@@ -22,16 +22,20 @@ func alertCommand() *cobra.Command {
 		formatted(verb("list", "List the alerts, and whether their messages arrive", listAlerts, "assay alert list")),
 		alertAdd(),
 		alertEdit(),
-		verb("test NAME", "Send a test message now", withAlert(func(ctx context.Context, c *call, a alerts.Alert) error {
-			return c.done(c.Alerts.Test(ctx, a.ID), "Sent a test message to %s.", a.Name)
-		}), "assay alert test data-team"),
+		verb("test NAME", "Send a test message now", withAlert(testAlert), "assay alert test data-team"),
 		paged(verb("log", "List the messages, the newest first", listDeliveries, "assay alert log")),
-		confirmed(verb("remove NAME", "Delete an alert and the messages that wait for it", withAlert(removeAlert), "assay alert remove data-team")),
+		confirmed(verb("remove NAME", "Delete an alert and the messages that wait for it", withAlert(removeAlert),
+			"assay alert remove data-team")),
 	)
 }
 
+func testAlert(ctx context.Context, c *call, a alerts.Alert) error {
+	return c.done(c.Alerts.Test(ctx, a.ID), "Sent a test message to %s.", a.Name)
+}
+
 func removeAlert(ctx context.Context, c *call, a alerts.Alert) error {
-	if err := c.askOnTerminal(ctx, "Delete the alert "+console.Safe(a.Name)+", with its URL and its waiting messages?"); err != nil {
+	question := "Delete the alert " + console.Safe(a.Name) + ", with its URL and its waiting messages?"
+	if err := c.askOnTerminal(ctx, question); err != nil {
 		return err
 	}
 	warning, err := c.Alerts.Delete(ctx, a.ID)
@@ -60,10 +64,12 @@ func listAlerts(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, listed, "No alerts; `assay alert add` makes one.", "alert channel to owners tags severity reports sent waiting problem", func(a alerts.Alert) []string {
+	header := "alert channel to owners tags severity reports sent waiting problem"
+	return printList(c, listed, "No alerts; `assay alert add` makes one.", header, func(a alerts.Alert) []string {
 		severities := lists.Strings(a.Severities)
 		return []string{
-			a.Name, string(a.Channel), commas(a.Recipients), cmp.Or(commas(a.Owners), "any"), cmp.Or(commas(a.Tags), "any"),
+			a.Name, string(a.Channel), commas(a.Recipients),
+			cmp.Or(commas(a.Owners), "any"), cmp.Or(commas(a.Tags), "any"),
 			cmp.Or(commas(severities), "any"), string(a.Reports),
 			when(a.SentAt), wordIf(a.Waiting > 0, fmt.Sprint(a.Waiting)), a.Problem,
 		}
@@ -71,13 +77,17 @@ func listAlerts(ctx context.Context, c *call) error {
 }
 
 func listDeliveries(ctx context.Context, c *call) error {
-	deliveries, err := fetch(c, func(page store.Page) (store.Listing[store.Delivery], error) { return c.Alerts.Deliveries(ctx, page) })
+	deliveries, err := fetch(c, func(page store.Page) (store.Listing[store.Delivery], error) {
+		return c.Alerts.Deliveries(ctx, page)
+	})
 	if err != nil {
 		return err
 	}
-	return printList(c, deliveries, "No messages yet.", "time alert operation status tries message", func(d store.Delivery) []string {
+	header := "time alert operation status tries message"
+	return printList(c, deliveries, "No messages yet.", header, func(d store.Delivery) []string {
 		return []string{
-			when(d.Message.At), d.Message.Alert, wordIf(d.OperationID != 0, fmt.Sprint(d.OperationID)), string(d.Status), fmt.Sprint(d.Tries),
+			when(d.Message.At), d.Message.Alert, wordIf(d.OperationID != 0, fmt.Sprint(d.OperationID)),
+			string(d.Status), fmt.Sprint(d.Tries),
 			d.Message.Title() + wordIf(d.Error != "", " ("+d.Error+")"),
 		}
 	})
@@ -91,11 +101,13 @@ type alertFlags struct {
 
 func alertAdd() *cobra.Command {
 	var f alertFlags
-	command := verb("add NAME CHANNEL [URL]", "Add an alert; CHANNEL is slack, teams, email, pagerduty or webhook", f.add,
+	command := verb("add NAME CHANNEL [URL]", "Add an alert; CHANNEL is slack, teams, email, pagerduty or webhook",
+		f.add,
 		"assay alert add data-team slack --url-file slack-url.txt",
 		"assay alert add billing teams --url-file teams-url.txt --owner finance --severity error",
 		"assay alert add pager pagerduty --secret-file routing-key.txt",
-		"assay alert add on-call email smtp://assay@mail.example.com:587 --secret-file password.txt --from assay@example.com --to data@example.com",
+		"assay alert add on-call email smtp://assay@mail.example.com:587 --secret-file password.txt "+
+			"--from assay@example.com --to data@example.com",
 		"assay alert add tickets webhook https://tickets.example.com/assay --secret-file signing-secret.txt",
 	)
 	f.register(command)
@@ -104,8 +116,10 @@ func alertAdd() *cobra.Command {
 
 func alertEdit() *cobra.Command {
 	var f alertFlags
-	command := verb("edit NAME [URL]", "Change an alert; what is not given stays, its URL and secret too", withAlert(f.edit),
-		"assay alert edit on-call --to data@example.com --to ana@example.com", "assay alert edit billing --owner finance --any-tag")
+	command := verb("edit NAME [URL]", "Change an alert; what is not given stays, its URL and secret too",
+		withAlert(f.edit),
+		"assay alert edit on-call --to data@example.com --to ana@example.com",
+		"assay alert edit billing --owner finance --any-tag")
 	command.Flags().StringVar(&f.Name, "name", "", "its new `NAME`")
 	f.register(command)
 	command.Flags().Bool("any-tag", false, "stop narrowing it by tags")
@@ -119,13 +133,15 @@ func (f *alertFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.urlFile, "url-file", "", "read the URL from `FILE`, or from standard input with -")
-	flags.StringVar(&f.secretFile, "secret-file", "", "read the signing secret, mail password or routing key from `FILE`, or from standard input with -")
+	flags.StringVar(&f.secretFile, "secret-file", "",
+		"read the signing secret, mail password or routing key from `FILE`, or from standard input with -")
 	flags.StringVar(&f.From, "from", "", "the `ADDRESS` that e-mail comes from")
 	textsFlag(command, &f.To, "to", "ADDRESS", "a recipient of e-mail")
 	textsFlag(command, &f.Tags, "tag", "TAG", "only checks that have or inherit this tag")
 	textsFlag(command, &f.Owners, "owner", "NAME", "only the incidents of this owner")
 	choicesFlag(command, &f.Severities, "severity", "the severities to hear of (default both)", rule.Error, rule.Warn)
-	choiceFlag(command, &f.Reports, "reports", "whether it is sent scheduled reports (default no)", alert.NoReports, alert.AlsoReports, alert.OnlyReports)
+	choiceFlag(command, &f.Reports, "reports", "whether it is sent scheduled reports (default no)",
+		alert.NoReports, alert.AlsoReports, alert.OnlyReports)
 }
 
 func (f *alertFlags) readSecrets(c *call) (err error) {
@@ -147,8 +163,11 @@ func (f *alertFlags) edit(ctx context.Context, c *call, a alerts.Alert) error {
 		return err
 	}
 	change := alerts.AlertUpdate{
-		Name: pointerIf(c.given("name"), f.Name), URL: pointerIf(f.URL != "", f.URL), Secret: pointerIf(c.given("secret-file"), f.Secret),
-		From: pointerIf(c.given("from"), f.From), To: pointerIf(c.given("to"), f.To),
+		Name:       pointerIf(c.given("name"), f.Name),
+		URL:        pointerIf(f.URL != "", f.URL),
+		Secret:     pointerIf(c.given("secret-file"), f.Secret),
+		From:       pointerIf(c.given("from"), f.From),
+		To:         pointerIf(c.given("to"), f.To),
 		Tags:       pointerIf(c.given("tag") || c.given("any-tag"), f.Tags),
 		Owners:     pointerIf(c.given("owner") || c.given("any-owner"), f.Owners),
 		Severities: pointerIf(c.given("severity"), f.Severities),
@@ -190,6 +209,7 @@ func (c *call) deliverAlerts(ctx context.Context) {
 			c.hint("The alert %s arrived only in part: %s.", d.Message.Alert, d.Error)
 			continue
 		}
-		c.hint("The alert %s did not arrive: %s.%s", d.Message.Alert, d.Error, wordIf(d.Status == store.Waiting, " The next run or the server tries again."))
+		retry := wordIf(d.Status == store.Waiting, " The next run or the server tries again.")
+		c.hint("The alert %s did not arrive: %s.%s", d.Message.Alert, d.Error, retry)
 	}
 }

@@ -17,7 +17,8 @@ import (
 func anomalyCommand() *cobra.Command {
 	return group("anomaly", "Work through what failed checks have left",
 		anomalyList(),
-		formatted(verb("show ID", "Show an anomaly with its rows, its SQL and its history", withID("anomaly", showAnomaly), "assay anomaly show 41")),
+		formatted(verb("show ID", "Show an anomaly with its rows, its SQL and its history",
+			withID("anomaly", showAnomaly), "assay anomaly show 41")),
 		anomalyExplain(),
 		anomalyStatus("acknowledge", "Say that someone knows of them; they stay open", store.Acknowledged),
 		anomalyStatus("resolve", "Close them as mended; one that returns is reactivated", store.Resolved),
@@ -25,19 +26,24 @@ func anomalyCommand() *cobra.Command {
 		anomalyStatus("discard", "Close them without a verdict; one that returns is reactivated", store.Discarded),
 		anomalyStatus("reopen", "Make them active again; accepting one is undone", store.Active),
 		anomalyAssign(),
-		verb("comment ID TEXT", "Add a comment", withID("anomaly", func(ctx context.Context, c *call, id int64) error {
-			return c.done(c.Anomalies.Triage(ctx, anomalies.Triage{IDs: []int64{id}, Comment: c.args[1]}), "Commented on anomaly %d.", id)
-		}), "assay anomaly comment 41 'The export job is fixed.'"),
+		verb("comment ID TEXT", "Add a comment", withID("anomaly", commentOnAnomaly),
+			"assay anomaly comment 41 'The export job is fixed.'"),
 		anomalyAccept(),
-		verb("unaccept ID", "Undo accepting it, and open again what that resolved", withID("anomaly", undoAccept), "assay anomaly unaccept 41"),
+		verb("unaccept ID", "Undo accepting it, and open again what that resolved", withID("anomaly", undoAccept),
+			"assay anomaly unaccept 41"),
 	)
+}
+
+func commentOnAnomaly(ctx context.Context, c *call, id int64) error {
+	triage := anomalies.Triage{IDs: []int64{id}, Comment: c.args[1]}
+	return c.done(c.Anomalies.Triage(ctx, triage), "Commented on anomaly %d.", id)
 }
 
 func anomalyList() *cobra.Command {
 	var filter store.AnomalyFilter
 	var in within
 	var all bool
-	command := verb("list [TARGET]", "List anomalies, the newest first; by default the open ones", func(ctx context.Context, c *call) error {
+	run := func(ctx context.Context, c *call) error {
 		if err := in.resolve(ctx, c); err != nil {
 			return err
 		}
@@ -50,11 +56,17 @@ func anomalyList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(c, listed, "No anomalies.", "id status kind container checks seen message", func(a anomalies.Anomaly) []string {
+		header := "id status kind container checks seen message"
+		return printList(c, listed, "No anomalies.", header, func(a anomalies.Anomaly) []string {
 			container := wordIf(in.datastoreID == 0, a.Datastore+"/") + a.Container
-			return []string{fmt.Sprint(a.ID), string(a.Status), string(a.Kind), container, commas(a.Checks), when(a.LastSeen), a.Message}
+			return []string{
+				fmt.Sprint(a.ID), string(a.Status), string(a.Kind), container, commas(a.Checks), when(a.LastSeen),
+				a.Message,
+			}
 		})
-	}, "assay anomaly list shop", "assay anomaly list shop --table orders --status resolved --format json")
+	}
+	command := verb("list [TARGET]", "List anomalies, the newest first; by default the open ones", run,
+		"assay anomaly list shop", "assay anomaly list shop --table orders --status resolved --format json")
 	flags := command.Flags()
 	choicesFlag(command, &filter.Statuses, "status", "only this status; repeats", store.AnomalyStatuses()...)
 	flags.BoolVar(&all, "all", false, "closed ones too")
@@ -77,15 +89,22 @@ func showAnomaly(ctx context.Context, c *call, id int64) error {
 		return report.WriteJSON(c.out, a)
 	}
 	c.printFacts(
-		fact{"anomaly", fmt.Sprintf("%d, %s", a.ID, a.Kind)}, fact{"container", a.Container + " in " + a.Datastore}, fact{"status", string(a.Status)},
-		fact{"severity", string(a.Severity)}, fact{"assignee", a.Assignee}, fact{"first seen", when(a.FirstSeen)}, fact{"last seen", when(a.LastSeen)},
-		fact{"incident", wordIf(a.IncidentID != 0, fmt.Sprint(a.IncidentID))}, fact{"masked", commas(a.Masked)},
+		fact{"anomaly", fmt.Sprintf("%d, %s", a.ID, a.Kind)},
+		fact{"container", a.Container + " in " + a.Datastore},
+		fact{"status", string(a.Status)},
+		fact{"severity", string(a.Severity)},
+		fact{"assignee", a.Assignee},
+		fact{"first seen", when(a.FirstSeen)},
+		fact{"last seen", when(a.LastSeen)},
+		fact{"incident", wordIf(a.IncidentID != 0, fmt.Sprint(a.IncidentID))},
+		fact{"masked", commas(a.Masked)},
 	)
 	for _, finding := range a.Findings {
 		c.printFinding(finding)
 	}
 	printSection(c, "History", a.History, "", func(e store.AnomalyEvent) []string {
-		return []string{when(e.At), cmp.Or(e.Actor, fmt.Sprint("scan ", e.OperationID)), cmp.Or(string(e.Status), string(e.Kind)), e.Check, e.Text}
+		actor := cmp.Or(e.Actor, fmt.Sprint("scan ", e.OperationID))
+		return []string{when(e.At), actor, cmp.Or(string(e.Status), string(e.Kind)), e.Check, e.Text}
 	})
 	return nil
 }
@@ -104,7 +123,8 @@ func (c *call) printFinding(finding anomalies.Finding) {
 	}
 	check := report.Check{Fields: finding.Fields}
 	for _, example := range finding.Examples {
-		check.Examples = append(check.Examples, report.Example{Row: example.Row, File: example.File, Line: example.Line})
+		shown := report.Example{Row: example.Row, File: example.File, Line: example.Line}
+		check.Examples = append(check.Examples, shown)
 	}
 	table := report.Container{}.Grid(check).Table()
 	table.Indent = "    "
@@ -158,7 +178,8 @@ func (c *call) failingCheck(ctx context.Context, anomalyID int64, name string) (
 	if err != nil {
 		return 0, err
 	}
-	finding, err := pickNamed("failing check", name, anomaly.Findings, func(f anomalies.Finding) string { return f.Check })
+	checkName := func(f anomalies.Finding) string { return f.Check }
+	finding, err := pickNamed("failing check", name, anomaly.Findings, checkName)
 	return finding.CheckID, err
 }
 
@@ -171,7 +192,8 @@ func anomalyAssign() *cobra.Command {
 		}
 		done, err := c.Anomalies.TriageAndReport(ctx, anomalies.Triage{IDs: ids, Assignee: &assignee})
 		if err == nil && done.UncheckedAssignee {
-			c.hint("warning: there is no user %q, as this workspace has no users; the name is kept as a label", assignee)
+			c.hint("warning: there is no user %q, as this workspace has no users; the name is kept as a label",
+				assignee)
 		}
 		return c.done(err, "Assigned %s to %s.", console.Count(len(ids), "anomaly"), cmp.Or(assignee, "nobody"))
 	}, "assay anomaly assign 41 42 --to ana", "assay anomaly assign 41 --to ''")

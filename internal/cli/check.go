@@ -24,22 +24,27 @@ import (
 func checkCommand() *cobra.Command {
 	command := group("check", "Manage checks and checks files",
 		checkList(),
-		formatted(verb("show TARGET CHECK", "Show a check and its last verdict", withCheck(func(_ context.Context, c *call, check checks.Check) error {
-			return c.printCheck(check, nil)
-		}), "assay check show shop orders:id_unique")),
+		formatted(verb("show TARGET CHECK", "Show a check and its last verdict", withCheck(showCheck),
+			"assay check show shop orders:id_unique")),
 		checkAdd(), checkSet(),
 		checkStatus("activate", "Have checks scanned", store.CheckActive),
 		checkStatus("draft", "Keep checks without scanning them", store.CheckDraft),
 		checkStatus("archive", "Retire checks, and close their anomalies", store.CheckArchived),
 		checkApply(), checkExport(), checkImport(), checkValidate(), checkSchema(),
 	)
-	command.Long = command.Short + ".\n\nA CHECK is its name, or CONTAINER:NAME where several containers have a check of that name."
+	command.Long = command.Short +
+		".\n\nA CHECK is its name, or CONTAINER:NAME where several containers have a check of that name."
 	return command
+}
+
+func showCheck(_ context.Context, c *call, check checks.Check) error {
+	return c.printCheck(check, nil)
 }
 
 // findChecks finds one check for each pick, archived ones included.
 func (c *call) findChecks(ctx context.Context, datastoreID int64, picks []string) ([]checks.Check, error) {
-	filter := store.CheckFilter{DatastoreID: datastoreID, Statuses: []store.CheckStatus{store.CheckActive, store.CheckDraft, store.CheckArchived}}
+	statuses := []store.CheckStatus{store.CheckActive, store.CheckDraft, store.CheckArchived}
+	filter := store.CheckFilter{DatastoreID: datastoreID, Statuses: statuses}
 	all, err := c.Checks.List(ctx, filter, store.Page{})
 	if err != nil {
 		return nil, err
@@ -58,7 +63,8 @@ func pickCheck(pick string, all []checks.Check) (checks.Check, error) {
 	matching := slices.DeleteFunc(slices.Clone(all), func(check checks.Check) bool {
 		return !strings.EqualFold(pick, check.Name) && !strings.EqualFold(pick, ref(check))
 	})
-	if live := slices.DeleteFunc(slices.Clone(matching), func(check checks.Check) bool { return check.Status == store.CheckArchived }); len(live) > 0 {
+	isArchived := func(check checks.Check) bool { return check.Status == store.CheckArchived }
+	if live := slices.DeleteFunc(slices.Clone(matching), isArchived); len(live) > 0 {
 		matching = live
 	}
 	if i := slices.IndexFunc(matching, func(check checks.Check) bool { return ref(check) == pick }); i >= 0 {
@@ -66,15 +72,19 @@ func pickCheck(pick string, all []checks.Check) (checks.Check, error) {
 	}
 	switch len(matching) {
 	case 0:
-		names := slices.Concat(lists.Map(all, func(check checks.Check) string { return check.Name }), lists.Map(all, ref))
+		plainNames := lists.Map(all, func(check checks.Check) string { return check.Name })
+		names := slices.Concat(plainNames, lists.Map(all, ref))
 		if problem.Nearest(pick, names) == "" {
-			return checks.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).WithCure("`assay check list` shows them")
+			return checks.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).
+				WithCure("`assay check list` shows them")
 		}
-		return checks.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).WithCure("%s", problem.Suggest(pick, names))
+		return checks.Check{}, problem.New(problem.NotFound, "there is no check %q", pick).
+			WithCure("%s", problem.Suggest(pick, names))
 	case 1:
 		return matching[0], nil
 	}
-	return checks.Check{}, problem.New(problem.Invalid, "%d checks are named %q", len(matching), pick).WithCure("name one with its container, as in %s", ref(matching[0]))
+	return checks.Check{}, problem.New(problem.Invalid, "%d checks are named %q", len(matching), pick).
+		WithCure("name one with its container, as in %s", ref(matching[0]))
 }
 
 func checkIDs(list []checks.Check) []int64 {
@@ -94,26 +104,34 @@ func withCheck(run func(context.Context, *call, checks.Check) error) action {
 func checkList() *cobra.Command {
 	var filter store.CheckFilter
 	var in within
-	command := verb("list [TARGET]", "List checks; by default those that are not archived", func(ctx context.Context, c *call) error {
+	run := func(ctx context.Context, c *call) error {
 		if err := in.resolve(ctx, c); err != nil {
 			return err
 		}
 		filter.DatastoreID, filter.ContainerID, filter.TagID = in.datastoreID, in.containerID, in.tagID
-		listed, err := fetch(c, func(page store.Page) (store.Listing[checks.Check], error) { return c.Checks.List(ctx, filter, page) })
+		listed, err := fetch(c, func(page store.Page) (store.Listing[checks.Check], error) {
+			return c.Checks.List(ctx, filter, page)
+		})
 		if err != nil {
 			return err
 		}
-		return printList(c, listed, "No checks.", "container check origin status outcome expects", func(k checks.Check) []string {
-			return []string{wordIf(in.datastoreID == 0, k.Datastore+"/") + k.Container, k.Name, string(k.Origin), string(k.Status), string(k.Outcome), k.Expects}
+		header := "container check origin status outcome expects"
+		return printList(c, listed, "No checks.", header, func(k checks.Check) []string {
+			container := wordIf(in.datastoreID == 0, k.Datastore+"/") + k.Container
+			return []string{container, k.Name, string(k.Origin), string(k.Status), string(k.Outcome), k.Expects}
 		})
-	}, "assay check list shop", "assay check list shop --table orders --origin inferred --outcome fail")
+	}
+	command := verb("list [TARGET]", "List checks; by default those that are not archived", run,
+		"assay check list shop", "assay check list shop --table orders --origin inferred --outcome fail")
 	in.flags(command)
 	command.Flags().StringVar(&filter.Field, "field", "", "only those that judge this `FIELD`")
 	command.Flags().StringVar(&filter.Rule, "rule", "", "only those of this `RULE`")
 	command.Flags().StringVar(&filter.Search, "search", "", "look for `WORDS` in their names, rules and fields")
-	choicesFlag(command, &filter.Statuses, "status", "only this status; repeats", store.CheckActive, store.CheckDraft, store.CheckArchived)
+	choicesFlag(command, &filter.Statuses, "status", "only this status; repeats",
+		store.CheckActive, store.CheckDraft, store.CheckArchived)
 	choiceFlag(command, &filter.Origin, "origin", "only this origin", store.Authored, store.Inferred)
-	choiceFlag(command, &filter.Outcome, "outcome", "only this last outcome", scan.Pass, scan.Fail, scan.Error, scan.Skipped)
+	choiceFlag(command, &filter.Outcome, "outcome", "only this last outcome",
+		scan.Pass, scan.Fail, scan.Error, scan.Skipped)
 	return paged(command)
 }
 
@@ -125,54 +143,76 @@ func (c *call) printCheck(k checks.Check, err error) error {
 		return report.WriteJSON(c.out, k)
 	}
 	c.printFacts(
-		fact{"check", k.Name + " on " + k.Container + " in " + k.Datastore}, fact{"description", k.Description}, fact{"expects", k.Expects},
-		fact{"rule", checkfile.Check{Spec: k.Spec}.String()}, fact{"status", string(k.Status) + wordIf(k.Invalid, " as invalid")},
-		fact{"origin", string(k.Origin)}, fact{"evidence", k.Evidence}, fact{"written at", k.Place.String()}, fact{"tags", tagNames(k.Tags)},
-		fact{"scanned", when(k.ScannedAt)}, fact{"outcome", string(k.Outcome)}, fact{"message", k.Message},
+		fact{"check", k.Name + " on " + k.Container + " in " + k.Datastore},
+		fact{"description", k.Description},
+		fact{"expects", k.Expects},
+		fact{"rule", checkfile.Check{Spec: k.Spec}.String()},
+		fact{"status", string(k.Status) + wordIf(k.Invalid, " as invalid")},
+		fact{"origin", string(k.Origin)},
+		fact{"evidence", k.Evidence},
+		fact{"written at", k.Place.String()},
+		fact{"tags", tagNames(k.Tags)},
+		fact{"scanned", when(k.ScannedAt)},
+		fact{"outcome", string(k.Outcome)},
+		fact{"message", k.Message},
 	)
 	return nil
 }
 
 func checkAdd() *cobra.Command {
-	return formatted(verb("add TARGET CONTAINER YAML", "Add one check, written as in a checks file", withContainer(func(ctx context.Context, c *call, container containers.ContainerDetail) error {
-		check, err := checkfile.ParseCheck(c.args[2])
-		if err != nil {
-			return err
-		}
-		return c.printCheck(c.Checks.Create(ctx, checks.NewCheck{
-			ContainerID: container.ID, Name: check.Name, Description: check.Description, Spec: check.Spec, Status: store.CheckStatus(check.Status), Tags: check.Tags,
-		}))
-	}), "assay check add shop orders 'rule: between, field: amount, min: 0, max: 10000'"))
+	return formatted(verb("add TARGET CONTAINER YAML", "Add one check, written as in a checks file",
+		withContainer(addCheck), "assay check add shop orders 'rule: between, field: amount, min: 0, max: 10000'"))
+}
+
+func addCheck(ctx context.Context, c *call, container containers.ContainerDetail) error {
+	check, err := checkfile.ParseCheck(c.args[2])
+	if err != nil {
+		return err
+	}
+	return c.printCheck(c.Checks.Create(ctx, checks.NewCheck{
+		ContainerID: container.ID, Name: check.Name, Description: check.Description, Spec: check.Spec,
+		Status: store.CheckStatus(check.Status), Tags: check.Tags,
+	}))
 }
 
 func checkSet() *cobra.Command {
-	return formatted(verb("set TARGET CHECK YAML", "Change some keys of a check; null takes a key away", withCheck(func(ctx context.Context, c *call, old checks.Check) error {
-		own := slices.DeleteFunc(slices.Clone(old.Tags), func(tag labels.TagUse) bool { return tag.Inherited })
-		check := checkfile.Check{Name: old.Name, Description: old.Description, Spec: old.Spec, Tags: lists.Map(own, func(tag labels.TagUse) string { return tag.Name })}
-		check, err := check.Edit(c.args[2])
-		if err != nil {
-			return err
-		}
-		change := checks.CheckChange{Description: &check.Description, Spec: &check.Spec, Status: store.CheckStatus(check.Status), Tags: &check.Tags}
-		if check.Name != old.Name {
-			change.Name = &check.Name
-		}
-		if old.Owner != "" {
-			c.hint("The next time that %s is applied, it sets this check back.", old.Place.File)
-		}
-		return c.printCheck(c.Checks.Update(ctx, old.ID, change))
-	}), "assay check set shop orders:amount_range 'max: 20000, severity: warn'", "assay check set shop amount_range 'filter: null'"))
+	return formatted(verb("set TARGET CHECK YAML", "Change some keys of a check; null takes a key away",
+		withCheck(setCheck),
+		"assay check set shop orders:amount_range 'max: 20000, severity: warn'",
+		"assay check set shop amount_range 'filter: null'"))
+}
+
+func setCheck(ctx context.Context, c *call, old checks.Check) error {
+	own := slices.DeleteFunc(slices.Clone(old.Tags), func(tag labels.TagUse) bool { return tag.Inherited })
+	ownNames := lists.Map(own, func(tag labels.TagUse) string { return tag.Name })
+	check := checkfile.Check{Name: old.Name, Description: old.Description, Spec: old.Spec, Tags: ownNames}
+	check, err := check.Edit(c.args[2])
+	if err != nil {
+		return err
+	}
+	change := checks.CheckChange{
+		Description: &check.Description, Spec: &check.Spec, Status: store.CheckStatus(check.Status), Tags: &check.Tags,
+	}
+	if check.Name != old.Name {
+		change.Name = &check.Name
+	}
+	if old.Owner != "" {
+		c.hint("The next time that %s is applied, it sets this check back.", old.Place.File)
+	}
+	return c.printCheck(c.Checks.Update(ctx, old.ID, change))
 }
 
 func checkStatus(name, short string, status store.CheckStatus) *cobra.Command {
 	var invalid bool
-	command := verb(name+" TARGET CHECK...", short, withDatastore(func(ctx context.Context, c *call, datastore datastores.Datastore) error {
+	run := func(ctx context.Context, c *call, datastore datastores.Datastore) error {
 		checks, err := c.findChecks(ctx, datastore.ID, c.args[1:])
 		if err != nil {
 			return err
 		}
-		return c.done(c.Checks.SetStatus(ctx, checkIDs(checks), status, invalid), "Marked %s as %s.", console.Count(len(checks), "check"), status)
-	}), "assay check "+name+" shop orders:amount_range")
+		err = c.Checks.SetStatus(ctx, checkIDs(checks), status, invalid)
+		return c.done(err, "Marked %s as %s.", console.Count(len(checks), "check"), status)
+	}
+	command := verb(name+" TARGET CHECK...", short, withDatastore(run), "assay check "+name+" shop orders:amount_range")
 	if status == store.CheckArchived {
 		command.Flags().BoolVar(&invalid, "invalid", false, "it was wrong: never infer it again")
 	}

@@ -64,23 +64,30 @@ func (a *applying) run(ctx context.Context, c *call) (err error) {
 
 func (c *call) printApplied(applied apply.Applied, dryRun bool) {
 	marks := map[apply.Action]console.Cell{
-		apply.Added: {Text: "+", Tone: console.Green}, apply.Changed: {Text: "~", Tone: console.Yellow}, apply.Archived: {Text: "-", Tone: console.Red},
+		apply.Added:    {Text: "+", Tone: console.Green},
+		apply.Changed:  {Text: "~", Tone: console.Yellow},
+		apply.Archived: {Text: "-", Tone: console.Red},
 	}
 	table, counts := &console.Table{Prose: true}, map[apply.Action]int{}
 	for _, difference := range applied.Differences {
 		counts[difference.Action]++
-		table.AddCells(marks[difference.Action], console.Cell{Text: difference.Container}, console.Cell{Text: cmp.Or(difference.Check, "(settings)")},
-			console.Cell{Text: strings.Join(difference.Details, "; ")})
+		table.AddCells(
+			marks[difference.Action],
+			console.Cell{Text: difference.Container},
+			console.Cell{Text: cmp.Or(difference.Check, "(settings)")},
+			console.Cell{Text: strings.Join(difference.Details, "; ")},
+		)
 	}
 	table.Write(c.out, c.style())
-	c.say("%d added, %d changed, %d archived, %d unchanged.%s", counts[apply.Added], counts[apply.Changed], counts[apply.Archived],
+	c.say("%d added, %d changed, %d archived, %d unchanged.%s",
+		counts[apply.Added], counts[apply.Changed], counts[apply.Archived],
 		applied.Unchanged, wordIf(dryRun, " This was a dry run; nothing was stored."))
 }
 
 func checkExport() *cobra.Command {
 	var tables []string
 	var path string
-	command := verb("export TARGET", "Write a datastore's checks as a checks file, inferred ones included", withDatastore(func(ctx context.Context, c *call, d datastores.Datastore) error {
+	run := func(ctx context.Context, c *call, d datastores.Datastore) error {
 		if err := cmp.Or(checkOutput(path, c.args), c.spareSources(ctx, c.args[0], path)); err != nil {
 			return err
 		}
@@ -89,7 +96,11 @@ func checkExport() *cobra.Command {
 			return err
 		}
 		return c.writeTo(path, func(w io.Writer) error { return checkfile.Write(w, file) })
-	}), "assay check export shop --output checks.yaml", "assay check export shop --table orders")
+	}
+	command := verb("export TARGET", "Write a datastore's checks as a checks file, inferred ones included",
+		withDatastore(run),
+		"assay check export shop --output checks.yaml",
+		"assay check export shop --table orders")
 	textsFlag(command, &tables, "table", "NAME", "only this container")
 	command.Flags().StringVarP(&path, "output", "o", "", "write to `FILE`")
 	return command

@@ -16,7 +16,7 @@ import (
 func checkImport() *cobra.Command {
 	var path string
 	var strict bool
-	command := stateless("import FILE...", "Translate the checks of dbt, Soda or an ODCS contract into a checks file", func(_ context.Context, c *call) error {
+	run := func(_ context.Context, c *call) error {
 		result, err := importer.Import(c.args...)
 		if err != nil {
 			return err
@@ -33,7 +33,11 @@ func checkImport() *cobra.Command {
 			return exitCode(report.ExitError)
 		}
 		return nil
-	}, "assay check import target/manifest.json --output checks.yaml", "assay check import soda/checks.yml contract.odcs.yaml")
+	}
+	command := stateless("import FILE...", "Translate the checks of dbt, Soda or an ODCS contract into a checks file",
+		run,
+		"assay check import target/manifest.json --output checks.yaml",
+		"assay check import soda/checks.yml contract.odcs.yaml")
 	command.Flags().StringVarP(&path, "output", "o", "", "write the checks to `FILE`")
 	command.Flags().BoolVar(&strict, "strict", false, "exit 2 if anything was not translated")
 	return command
@@ -62,25 +66,31 @@ func writeRemarks(w io.Writer, prefix string, result importer.Result) {
 }
 
 func checkValidate() *cobra.Command {
-	return stateless("validate FILE...", "Look for mistakes in checks files, without a datastore", func(_ context.Context, c *call) error {
-		files, err := checkfile.Load(c.args...)
-		warnings := checkfile.Warnings(files)
-		for _, warning := range warnings {
-			c.hint("warning: %s", warning)
-		}
-		if len(warnings) > 0 {
-			return c.done(err, "%s in %s.", console.Count(len(warnings), "warning"), console.Count(len(files), "file"))
-		}
-		return c.done(err, "No mistakes in %s.", console.Count(len(files), "file"))
-	}, "assay check validate checks/")
+	return stateless("validate FILE...", "Look for mistakes in checks files, without a datastore", validateChecks,
+		"assay check validate checks/")
+}
+
+func validateChecks(_ context.Context, c *call) error {
+	files, err := checkfile.Load(c.args...)
+	warnings := checkfile.Warnings(files)
+	for _, warning := range warnings {
+		c.hint("warning: %s", warning)
+	}
+	if len(warnings) > 0 {
+		return c.done(err, "%s in %s.", console.Count(len(warnings), "warning"), console.Count(len(files), "file"))
+	}
+	return c.done(err, "No mistakes in %s.", console.Count(len(files), "file"))
 }
 
 func checkSchema() *cobra.Command {
-	return stateless("schema", "Print the JSON Schema of checks files, for editors", func(_ context.Context, c *call) error {
-		document, err := checkfile.JSONSchema()
-		if err == nil {
-			_, err = c.out.Write(document)
-		}
-		return err
-	}, "assay check schema > checks.schema.json")
+	return stateless("schema", "Print the JSON Schema of checks files, for editors", printChecksSchema,
+		"assay check schema > checks.schema.json")
+}
+
+func printChecksSchema(_ context.Context, c *call) error {
+	document, err := checkfile.JSONSchema()
+	if err == nil {
+		_, err = c.out.Write(document)
+	}
+	return err
 }

@@ -35,16 +35,19 @@ type action func(ctx context.Context, c *call) error
 // out, and ID... repeats.
 func stateless(use, short string, run action, example ...string) *cobra.Command {
 	return &cobra.Command{
-		Use: use, Short: short, Example: examples(example...), Args: checkArguments, ValidArgsFunction: completeArguments,
+		Use: use, Short: short, Example: examples(example...),
+		Args: checkArguments, ValidArgsFunction: completeArguments,
 		RunE: func(command *cobra.Command, args []string) error {
-			return run(command.Context(), &call{command: command, args: args, out: command.OutOrStdout(), aside: command.ErrOrStderr()})
+			c := &call{command: command, args: args, out: command.OutOrStdout(), aside: command.ErrOrStderr()}
+			return run(command.Context(), c)
 		},
 	}
 }
 
 // verb makes a command that works on the workspace.
 func verb(use, short string, run action, example ...string) *cobra.Command {
-	return stateless(use, short, func(ctx context.Context, c *call) error { return c.withState(ctx, withWarnings(run)) }, example...)
+	onWorkspace := func(ctx context.Context, c *call) error { return c.withState(ctx, withWarnings(run)) }
+	return stateless(use, short, onWorkspace, example...)
 }
 
 func (c *call) withState(ctx context.Context, run action) error {
@@ -65,7 +68,7 @@ func (c *call) withConfig(ctx context.Context, config service.Config, run action
 
 // group makes a command that only holds others. Run by itself, it prints its help and counts as wrong usage.
 func group(use, short string, verbs ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: func(command *cobra.Command, args []string) error {
+	run := func(command *cobra.Command, args []string) error {
 		if len(args) == 0 {
 			command.SetOut(command.ErrOrStderr())
 			command.HelpFunc()(command, nil)
@@ -75,8 +78,10 @@ func group(use, short string, verbs ...*cobra.Command) *cobra.Command {
 		for _, known := range command.Commands() {
 			names = append(names, known.Name())
 		}
-		return problem.New(problem.Invalid, "%s has no command %q", command.CommandPath(), args[0]).WithCure("%s", problem.Suggest(args[0], names))
-	}}
+		return problem.New(problem.Invalid, "%s has no command %q", command.CommandPath(), args[0]).
+			WithCure("%s", problem.Suggest(args[0], names))
+	}
+	command := &cobra.Command{Use: use, Short: short, Args: cobra.ArbitraryArgs, RunE: run}
 	command.FParseErrWhitelist.UnknownFlags = true // so that the unknown command is what gets reported
 	command.AddCommand(verbs...)
 	return command
@@ -95,14 +100,16 @@ func checkArguments(command *cobra.Command, args []string) error {
 	wanted := placeholders(command)
 	usage := "write " + command.Parent().CommandPath() + " " + command.Use
 	if len(args) < len(wanted) && !strings.HasPrefix(wanted[len(args)], "[") {
-		return problem.New(problem.Invalid, "%s is missing", strings.TrimSuffix(wanted[len(args)], "...")).WithCure("%s", usage)
+		return problem.New(problem.Invalid, "%s is missing", strings.TrimSuffix(wanted[len(args)], "...")).
+			WithCure("%s", usage)
 	}
 	if len(args) > len(wanted) && !strings.Contains(command.Use, "...") {
 		return problem.New(problem.Invalid, "the argument %q is one too many", args[len(wanted)]).WithCure("%s", usage)
 	}
 	for i, arg := range args {
 		if strings.TrimSpace(arg) == "" {
-			return problem.New(problem.Invalid, "%s is empty", strings.Trim(wanted[min(i, len(wanted)-1)], "[].")).WithCure("%s", usage)
+			return problem.New(problem.Invalid, "%s is empty", strings.Trim(wanted[min(i, len(wanted)-1)], "[].")).
+				WithCure("%s", usage)
 		}
 	}
 	return nil

@@ -32,9 +32,11 @@ func completeArguments(command *cobra.Command, args []string, typed string) ([]s
 func completeFlags(command *cobra.Command) {
 	for flag, kind := range map[string]string{"table": "CONTAINER", "tag": "TAG", "check": "CHECK"} {
 		if command.Flags().Lookup(flag) != nil {
-			_ = command.RegisterFlagCompletionFunc(flag, func(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-				return complete(command, kind, args, typed)
-			}) // it fails only for a flag that does not exist
+			completeFlag := func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+				return complete(cmd, kind, args, typed)
+			}
+			// Registering fails only for a flag that does not exist.
+			_ = command.RegisterFlagCompletionFunc(flag, completeFlag)
 		}
 	}
 	for _, child := range command.Commands() {

@@ -25,8 +25,8 @@ type connectorListing struct {
 func (l connectorListing) tested() string { return cmp.Or(string(l.TestedOn), "no live server") }
 
 func connectorsCommand() *cobra.Command {
-	command := formatted(stateless("connectors [CONNECTOR]", "List the kinds of source, or describe one", listConnectors,
-		"assay connectors", "assay connectors postgres"))
+	command := formatted(stateless("connectors [CONNECTOR]", "List the kinds of source, or describe one",
+		listConnectors, "assay connectors", "assay connectors postgres"))
 	command.AddCommand(connectorsVerify())
 	return command
 }
@@ -49,10 +49,16 @@ func listConnectors(_ context.Context, c *call) error {
 		})
 	}
 	one := listings[0]
-	c.printFacts(fact{"connector", one.Name}, fact{"reads", one.Title}, fact{"example", one.Example}, fact{"tested on", one.tested()})
+	c.printFacts(
+		fact{"connector", one.Name},
+		fact{"reads", one.Title},
+		fact{"example", one.Example},
+		fact{"tested on", one.tested()},
+	)
 	printSection(c, "Settings", one.Settings, "name default meaning", func(s source.Setting) []string {
 		meaning := strings.TrimSuffix(s.Hint+": "+commas(s.Choices), ": ")
-		return []string{s.Name, s.Default + wordIf(s.Required && s.Default == "", "(required)"), meaning + wordIf(s.Secret, " (secret)")}
+		defaultValue := s.Default + wordIf(s.Required && s.Default == "", "(required)")
+		return []string{s.Name, defaultValue, meaning + wordIf(s.Secret, " (secret)")}
 	})
 	return nil
 }

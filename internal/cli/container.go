@@ -22,16 +22,20 @@ import (
 func containerCommand() *cobra.Command {
 	return group("container", "Look at tables, views and file patterns, and change their settings",
 		containerList(),
-		formatted(verb("show TARGET CONTAINER", "Show a container, its settings and its fields", withContainer(func(_ context.Context, c *call, found containers.ContainerDetail) error {
-			return c.printContainer(found, nil)
-		}), "assay container show shop orders")),
-		paged(verb("history TARGET CONTAINER", "List the changes of a container's schema", withContainer(schemaHistory), "assay container history shop orders")),
+		formatted(verb("show TARGET CONTAINER", "Show a container, its settings and its fields",
+			withContainer(showContainer), "assay container show shop orders")),
+		paged(verb("history TARGET CONTAINER", "List the changes of a container's schema",
+			withContainer(schemaHistory), "assay container history shop orders")),
 		containerAdd(), containerSet(),
 		purging(containerMask("mask", "Store and show fields only as their shape, and purge what was stored", true)),
 		containerMask("unmask", "Show fields' values from the next scan on", false),
-		confirmed(verb("remove TARGET CONTAINER", "Forget a container that is gone or that a person defined", withContainer(removeContainer),
-			"assay container remove shop old_orders --yes")),
+		confirmed(verb("remove TARGET CONTAINER", "Forget a container that is gone or that a person defined",
+			withContainer(removeContainer), "assay container remove shop old_orders --yes")),
 	)
+}
+
+func showContainer(_ context.Context, c *call, found containers.ContainerDetail) error {
+	return c.printContainer(found, nil)
 }
 
 func containerList() *cobra.Command {
@@ -49,16 +53,20 @@ func containerList() *cobra.Command {
 			return err
 		}
 		header := "container kind status records fields checks anomalies score scanned tags"
-		return printList(c, listed, "No containers; `assay sync TARGET` lists them.", header, func(k containers.Container) []string {
+		whenEmpty := "No containers; `assay sync TARGET` lists them."
+		return printList(c, listed, whenEmpty, header, func(k containers.Container) []string {
 			return []string{
-				wordIf(in.datastoreID == 0, k.Datastore+"/") + k.Name, string(k.Kind), string(k.Status), records(k.Records), console.Number(k.FieldCount),
-				console.Number(k.ActiveChecks), console.Number(k.OpenAnomalies), score(k.Score), when(k.ScannedAt), tagNames(k.Tags),
+				wordIf(in.datastoreID == 0, k.Datastore+"/") + k.Name, string(k.Kind), string(k.Status),
+				records(k.Records), console.Number(k.FieldCount),
+				console.Number(k.ActiveChecks), console.Number(k.OpenAnomalies),
+				score(k.Score), when(k.ScannedAt), tagNames(k.Tags),
 			}
 		})
 	}, "assay container list shop", "assay container list shop --status unloadable")
 	command.Flags().StringVar(&in.tag, "tag", "", "only those that have or inherit this `TAG`")
 	command.Flags().StringVar(&filter.Search, "search", "", "look for `WORDS` in their names")
-	choicesFlag(command, &filter.Statuses, "status", "only this status; repeats", store.Available, store.Changed, store.Inaccessible, store.Unloadable, store.Excluded)
+	choicesFlag(command, &filter.Statuses, "status", "only this status; repeats",
+		store.Available, store.Changed, store.Inaccessible, store.Unloadable, store.Excluded)
 	return paged(command)
 }
 
@@ -77,18 +85,31 @@ func (c *call) printContainer(k containers.ContainerDetail, err error) error {
 		return report.WriteJSON(c.out, k)
 	}
 	c.printFacts(
-		fact{"container", k.Name + " in " + k.Datastore}, fact{"description", k.Description}, fact{"kind", string(k.Kind)},
-		fact{"status", string(k.Status)}, fact{"cause", k.Cause}, fact{"query", k.Query}, fact{"tags", tagNames(k.Tags)},
-		fact{"files", wordIf(k.FileCount > 0, console.Number(k.FileCount))}, fact{"glob", k.FileSettings.Glob}, fact{"read as", report.DescribeLayout(k.Layout)},
-		fact{"set by hand", report.DescribeLayout(k.FileSettings)}, fact{"records", records(k.Records)},
+		fact{"container", k.Name + " in " + k.Datastore},
+		fact{"description", k.Description},
+		fact{"kind", string(k.Kind)},
+		fact{"status", string(k.Status)},
+		fact{"cause", k.Cause},
+		fact{"query", k.Query},
+		fact{"tags", tagNames(k.Tags)},
+		fact{"files", wordIf(k.FileCount > 0, console.Number(k.FileCount))},
+		fact{"glob", k.FileSettings.Glob},
+		fact{"read as", report.DescribeLayout(k.Layout)},
+		fact{"set by hand", report.DescribeLayout(k.FileSettings)},
+		fact{"records", records(k.Records)},
 		fact{"key", cmp.Or(commas(k.Key), commas(k.PrimaryKey))},
-		fact{"incremental", k.Identifier + wordIf(k.Identifier != "" && !k.IdentifierChosen, " (proposed)")}, fact{"lookback", k.Lookback},
+		fact{"incremental", k.Identifier + wordIf(k.Identifier != "" && !k.IdentifierChosen, " (proposed)")},
+		fact{"lookback", k.Lookback},
 		loadsFact(k),
-		fact{"checks", health(k.Health)}, fact{"anomalies", console.Number(k.OpenAnomalies) + " open"}, fact{"score", score(k.Score)},
-		fact{"profiled", when(k.ProfiledAt) + wordIf(k.ProfileStale, " (stale)")}, fact{"scanned", when(k.ScannedAt)},
+		fact{"checks", health(k.Health)},
+		fact{"anomalies", console.Number(k.OpenAnomalies) + " open"},
+		fact{"score", score(k.Score)},
+		fact{"profiled", when(k.ProfiledAt) + wordIf(k.ProfileStale, " (stale)")},
+		fact{"scanned", when(k.ScannedAt)},
 	)
 	printSection(c, "Fields", k.Fields, "field type native tags notes", func(f labels.Field) []string {
-		notes := wordIf(f.Missing, "missing. ") + wordIf(f.Masked, "masked: "+f.MaskedBecause+". ") + wordIf(f.Doubt != "", f.Doubt+". ") + f.Description
+		notes := wordIf(f.Missing, "missing. ") + wordIf(f.Masked, "masked: "+f.MaskedBecause+". ") +
+			wordIf(f.Doubt != "", f.Doubt+". ") + f.Description
 		return []string{f.Name, string(f.Type), f.Native, tagNames(f.Tags), strings.TrimSuffix(notes, ". ")}
 	})
 	return nil
@@ -102,20 +123,23 @@ func schemaHistory(ctx context.Context, c *call, container containers.ContainerD
 		return err
 	}
 	return printList(c, changes, "No changes.", "time change field was now", func(change store.SchemaChange) []string {
-		return []string{when(change.At), strings.ReplaceAll(string(change.Kind), "_", " "), change.Field, change.Was, change.Now}
+		kind := strings.ReplaceAll(string(change.Kind), "_", " ")
+		return []string{when(change.At), kind, change.Field, change.Was, change.Now}
 	})
 }
 
 func containerAdd() *cobra.Command {
 	var wanted containers.NewContainer
-	command := verb("add TARGET NAME", "Define a container by a glob or by one read-only SELECT", withDatastore(func(ctx context.Context, c *call, d datastores.Datastore) error {
+	run := func(ctx context.Context, c *call, d datastores.Datastore) error {
 		wanted.DatastoreID, wanted.Name = d.ID, c.args[1]
 		return c.printContainer(c.Containers.Define(ctx, wanted))
-	}),
+	}
+	command := verb("add TARGET NAME", "Define a container by a glob or by one read-only SELECT", withDatastore(run),
 		"assay container add exports returns --glob 'returns/**/*.csv'",
 		"assay container add shop paid_orders --query 'SELECT * FROM orders JOIN payments USING (id)'",
 	)
-	command.Flags().StringVar(&wanted.FileSettings.Glob, "glob", "", "the `GLOB` of its files, relative to the datastore's root")
+	command.Flags().StringVar(&wanted.FileSettings.Glob, "glob", "",
+		"the `GLOB` of its files, relative to the datastore's root")
 	command.Flags().StringVar(&wanted.Query, "query", "", "the `SELECT` that computes it")
 	command.Flags().StringVar(&wanted.Description, "description", "", "a `TEXT` on what it holds")
 	layoutFlags(command, &wanted.FileSettings)
@@ -135,7 +159,8 @@ type containerEdit struct {
 
 func containerSet() *cobra.Command {
 	e := &containerEdit{}
-	command := verb("set TARGET CONTAINER", "Change a container's settings; what is not given stays", withContainer(e.run),
+	command := verb("set TARGET CONTAINER", "Change a container's settings; what is not given stays",
+		withContainer(e.run),
 		"assay container set shop orders --key id --incremental updated_at --lookback 1h",
 		"assay container set exports prices --encoding windows-1252 --date-order dmy",
 		"assay container set exports prices --reset layout",
@@ -143,8 +168,10 @@ func containerSet() *cobra.Command {
 	command.Flags().SortFlags = false
 	optionalFlag(command, &e.change.Description, "description", "TEXT", "what it holds")
 	textsFlag(command, &e.key, "key", "FIELD", "a field of the key that identifies a record")
-	optionalFlag(command, &e.change.Identifier, "incremental", "FIELD", "the field by which new rows are known; empty means none")
-	optionalFlag(command, &e.change.Lookback, "lookback", "VALUE", "how far before its starting point an incremental scan reads")
+	optionalFlag(command, &e.change.Identifier, "incremental", "FIELD",
+		"the field by which new rows are known; empty means none")
+	optionalFlag(command, &e.change.Lookback, "lookback", "VALUE",
+		"how far before its starting point an incremental scan reads")
 	optionalFlag(command, &e.change.Query, "query", "SELECT", "a computed container's new query")
 	command.Flags().StringVar(&e.layout.Glob, "glob", "", "a defined pattern's new `GLOB`")
 	layoutFlags(command, &e.layout)
@@ -178,7 +205,7 @@ func (e *containerEdit) run(ctx context.Context, c *call, container containers.C
 }
 
 func containerMask(name, short string, masked bool) *cobra.Command {
-	return verb(name+" TARGET CONTAINER FIELD...", short, withContainer(func(ctx context.Context, c *call, container containers.ContainerDetail) error {
+	run := func(ctx context.Context, c *call, container containers.ContainerDetail) error {
 		for _, fieldName := range c.args[2:] {
 			// Masking is all that this command does, so a script that runs it has agreed.
 			err := c.changeMasks(ctx, !canAsk(), func(ctx context.Context) error {
@@ -189,7 +216,9 @@ func containerMask(name, short string, masked bool) *cobra.Command {
 			}
 		}
 		return nil
-	}), "assay container "+name+" shop customers phone")
+	}
+	return verb(name+" TARGET CONTAINER FIELD...", short, withContainer(run),
+		"assay container "+name+" shop customers phone")
 }
 
 func (c *call) maskField(ctx context.Context, ref labels.FieldRef, masked bool) error {
@@ -201,7 +230,9 @@ func (c *call) maskField(ctx context.Context, ref labels.FieldRef, masked bool) 
 }
 
 func removeContainer(ctx context.Context, c *call, container containers.ContainerDetail) error {
-	if err := c.confirm(fmt.Sprintf("this deletes the %s and all history of %s", console.Count(container.ActiveChecks, "check"), container.Name)); err != nil {
+	activeChecks := console.Count(container.ActiveChecks, "check")
+	consequence := fmt.Sprintf("this deletes the %s and all history of %s", activeChecks, container.Name)
+	if err := c.confirm(consequence); err != nil {
 		return err
 	}
 	return c.done(c.Containers.Remove(ctx, container.ID), "Removed the container %s.", container.Name)

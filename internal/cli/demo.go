@@ -28,7 +28,8 @@ type showing struct {
 
 func demoCommand() *cobra.Command {
 	s := &showing{}
-	command := stateless("demo", "Make a shop's data with faults in it, scan it, and open the web app", s.run, "assay demo")
+	command := stateless("demo", "Make a shop's data with faults in it, scan it, and open the web app", s.run,
+		"assay demo")
 	command.Long = `Demo makes a small shop's data, plants faults in it, and scans it for each day of
 the last three weeks. On a terminal it then opens the web app, signed in.
 
@@ -62,8 +63,12 @@ func (s *showing) run(ctx context.Context, c *call) error {
 		return err
 	}
 	c.title("That was the last of " + console.Count(s.demo.Days+1, "daily scan") + " of a shop with planted faults.")
-	c.printFacts(fact{"its data", s.demo.Data()}, fact{"its checks", s.demo.Checks()}, fact{"ASSAY_HOME", s.demo.Config().Home},
-		fact{"your turn", "assay scan FILE, FOLDER or postgres://user@host/database"})
+	c.printFacts(
+		fact{"its data", s.demo.Data()},
+		fact{"its checks", s.demo.Checks()},
+		fact{"ASSAY_HOME", s.demo.Config().Home},
+		fact{"your turn", "assay scan FILE, FOLDER or postgres://user@host/database"},
+	)
 	if s.serve == nil && c.style().IsTerminal() || s.serve != nil && *s.serve {
 		return c.withConfig(ctx, s.demo.Config(), s.serveApp)
 	}

@@ -18,7 +18,8 @@ import (
 
 func flagError(command *cobra.Command, err error) error {
 	if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-		return problem.New(problem.Invalid, "--%s cannot be %q", invalid.GetFlag().Name, invalid.GetValue()).WithCure("%s", valueCure(invalid))
+		return problem.New(problem.Invalid, "--%s cannot be %q", invalid.GetFlag().Name, invalid.GetValue()).
+			WithCure("%s", valueCure(invalid))
 	}
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
 		var names []string
@@ -68,7 +69,8 @@ func wordFlag[W ~string](command *cobra.Command, name, usage string, words []W, 
 		take(W(text))
 		return nil
 	})
-	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(valid, cobra.ShellCompDirectiveNoFileComp)) // the flag was just added
+	completions := cobra.FixedCompletions(valid, cobra.ShellCompDirectiveNoFileComp)
+	_ = command.RegisterFlagCompletionFunc(name, completions) // the flag was just added
 }
 
 // choiceFlag takes one of some words.

@@ -17,8 +17,8 @@ import (
 func incidentCommand() *cobra.Command {
 	return group("incident", "Work through faults, each with all the anomalies that it caused",
 		incidentList(),
-		formatted(verb("show ID", "Show an incident with its cause, what it affects and its history", withID("incident", showIncident),
-			"assay incident show 7")),
+		formatted(verb("show ID", "Show an incident with its cause, what it affects and its history",
+			withID("incident", showIncident), "assay incident show 7")),
 		incidentStatus("acknowledge", "Say that someone knows of them; they stay open", store.Acknowledged),
 		incidentStatus("resolve", "Close them as mended; one that is still there opens again", store.Resolved),
 		incidentStatus("invalidate", "Close them as no fault; their anomalies then stay quiet", store.Invalid),
@@ -29,21 +29,25 @@ func incidentCommand() *cobra.Command {
 			return c.triageIncidents(ctx, c.args[:1], incidents.IncidentChange{Comment: c.args[1]}, "Commented on %s.")
 		}, "assay incident comment 7 'The export job is fixed.'"),
 		incidentSnooze(),
-		verb("unsnooze ID...", "End their snooze", func(ctx context.Context, c *call) error {
-			return c.triageIncidents(ctx, c.args, incidents.IncidentChange{SnoozeUntil: new("")}, "Ended the snooze of %s.")
-		}, "assay incident unsnooze 7"),
+		verb("unsnooze ID...", "End their snooze", unsnoozeIncidents, "assay incident unsnooze 7"),
 		incidentAccept(),
-		formatted(verb("merge ID OTHER...", "Make incidents one, which keeps the first id", mergeIncidents, "assay incident merge 7 9")),
-		formatted(verb("split ID ANOMALY...", "Move some of its anomalies into a new incident", withID("incident", splitIncident),
-			"assay incident split 7 41 42")),
+		formatted(verb("merge ID OTHER...", "Make incidents one, which keeps the first id", mergeIncidents,
+			"assay incident merge 7 9")),
+		formatted(verb("split ID ANOMALY...", "Move some of its anomalies into a new incident",
+			withID("incident", splitIncident), "assay incident split 7 41 42")),
 	)
+}
+
+func unsnoozeIncidents(ctx context.Context, c *call) error {
+	change := incidents.IncidentChange{SnoozeUntil: new("")}
+	return c.triageIncidents(ctx, c.args, change, "Ended the snooze of %s.")
 }
 
 func incidentList() *cobra.Command {
 	var filter store.IncidentFilter
 	var in within
 	var all bool
-	command := verb("list [TARGET]", "List incidents, the newest first; by default the open ones", func(ctx context.Context, c *call) error {
+	run := func(ctx context.Context, c *call) error {
 		if err := in.resolve(ctx, c); err != nil {
 			return err
 		}
@@ -56,12 +60,15 @@ func incidentList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(c, listed, "No incidents.", "id status owner anomalies summary", func(i incidents.Incident) []string {
+		header := "id status owner anomalies summary"
+		return printList(c, listed, "No incidents.", header, func(i incidents.Incident) []string {
 			summary := wordIf(in.datastoreID == 0, i.Datastore+": ") + i.Summary
 			status := string(i.Status) + wordIf(i.Severity == rule.Warn, " warning")
 			return []string{fmt.Sprint(i.ID), status, i.Owner, console.Number(len(i.Anomalies)), summary}
 		})
-	}, "assay incident list shop", "assay incident list shop --owner finance --format json")
+	}
+	command := verb("list [TARGET]", "List incidents, the newest first; by default the open ones", run,
+		"assay incident list shop", "assay incident list shop --owner finance --format json")
 	flags := command.Flags()
 	choicesFlag(command, &filter.Statuses, "status", "only this status; repeats", incidents.Statuses()...)
 	flags.BoolVar(&all, "all", false, "closed ones too")
@@ -82,19 +89,28 @@ func showIncident(ctx context.Context, c *call, id int64) error {
 	}
 	status := string(incident.Status) + wordIf(incident.MergedInto != 0, fmt.Sprint(" into ", incident.MergedInto))
 	c.printFacts(
-		fact{"incident", fmt.Sprint(id)}, fact{"summary", incident.Summary}, fact{"container", incident.Container + " in " + incident.Datastore},
-		fact{"status", status}, fact{"snoozed until", wordIf(incident.Status == store.Snoozed, when(incident.SnoozedUntil))},
-		fact{"severity", string(incident.Severity)}, fact{"owner", incident.Owner}, fact{"opened", when(incident.OpenedAt)},
-		fact{"last seen", when(incident.LastSeen)}, fact{"closed", when(incident.ClosedAt)}, fact{"masked", commas(incident.Masked)},
+		fact{"incident", fmt.Sprint(id)},
+		fact{"summary", incident.Summary},
+		fact{"container", incident.Container + " in " + incident.Datastore},
+		fact{"status", status},
+		fact{"snoozed until", wordIf(incident.Status == store.Snoozed, when(incident.SnoozedUntil))},
+		fact{"severity", string(incident.Severity)},
+		fact{"owner", incident.Owner},
+		fact{"opened", when(incident.OpenedAt)},
+		fact{"last seen", when(incident.LastSeen)},
+		fact{"closed", when(incident.ClosedAt)},
+		fact{"masked", commas(incident.Masked)},
 	)
 	if incident.Cause != nil {
 		c.printFinding(*incident.Cause)
 	}
-	printSection(c, "Affected", incident.Failures, "container check open rows anomalies", func(f incidents.Failure) []string {
+	header := "container check open rows anomalies"
+	printSection(c, "Affected", incident.Failures, header, func(f incidents.Failure) []string {
 		const maxIDs = 12
 		ids := fmt.Sprint(f.Anomalies[:min(len(f.Anomalies), maxIDs)])
 		ids = ids[1:len(ids)-1] + wordIf(len(f.Anomalies) > maxIDs, " ...")
-		return []string{f.Container, cmp.Or(f.Check, "unreadable"), cmp.Or(wordIf(f.Open, "yes"), "no"), wordIf(f.Failing > 0, console.Number(f.Failing)), ids}
+		failing := wordIf(f.Failing > 0, console.Number(f.Failing))
+		return []string{f.Container, cmp.Or(f.Check, "unreadable"), cmp.Or(wordIf(f.Open, "yes"), "no"), failing, ids}
 	})
 	printSection(c, "History", incident.History, "", func(e store.IncidentEvent) []string {
 		return []string{when(e.At), cmp.Or(e.Actor, "a scan"), string(e.Kind), e.Text}
@@ -103,7 +119,9 @@ func showIncident(ctx context.Context, c *call, id int64) error {
 }
 
 // triageIncidents makes a change, and confirms it with a format that takes their count.
-func (c *call) triageIncidents(ctx context.Context, texts []string, change incidents.IncidentChange, format string, args ...any) error {
+func (c *call) triageIncidents(
+	ctx context.Context, texts []string, change incidents.IncidentChange, format string, args ...any,
+) error {
 	ids, err := parseIDs("incident", texts)
 	if err != nil {
 		return err
@@ -132,20 +150,27 @@ func incidentStatus(name, short string, status store.AnomalyStatus) *cobra.Comma
 
 func incidentAssign() *cobra.Command {
 	var change incidents.IncidentChange
-	command := incidentVerb("assign ID...", "Give incidents to a person or a team", &change, func(ctx context.Context, c *call) error {
-		return c.triageIncidents(ctx, c.args, change, "Assigned %s to %s.", cmp.Or(*change.Assignee, "the owner of the cause"))
-	}, "assay incident assign 7 --to ana", "assay incident assign 7 --to ''")
-	optionalFlag(command, &change.Assignee, "to", "NAME", "a user or an owner; empty gives it back to the owner of its cause")
+	run := func(ctx context.Context, c *call) error {
+		assignee := cmp.Or(*change.Assignee, "the owner of the cause")
+		return c.triageIncidents(ctx, c.args, change, "Assigned %s to %s.", assignee)
+	}
+	command := incidentVerb("assign ID...", "Give incidents to a person or a team", &change, run,
+		"assay incident assign 7 --to ana", "assay incident assign 7 --to ''")
+	optionalFlag(command, &change.Assignee, "to", "NAME",
+		"a user or an owner; empty gives it back to the owner of its cause")
 	command.MarkFlagsOneRequired("to")
 	return command
 }
 
 func incidentSnooze() *cobra.Command {
 	var change incidents.IncidentChange
-	command := incidentVerb("snooze ID...", "Keep them out of alerts and the inbox for a time", &change, func(ctx context.Context, c *call) error {
+	run := func(ctx context.Context, c *call) error {
 		return c.triageIncidents(ctx, c.args, change, "Snoozed %s (%s).", cmp.Or(*change.SnoozeUntil, "until now"))
-	}, "assay incident snooze 7 --until 2d", "assay incident snooze 7 --until '2030-03-14 09:00'")
-	optionalFlag(command, &change.SnoozeUntil, "until", "TIME", "a date, a time in the datastore's zone, or a duration such as 4h")
+	}
+	command := incidentVerb("snooze ID...", "Keep them out of alerts and the inbox for a time", &change, run,
+		"assay incident snooze 7 --until 2d", "assay incident snooze 7 --until '2030-03-14 09:00'")
+	optionalFlag(command, &change.SnoozeUntil, "until", "TIME",
+		"a date, a time in the datastore's zone, or a duration such as 4h")
 	command.MarkFlagsOneRequired("until")
 	return command
 }

@@ -11,8 +11,8 @@ import (
 )
 
 func incidentAccept() *cobra.Command {
-	command := verb("accept ID", "Change its checks to allow what its anomalies show", withID("incident", acceptIncident),
-		"assay incident accept 7 --dry-run", "assay incident accept 7")
+	command := verb("accept ID", "Change its checks to allow what its anomalies show",
+		withID("incident", acceptIncident), "assay incident accept 7 --dry-run", "assay incident accept 7")
 	command.Flags().Bool("dry-run", false, "show the changes, and do not make them")
 	command.Flags().Bool("yes", false, "do not ask, on a terminal")
 	return formatted(command)

@@ -18,10 +18,10 @@ import (
 
 func lineageCommand() *cobra.Command {
 	return group("lineage", "See what a container is built from, and what is built on it",
-		formatted(verb("show TARGET CONTAINER", "List what is upstream and downstream of a container", withContainer(showLineage),
-			"assay lineage show warehouse staging.orders")),
-		formatted(verb("import TARGET FILE", "Take lineage, owners, tags and descriptions from dbt's manifest.json", importLineage,
-			"assay lineage import warehouse target/manifest.json")),
+		formatted(verb("show TARGET CONTAINER", "List what is upstream and downstream of a container",
+			withContainer(showLineage), "assay lineage show warehouse staging.orders")),
+		formatted(verb("import TARGET FILE", "Take lineage, owners, tags and descriptions from dbt's manifest.json",
+			importLineage, "assay lineage import warehouse target/manifest.json")),
 	)
 }
 
@@ -61,7 +61,8 @@ func importLineage(ctx context.Context, c *call) error {
 		return err
 	}
 	// dbt may have built tables since the last Sync.
-	if _, err := c.Operations.Run(ctx, datastore.ID, runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}}); err != nil {
+	request := runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}}
+	if _, err := c.Operations.Run(ctx, datastore.ID, request); err != nil {
 		return err
 	}
 	imported, err := c.Lineage.Import(ctx, datastore.ID, manifest)
@@ -81,7 +82,8 @@ func readManifest(path string) ([]byte, error) {
 	}
 	manifest, err := os.ReadFile(path)
 	if err != nil {
-		return nil, problem.New(problem.Unreadable, "read the manifest: %w", err).WithCure("dbt writes it to target/manifest.json")
+		return nil, problem.New(problem.Unreadable, "read the manifest: %w", err).
+			WithCure("dbt writes it to target/manifest.json")
 	}
 	return manifest, nil
 }

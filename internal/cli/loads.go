@@ -29,7 +29,8 @@ func loadsCommand() *cobra.Command {
 		}
 		found, err := c.Loads.Get(ctx, container.ID, check)
 		if err == nil && len(found.Items) == 0 && check == "" {
-			c.hint("No scan has judged the loads of %s, so they are read from the source. Nothing is stored.", container.Name)
+			c.hint("No scan has judged the loads of %s, so they are read from the source. Nothing is stored.",
+				container.Name)
 			found, err = c.Loads.Measure(ctx, container.ID)
 		}
 		if err != nil {
@@ -37,8 +38,8 @@ func loadsCommand() *cobra.Command {
 		}
 		return c.printLoads(found)
 	}
-	command := verb("loads TARGET CONTAINER", "List a container's loads with their rows and verdicts, the newest last", run,
-		"assay loads shop orders", "assay loads exports/ sales --format json")
+	command := verb("loads TARGET CONTAINER", "List a container's loads with their rows and verdicts, the newest last",
+		run, "assay loads shop orders", "assay loads exports/ sales --format json")
 	command.Flags().StringVar(&check, "check", "", "as the load_drift check of this `NAME` knows them")
 	passwordFlags(command)
 	return paged(command)
@@ -66,12 +67,14 @@ func (c *call) printLoads(found loads.Loads) error {
 	}
 	return printList(c, shown, "No loads.", "load rows verdict anomaly message", func(l loads.Load) []string {
 		anomaly := wordIf(l.AnomalyID != 0, fmt.Sprint(l.AnomalyID))
-		return []string{l.Name, console.Number(l.Rows), string(l.Verdict), anomaly, strings.TrimPrefix(l.Message, l.Name+": ")}
+		message := strings.TrimPrefix(l.Message, l.Name+": ")
+		return []string{l.Name, console.Number(l.Rows), string(l.Verdict), anomaly, message}
 	})
 }
 
 func describeLoads(plan *containers.LoadPlan) string {
-	return plan.Description + wordIf(len(plan.Rewritten) > 0, "; not judged, as they change after a row arrives: "+commas(plan.Rewritten))
+	rewritten := "; not judged, as they change after a row arrives: " + commas(plan.Rewritten)
+	return plan.Description + wordIf(len(plan.Rewritten) > 0, rewritten)
 }
 
 // loadsFact says what a container's loads are.
@@ -84,7 +87,10 @@ func loadsFact(k containers.ContainerDetail) fact {
 	case k.Loads != nil:
 		parts = append(parts, describeLoads(k.Loads))
 	case !settings.SameLoads(load.Settings{}):
-		chosen := []string{wordIf(settings.By != "", "by "+settings.By), wordIf(settings.Every != "", "every "+string(settings.Every))}
+		chosen := []string{
+			wordIf(settings.By != "", "by "+settings.By),
+			wordIf(settings.Every != "", "every "+string(settings.Every)),
+		}
 		chosen = append(chosen, wordIf(settings.Segments != nil, "segments ["+commas(settings.Segments)+"]"))
 		parts = append(parts, commas(slices.DeleteFunc(chosen, func(text string) bool { return text == "" })))
 	}
@@ -101,15 +107,19 @@ func loadsFact(k containers.ContainerDetail) fact {
 func loadFlags(command *cobra.Command, given *load.Settings, on *string) {
 	choiceFlag(command, on, "loads", "whether its loads are judged", "on", "off")
 	command.Flags().StringVar(&given.By, "load-by", "", "the time `FIELD` or batch number that tells loads apart")
-	choiceFlag(command, &given.Every, "load-every", "the time that one load covers", load.Hour, load.Day, load.Week, load.Month)
-	funcFlag(command, "segment", "FIELD", "a field whose values are judged apart, or '' for none; repeats", func(field string) error {
+	choiceFlag(command, &given.Every, "load-every", "the time that one load covers",
+		load.Hour, load.Day, load.Week, load.Month)
+	addSegment := func(field string) error {
 		if given.Segments = append([]string{}, given.Segments...); field != "" {
 			given.Segments = append(given.Segments, field)
 		}
 		return nil
-	})
-	command.Flags().StringVar(&given.Calendar, "calendar", "", "the `COUNTRY` whose public holidays loads are allowed for, such as US")
-	choiceFlag(command, &given.Sensitivity, "sensitivity", "how readily a load raises an alarm", load.Low, load.Normal, load.High)
+	}
+	funcFlag(command, "segment", "FIELD", "a field whose values are judged apart, or '' for none; repeats", addSegment)
+	command.Flags().StringVar(&given.Calendar, "calendar", "",
+		"the `COUNTRY` whose public holidays loads are allowed for, such as US")
+	choiceFlag(command, &given.Sensitivity, "sensitivity", "how readily a load raises an alarm",
+		load.Low, load.Normal, load.High)
 }
 
 // changeLoads lays the flags over a container's load settings.
@@ -129,8 +139,8 @@ func (e *containerEdit) changeLoads(settings load.Settings) error {
 }
 
 func anomalyExplain() *cobra.Command {
-	return formatted(verb("explain ID", "Say in which load and segment an anomaly's fault lies", withID("anomaly", explainAnomaly),
-		"assay anomaly explain 41"))
+	return formatted(verb("explain ID", "Say in which load and segment an anomaly's fault lies",
+		withID("anomaly", explainAnomaly), "assay anomaly explain 41"))
 }
 
 func explainAnomaly(ctx context.Context, c *call, id int64) error {
@@ -143,7 +153,8 @@ func explainAnomaly(ctx context.Context, c *call, id int64) error {
 	}
 	for _, part := range explanation.Checks {
 		c.say("%s: %s", part.Check, part.Message)
-		printSection(c, "What moved in "+part.Load, part.Figures, "figure rows value usually", func(f load.Comparison) []string {
+		header := "figure rows value usually"
+		printSection(c, "What moved in "+part.Load, part.Figures, header, func(f load.Comparison) []string {
 			return []string{f.Figure, f.Rows, f.Value, f.Usually}
 		})
 	}

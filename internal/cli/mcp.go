@@ -31,6 +31,7 @@ func serveAgent(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	config := mcp.Config{Workspace: c.Workspace, Version: thisBuild().Version, Log: slog.New(slog.NewTextHandler(c.aside, nil))}
+	log := slog.New(slog.NewTextHandler(c.aside, nil))
+	config := mcp.Config{Workspace: c.Workspace, Version: thisBuild().Version, Log: log}
 	return mcp.Stdio{Config: config, In: in, Out: out, AfterScan: c.deliverAlerts}.Serve(auth.LocalAs(ctx, agentName))
 }

@@ -19,13 +19,17 @@ import (
 func operationCommand() *cobra.Command {
 	return group("operation", "Look at, abort, resume and rerun syncs, profiles and scans",
 		operationList(), operationShow(),
-		formatted(verb("log ID", "Print an operation's log", withID("operation", operationLog), "assay operation log 12")),
-		verb("abort ID", "Stop an operation and cancel its query, whichever process runs it", withID("operation", func(ctx context.Context, c *call, id int64) error {
-			return c.done(c.Operations.Abort(ctx, id), "Aborted operation %d.", id)
-		}), "assay operation abort 12"),
+		formatted(verb("log ID", "Print an operation's log", withID("operation", operationLog),
+			"assay operation log 12")),
+		verb("abort ID", "Stop an operation and cancel its query, whichever process runs it",
+			withID("operation", abortOperation), "assay operation abort 12"),
 		operationAgain("resume", "Do the containers that an operation did not finish", (*runner.Runner).Resume),
 		operationAgain("rerun", "Run a new operation with the same settings", (*runner.Runner).Rerun),
 	)
+}
+
+func abortOperation(ctx context.Context, c *call, id int64) error {
+	return c.done(c.Operations.Abort(ctx, id), "Aborted operation %d.", id)
 }
 
 // withID reads the first argument as an id.
@@ -41,7 +45,7 @@ func withID(noun string, run func(ctx context.Context, c *call, id int64) error)
 
 func operationList() *cobra.Command {
 	var filter store.OperationFilter
-	command := verb("list [TARGET]", "List operations, the newest first", func(ctx context.Context, c *call) (err error) {
+	run := func(ctx context.Context, c *call) (err error) {
 		if filter.DatastoreID, err = c.datastoreID(ctx, c.arg(0)); err != nil {
 			return err
 		}
@@ -51,15 +55,19 @@ func operationList() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printList(c, operations, "No operations.", "id datastore type status started took containers result by", func(op store.Operation) []string {
+		header := "id datastore type status started took containers result by"
+		return printList(c, operations, "No operations.", header, func(op store.Operation) []string {
 			return []string{
 				fmt.Sprint(op.ID), op.Datastore, string(op.Type), string(op.Status), when(op.StartedAt), took(op),
 				fmt.Sprintf("%d/%d", op.Finished, op.Containers), tally(op), op.Actor,
 			}
 		})
-	}, "assay operation list", "assay operation list shop --status running")
+	}
+	command := verb("list [TARGET]", "List operations, the newest first", run,
+		"assay operation list", "assay operation list shop --status running")
 	choiceFlag(command, &filter.Type, "type", "only this type", kinds.Types()...)
-	choiceFlag(command, &filter.Status, "status", "only this status", operation.Queued, operation.Running, operation.Success, operation.Failure, operation.Aborted)
+	choiceFlag(command, &filter.Status, "status", "only this status",
+		operation.Queued, operation.Running, operation.Success, operation.Failure, operation.Aborted)
 	return paged(command)
 }
 
@@ -77,7 +85,7 @@ func tally(op store.Operation) string {
 
 func operationShow() *cobra.Command {
 	var out output
-	command := verb("show ID", "Print an operation's result again", withID("operation", func(ctx context.Context, c *call, id int64) error {
+	run := func(ctx context.Context, c *call, id int64) error {
 		if err := out.checkFor(ctx, c, id); err != nil {
 			return err
 		}
@@ -86,7 +94,9 @@ func operationShow() *cobra.Command {
 			return err
 		}
 		return out.render(c, result)
-	}), "assay operation show 12", "assay operation show 12 --output report.html")
+	}
+	command := verb("show ID", "Print an operation's result again", withID("operation", run),
+		"assay operation show 12", "assay operation show 12 --output report.html")
 	out.flags(command)
 	return command
 }
@@ -101,7 +111,10 @@ func operationLog(ctx context.Context, c *call, id int64) error {
 	})
 }
 
-func operationAgain(name, short string, again func(*runner.Runner, context.Context, int64, func(operation.Event)) (report.Result, error)) *cobra.Command {
+// rerunFunc is a method of the runner that runs a stored operation again, in whole or in part.
+type rerunFunc func(*runner.Runner, context.Context, int64, func(operation.Event)) (report.Result, error)
+
+func operationAgain(name, short string, again rerunFunc) *cobra.Command {
 	var out output
 	command := verb(name+" ID", short, withID("operation", func(ctx context.Context, c *call, id int64) error {
 		if err := out.checkFor(ctx, c, id); err != nil {

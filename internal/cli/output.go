@@ -51,7 +51,9 @@ func (o *output) files() []string {
 
 // format is that of one destination. Among several, --format is only for those whose extension names none.
 func (o *output) format(path string) report.Format {
-	formats := map[string]report.Format{".json": report.JSON, ".xml": report.JUnit, ".html": report.HTML, ".md": report.Markdown}
+	formats := map[string]report.Format{
+		".json": report.JSON, ".xml": report.JUnit, ".html": report.HTML, ".md": report.Markdown,
+	}
 	byExtension := formats[strings.ToLower(filepath.Ext(path))]
 	if len(o.paths) > 1 {
 		return cmp.Or(byExtension, o.Format, report.Text)
@@ -76,7 +78,8 @@ func checkOutput(path string, inputs []string) error {
 		return nil
 	}
 	if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
-		return problem.New(problem.Invalid, "cannot write %s: there is no folder %s", path, filepath.Dir(path)).WithCure("make the folder first")
+		return problem.New(problem.Invalid, "cannot write %s: there is no folder %s", path, filepath.Dir(path)).
+			WithCure("make the folder first")
 	}
 	existing, err := os.Stat(path)
 	if err == nil && existing.IsDir() {
@@ -85,11 +88,13 @@ func checkOutput(path string, inputs []string) error {
 	// No result is of these formats, so such a file is somebody's data, whichever folder or datastore is being read.
 	dataOnly := []string{".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".gz"}
 	if err == nil && existing.Size() > 0 && slices.Contains(dataOnly, strings.ToLower(filepath.Ext(path))) {
-		return problem.New(problem.Invalid, "--output would overwrite the data file %s", path).WithCure("give another path, such as result.json")
+		return problem.New(problem.Invalid, "--output would overwrite the data file %s", path).
+			WithCure("give another path, such as result.json")
 	}
 	for _, input := range inputs {
 		if info, inputErr := os.Stat(input); err == nil && inputErr == nil && os.SameFile(info, existing) {
-			return problem.New(problem.Invalid, "--output would overwrite %s, which is being read", input).WithCure("give another path")
+			return problem.New(problem.Invalid, "--output would overwrite %s, which is being read", input).
+				WithCure("give another path")
 		}
 	}
 	return nil
@@ -158,6 +163,11 @@ func (o *output) fail(c *call, kind operation.Type, cause error) error {
 	if o.isPlain() {
 		return cause
 	}
-	failure := report.Operation{Type: string(kind), Status: string(operation.Failure), Datastore: source.Redact(c.arg(0)), Error: withoutSecrets(cause, c.args)}
+	failure := report.Operation{
+		Type:      string(kind),
+		Status:    string(operation.Failure),
+		Datastore: source.Redact(c.arg(0)),
+		Error:     withoutSecrets(cause, c.args),
+	}
 	return errors.Join(cause, o.render(c, report.Result{Operation: failure}))
 }

@@ -14,7 +14,8 @@ import (
 
 func ownerCommand() *cobra.Command {
 	return group("owner", "Say who answers for a datastore, a container or a check",
-		formatted(verb("list TARGET", "List the owners that are set", withDatastore(listOwners), "assay owner list warehouse")),
+		formatted(verb("list TARGET", "List the owners that are set", withDatastore(listOwners),
+			"assay owner list warehouse")),
 		ownerSet(),
 	)
 }
@@ -24,7 +25,8 @@ func listOwners(ctx context.Context, c *call, datastore datastores.Datastore) er
 	if err != nil {
 		return err
 	}
-	return printList(c, listed, "No owners; `assay owner set` gives one.", "owner container check from", func(o owners.Ownership) []string {
+	header := "owner container check from"
+	return printList(c, listed, "No owners; `assay owner set` gives one.", header, func(o owners.Ownership) []string {
 		return []string{o.Name, cmp.Or(o.Container, "(all)"), o.Check, o.Source}
 	})
 }
@@ -45,7 +47,8 @@ func ownerSet() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			check, err := pickNamed("check", c.arg(2), listed.Items, func(check checks.Check) string { return check.Name })
+			checkName := func(check checks.Check) string { return check.Name }
+			check, err := pickNamed("check", c.arg(2), listed.Items, checkName)
 			if err != nil {
 				return err
 			}
@@ -57,7 +60,8 @@ func ownerSet() *cobra.Command {
 		}
 		return c.done(c.Owners.Set(ctx, change), "%s owns %s.", change.Owner, target)
 	}
-	command := verb("set TARGET [CONTAINER] [CHECK]", "Give it an owner, which what is in it inherits", withDatastore(run),
+	command := verb("set TARGET [CONTAINER] [CHECK]", "Give it an owner, which what is in it inherits",
+		withDatastore(run),
 		"assay owner set warehouse --to data-platform", "assay owner set warehouse raw.payments --to finance")
 	command.Flags().StringVar(&change.Owner, "to", "", "the person's or team's `NAME`; empty has it inherit again")
 	command.MarkFlagsOneRequired("to")

@@ -46,7 +46,8 @@ func (c *call) readSecret(path string) (string, error) {
 	}
 	secret := strings.TrimRight(strings.TrimPrefix(string(content), "\ufeff"), "\r\n")
 	if secret == "" {
-		return "", problem.New(problem.Invalid, "the password file %s is empty", path).WithCure("put the password in it, alone")
+		return "", problem.New(problem.Invalid, "the password file %s is empty", path).
+			WithCure("put the password in it, alone")
 	}
 	return secret, nil
 }
@@ -60,7 +61,8 @@ func (c *call) ask(ctx context.Context, prompt string) (string, error) {
 	input := int(os.Stdin.Fd())
 	before, err := term.GetState(input)
 	if err != nil {
-		return "", problem.New(problem.Invalid, "there is no terminal to ask for a password on").WithCure("use --password-file")
+		return "", problem.New(problem.Invalid, "there is no terminal to ask for a password on").
+			WithCure("use --password-file")
 	}
 	fmt.Fprintf(c.aside, "%s: ", prompt)
 	defer fmt.Fprintln(c.aside)

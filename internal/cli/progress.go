@@ -25,7 +25,10 @@ type progress struct {
 }
 
 func startProgress(w io.Writer, text string) *progress {
-	p := &progress{w: w, style: console.StyleOf(w), began: time.Now(), text: text, stopping: make(chan struct{}), stopped: make(chan struct{})}
+	p := &progress{
+		w: w, style: console.StyleOf(w), began: time.Now(), text: text,
+		stopping: make(chan struct{}), stopped: make(chan struct{}),
+	}
 	go p.run()
 	return p
 }
@@ -38,7 +41,10 @@ func (p *progress) say(text string) {
 
 func (p *progress) hear(event operation.Event) {
 	verbs := map[operation.Stage]string{
-		operation.Listing: "listing", operation.Profiling: "profiling", operation.Inferring: "inferring checks for", operation.Scanning: "scanning",
+		operation.Listing:   "listing",
+		operation.Profiling: "profiling",
+		operation.Inferring: "inferring checks for",
+		operation.Scanning:  "scanning",
 	}
 	text := strings.TrimSpace(verbs[event.Stage] + " " + event.Container)
 	if event.Step != "" {

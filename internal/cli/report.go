@@ -23,7 +23,8 @@ func reportCommand() *cobra.Command {
 	var f reportFlags
 	command := verb("report TARGET", "Sum up a week: scores, incidents, noisy checks and cost", withDatastore(f.run),
 		"assay report shop", "assay report shop --since 30d -o month.html")
-	command.Flags().StringVar(&f.since, "since", reports.DefaultPeriod, "where the period begins: a `DURATION` before now, or a date")
+	command.Flags().StringVar(&f.since, "since", reports.DefaultPeriod,
+		"where the period begins: a `DURATION` before now, or a date")
 	choiceFlag(command, &f.format, "format", "how to write it (default markdown, or by --output's extension)",
 		periodic.Markdown, periodic.HTML, periodic.JSON)
 	command.Flags().StringVarP(&f.path, "output", "o", "", "write the report to `FILE`")

@@ -91,12 +91,17 @@ not be evaluated.`
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Run:", []*cobra.Command{demoCommand(), scanCommand(), diffCommand(), profileCommand(), syncCommand(), reportCommand(), serveCommand(), mcpCommand()}},
+		{"Run:", []*cobra.Command{
+			demoCommand(), scanCommand(), diffCommand(), profileCommand(), syncCommand(),
+			reportCommand(), serveCommand(), mcpCommand(),
+		}},
 		{"Manage:", []*cobra.Command{
 			datastoreCommand(), containerCommand(), loadsCommand(), checkCommand(), incidentCommand(), anomalyCommand(),
 			lineageCommand(), ownerCommand(), tagCommand(), scheduleCommand(), operationCommand(),
 		}},
-		{"Administer:", []*cobra.Command{alertCommand(), userCommand(), tokenCommand(), backupCommand(), restoreCommand(), stateCommand()}},
+		{"Administer:", []*cobra.Command{
+			alertCommand(), userCommand(), tokenCommand(), backupCommand(), restoreCommand(), stateCommand(),
+		}},
 		{"Look up:", []*cobra.Command{rulesCommand(), connectorsCommand(), versionCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title})

@@ -22,13 +22,17 @@ func scheduleCommand() *cobra.Command {
 	return group("schedule", "Have `assay serve` run operations by the clock",
 		formatted(verb("list [TARGET]", "List schedules", listSchedules, "assay schedule list")),
 		scheduleAdd(), scheduleSet(),
-		formatted(verb("show TARGET NAME", "Show a schedule and its next runs", withSchedule(func(_ context.Context, c *call, s schedules.Schedule) error {
-			return c.printSchedule(s, nil)
-		}), "assay schedule show shop nightly")),
+		formatted(verb("show TARGET NAME", "Show a schedule and its next runs", withSchedule(showSchedule),
+			"assay schedule show shop nightly")),
 		schedulePause("pause", "Stop a schedule from running", true),
 		schedulePause("resume", "Let a paused schedule run again", false),
-		confirmed(verb("remove TARGET NAME", "Delete a schedule; its operations stay", withSchedule(removeSchedule), "assay schedule remove shop nightly")),
+		confirmed(verb("remove TARGET NAME", "Delete a schedule; its operations stay", withSchedule(removeSchedule),
+			"assay schedule remove shop nightly")),
 	)
+}
+
+func showSchedule(_ context.Context, c *call, s schedules.Schedule) error {
+	return c.printSchedule(s, nil)
 }
 
 func removeSchedule(ctx context.Context, c *call, s schedules.Schedule) error {
@@ -71,7 +75,9 @@ func listSchedules(ctx context.Context, c *call) error {
 			c.hint("Warning: In the schedule %s of %s, %s.", s.Name, s.Datastore, warning)
 		}
 	}
-	return printList(c, listed, "No schedules; `assay schedule add` makes one.", "datastore name when next last runs", func(s schedules.Schedule) []string {
+	whenEmpty := "No schedules; `assay schedule add` makes one."
+	header := "datastore name when next last runs"
+	return printList(c, listed, whenEmpty, header, func(s schedules.Schedule) []string {
 		return []string{s.Datastore, s.Name, s.When, cmp.Or(when(s.NextRun), "paused"), lastStatus(s), s.CommandLine}
 	})
 }
@@ -101,8 +107,14 @@ func (c *call) printSchedule(s schedules.Schedule, err error) error {
 		c.hint("The threshold is for the next run only.")
 	}
 	next := lists.Map(s.NextRuns, func(at time.Time) string { return at.Format("Mon 2006-01-02 15:04 MST") })
-	c.printFacts(fact{"schedule", s.Name}, fact{"runs", s.CommandLine}, fact{"when", s.When}, fact{"last status", lastStatus(s)},
-		fact{"next", cmp.Or(commas(next), "paused")}, fact{"last", when(s.LastRun)})
+	c.printFacts(
+		fact{"schedule", s.Name},
+		fact{"runs", s.CommandLine},
+		fact{"when", s.When},
+		fact{"last status", lastStatus(s)},
+		fact{"next", cmp.Or(commas(next), "paused")},
+		fact{"last", when(s.LastRun)},
+	)
 	return nil
 }
 
@@ -143,13 +155,15 @@ func scheduleAdd() *cobra.Command {
 
 func scheduleSet() *cobra.Command {
 	var change schedules.ScheduleInput
-	command := verb("set TARGET NAME", "Change a schedule; what is not given stays", withSchedule(func(ctx context.Context, c *call, s schedules.Schedule) error {
+	run := func(ctx context.Context, c *call, s schedules.Schedule) error {
 		input, err := c.changed(s, change)
 		if err != nil {
 			return err
 		}
 		return c.printSchedule(c.Schedules.Update(ctx, s.ID, input))
-	}), "assay schedule set shop nightly --at 04:00", "assay schedule set shop nightly --tag billing --incremental")
+	}
+	command := verb("set TARGET NAME", "Change a schedule; what is not given stays", withSchedule(run),
+		"assay schedule set shop nightly --at 04:00", "assay schedule set shop nightly --tag billing --incremental")
 	command.Flags().StringVar(&change.Name, "name", "", "a new `NAME`")
 	command.Flags().Bool("reset", false, "start from the default settings, not from the stored ones")
 	return scheduleFlags(command, &change)
@@ -157,7 +171,9 @@ func scheduleSet() *cobra.Command {
 
 // changed lays the flags that were given over a stored schedule.
 func (c *call) changed(old schedules.Schedule, change schedules.ScheduleInput) (schedules.ScheduleInput, error) {
-	input := schedules.ScheduleInput{Name: cmp.Or(change.Name, old.Name), Rule: old.Rule, Settings: old.Settings, Paused: old.Paused}
+	input := schedules.ScheduleInput{
+		Name: cmp.Or(change.Name, old.Name), Rule: old.Rule, Settings: old.Settings, Paused: old.Paused,
+	}
 	if c.given("every") || c.given("cron") {
 		input.Rule = recur.Rule{Zone: old.Rule.Zone}
 	}
@@ -190,7 +206,8 @@ func (c *call) changed(old schedules.Schedule, change schedules.ScheduleInput) (
 }
 
 func schedulePause(name, short string, paused bool) *cobra.Command {
-	return formatted(verb(name+" TARGET NAME", short, withSchedule(func(ctx context.Context, c *call, s schedules.Schedule) error {
+	run := func(ctx context.Context, c *call, s schedules.Schedule) error {
 		return c.printSchedule(c.Schedules.Pause(ctx, s.ID, paused))
-	}), "assay schedule "+name+" shop nightly"))
+	}
+	return formatted(verb(name+" TARGET NAME", short, withSchedule(run), "assay schedule "+name+" shop nightly"))
 }

@@ -35,7 +35,8 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&s.options.TLSKey, "tls-key", "", "the PEM `FILE` of its key")
 	flags.StringVar(&s.options.PublicURL, "public-url", "", "the `URL` that people use, as behind a proxy")
 	textsFlag(command, &s.options.AllowedHosts, "allow-host", "HOST", "another name that requests may be addressed to")
-	flags.StringVar(&s.oidc.Issuer, "oidc-issuer", "", "sign in through this OpenID Connect `URL`; the secret is ASSAY_OIDC_CLIENT_SECRET")
+	flags.StringVar(&s.oidc.Issuer, "oidc-issuer", "",
+		"sign in through this OpenID Connect `URL`; the secret is ASSAY_OIDC_CLIENT_SECRET")
 	flags.StringVar(&s.oidc.ClientID, "oidc-client-id", "", "the client `ID` at that provider")
 	choiceFlag(command, &s.oidc.Role, "oidc-role", "the role of a newcomer, who is otherwise refused", auth.Roles()...)
 	flags.IntVar(&s.workers, "workers", 0, "work on at most `N` containers at once (default 8)")

@@ -25,19 +25,22 @@ func narrowingFlags(command *cobra.Command, schemas, include, exclude *[]string)
 }
 
 func inferenceFlags(command *cobra.Command, s *operation.Settings) {
-	command.Flags().BoolVar(&s.RefreshStale, "refresh-stale", false, "have Smart Scan also profile containers whose data has changed")
+	command.Flags().BoolVar(&s.RefreshStale, "refresh-stale", false,
+		"have Smart Scan also profile containers whose data has changed")
 	choiceFlag(command, &s.Infer, "infer", "which checks to infer (default standard)", operation.InferLevels()...)
 }
 
 func scanFlags(command *cobra.Command, s *operation.Settings) {
 	flags := command.Flags()
-	choicesFlag(command, &s.Categories, "category", "only checks of this category", operation.Metadata, operation.DataIntegrity)
+	choicesFlag(command, &s.Categories, "category", "only checks of this category",
+		operation.Metadata, operation.DataIntegrity)
 	textsFlag(command, &s.Checks, "check", "NAME", "only this check, or CONTAINER:NAME")
 	flags.BoolVar(&s.Incremental, "incremental", false, "read only the rows that are new to each check")
 	flags.StringVar(&s.Since, "since", "", "with --incremental, start at this time or batch number `VALUE`")
 	flags.Int64Var(&s.Limit, "limit", 0, "read at most `N` records of each container")
 	countFlag(command, &s.Examples, "examples", "failing rows to fetch for each check (default 10)")
-	countFlag(command, &s.MaxAnomalies, "max-anomalies", "open record anomalies for each check; the rest roll up (default 10)")
+	countFlag(command, &s.MaxAnomalies, "max-anomalies",
+		"open record anomalies for each check; the rest roll up (default 10)")
 	flags.BoolVar(&s.NoAutoResolve, "no-auto-resolve", false, "leave anomalies open even when they are proved mended")
 	pairsFlag(command, "var", "NAME=VALUE", "the value of ${NAME} in checks", putInto(&s.Vars))
 	choiceFlag(command, &s.Profile, "profile", "what to profile first (default smart, or off with --checks)",
@@ -56,7 +59,8 @@ func layoutFlags(command *cobra.Command, s *schema.FileSettings) {
 	countFlag(command, &s.FooterRows, "footer-rows", "how many rows below the table are notes")
 	command.Flags().StringVar(&s.Records, "records", "", "the `MEMBER` of a JSON document that holds the records")
 	choiceFlag(command, &s.DateOrder, "date-order", "the order within dates", "dmy", "mdy", "ymd")
-	command.Flags().StringVar(&s.DecimalMark, "decimal-mark", "", "the `MARK` before a number's fraction: a point or a comma")
+	command.Flags().StringVar(&s.DecimalMark, "decimal-mark", "",
+		"the `MARK` before a number's fraction: a point or a comma")
 	textsFlag(command, &s.NullValues, "null-value", "TEXT", "a cell's text that means NULL")
 	switchFlag(command, &s.Trim, "trim", "drop the spaces round cells")
 	pairsFlag(command, "type", "FIELD=TYPE", "the type of a text file's field", func(field, name string) error {
@@ -65,5 +69,6 @@ func layoutFlags(command *cobra.Command, s *schema.FileSettings) {
 		}
 		return putInto(&s.Types)(field, checkfile.TypeNames()[schema.Match(name, checkfile.TypeNames())])
 	})
-	choiceFlag(command, &s.Files, "files", "which files of a pattern to judge", schema.AllFiles, schema.LatestFile, schema.EachFile)
+	choiceFlag(command, &s.Files, "files", "which files of a pattern to judge",
+		schema.AllFiles, schema.LatestFile, schema.EachFile)
 }

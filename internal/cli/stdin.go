@@ -18,7 +18,8 @@ const stdinTarget = "-"
 // spoolStdin saves standard input in a private folder, which goes when remove is called or the process dies.
 func spoolStdin(ctx context.Context, c *call, name string) (path string, remove func(), _ error) {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
-		return "", nil, problem.New(problem.Invalid, "the target - is standard input, which is a terminal").WithCure("pipe the data in, or name a file")
+		return "", nil, problem.New(problem.Invalid, "the target - is standard input, which is a terminal").
+			WithCure("pipe the data in, or name a file")
 	}
 	scratch, err := local.NewScratch("")
 	if err != nil {

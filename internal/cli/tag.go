@@ -19,7 +19,8 @@ func tagCommand() *cobra.Command {
 		tagAdd(), tagSet(),
 		purging(tagEdit("attach", "Put a tag on a datastore, or on containers, fields or checks in it")),
 		tagEdit("detach", "Take a tag off a datastore, or off containers, fields or checks in it"),
-		confirmed(verb("remove TAG", "Delete a tag from the workspace and from all that has it", withTag(removeTag), "assay tag remove legacy")),
+		confirmed(verb("remove TAG", "Delete a tag from the workspace and from all that has it", withTag(removeTag),
+			"assay tag remove legacy")),
 	)
 }
 
@@ -49,7 +50,8 @@ func listTags(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, tags, "No tags; `assay tag add` makes one.", "tag color masks description", func(tag store.Tag) []string {
+	header := "tag color masks description"
+	return printList(c, tags, "No tags; `assay tag add` makes one.", header, func(tag store.Tag) []string {
 		return []string{tag.Name, tag.Color, wordIf(tag.Sensitive, "yes"), tag.Description}
 	})
 }
@@ -75,12 +77,14 @@ func tagAdd() *cobra.Command {
 
 func tagSet() *cobra.Command {
 	var change tags.TagChange
-	command := verb("set TAG", "Change a tag; what is not given stays", withTag(func(ctx context.Context, c *call, tag store.Tag) error {
+	run := func(ctx context.Context, c *call, tag store.Tag) error {
 		return c.changeMasks(ctx, false, func(ctx context.Context) error {
 			changed, err := c.Tags.Update(ctx, tag.ID, change)
 			return c.done(err, "Changed the tag %s.", changed.Name)
 		})
-	}), "assay tag set billing --color '#14958f'")
+	}
+	command := verb("set TAG", "Change a tag; what is not given stays", withTag(run),
+		"assay tag set billing --color '#14958f'")
 	optionalFlag(command, &change.Name, "name", "NAME", "a new name")
 	optionalFlag(command, &change.Color, "color", "COLOR", colorUsage())
 	optionalFlag(command, &change.Description, "description", "TEXT", "what it means")

@@ -18,11 +18,14 @@ import (
 )
 
 // register finds a datastore, or registers a new one.
-func (c *call) register(ctx context.Context, target string, schemas []string) (datastore datastores.Datastore, err error) {
+func (c *call) register(
+	ctx context.Context, target string, schemas []string,
+) (datastore datastores.Datastore, err error) {
 	err = c.withPassword(ctx, target, func(password string) (err error) {
 		progress := startProgress(c.aside, "connecting")
 		defer progress.stop()
-		datastore, err = c.Datastores.Resolve(ctx, datastores.Target{Text: target, Password: password, Schemas: schemas})
+		wanted := datastores.Target{Text: target, Password: password, Schemas: schemas}
+		datastore, err = c.Datastores.Resolve(ctx, wanted)
 		return err
 	})
 	return datastore, err
@@ -72,7 +75,8 @@ func withDatastore(run func(context.Context, *call, datastores.Datastore) error)
 func (c *call) findContainer(ctx context.Context, datastoreID int64, name string) (containers.ContainerDetail, error) {
 	datastore, err := c.Datastores.Get(ctx, datastoreID)
 	if err == nil && datastore.SyncedAt.IsZero() {
-		_, err = c.Operations.Run(ctx, datastoreID, runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}})
+		request := runner.RunRequest{Settings: operation.Settings{Type: operation.Sync}}
+		_, err = c.Operations.Run(ctx, datastoreID, request)
 	}
 	if err != nil {
 		return containers.ContainerDetail{}, err
@@ -129,5 +133,6 @@ func pickNamed[T any](noun, name string, items []T, nameOf func(T) string) (item
 	if i := schema.Match(name, names); i >= 0 {
 		return items[i], nil
 	}
-	return item, problem.New(problem.NotFound, "there is no %s %q", noun, name).WithCure("%s", problem.Suggest(name, names))
+	return item, problem.New(problem.NotFound, "there is no %s %q", noun, name).
+		WithCure("%s", problem.Suggest(name, names))
 }

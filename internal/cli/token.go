@@ -21,7 +21,7 @@ func tokenCommand() *cobra.Command {
 
 func tokenCreate() *cobra.Command {
 	token, target := auth.NewToken{Role: auth.Viewer}, ""
-	command := verb("create NAME", "Make a token and print it; it cannot be shown again", func(ctx context.Context, c *call) (err error) {
+	run := func(ctx context.Context, c *call) (err error) {
 		if token.DatastoreID, err = c.datastoreID(ctx, target); err != nil {
 			return err
 		}
@@ -31,10 +31,13 @@ func tokenCreate() *cobra.Command {
 			c.hint("The token has the role viewer, so it can only read; --role gives another.")
 		}
 		return c.done(err, "%s", secret)
-	}, "assay token create ci --role editor --datastore shop --expires 90d")
+	}
+	command := verb("create NAME", "Make a token and print it; it cannot be shown again", run,
+		"assay token create ci --role editor --datastore shop --expires 90d")
 	choiceFlag(command, &token.Role, "role", "what it may do", auth.Viewer, auth.Triager, auth.Editor, auth.Admin)
 	command.Flags().StringVar(&target, "datastore", "", "confine the role to this `TARGET`")
-	durationFlag(command, "expires", "how long it holds (default until revoked)", func(life time.Duration) { token.Life = life })
+	setLife := func(life time.Duration) { token.Life = life }
+	durationFlag(command, "expires", "how long it holds (default until revoked)", setLife)
 	return command
 }
 
@@ -43,7 +46,10 @@ func listTokens(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, tokens, "No tokens; `assay token create` makes one.", "token role grants status created expires used", func(t auth.Token) []string {
-		return []string{t.Name, string(t.Role), grants(t.Grants), t.Status, when(t.CreatedAt), when(t.ExpiresAt), when(t.UsedAt)}
+	header := "token role grants status created expires used"
+	return printList(c, tokens, "No tokens; `assay token create` makes one.", header, func(t auth.Token) []string {
+		return []string{
+			t.Name, string(t.Role), grants(t.Grants), t.Status, when(t.CreatedAt), when(t.ExpiresAt), when(t.UsedAt),
+		}
 	})
 }

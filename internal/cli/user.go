@@ -20,7 +20,8 @@ func userCommand() *cobra.Command {
 	return group("user", "Manage who may sign in to the web app",
 		formatted(verb("list", "List users", listUsers, "assay user list")),
 		userAdd(), userSet(), userPasswd(), userLink(), userAudit(),
-		verb("grant USER TARGET ROLE", "Give a user a role on one datastore; the role none takes it away", grantRole, "assay user grant ana shop editor"),
+		verb("grant USER TARGET ROLE", "Give a user a role on one datastore; the role none takes it away", grantRole,
+			"assay user grant ana shop editor"),
 		confirmed(verb("remove USER", "Delete a user", removeUser, "assay user remove ana")),
 	)
 }
@@ -37,7 +38,8 @@ func listUsers(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return printList(c, users, "No users; `assay user add` makes one.", "user role grants signed-in status", func(u auth.User) []string {
+	header := "user role grants signed-in status"
+	return printList(c, users, "No users; `assay user add` makes one.", header, func(u auth.User) []string {
 		return []string{u.Name, string(u.Role), grants(u.Grants), when(u.SignedInAt), wordIf(u.Disabled, "disabled")}
 	})
 }
@@ -75,7 +77,8 @@ func userAdd() *cobra.Command {
 		}
 		user.Name = c.args[0]
 		added, err := c.accounts().AddUser(ctx, user)
-		return c.done(err, "Added %s as %s.%s", added.Name, added.Role, wordIf(!added.HasPassword, " They have no password; `assay user link` lets them choose one."))
+		note := wordIf(!added.HasPassword, " They have no password; `assay user link` lets them choose one.")
+		return c.done(err, "Added %s as %s.%s", added.Name, added.Role, note)
 	}, "assay user add ana --role editor", "assay user add ci --password-file secret.txt")
 	choiceFlag(command, &user.Role, "role", "the role in the whole workspace", auth.Roles()...)
 	return newPasswordFlag(command)
@@ -86,23 +89,29 @@ func userSet() *cobra.Command {
 	command := verb("set USER", "Change a user's role, or disable them", func(ctx context.Context, c *call) error {
 		return c.done(c.accounts().UpdateUser(ctx, c.args[0], change), "Changed the user %s.", c.args[0])
 	}, "assay user set ana --role admin", "assay user set ana --disabled=false")
-	wordFlag(command, "role", "the role in the whole workspace", auth.Roles(), func(role auth.Role) { change.Role = &role })
+	setRole := func(role auth.Role) { change.Role = &role }
+	wordFlag(command, "role", "the role in the whole workspace", auth.Roles(), setRole)
 	switchFlag(command, &change.Disabled, "disabled", "refuse their sign-in, and end their sessions")
 	command.MarkFlagsOneRequired("role", "disabled")
 	return command
 }
 
 func userPasswd() *cobra.Command {
-	return newPasswordFlag(verb("passwd USER", "Set a user's password, and end their sessions", func(ctx context.Context, c *call) error {
-		password, err := c.newPassword(ctx)
-		if err != nil {
-			return err
-		}
-		if password == "" {
-			return problem.New(problem.Invalid, "no password was given").WithCure("type one on a terminal, or use --password-file")
-		}
-		return c.done(c.accounts().UpdateUser(ctx, c.args[0], auth.UserChange{Password: &password}), "Changed the password of %s.", c.args[0])
-	}, "assay user passwd ana"))
+	return newPasswordFlag(verb("passwd USER", "Set a user's password, and end their sessions", setPassword,
+		"assay user passwd ana"))
+}
+
+func setPassword(ctx context.Context, c *call) error {
+	password, err := c.newPassword(ctx)
+	if err != nil {
+		return err
+	}
+	if password == "" {
+		return problem.New(problem.Invalid, "no password was given").
+			WithCure("type one on a terminal, or use --password-file")
+	}
+	err = c.accounts().UpdateUser(ctx, c.args[0], auth.UserChange{Password: &password})
+	return c.done(err, "Changed the password of %s.", c.args[0])
 }
 
 func grantRole(ctx context.Context, c *call) error {
@@ -110,29 +119,36 @@ func grantRole(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	return c.done(c.accounts().Grant(ctx, c.args[0], datastore.ID, auth.Role(c.args[2])), "%s has the role %s on %s.", c.args[0], c.args[2], datastore.Name)
+	err = c.accounts().Grant(ctx, c.args[0], datastore.ID, auth.Role(c.args[2]))
+	return c.done(err, "%s has the role %s on %s.", c.args[0], c.args[2], datastore.Name)
 }
 
 func userLink() *cobra.Command {
 	var address string
-	command := verb("link USER", "Print a one-time link with which a user sets a password and signs in", func(ctx context.Context, c *call) error {
+	run := func(ctx context.Context, c *call) error {
 		path, err := c.accounts().SignInLink(ctx, c.args[0])
 		return c.done(err, "%s%s", strings.TrimSuffix(address, "/"), path)
-	}, "assay user link ana --url https://assay.example.com")
+	}
+	command := verb("link USER", "Print a one-time link with which a user sets a password and signs in", run,
+		"assay user link ana --url https://assay.example.com")
 	command.Flags().StringVar(&address, "url", "http://"+server.DefaultListen, "the server's `URL`")
 	return command
 }
 
 func userAudit() *cobra.Command {
-	return paged(verb("audit [WORD...]", "List who changed what, the newest first", func(ctx context.Context, c *call) error {
-		entries, err := fetch(c, func(page store.Page) (store.Listing[store.AuditEntry], error) {
-			return c.accounts().AuditLog(ctx, strings.Join(c.args, " "), page)
-		})
-		if err != nil {
-			return err
-		}
-		return printList(c, entries, "The audit log holds nothing like that.", "time actor action object detail", func(e store.AuditEntry) []string {
-			return []string{when(e.At), e.Actor, e.Action, e.Object, e.Detail}
-		})
-	}, "assay user audit ana"))
+	return paged(verb("audit [WORD...]", "List who changed what, the newest first", listAuditEntries,
+		"assay user audit ana"))
+}
+
+func listAuditEntries(ctx context.Context, c *call) error {
+	entries, err := fetch(c, func(page store.Page) (store.Listing[store.AuditEntry], error) {
+		return c.accounts().AuditLog(ctx, strings.Join(c.args, " "), page)
+	})
+	if err != nil {
+		return err
+	}
+	whenEmpty := "The audit log holds nothing like that."
+	return printList(c, entries, whenEmpty, "time actor action object detail", func(e store.AuditEntry) []string {
+		return []string{when(e.At), e.Actor, e.Action, e.Object, e.Detail}
+	})
 }

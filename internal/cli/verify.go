@@ -29,7 +29,8 @@ func verify(ctx context.Context, c *call) error {
 	err := c.withPassword(ctx, c.args[0], func(password string) (err error) {
 		progress := startProgress(c.aside, "connecting")
 		defer progress.stop()
-		verdict, err = c.Datastores.Verify(ctx, datastores.Target{Text: c.args[0], Password: password}, func(done, total int, name string) {
+		target := datastores.Target{Text: c.args[0], Password: password}
+		verdict, err = c.Datastores.Verify(ctx, target, func(done, total int, name string) {
 			progress.say(fmt.Sprintf("[%d/%d] %s", done, total, name))
 		})
 		return err
@@ -58,7 +59,9 @@ func (c *call) printVerdict(verdict conformance.Report) {
 		})
 		c.say("")
 	}
-	c.say("The catalog lists %s. In the %s dialect, %d answers agree, %d differ, %d are known gaps, and %d need rows that the engine cannot hold.",
-		console.Count(verdict.Containers, "container"), verdict.Dialect, verdict.Count(conformance.Agrees), verdict.Count(conformance.Differs),
+	c.say("The catalog lists %s. In the %s dialect, "+
+		"%d answers agree, %d differ, %d are known gaps, and %d need rows that the engine cannot hold.",
+		console.Count(verdict.Containers, "container"), verdict.Dialect,
+		verdict.Count(conformance.Agrees), verdict.Count(conformance.Differs),
 		verdict.Count(conformance.KnownGap), verdict.Count(conformance.NotHeld))
 }

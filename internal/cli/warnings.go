@@ -13,7 +13,8 @@ import (
 func mayBreakSchedules(command *cobra.Command) bool {
 	groups := []string{"datastore", "container", "check", "tag"}
 	verbs := []string{"set", "remove", "detach", "draft", "archive", "apply", "mask"}
-	return command.HasParent() && slices.Contains(groups, command.Parent().Name()) && slices.Contains(verbs, command.Name())
+	return command.HasParent() && slices.Contains(groups, command.Parent().Name()) &&
+		slices.Contains(verbs, command.Name())
 }
 
 // withWarnings runs a command, and then says what it did to schedules and alerts. What it took away may have
