@@ -39,11 +39,14 @@ func guard(address *url.URL, allowedHosts []string, next http.Handler) http.Hand
 		_, notAnAddress := netip.ParseAddr(name)
 		switch {
 		case notAnAddress != nil && !slices.Contains(names, name):
-			writeProblem(w, http.StatusMisdirectedRequest, fmt.Sprintf("this server does not answer to the name %q; start it with --public-url or --allow-host", name))
+			detail := fmt.Sprintf("this server does not answer to the name %q; "+
+				"start it with --public-url or --allow-host", name)
+			writeProblem(w, http.StatusMisdirectedRequest, detail)
 		case origins.Check(r) != nil:
 			writeProblem(w, http.StatusForbidden, "a page of another site may not send this request")
 		case r.ContentLength > bodyLimit(r):
-			writeProblem(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d MiB", bodyLimit(r)>>20))
+			detail := fmt.Sprintf("the request is larger than %d MiB", bodyLimit(r)>>20)
+			writeProblem(w, http.StatusRequestEntityTooLarge, detail)
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, bodyLimit(r))
 			next.ServeHTTP(w, r)
@@ -69,7 +72,8 @@ func requireToken(accounts *auth.Accounts, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		if !strings.EqualFold(scheme, "Bearer") {
-			challenge(w, "this needs an API token; send the header \"Authorization: Bearer TOKEN\", and make one with `assay token create NAME`")
+			challenge(w, "this needs an API token; send the header \"Authorization: Bearer TOKEN\", "+
+				"and make one with `assay token create NAME`")
 			return
 		}
 		p, err := accounts.ByToken(r.Context(), strings.TrimSpace(secret))

@@ -16,7 +16,13 @@ import (
 func newHandler(options Options, parts Parts, address *url.URL) http.Handler {
 	observed := newObserver(options.Log)
 	endpoints := withPart(partAPI, api.New(parts.Workspace, parts.Accounts))
-	pages := web.New(web.Config{Workspace: parts.Workspace, Accounts: parts.Accounts, OIDC: options.OIDC, URL: address.String(), Log: options.Log})
+	pages := web.New(web.Config{
+		Workspace: parts.Workspace,
+		Accounts:  parts.Accounts,
+		OIDC:      options.OIDC,
+		URL:       address.String(),
+		Log:       options.Log,
+	})
 	agents := mcp.NewHandler(mcp.Config{Workspace: parts.Workspace, Version: options.Version, Log: options.Log})
 
 	mux := http.NewServeMux()

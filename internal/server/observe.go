@@ -59,7 +59,8 @@ func (o observer) middleware(next http.Handler) http.Handler {
 				panic(cause)
 			} else if cause != nil {
 				o.log.Error("request panicked", "path", r.URL.Path, "cause", cause, "stack", string(debug.Stack()))
-				writeProblem(e, http.StatusInternalServerError, "Assay met an error that it did not expect; the server's log has the cause")
+				writeProblem(e, http.StatusInternalServerError,
+					"Assay met an error that it did not expect; the server's log has the cause")
 			}
 			o.record(r, e, time.Since(began))
 		}()

@@ -85,9 +85,11 @@ func Listen(options Options, parts Parts) (*Server, error) {
 	s := &Server{listener: listener, jobs: parts.Jobs, log: options.Log}
 	s.address = cmp.Or(public, boundURL(options.Listen, listener.Addr().(*net.TCPAddr), encryption != nil))
 	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() && s.address.Scheme != "https" {
-		s.log.Warn("passwords and tokens cross the network unencrypted; give --tls-cert and --tls-key, or an https --public-url behind a proxy")
+		s.log.Warn("passwords and tokens cross the network unencrypted; " +
+			"give --tls-cert and --tls-key, or an https --public-url behind a proxy")
 	}
-	if err := parts.Workspace.Alerts.RecordAddress(context.Background(), s.address.String(), public != nil); err != nil {
+	address := s.address.String()
+	if err := parts.Workspace.Alerts.RecordAddress(context.Background(), address, public != nil); err != nil {
 		s.log.Warn("the links in alerts may not lead to this server", "error", err)
 	}
 	s.http = &http.Server{
@@ -119,11 +121,13 @@ func loadTLS(certFile, keyFile string) (*tls.Config, error) {
 		return nil, nil
 	}
 	if certFile == "" || keyFile == "" {
-		return nil, problem.New(problem.Invalid, "TLS needs a certificate and its key").WithCure("give both --tls-cert and --tls-key")
+		return nil, problem.New(problem.Invalid, "TLS needs a certificate and its key").
+			WithCure("give both --tls-cert and --tls-key")
 	}
 	pair, err := tls.LoadX509KeyPair(certFile, keyFile)
 	if err != nil {
-		return nil, problem.New(problem.Invalid, "cannot load the TLS certificate %s with the key %s: %w", certFile, keyFile, err)
+		return nil, problem.New(problem.Invalid, "cannot load the TLS certificate %s with the key %s: %w",
+			certFile, keyFile, err)
 	}
 	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
 }

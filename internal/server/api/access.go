@@ -48,28 +48,41 @@ func (r routes) access() {
 		users, err := r.accounts.Users(ctx)
 		return pageOf(users, *in, err)
 	})
-	handleWithStatus(r, "POST /users", "Add a user", http.StatusCreated, func(ctx context.Context, in *withBody[auth.NewUser]) (auth.User, error) {
-		return r.accounts.AddUser(ctx, in.Body)
+	handleWithStatus(r, "POST /users", "Add a user", http.StatusCreated,
+		func(ctx context.Context, in *withBody[auth.NewUser]) (auth.User, error) {
+			return r.accounts.AddUser(ctx, in.Body)
+		})
+	handle(r, "GET /users/{name}", "Get a user", func(ctx context.Context, in *ByName) (auth.User, error) {
+		return r.accounts.User(ctx, in.Name)
 	})
-	handle(r, "GET /users/{name}", "Get a user", func(ctx context.Context, in *ByName) (auth.User, error) { return r.accounts.User(ctx, in.Name) })
 	handleNoContent(r, "PATCH /users/{name}", "Change a user", func(ctx context.Context, in *userChange) error {
 		return r.accounts.UpdateUser(ctx, in.Name, in.Body)
 	})
-	handleNoContent(r, "DELETE /users/{name}", "Remove a user", func(ctx context.Context, in *ByName) error { return r.accounts.RemoveUser(ctx, in.Name) })
-	handleNoContent(r, "PUT /users/{name}/grants/{datastore_id}", "Grant a role", func(ctx context.Context, in *grantChange) error {
-		return r.accounts.Grant(ctx, in.Name, in.DatastoreID, in.Body.Role)
+	handleNoContent(r, "DELETE /users/{name}", "Remove a user", func(ctx context.Context, in *ByName) error {
+		return r.accounts.RemoveUser(ctx, in.Name)
 	})
+	handleNoContent(r, "PUT /users/{name}/grants/{datastore_id}", "Grant a role",
+		func(ctx context.Context, in *grantChange) error {
+			return r.accounts.Grant(ctx, in.Name, in.DatastoreID, in.Body.Role)
+		})
 	handle(r, "GET /tokens", "List tokens", func(ctx context.Context, in *Paging) (store.Listing[auth.Token], error) {
 		tokens, err := r.accounts.Tokens(ctx)
 		return pageOf(tokens, *in, err)
 	})
-	handleWithStatus(r, "POST /tokens", "Create a token", http.StatusCreated, func(ctx context.Context, in *withBody[NewToken]) (IssuedToken, error) {
-		t := in.Body
-		secret, err := r.accounts.CreateToken(ctx, auth.NewToken{Name: t.Name, Role: t.Role, DatastoreID: t.DatastoreID, Life: time.Duration(t.Days) * 24 * time.Hour})
-		return IssuedToken{secret}, err
+	handleWithStatus(r, "POST /tokens", "Create a token", http.StatusCreated, r.createToken)
+	handleNoContent(r, "DELETE /tokens/{name}", "Revoke a token", func(ctx context.Context, in *ByName) error {
+		return r.accounts.RevokeToken(ctx, in.Name)
 	})
-	handleNoContent(r, "DELETE /tokens/{name}", "Revoke a token", func(ctx context.Context, in *ByName) error { return r.accounts.RevokeToken(ctx, in.Name) })
-	handle(r, "GET /audit", "List audit entries", func(ctx context.Context, in *searchAndPage) (store.Listing[store.AuditEntry], error) {
-		return r.accounts.AuditLog(ctx, in.Search, in.page())
+	handle(r, "GET /audit", "List audit entries",
+		func(ctx context.Context, in *searchAndPage) (store.Listing[store.AuditEntry], error) {
+			return r.accounts.AuditLog(ctx, in.Search, in.page())
+		})
+}
+
+func (r routes) createToken(ctx context.Context, in *withBody[NewToken]) (IssuedToken, error) {
+	t := in.Body
+	secret, err := r.accounts.CreateToken(ctx, auth.NewToken{
+		Name: t.Name, Role: t.Role, DatastoreID: t.DatastoreID, Life: time.Duration(t.Days) * 24 * time.Hour,
 	})
+	return IssuedToken{secret}, err
 }

@@ -30,8 +30,9 @@ func New(svc *service.Workspace, accounts *auth.Accounts) http.Handler {
 	}{
 		{"Workspace", routes.workspace}, {"Datastores", routes.datastores}, {"Containers", routes.containers},
 		{"Checks", routes.checks}, {"Anomalies", routes.anomalies}, {"Loads", routes.loads}, {"Tags", routes.tags},
-		{"Incidents", routes.incidents}, {"Lineage and owners", routes.lineage}, {"Reports", routes.reports}, {"Diffs", routes.diffs},
-		{"Operations", routes.operations}, {"Schedules", routes.schedules}, {"Alerts", routes.alerts}, {"Access", routes.access},
+		{"Incidents", routes.incidents}, {"Lineage and owners", routes.lineage}, {"Reports", routes.reports},
+		{"Diffs", routes.diffs}, {"Operations", routes.operations}, {"Schedules", routes.schedules},
+		{"Alerts", routes.alerts}, {"Access", routes.access},
 	} {
 		group.register(routes{api: api, tag: group.tag, svc: svc, accounts: accounts})
 	}
@@ -42,15 +43,21 @@ func config() huma.Config {
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			OpenAPI: "3.1.0",
-			Info:    &huma.Info{Title: "Assay", Version: "1", Description: "Scan data for faults, and handle what is found."},
+			Info: &huma.Info{
+				Title: "Assay", Version: "1", Description: "Scan data for faults, and handle what is found.",
+			},
 			Components: &huma.Components{
-				Schemas:         schemas(),
-				SecuritySchemes: map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer", Description: "Made by `assay token create NAME`."}},
+				Schemas: schemas(),
+				SecuritySchemes: map[string]*huma.SecurityScheme{
+					"token": {Type: "http", Scheme: "bearer", Description: "Made by `assay token create NAME`."},
+				},
 			},
 			Security: []map[string][]string{{"token": {}}},
 		},
-		OpenAPIPath:   Prefix + "/openapi",
-		Formats:       map[string]huma.Format{"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat},
+		OpenAPIPath: Prefix + "/openapi",
+		Formats: map[string]huma.Format{
+			"application/json": huma.DefaultJSONFormat, "json": huma.DefaultJSONFormat,
+		},
 		DefaultFormat: "application/json",
 		// A misspelt filter would otherwise give everything.
 		RejectUnknownQueryParameters: true,
@@ -89,13 +96,16 @@ func endpoint[I, O any](r routes, route, summary string, status int, handler fun
 
 // operationID turns "Get a check's history" into "get-check-history".
 func operationID(summary string) string {
-	return strings.NewReplacer("'s ", "-", " a ", "-", " an ", "-", " the ", "-", " ", "-").Replace(strings.ToLower(summary))
+	hyphenate := strings.NewReplacer("'s ", "-", " a ", "-", " an ", "-", " the ", "-", " ", "-")
+	return hyphenate.Replace(strings.ToLower(summary))
 }
 
 type reply[T any] struct{ Body T }
 
 // handleWithStatus registers a handler whose result is the response's JSON body.
-func handleWithStatus[I, O any](r routes, route, summary string, status int, handler func(context.Context, *I) (O, error)) {
+func handleWithStatus[I, O any](
+	r routes, route, summary string, status int, handler func(context.Context, *I) (O, error),
+) {
 	endpoint(r, route, summary, status, func(ctx context.Context, in *I) (*reply[O], error) {
 		body, err := handler(ctx, in)
 		return &reply[O]{body}, err
@@ -113,7 +123,9 @@ func handleByID[O any](r routes, route, summary string, handler func(context.Con
 
 // handleNoContent registers a handler whose response has no body.
 func handleNoContent[I any](r routes, route, summary string, handler func(context.Context, *I) error) {
-	endpoint(r, route, summary, http.StatusNoContent, func(ctx context.Context, in *I) (*struct{}, error) { return nil, handler(ctx, in) })
+	endpoint(r, route, summary, http.StatusNoContent, func(ctx context.Context, in *I) (*struct{}, error) {
+		return nil, handler(ctx, in)
+	})
 }
 
 func handleNoContentByID(r routes, route, summary string, handler func(context.Context, int64) error) {

@@ -70,49 +70,58 @@ type exportQuery struct {
 
 func (r routes) checks() {
 	handle(r, "GET /checks", "List checks", r.listChecks)
-	handleWithStatus(r, "POST /checks", "Create a check", http.StatusCreated, func(ctx context.Context, in *withBody[NewCheck]) (check checks.Check, err error) {
-		if in.Body.NewCheck.Spec, err = in.Body.Spec.decode(); err != nil {
-			return check, err
-		}
-		return r.svc.Checks.Create(ctx, in.Body.NewCheck)
-	})
-	handle(r, "POST /checks/try", "Try a check", func(ctx context.Context, in *withBody[CheckTrial]) (scan.CheckResult, error) {
-		spec, err := in.Body.Spec.decode()
-		if err != nil {
-			return scan.CheckResult{}, err
-		}
-		return r.svc.Trial.Check(ctx, in.Body.ContainerID, spec)
-	})
-	handleNoContent(r, "POST /checks/status", "Set the status of checks", func(ctx context.Context, in *withBody[CheckStatusChange]) error {
-		return r.svc.Checks.SetStatus(ctx, in.Body.IDs, in.Body.Status, in.Body.Invalid)
-	})
+	handleWithStatus(r, "POST /checks", "Create a check", http.StatusCreated, r.createCheck)
+	handle(r, "POST /checks/try", "Try a check", r.tryCheck)
+	handleNoContent(r, "POST /checks/status", "Set the status of checks",
+		func(ctx context.Context, in *withBody[CheckStatusChange]) error {
+			return r.svc.Checks.SetStatus(ctx, in.Body.IDs, in.Body.Status, in.Body.Invalid)
+		})
 	handleByID(r, "GET /checks/{id}", "Get a check", r.svc.Checks.Get)
 	handle(r, "PATCH /checks/{id}", "Change a check", r.changeCheck)
 	handleNoContentByID(r, "DELETE /checks/{id}", "Archive a check", func(ctx context.Context, id int64) error {
 		return r.svc.Checks.SetStatus(ctx, []int64{id}, store.CheckArchived, false)
 	})
-	handle(r, "GET /checks/{id}/history", "List a check's verdicts", func(ctx context.Context, in *idAndPage) (store.Listing[store.CheckResult], error) {
-		return r.svc.Checks.History(ctx, in.ID, in.page())
-	})
-	handleByID(r, "GET /checks/{id}/measurements", "List a check's measurements", func(ctx context.Context, id int64) (store.Listing[store.Measurement], error) {
-		return listingOf(r.svc.Checks.Measurements(ctx, id))
-	})
+	handle(r, "GET /checks/{id}/history", "List a check's verdicts",
+		func(ctx context.Context, in *idAndPage) (store.Listing[store.CheckResult], error) {
+			return r.svc.Checks.History(ctx, in.ID, in.page())
+		})
+	handleByID(r, "GET /checks/{id}/measurements", "List a check's measurements",
+		func(ctx context.Context, id int64) (store.Listing[store.Measurement], error) {
+			return listingOf(r.svc.Checks.Measurements(ctx, id))
+		})
 	handle(r, "POST /datastores/{id}/checks/apply", "Apply checks files", r.applyFiles)
-	endpoint(r, "GET /datastores/{id}/checks/export", "Export checks", http.StatusOK, func(ctx context.Context, in *exportQuery) (*document, error) {
-		file, err := r.svc.Apply.Export(ctx, in.ID, in.Containers...)
-		if err != nil {
-			return nil, err
-		}
-		var text bytes.Buffer
-		err = checkfile.Write(&text, file)
-		return &document{"application/yaml", text.Bytes()}, err
-	})
+	endpoint(r, "GET /datastores/{id}/checks/export", "Export checks", http.StatusOK, r.exportChecks)
+}
+
+func (r routes) exportChecks(ctx context.Context, in *exportQuery) (*document, error) {
+	file, err := r.svc.Apply.Export(ctx, in.ID, in.Containers...)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = checkfile.Write(&text, file)
+	return &document{"application/yaml", text.Bytes()}, err
+}
+
+func (r routes) createCheck(ctx context.Context, in *withBody[NewCheck]) (check checks.Check, err error) {
+	if in.Body.NewCheck.Spec, err = in.Body.Spec.decode(); err != nil {
+		return check, err
+	}
+	return r.svc.Checks.Create(ctx, in.Body.NewCheck)
+}
+
+func (r routes) tryCheck(ctx context.Context, in *withBody[CheckTrial]) (scan.CheckResult, error) {
+	spec, err := in.Body.Spec.decode()
+	if err != nil {
+		return scan.CheckResult{}, err
+	}
+	return r.svc.Trial.Check(ctx, in.Body.ContainerID, spec)
 }
 
 func (r routes) listChecks(ctx context.Context, in *checkQuery) (listing store.Listing[checks.Check], err error) {
 	filter := store.CheckFilter{
-		ContainerID: in.ContainerID, Field: in.Field, Statuses: splitValues[store.CheckStatus](in.Status), Origin: store.Origin(in.Origin),
-		Outcome: scan.Outcome(in.Outcome), Rule: in.Rule, Search: in.Search,
+		ContainerID: in.ContainerID, Field: in.Field, Statuses: splitValues[store.CheckStatus](in.Status),
+		Origin: store.Origin(in.Origin), Outcome: scan.Outcome(in.Outcome), Rule: in.Rule, Search: in.Search,
 	}
 	if filter.DatastoreID, filter.TagID, err = r.filterIDs(ctx, in.InDatastore, in.WithTag); err != nil {
 		return listing, err

@@ -26,20 +26,24 @@ func (r routes) loads() {
 	handle(r, "GET /containers/{id}/loads", "List loads", func(ctx context.Context, in *LoadsOf) (loads.Loads, error) {
 		return r.svc.Loads.Get(ctx, in.ID, in.Check)
 	})
-	handle(r, "GET /containers/{id}/loads/figure", "Get a figure of loads", func(ctx context.Context, in *figureQuery) (loads.Chart, error) {
-		found, err := r.svc.Loads.Get(ctx, in.ID, in.Check)
-		if err != nil {
-			return loads.Chart{}, err
-		}
-		segment := load.Segment{Field: in.SegmentField, Value: in.SegmentValue}
-		return found.Chart(load.Ref{Figure: in.Figure, Field: in.Field, Segment: segment}, in.Outside)
-	})
-	handle(r, "GET /containers/{id}/loads/heat-map", "Get a heat map of loads", func(ctx context.Context, in *LoadsOf) (load.HeatMap, error) {
-		found, err := r.svc.Loads.Get(ctx, in.ID, in.Check)
-		if err != nil {
-			return load.HeatMap{}, err
-		}
-		return found.History.HeatMap(), nil
-	})
+	handle(r, "GET /containers/{id}/loads/figure", "Get a figure of loads", r.loadFigure)
+	handle(r, "GET /containers/{id}/loads/heat-map", "Get a heat map of loads", r.loadHeatMap)
 	handleByID(r, "POST /anomalies/{id}/explain", "Explain an anomaly", r.svc.Loads.Explain)
+}
+
+func (r routes) loadFigure(ctx context.Context, in *figureQuery) (loads.Chart, error) {
+	found, err := r.svc.Loads.Get(ctx, in.ID, in.Check)
+	if err != nil {
+		return loads.Chart{}, err
+	}
+	segment := load.Segment{Field: in.SegmentField, Value: in.SegmentValue}
+	return found.Chart(load.Ref{Figure: in.Figure, Field: in.Field, Segment: segment}, in.Outside)
+}
+
+func (r routes) loadHeatMap(ctx context.Context, in *LoadsOf) (load.HeatMap, error) {
+	found, err := r.svc.Loads.Get(ctx, in.ID, in.Check)
+	if err != nil {
+		return load.HeatMap{}, err
+	}
+	return found.History.HeatMap(), nil
 }

@@ -90,7 +90,8 @@ func withProblemPages(mux *http.ServeMux) http.Handler {
 			mux.ServeHTTP(w, r)
 			return
 		}
-		model := newProblem(http.StatusNotFound, "there is no such endpoint; they are listed at "+Prefix+"/openapi.json")
+		detail := "there is no such endpoint; they are listed at " + Prefix + "/openapi.json"
+		model := newProblem(http.StatusNotFound, detail)
 		if allowed := strings.Join(methodsAt(mux, r), ", "); allowed != "" {
 			w.Header().Set("Allow", allowed)
 			model = newProblem(http.StatusMethodNotAllowed, "this path takes "+allowed)
@@ -103,7 +104,8 @@ func withProblemPages(mux *http.ServeMux) http.Handler {
 
 func methodsAt(mux *http.ServeMux, r *http.Request) (allowed []string) {
 	probe := r.Clone(r.Context())
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete} {
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	for _, method := range methods {
 		probe.Method = method
 		if _, pattern := mux.Handler(probe); pattern != "" {
 			allowed = append(allowed, method)

@@ -20,9 +20,10 @@ type periodDocumentQuery struct {
 }
 
 func (r routes) reports() {
-	handle(r, "GET /datastores/{id}/report", "Sum up a period", func(ctx context.Context, in *PeriodQuery) (periodic.Report, error) {
-		return r.svc.Reports.Get(ctx, in.ID, in.Since)
-	})
+	handle(r, "GET /datastores/{id}/report", "Sum up a period",
+		func(ctx context.Context, in *PeriodQuery) (periodic.Report, error) {
+			return r.svc.Reports.Get(ctx, in.ID, in.Since)
+		})
 	endpoint(r, "GET /datastores/{id}/report/document", "Write the report on a period", http.StatusOK, r.writePeriod)
 }
 

@@ -29,7 +29,10 @@ func schemaName(t reflect.Type, hint string) string {
 		t = t.Elem()
 	}
 	name, from := huma.DefaultSchemaNamer(t, hint), path.Base(t.PkgPath())
-	if !slices.Contains([]string{"report", "profile", "scan", "schema", "recur", "operation", "source", "rule", "alert", "load"}, from) {
+	qualified := []string{
+		"report", "profile", "scan", "schema", "recur", "operation", "source", "rule", "alert", "load",
+	}
+	if !slices.Contains(qualified, from) {
 		return name
 	}
 	return strings.ToUpper(from[:1]) + from[1:] + name
@@ -52,8 +55,11 @@ func (s Spec) decode() (rule.Spec, error) { return rule.Decode(s.RawMessage) }
 func (Spec) Schema(huma.Registry) *huma.Schema {
 	described := &huma.Schema{
 		Type: huma.TypeObject, Required: []string{"rule"}, AdditionalProperties: true,
-		Description: "A rule type and its parameters, as in a checks file. " + Prefix + "/rules says which parameters each type takes.",
-		Properties:  map[string]*huma.Schema{"rule": {Type: huma.TypeString, Description: "One of " + strings.Join(rule.Names(), ", ")}},
+		Description: "A rule type and its parameters, as in a checks file. " +
+			Prefix + "/rules says which parameters each type takes.",
+		Properties: map[string]*huma.Schema{
+			"rule": {Type: huma.TypeString, Description: "One of " + strings.Join(rule.Names(), ", ")},
+		},
 	}
 	for _, ruleType := range rule.Types() {
 		for _, param := range ruleType.Params {

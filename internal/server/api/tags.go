@@ -18,15 +18,18 @@ func (r routes) tags() {
 		tags, err := r.svc.Tags.List(ctx)
 		return pageOf(tags, *in, err)
 	})
-	handleWithStatus(r, "POST /tags", "Create a tag", http.StatusCreated, func(ctx context.Context, in *withBody[tags.NewTag]) (store.Tag, error) {
-		return r.svc.Tags.Create(ctx, in.Body)
-	})
-	handle(r, "POST /tags/edit", "Add and remove tags", func(ctx context.Context, in *withBody[tags.TagEdit]) (Retagged, error) {
-		changed, err := r.svc.Tags.Edit(ctx, in.Body)
-		return Retagged{changed}, err
-	})
-	handle(r, "PATCH /tags/{id}", "Change a tag", func(ctx context.Context, in *idAndBody[tags.TagChange]) (store.Tag, error) {
-		return r.svc.Tags.Update(ctx, in.ID, in.Body)
-	})
+	handleWithStatus(r, "POST /tags", "Create a tag", http.StatusCreated,
+		func(ctx context.Context, in *withBody[tags.NewTag]) (store.Tag, error) {
+			return r.svc.Tags.Create(ctx, in.Body)
+		})
+	handle(r, "POST /tags/edit", "Add and remove tags",
+		func(ctx context.Context, in *withBody[tags.TagEdit]) (Retagged, error) {
+			changed, err := r.svc.Tags.Edit(ctx, in.Body)
+			return Retagged{changed}, err
+		})
+	handle(r, "PATCH /tags/{id}", "Change a tag",
+		func(ctx context.Context, in *idAndBody[tags.TagChange]) (store.Tag, error) {
+			return r.svc.Tags.Update(ctx, in.ID, in.Body)
+		})
 	handleNoContentByID(r, "DELETE /tags/{id}", "Delete a tag", r.svc.Tags.Delete)
 }

@@ -33,21 +33,26 @@ func (r routes) workspace() {
 	handle(r, "GET /rules", "List rules", func(ctx context.Context, _ *nothing) (store.Listing[rule.Type], error) {
 		return listingOf(rule.Types(), auth.RequireAny(ctx, auth.Viewer))
 	})
-	handle(r, "GET /connectors", "List connectors", func(ctx context.Context, _ *nothing) (store.Listing[Connector], error) {
-		var connectors []Connector
-		for _, c := range r.svc.Sources() {
-			connectors = append(connectors, Connector{c.Name, c.Title, append([]string{}, c.Schemes...), c.Example, c.TestedOn, c.Settings})
-		}
-		return listingOf(connectors, auth.RequireAny(ctx, auth.Viewer))
-	})
+	handle(r, "GET /connectors", "List connectors", r.listConnectors)
 	handle(r, "GET /retention", "Get the retention", func(ctx context.Context, _ *nothing) (Retention, error) {
 		days, err := r.svc.Retention.Days(ctx)
 		return Retention{days}, err
 	})
-	handle(r, "PUT /retention", "Set the retention", func(ctx context.Context, in *withBody[Retention]) (Retention, error) {
-		return in.Body, r.svc.Retention.SetDays(ctx, in.Body.Days)
-	})
-	handle(r, "POST /retention/prune", "Prune history", func(ctx context.Context, _ *nothing) (retention.Pruned, error) {
-		return r.svc.Retention.Prune(ctx)
-	})
+	handle(r, "PUT /retention", "Set the retention",
+		func(ctx context.Context, in *withBody[Retention]) (Retention, error) {
+			return in.Body, r.svc.Retention.SetDays(ctx, in.Body.Days)
+		})
+	handle(r, "POST /retention/prune", "Prune history",
+		func(ctx context.Context, _ *nothing) (retention.Pruned, error) {
+			return r.svc.Retention.Prune(ctx)
+		})
+}
+
+func (r routes) listConnectors(ctx context.Context, _ *nothing) (store.Listing[Connector], error) {
+	var connectors []Connector
+	for _, c := range r.svc.Sources() {
+		schemes := append([]string{}, c.Schemes...)
+		connectors = append(connectors, Connector{c.Name, c.Title, schemes, c.Example, c.TestedOn, c.Settings})
+	}
+	return listingOf(connectors, auth.RequireAny(ctx, auth.Viewer))
 }

@@ -19,7 +19,8 @@ func (r Runner) deliverAlerts(ctx context.Context) (wait func()) {
 				r.Log.ErrorContext(ctx, "alerts cannot be delivered", "error", err)
 			}
 			for _, d := range undelivered {
-				r.Log.WarnContext(ctx, "an alert did not arrive", "alert", d.Message.Alert, "operation", d.OperationID, "status", d.Status, "error", d.Error)
+				r.Log.WarnContext(ctx, "an alert did not arrive",
+					"alert", d.Message.Alert, "operation", d.OperationID, "status", d.Status, "error", d.Error)
 			}
 			select {
 			case <-ticks:

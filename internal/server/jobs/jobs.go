@@ -29,7 +29,8 @@ const DefaultWorkers = 8
 const (
 	// pollInterval is how often a server looks for due schedules, dead workers and waiting operations.
 	pollInterval = 250 * time.Millisecond
-	// uniquePeriod is how long a worker job blocks an equal one. After that it is inserted again, in case its server died.
+	// uniquePeriod is how long a worker job blocks an equal one.
+	// After that it is inserted again, in case its server died.
 	uniquePeriod = 5 * time.Second
 	stopTimeout  = 20 * time.Second
 )
@@ -110,7 +111,8 @@ func migrate(ctx context.Context, driver riverdriver.Driver[*sql.Tx], log *slog.
 		return err
 	}
 	for try := 1; ; try++ {
-		if _, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err == nil || try == tries || ctx.Err() != nil {
+		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		if err == nil || try == tries || ctx.Err() != nil {
 			return err
 		}
 		time.Sleep(pollInterval)
@@ -131,9 +133,10 @@ func (r Runner) dispatch(ctx context.Context, client *river.Client[*sql.Tx]) err
 	if err != nil {
 		return err
 	}
-	once := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByPeriod: uniquePeriod, ByState: []rivertype.JobState{
+	unfinished := []rivertype.JobState{
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
-	}}}
+	}
+	once := &river.InsertOpts{UniqueOpts: river.UniqueOpts{ByArgs: true, ByPeriod: uniquePeriod, ByState: unfinished}}
 	for _, demand := range demands {
 		for slot := range demand.Workers {
 			if _, err := client.Insert(ctx, workerJob{demand.OperationID, slot}, once); err != nil {

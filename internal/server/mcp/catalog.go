@@ -55,7 +55,9 @@ type containerQuery struct {
 	paging
 }
 
-func (t tools) listContainers(ctx context.Context, in containerQuery) (listing store.Listing[containers.Container], err error) {
+func (t tools) listContainers(
+	ctx context.Context, in containerQuery,
+) (listing store.Listing[containers.Container], err error) {
 	filter := store.ContainerFilter{Search: in.Search, Troubled: in.Troubled}
 	if filter.DatastoreID, err = t.datastoreID(ctx, in.inDatastore); err != nil {
 		return listing, err
@@ -125,7 +127,8 @@ func pickFields(all []profile.Field, wanted []string) (picked []profile.Field, _
 	for _, name := range wanted {
 		i := schema.Match(name, names)
 		if i < 0 {
-			return nil, problem.New(problem.NotFound, "the profile has no field %q", name).WithCure("%s", problem.Suggest(name, names))
+			return nil, problem.New(problem.NotFound, "the profile has no field %q", name).
+				WithCure("%s", problem.Suggest(name, names))
 		}
 		picked = append(picked, all[i])
 	}

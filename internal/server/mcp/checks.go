@@ -46,7 +46,8 @@ type ruleRef struct {
 func getRule(ctx context.Context, in ruleRef) (rule.Type, error) {
 	ruleType, found := rule.Lookup(in.Name)
 	if !found {
-		return ruleType, problem.New(problem.NotFound, "there is no rule %q", in.Name).WithCure("%s", problem.Suggest(in.Name, rule.Names()))
+		return ruleType, problem.New(problem.NotFound, "there is no rule %q", in.Name).
+			WithCure("%s", problem.Suggest(in.Name, rule.Names()))
 	}
 	return ruleType, auth.RequireAny(ctx, auth.Viewer)
 }
@@ -63,7 +64,8 @@ func (t tools) listChecks(ctx context.Context, in checkQuery) (store.Listing[che
 	if err != nil {
 		return store.Listing[checks.Check]{}, err
 	}
-	return t.svc.Checks.List(ctx, store.CheckFilter{ContainerID: container.ID, Field: in.Field, Outcome: in.Outcome}, in.page())
+	filter := store.CheckFilter{ContainerID: container.ID, Field: in.Field, Outcome: in.Outcome}
+	return t.svc.Checks.List(ctx, filter, in.page())
 }
 
 type checkTrial struct {

@@ -12,7 +12,8 @@ import (
 
 func (t tools) addIncidents() {
 	add(t, "list_incidents", readsState,
-		"List incidents, newest first. Each has one cause, a sentence that says what happened, and the ids of its anomalies.",
+		"List incidents, newest first. "+
+			"Each has one cause, a sentence that says what happened, and the ids of its anomalies.",
 		t.listIncidents)
 	add(t, "get_incident", readsState,
 		"Give an incident with its cause, some of the failing rows, every check that it fails, and its history.",
@@ -35,7 +36,9 @@ type incidentQuery struct {
 	paging
 }
 
-func (t tools) listIncidents(ctx context.Context, in incidentQuery) (listing store.Listing[incidents.Incident], err error) {
+func (t tools) listIncidents(
+	ctx context.Context, in incidentQuery,
+) (listing store.Listing[incidents.Incident], err error) {
 	filter := store.IncidentFilter{Statuses: in.Status, Severity: in.Severity, Owner: in.Owner, Search: in.Search}
 	if filter.DatastoreID, err = t.datastoreID(ctx, in.inDatastore); err != nil {
 		return listing, err

@@ -46,7 +46,10 @@ func newServer(config Config, startScan scanStarter) *sdk.Server {
 	server := sdk.NewServer(
 		&sdk.Implementation{Name: "assay", Title: "Assay", Version: config.Version},
 		// The tools never change, so no client needs to hold a stream open for news of them.
-		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
+		&sdk.ServerOptions{
+			Instructions: instructions,
+			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
+		},
 	)
 	t := tools{server: server, svc: config.Workspace, log: config.Log, startScan: startScan}
 	t.addCatalog()
@@ -60,7 +63,8 @@ func newServer(config Config, startScan scanStarter) *sdk.Server {
 // The caller must authenticate requests, and check their host, origin and size.
 func NewHandler(config Config) http.Handler {
 	server := newServer(config, enqueueScan(config.Workspace))
-	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+	getServer := func(*http.Request) *sdk.Server { return server }
+	handler := sdk.NewStreamableHTTPHandler(getServer, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: -1,
 		DisableLocalhostProtection: true, // it would refuse the public name behind a proxy on the same machine
 	})
@@ -85,12 +89,14 @@ func (s Stdio) Serve(ctx context.Context) error {
 	scans := &localScans{svc: s.Workspace, lifetime: ctx, after: s.AfterScan}
 	defer scans.running.Wait()
 	defer cancel()
-	err := newServer(s.Config, scans.start).Run(withLifetime(ctx), drainingTransport{&sdk.IOTransport{Reader: s.In, Writer: s.Out}})
+	transport := drainingTransport{&sdk.IOTransport{Reader: s.In, Writer: s.Out}}
+	err := newServer(s.Config, scans.start).Run(withLifetime(ctx), transport)
 	if ctx.Err() != nil || errors.Is(err, io.EOF) { // both are ways in which a client stops its server
 		return nil
 	}
 	if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
-		return problem.New(problem.Invalid, "standard input is not JSON-RPC: %w", err).WithCure("send one JSON message on each line")
+		return problem.New(problem.Invalid, "standard input is not JSON-RPC: %w", err).
+			WithCure("send one JSON message on each line")
 	}
 	return err
 }

@@ -19,8 +19,9 @@ const maxWait = 45 * time.Second
 
 func (t tools) addScans() {
 	add(t, "run_scan", startsWork,
-		"Scan a datastore, and give the verdict with the checks that need attention. New containers are profiled and get "+
-			"inferred checks. The results are stored: they open and close incidents, and may send alerts. "+
+		"Scan a datastore, and give the verdict with the checks that need attention. "+
+			"New containers are profiled and get inferred checks. "+
+			"The results are stored: they open and close incidents, and may send alerts. "+
 			`While the verdict is "running", call get_scan. It needs the editor role.`,
 		t.runScan)
 	add(t, "get_scan", readsState, "Wait for a scan to end, and give its result as run_scan does.", t.getScan)
@@ -74,7 +75,8 @@ var verdicts = map[int]string{report.ExitOK: "pass", report.ExitFailed: "fail", 
 
 func (t tools) runScan(ctx context.Context, in scanRequest) (scanResult, error) {
 	settings := operation.Settings{
-		Type: operation.Scan, Tables: in.Containers, Tags: in.Tags, Incremental: in.Incremental, Profile: in.Profile, Vars: in.Vars,
+		Type: operation.Scan, Tables: in.Containers, Tags: in.Tags,
+		Incremental: in.Incremental, Profile: in.Profile, Vars: in.Vars,
 	}
 	if _, err := settings.Resolve(); err != nil { // a mistake must not register a datastore
 		return scanResult{}, err
@@ -121,7 +123,8 @@ func (t tools) awaitScan(ctx context.Context, id int64, patience time.Duration) 
 	for pause := firstPause; ; pause = min(pause*3/2, longestPause) {
 		op, err := t.svc.Operations.Get(ctx, id)
 		if err == nil && op.Type != operation.Scan { // its success would read as a pass
-			err = problem.New(problem.Invalid, "operation %d is a %s, not a scan", id, op.Type).WithCure("give the id that run_scan gave")
+			err = problem.New(problem.Invalid, "operation %d is a %s, not a scan", id, op.Type).
+				WithCure("give the id that run_scan gave")
 		}
 		if err != nil || op.Status.Ended() || !time.Now().Before(deadline) {
 			return err
@@ -168,7 +171,8 @@ func (l *localScans) start(_ context.Context, datastoreID int64, settings operat
 		once.Do(func() { id, err = operationID, refusal; close(started) })
 	}
 	// The first event has the id. What fails after it is stored with the operation.
-	request := runner.RunRequest{Settings: settings, Progress: func(event operation.Event) { tell(event.OperationID, nil) }}
+	progress := func(event operation.Event) { tell(event.OperationID, nil) }
+	request := runner.RunRequest{Settings: settings, Progress: progress}
 	l.running.Go(func() {
 		result, err := l.svc.Operations.Run(l.lifetime, datastoreID, request)
 		tell(result.Operation.ID, err)

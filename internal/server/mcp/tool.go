@@ -26,10 +26,14 @@ var (
 )
 
 // add registers a tool. Its input schema is that of In, and its result is Out as JSON, cut to maxResultBytes.
-func add[In, Out any](t tools, name string, effect sdk.ToolAnnotations, description string, run func(context.Context, In) (Out, error)) {
+func add[In, Out any](
+	t tools, name string, effect sdk.ToolAnnotations, description string, run func(context.Context, In) (Out, error),
+) {
 	title := strings.ToUpper(name[:1]) + strings.ReplaceAll(name[1:], "_", " ")
-	tool := &sdk.Tool{Name: name, Title: title, Description: description, Annotations: &effect, InputSchema: inputSchema[In]()}
-	sdk.AddTool(t.server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
+	tool := &sdk.Tool{
+		Name: name, Title: title, Description: description, Annotations: &effect, InputSchema: inputSchema[In](),
+	}
+	handle := func(ctx context.Context, request *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
 		defer t.recoverPanic(name, &err)
 		ctx, release := withinLifetime(ctx)
 		defer release()
@@ -45,7 +49,8 @@ func add[In, Out any](t tools, name string, effect sdk.ToolAnnotations, descript
 		}
 		result, err := marshalBounded(out)
 		return nil, result, err
-	})
+	}
+	sdk.AddTool(t.server, tool, handle)
 }
 
 // recoverPanic keeps one call from ending the process, since the SDK runs each in a goroutine of its own.

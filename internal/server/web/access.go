@@ -18,7 +18,8 @@ func (a *app) listUsers(c *request) error {
 }
 
 func (a *app) addUser(c *request) error {
-	user, err := a.Accounts.AddUser(c.ctx, auth.NewUser{Name: c.text("name"), Password: c.raw("password"), Role: auth.Role(c.text("role"))})
+	wanted := auth.NewUser{Name: c.text("name"), Password: c.raw("password"), Role: auth.Role(c.text("role"))}
+	user, err := a.Accounts.AddUser(c.ctx, wanted)
 	if err != nil {
 		return err
 	}
@@ -66,7 +67,8 @@ func (a *app) updateUser(c *request) error {
 }
 
 func (a *app) grantRole(c *request) error {
-	if err := a.Accounts.Grant(c.ctx, c.text("name"), c.optionalID("datastore"), auth.Role(c.text("role"))); err != nil {
+	name, datastoreID, role := c.text("name"), c.optionalID("datastore"), auth.Role(c.text("role"))
+	if err := a.Accounts.Grant(c.ctx, name, datastoreID, role); err != nil {
 		return err
 	}
 	return c.reloadWithFlash("Access changed.")

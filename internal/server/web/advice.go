@@ -16,7 +16,10 @@ type rewording struct {
 
 var rewordings = sync.OnceValue(func() (all []rewording) {
 	for _, pair := range [][2]string{
-		{`(give it one with|pass) --var (\S+)=VALUE`, "write $2=VALUE under Variables, in the scan dialog or beside Trial run"},
+		{
+			`(give it one with|pass) --var (\S+)=VALUE`,
+			"write $2=VALUE under Variables, in the scan dialog or beside Trial run",
+		},
 		{"register (the datastore|it first) with `assay datastore add`", "add it on the Datastores page"},
 		{` \(assay rules lists them\)`, ""},
 		{`with --exclude or a container's glob`, "with Exclude in the datastore's Settings or a container's glob"},

@@ -49,10 +49,13 @@ func severitiesOf(c *request) []rule.Severity {
 }
 
 func (a *app) createAlert(c *request) error {
-	wanted := alerts.NewAlert{Name: c.text("name"), Tags: c.r.Form["tag"], Owners: c.r.Form["owner"], Severities: severitiesOf(c)}
+	wanted := alerts.NewAlert{
+		Name: c.text("name"), Tags: c.r.Form["tag"], Owners: c.r.Form["owner"], Severities: severitiesOf(c),
+	}
 	wanted.Reports = alert.Reports(c.text("reports"))
 	wanted.Destination = alert.Destination{
-		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.raw("secret"), From: c.text("from"), To: c.lines("to"),
+		Channel: alert.Channel(c.text("channel")), URL: c.text("url"), Secret: c.raw("secret"),
+		From: c.text("from"), To: c.lines("to"),
 	}
 	if _, err := a.Workspace.Alerts.Create(c.ctx, wanted); err != nil {
 		return err
@@ -74,8 +77,10 @@ func (a *app) editAlert(c *request) error {
 
 func alertInputs(a alerts.Alert) url.Values {
 	return url.Values{
-		"name": {a.Name}, "from": {a.From}, "to": textArea(a.Recipients), "severity": {severityOption(a.Severities).value},
-		"tag": slices.Sorted(slices.Values(a.Tags)), "owner": slices.Sorted(slices.Values(a.Owners)),
+		"name": {a.Name}, "from": {a.From}, "to": textArea(a.Recipients),
+		"severity": {severityOption(a.Severities).value},
+		"tag":      slices.Sorted(slices.Values(a.Tags)),
+		"owner":    slices.Sorted(slices.Values(a.Owners)),
 	}
 }
 

@@ -88,7 +88,8 @@ func (a *app) showCheck(c *request) (err error) {
 	if v.anomalies, err = a.anomalyRows(c, open.Items); err != nil {
 		return err
 	}
-	if v.owner, err = a.ownerView(c, store.OwnerTarget{DatastoreID: v.DatastoreID, ContainerID: v.ContainerID, CheckID: v.ID}); err != nil {
+	target := store.OwnerTarget{DatastoreID: v.DatastoreID, ContainerID: v.ContainerID, CheckID: v.ID}
+	if v.owner, err = a.ownerView(c, target); err != nil {
 		return err
 	}
 	return c.render(checkPage(v))
@@ -99,7 +100,8 @@ func (a *app) chooseContainer(c *request) error {
 	if err := auth.RequireAny(c.ctx, auth.Editor); err != nil {
 		return err
 	}
-	containers, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: c.optionalID("datastore"), Search: c.text("q")}, c.page())
+	filter := store.ContainerFilter{DatastoreID: c.optionalID("datastore"), Search: c.text("q")}
+	containers, err := a.Workspace.Containers.List(c.ctx, filter, c.page())
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,8 @@ func (a *app) showContainer(c *request, at scope) (err error) {
 	if v.tags, err = a.Workspace.Tags.List(c.ctx); err != nil {
 		return err
 	}
-	open, err := a.Workspace.Incidents.List(c.ctx, store.IncidentFilter{ContainerID: at.container.ID}, store.Page{Limit: 3})
+	filter := store.IncidentFilter{ContainerID: at.container.ID}
+	open, err := a.Workspace.Incidents.List(c.ctx, filter, store.Page{Limit: 3})
 	if err != nil {
 		return err
 	}
@@ -57,7 +58,8 @@ func (a *app) showContainer(c *request, at scope) (err error) {
 	if v.lineage, err = a.Workspace.Lineage.Show(c.ctx, at.container.ID); err != nil {
 		return err
 	}
-	if v.owner, err = a.ownerView(c, store.OwnerTarget{DatastoreID: at.datastore.ID, ContainerID: at.container.ID}); err != nil {
+	target := store.OwnerTarget{DatastoreID: at.datastore.ID, ContainerID: at.container.ID}
+	if v.owner, err = a.ownerView(c, target); err != nil {
 		return err
 	}
 	return c.render(containerPage(v))
@@ -77,7 +79,9 @@ func (a *app) containerHistory(c *request, at scope) error {
 
 // profileContainer profiles a container, or the one field that the form names.
 func (a *app) profileContainer(c *request, at scope) error {
-	settings := operation.Settings{Type: operation.Profile, Tables: []string{at.container.Name}, Fields: c.r.Form["field"]}
+	settings := operation.Settings{
+		Type: operation.Profile, Tables: []string{at.container.Name}, Fields: c.r.Form["field"],
+	}
 	return c.redirectToOperation(a.Workspace.Operations.Enqueue(c.ctx, at.datastore.ID, settings))
 }
 
@@ -108,7 +112,8 @@ func (a *app) saveFileSettings(c *request, at scope) error {
 	}
 	settings := schema.FileSettings{
 		Glob: at.container.FileSettings.Glob, Files: schema.FileMode(c.text("files")), Encoding: c.text("encoding"),
-		Separator: c.text("separator"), Records: c.text("records"), DateOrder: c.text("date_order"), DecimalMark: c.text("decimal_mark"),
+		Separator: c.text("separator"), Records: c.text("records"),
+		DateOrder: c.text("date_order"), DecimalMark: c.text("decimal_mark"),
 		NullValues: c.lines("null_values"), Types: parseTypes[schema.Type](c.text("types")),
 	}
 	for input, rows := range map[string]**int{"header_row": &settings.HeaderRow, "footer_rows": &settings.FooterRows} {
@@ -125,7 +130,8 @@ func (a *app) saveFileSettings(c *request, at scope) error {
 			*setting = new(c.text(input) == "true")
 		}
 	}
-	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, containers.ContainerChange{FileSettings: &settings}); err != nil {
+	change := containers.ContainerChange{FileSettings: &settings}
+	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, change); err != nil {
 		return err
 	}
 	return c.reloadWithFlash("File settings saved. They hold from the next Sync or scan.")
@@ -156,7 +162,8 @@ func (a *app) showField(c *request, at scope) error {
 	if err != nil {
 		return err
 	}
-	checks, err := a.Workspace.Checks.List(c.ctx, store.CheckFilter{ContainerID: at.container.ID, Field: name}, store.Page{})
+	filter := store.CheckFilter{ContainerID: at.container.ID, Field: name}
+	checks, err := a.Workspace.Checks.List(c.ctx, filter, store.Page{})
 	if err != nil {
 		return err
 	}
@@ -164,7 +171,8 @@ func (a *app) showField(c *request, at scope) error {
 }
 
 func (a *app) saveField(c *request, at scope) error {
-	if i := slices.IndexFunc(at.container.Fields, func(field labels.Field) bool { return field.Name == c.raw("name") }); i >= 0 {
+	isNamed := func(field labels.Field) bool { return field.Name == c.raw("name") }
+	if i := slices.IndexFunc(at.container.Fields, isNamed); i >= 0 {
 		if err := c.mergeForm(oneInput("description", at.container.Fields[i].Description)); err != nil {
 			return err
 		}
@@ -177,7 +185,8 @@ func (a *app) saveField(c *request, at scope) error {
 		change.Masked = new(c.text("masked") == "true")
 	}
 	ctx, purged := purge.Track(c.ctx, true) // the button has asked
-	if _, err := a.Workspace.Containers.UpdateField(ctx, labels.FieldRef{ContainerID: c.id(), Field: c.raw("name")}, change); err != nil {
+	ref := labels.FieldRef{ContainerID: c.id(), Field: c.raw("name")}
+	if _, err := a.Workspace.Containers.UpdateField(ctx, ref, change); err != nil {
 		return err
 	}
 	return c.redirectWithFlash(fieldURL(c.id(), c.raw("name")), withPurged("Field saved.", purged))
@@ -196,7 +205,8 @@ func (a *app) newContainer(c *request, at scope) error {
 
 func (a *app) defineContainer(c *request, at scope) error {
 	container, err := a.Workspace.Containers.Define(c.ctx, containers.NewContainer{
-		DatastoreID: at.datastore.ID, Name: c.text("name"), Query: c.text("query"), FileSettings: schema.FileSettings{Glob: c.text("glob")},
+		DatastoreID: at.datastore.ID, Name: c.text("name"), Query: c.text("query"),
+		FileSettings: schema.FileSettings{Glob: c.text("glob")},
 	})
 	if err != nil {
 		return err

@@ -74,7 +74,8 @@ func (a *app) showDatastore(c *request, at scope) error {
 func (a *app) latestOperations(c *request, datastoreID int64) (map[operation.Type]store.Operation, error) {
 	latest := map[operation.Type]store.Operation{}
 	for _, kind := range kinds.Types() {
-		newest, err := a.Workspace.Operations.List(c.ctx, store.OperationFilter{DatastoreID: datastoreID, Type: kind}, store.Page{Limit: 1})
+		filter := store.OperationFilter{DatastoreID: datastoreID, Type: kind}
+		newest, err := a.Workspace.Operations.List(c.ctx, filter, store.Page{Limit: 1})
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +143,8 @@ func (a *app) addDatastore(c *request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := a.Workspace.Operations.Enqueue(c.ctx, datastore.ID, operation.Settings{Type: operation.Sync}); err != nil {
+	settings := operation.Settings{Type: operation.Sync}
+	if _, err := a.Workspace.Operations.Enqueue(c.ctx, datastore.ID, settings); err != nil {
 		return err
 	}
 	return c.redirectWithFlash(datastoreURL(datastore.ID), "Datastore added.")
@@ -159,7 +161,8 @@ func (a *app) datastoreSettings(c *request, at scope) error {
 	if err := auth.Require(c.ctx, auth.Admin, at.datastore.ID); err != nil {
 		return err
 	}
-	connector, _ := a.Workspace.Sources().Lookup(at.datastore.Connector) // one that this build lacks has no settings to show
+	// A connector that this build lacks has no settings to show.
+	connector, _ := a.Workspace.Sources().Lookup(at.datastore.Connector)
 	return c.render(datastoreSettingsPage(at, connector))
 }
 
@@ -187,7 +190,9 @@ func (a *app) saveDatastore(c *request, at scope) error {
 	if err != nil {
 		return err
 	}
-	change := datastores.DatastoreChange{Name: new(c.text("name")), Description: new(c.text("description")), Options: &options}
+	change := datastores.DatastoreChange{
+		Name: new(c.text("name")), Description: new(c.text("description")), Options: &options,
+	}
 	ctx, purged := c.trackPurge()
 	if _, err := a.Workspace.Datastores.Update(ctx, at.datastore.ID, change); err != nil {
 		return c.askToPurge(err)

@@ -33,7 +33,8 @@ func errorViewOf(err error) errorView {
 	case http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		f.title = "Not available"
 	default:
-		f.title, f.text = "Something went wrong", "Assay met an error that it did not expect. The server's log has the cause."
+		f.title = "Something went wrong"
+		f.text = "Assay met an error that it did not expect. The server's log has the cause."
 	}
 	return f
 }

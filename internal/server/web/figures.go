@@ -46,7 +46,8 @@ func valueRange(figures profile.Field) string {
 func histogram(figures profile.Field) []chart.Bar {
 	var bars []chart.Bar
 	for _, bin := range figures.Histogram {
-		bars = append(bars, chart.Bar{From: formatRounded(figures, bin.Low), To: formatRounded(figures, bin.High), Count: bin.Rows})
+		from, to := formatRounded(figures, bin.Low), formatRounded(figures, bin.High)
+		bars = append(bars, chart.Bar{From: from, To: to, Count: bin.Rows})
 	}
 	return bars
 }

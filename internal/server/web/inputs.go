@@ -38,7 +38,9 @@ func connectionInputs(connector source.Connector, d datastores.Datastore) url.Va
 }
 
 func containerInputs(c containers.ContainerDetail) url.Values {
-	return url.Values{"description": {c.Description}, "identifier": {c.Identifier}, "lookback": {c.Lookback}, "key": c.Key}
+	return url.Values{
+		"description": {c.Description}, "identifier": {c.Identifier}, "lookback": {c.Lookback}, "key": c.Key,
+	}
 }
 
 func fileInputs(settings schema.FileSettings) url.Values {

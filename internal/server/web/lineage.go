@@ -27,7 +27,11 @@ func (a *app) ownerView(c *request, target store.OwnerTarget) (v ownerView, err 
 
 func (a *app) setOwner(c *request) error {
 	if c.checked("shown") {
-		target := store.OwnerTarget{DatastoreID: c.optionalID("datastore"), ContainerID: c.optionalID("container"), CheckID: c.optionalID("check")}
+		target := store.OwnerTarget{
+			DatastoreID: c.optionalID("datastore"),
+			ContainerID: c.optionalID("container"),
+			CheckID:     c.optionalID("check"),
+		}
 		stored, _, err := a.Workspace.Owners.Of(c.ctx, target)
 		if err != nil {
 			return err

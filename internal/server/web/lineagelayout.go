@@ -34,7 +34,9 @@ type lineageBox struct {
 }
 
 func drawLineage(l lineage.Lineage) (d lineageDrawing) {
-	nodes := slices.Concat(l.Upstream[:min(len(l.Upstream), maxDrawn)], []lineage.Node{l.Container}, l.Downstream[:min(len(l.Downstream), maxDrawn)])
+	upstream := l.Upstream[:min(len(l.Upstream), maxDrawn)]
+	downstream := l.Downstream[:min(len(l.Downstream), maxDrawn)]
+	nodes := slices.Concat(upstream, []lineage.Node{l.Container}, downstream)
 	columns := columnsOf(nodes)
 	tallest := len(slices.MaxFunc(columns, func(a, b []lineage.Node) int { return cmp.Compare(len(a), len(b)) }))
 	d.width, d.height = len(columns)*(boxWidth+columnGap)-columnGap, tallest*(boxHeight+rowGap)-rowGap
@@ -42,7 +44,9 @@ func drawLineage(l lineage.Lineage) (d lineageDrawing) {
 	placed := map[string]lineageBox{}
 	for i, column := range columns {
 		// A container goes beside its first input, so that few curves cross.
-		slices.SortStableFunc(column, func(a, b lineage.Node) int { return cmp.Compare(topOfInputs(a, placed), topOfInputs(b, placed)) })
+		slices.SortStableFunc(column, func(a, b lineage.Node) int {
+			return cmp.Compare(topOfInputs(a, placed), topOfInputs(b, placed))
+		})
 		top := (tallest - len(column)) * (boxHeight + rowGap) / 2
 		for row, node := range column {
 			box := lineageBox{node, i * (boxWidth + columnGap), top + row*(boxHeight+rowGap)}
@@ -93,5 +97,6 @@ func topOfInputs(node lineage.Node, placed map[string]lineageBox) int {
 
 func curve(from, to lineageBox) string {
 	x1, y1, x2, y2 := from.x+boxWidth, from.y+boxHeight/2, to.x, to.y+boxHeight/2
-	return fmt.Sprintf("M%d %dC%d %d %d %d %d %dm-5 -4l5 4l-5 4", x1, y1, x1+columnGap/2, y1, x2-columnGap/2, y2, x2, y2)
+	return fmt.Sprintf("M%d %dC%d %d %d %d %d %dm-5 -4l5 4l-5 4",
+		x1, y1, x1+columnGap/2, y1, x2-columnGap/2, y2, x2, y2)
 }

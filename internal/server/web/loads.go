@@ -123,7 +123,8 @@ func loadSeries(figure loads.Chart) chart.Series {
 	for i, p := range figure.Points {
 		isMarked := !figure.Outside && (p.Verdict == load.Faulty || p.Verdict == load.Odd)
 		series.Points = append(series.Points, chart.Point{
-			At: cmp.Or(p.At, time.Unix(int64(i), 0)), Label: p.Load, Value: p.Value, Low: p.Low, High: p.High, Alarm: isMarked,
+			At: cmp.Or(p.At, time.Unix(int64(i), 0)), Label: p.Load,
+			Value: p.Value, Low: p.Low, High: p.High, Alarm: isMarked,
 		})
 	}
 	return series
@@ -185,7 +186,9 @@ func (a *app) explainLoads(c *request, anomaly anomalies.AnomalyDetail) (map[int
 }
 
 func hasFailingRows(anomaly anomalies.AnomalyDetail) bool {
-	return slices.ContainsFunc(anomaly.Findings, func(f anomalies.Finding) bool { return f.CheckID != 0 && f.Failing != nil && !f.IsQuery })
+	return slices.ContainsFunc(anomaly.Findings, func(f anomalies.Finding) bool {
+		return f.CheckID != 0 && f.Failing != nil && !f.IsQuery
+	})
 }
 
 func (a *app) explainAnomaly(c *request) error {
@@ -210,7 +213,8 @@ func (a *app) saveLoadSettings(c *request, at scope) error {
 	if c.checked("undivided") {
 		settings.Segments = []string{}
 	}
-	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, containers.ContainerChange{Loads: &settings}); err != nil {
+	change := containers.ContainerChange{Loads: &settings}
+	if _, err := a.Workspace.Containers.Update(c.ctx, at.container.ID, change); err != nil {
 		return err
 	}
 	return c.reloadWithFlash("Load settings saved. They hold from the next scan.")

@@ -21,7 +21,8 @@ type measured struct {
 
 // bestChart charts one of the container's checks of a rule type.
 func (a *app) bestChart(c *request, containerID int64, ruleName string) (best measured, err error) {
-	checks, err := a.Workspace.Checks.List(c.ctx, store.CheckFilter{ContainerID: containerID, Rule: ruleName}, store.Page{Limit: pageSize})
+	filter := store.CheckFilter{ContainerID: containerID, Rule: ruleName}
+	checks, err := a.Workspace.Checks.List(c.ctx, filter, store.Page{Limit: pageSize})
 	if err != nil {
 		return measured{}, err
 	}

@@ -38,10 +38,12 @@ func withPurged(confirmation string, report *purge.Report) string {
 
 // maskQuestion says what masking a field would purge and archive.
 func maskQuestion(field string, onField []checks.Check) string {
-	question := "Mask this field? Its stored values are purged, also from the views that read it, and that cannot be undone."
+	question := "Mask this field? " +
+		"Its stored values are purged, also from the views that read it, and that cannot be undone."
 	stored := lists.Map(onField, func(check checks.Check) store.Check { return check.Check })
 	if names := purge.WouldArchive(stored, field); len(names) > 0 {
-		question += " These checks are archived until it is unmasked, and their anomalies discarded: " + strings.Join(names, ", ") + "."
+		question += " These checks are archived until it is unmasked, and their anomalies discarded: " +
+			strings.Join(names, ", ") + "."
 	}
 	return question
 }

@@ -20,7 +20,8 @@ func (a *app) showReport(c *request, at scope) error {
 		return c.render(reportPage(at, made, since))
 	}
 	c.w.Header().Set("Content-Type", format.ContentType())
-	c.w.Header().Set("Content-Disposition", `attachment; filename="assay-report-`+made.Until.Format("2006-01-02")+extension+`"`)
+	name := "assay-report-" + made.Until.Format("2006-01-02") + extension
+	c.w.Header().Set("Content-Disposition", `attachment; filename="`+name+`"`)
 	return made.Write(c.w, format)
 }
 

@@ -134,7 +134,8 @@ func (c *request) cookie(name string) string {
 // setCookie sets a cookie for so many seconds; less than 0 removes it.
 func (c *request) setCookie(name, value string, seconds int) {
 	http.SetCookie(c.w, &http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteLaxMode,
+		Name: name, Value: value, Path: "/", MaxAge: seconds,
+		HttpOnly: true, Secure: c.secure, SameSite: http.SameSiteLaxMode,
 	})
 }
 
@@ -205,8 +206,8 @@ func (c *request) reloadWithFlash(confirmation string) error {
 // localAddress returns address if it is a path of this server, and else the first page.
 func localAddress(address string) string {
 	parsed, err := url.Parse(address)
-	if err != nil || !strings.HasPrefix(address, "/") || strings.HasPrefix(parsed.Path, "//") || strings.Contains(parsed.Path, `\`) ||
-		strings.HasPrefix(address, "//") {
+	if err != nil || !strings.HasPrefix(address, "/") || strings.HasPrefix(parsed.Path, "//") ||
+		strings.Contains(parsed.Path, `\`) || strings.HasPrefix(address, "//") {
 		return "/"
 	}
 	return address

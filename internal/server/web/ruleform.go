@@ -62,7 +62,8 @@ func fillInputs(inputs url.Values, prefix string, params []rule.Param, object js
 func specFrom(ruleName string, inputs url.Values, original rule.Spec) (rule.Spec, error) {
 	t, _ := rule.Lookup(ruleName) // Decode refuses an unknown type
 	object := readInputs(inputs, "", t.Params)
-	if ruleName == original.Rule && ruleName != "" && reflect.DeepEqual(object, readInputs(inputsOf(original), "", t.Params)) {
+	isSameRule := ruleName == original.Rule && ruleName != ""
+	if isSameRule && reflect.DeepEqual(object, readInputs(inputsOf(original), "", t.Params)) {
 		return original, nil
 	}
 	object["rule"] = encodeJSON(ruleName)
@@ -153,7 +154,8 @@ func scalarJSON(text string) json.RawMessage {
 // scalarText undoes scalarJSON. It keeps the quotes only round text that needs them.
 func scalarText(value json.RawMessage) string {
 	text := decodeJSON[string](value)
-	if lines := splitLines(text); len(lines) == 1 && lines[0] == text && bytes.Equal(scalarJSON(text), encodeJSON(text)) {
+	lines := splitLines(text)
+	if len(lines) == 1 && lines[0] == text && bytes.Equal(scalarJSON(text), encodeJSON(text)) {
 		return text
 	}
 	return string(value)

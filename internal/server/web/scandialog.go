@@ -154,7 +154,8 @@ func (a *app) stepScan(c *request, at scope) error {
 		return err
 	}
 	if v.scanForm = choice; unreadable != nil || v.Step < stepTables || v.Step > stepSchedule {
-		return problem.New(problem.Invalid, "the dialog's choices cannot be read").WithCure("close it and open it again")
+		return problem.New(problem.Invalid, "the dialog's choices cannot be read").
+			WithCure("close it and open it again")
 	}
 	v.read(c)
 	if c.checked("start") || c.checked("overwrite") {
@@ -233,7 +234,8 @@ func (v scanView) listPage() store.Page {
 }
 
 func (a *app) listContainers(c *request, v *scanView) error {
-	containers, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: v.datastore.ID, Search: v.Search}, v.listPage())
+	filter := store.ContainerFilter{DatastoreID: v.datastore.ID, Search: v.Search}
+	containers, err := a.Workspace.Containers.List(c.ctx, filter, v.listPage())
 	v.list = positionOf(containers, v.listPage())
 	for _, container := range containers.Items {
 		v.containers = append(v.containers, container.Container)
@@ -295,7 +297,8 @@ func (a *app) containerNoun(c *request, datastoreID int64, chosen []string) (str
 			return kindNoun(only.Kind), nil
 		}
 	}
-	first, err := a.Workspace.Containers.List(c.ctx, store.ContainerFilter{DatastoreID: datastoreID}, store.Page{Limit: 1})
+	filter := store.ContainerFilter{DatastoreID: datastoreID}
+	first, err := a.Workspace.Containers.List(c.ctx, filter, store.Page{Limit: 1})
 	if len(first.Items) > 0 && first.Items[0].Kind == schema.FilePattern {
 		return kindNoun(schema.FilePattern), err
 	}

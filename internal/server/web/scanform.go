@@ -66,8 +66,8 @@ func scanFormOf(s operation.Settings) scanForm {
 		Metadata: s.Covers(operation.Metadata), DataIntegrity: s.Covers(operation.DataIntegrity),
 		SpecificChecks: s.Checks != nil, Checks: s.Checks, Incremental: s.Incremental, Since: s.Since,
 		MaxAnomalies: itoa(*s.MaxAnomalies), Examples: itoa(*s.Examples), AutoResolve: !s.NoAutoResolve,
-		Profiling: s.Profile != operation.ProfileOff, Smart: s.Profile != operation.ProfileFull, RefreshStale: s.RefreshStale, Infer: s.Infer,
-		Vars: varsText(s.Vars),
+		Profiling: s.Profile != operation.ProfileOff, Smart: s.Profile != operation.ProfileFull,
+		RefreshStale: s.RefreshStale, Infer: s.Infer, Vars: varsText(s.Vars),
 	}
 	if s.Limit > 0 {
 		ch.Limit = itoa(s.Limit)
@@ -76,7 +76,8 @@ func scanFormOf(s operation.Settings) scanForm {
 }
 
 func varsText(vars map[string]string) string {
-	return strings.Join(lists.Map(slices.Sorted(maps.Keys(vars)), func(name string) string { return name + "=" + vars[name] }), "\n")
+	pairs := lists.Map(slices.Sorted(maps.Keys(vars)), func(name string) string { return name + "=" + vars[name] })
+	return strings.Join(pairs, "\n")
 }
 
 func (ch scanForm) firstStep() int {
@@ -204,7 +205,8 @@ func (ch scanForm) categories() []operation.Category {
 
 func (ch scanForm) setCategories(s *operation.Settings) error {
 	if s.Categories = ch.categories(); len(s.Categories) == 0 {
-		return problem.New(problem.Invalid, "select at least one check category: with neither, the scan would assert nothing")
+		return problem.New(problem.Invalid,
+			"select at least one check category: with neither, the scan would assert nothing")
 	}
 	if ch.SpecificChecks {
 		s.Checks = append([]string{}, ch.Checks...)

@@ -39,7 +39,8 @@ func (a *app) saveSchedule(c *request, schedule schedules.Schedule, t scheduleFo
 	if err != nil {
 		return err
 	}
-	if version := scheduleVersion(schedule.Schedule); t.Version != "" && t.Version != version && c.text("overwrite") != version {
+	version := scheduleVersion(schedule.Schedule)
+	if t.Version != "" && t.Version != version && c.text("overwrite") != version {
 		return staleError{version, problem.New(problem.Conflict,
 			"nothing was saved: since this page was opened, the schedule was changed; it is %q, %s (%s)",
 			schedule.Name, schedule.When, describeSelection(schedule.Settings))}
@@ -78,7 +79,8 @@ func (a *app) runOrSchedule(c *request, datastoreID int64, t scheduleForm, setti
 	if err != nil {
 		return err
 	}
-	if _, err := a.Workspace.Schedules.Create(c.ctx, datastoreID, schedules.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings}); err != nil {
+	input := schedules.ScheduleInput{Name: t.Name, Rule: rule, Settings: settings}
+	if _, err := a.Workspace.Schedules.Create(c.ctx, datastoreID, input); err != nil {
 		return err
 	}
 	return c.redirectWithFlash(datastoreURL(datastoreID)+"/schedules", "Scheduled.")

@@ -25,7 +25,8 @@ func (a *app) showSignIn(c *request, status int, problem string) error {
 		return err
 	}
 	return c.renderStatus(status, signInPage(signInView{
-		name: c.text("name"), next: localAddress(c.text("next")), problem: problem, oidc: a.OIDC != nil, needsSetup: needsSetup,
+		name: c.text("name"), next: localAddress(c.text("next")), problem: problem,
+		oidc: a.OIDC != nil, needsSetup: needsSetup,
 	}))
 }
 

@@ -14,7 +14,10 @@ func (a *app) listTags(c *request) error {
 }
 
 func (a *app) createTag(c *request) error {
-	tag := tags.NewTag{Name: c.text("name"), Color: c.text("color"), Description: c.text("description"), Sensitive: c.checked("sensitive")}
+	tag := tags.NewTag{
+		Name: c.text("name"), Color: c.text("color"), Description: c.text("description"),
+		Sensitive: c.checked("sensitive"),
+	}
 	if _, err := a.Workspace.Tags.Create(c.ctx, tag); err != nil {
 		return err
 	}
@@ -32,7 +35,8 @@ func (a *app) updateTag(c *request) error {
 		}
 	}
 	change := tags.TagChange{
-		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")), Sensitive: c.toggled("sensitive"),
+		Name: new(c.text("name")), Color: new(c.text("color")), Description: new(c.text("description")),
+		Sensitive: c.toggled("sensitive"),
 	}
 	ctx, purged := c.trackPurge()
 	if _, err := a.Workspace.Tags.Update(ctx, c.id(), change); err != nil {

@@ -15,7 +15,8 @@ const warningCookie = "assay_warning"
 func mayBreakSchedules(r *http.Request) bool {
 	return slices.Contains([]string{
 		"POST /datastores/{id}/settings", "POST /datastores/{id}/remove", "POST /containers/{id}/remove",
-		"POST /containers/{id}/field", "POST /checks/change", "POST /checks/{id}", "POST /tags/edit", "POST /tags/{id}/delete",
+		"POST /containers/{id}/field", "POST /checks/change", "POST /checks/{id}",
+		"POST /tags/edit", "POST /tags/{id}/delete",
 	}, r.Pattern)
 }
 

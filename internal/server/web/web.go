@@ -51,7 +51,8 @@ func New(config Config) http.Handler {
 	for pattern, page := range Pages(config) {
 		mux.Handle(pattern, page)
 	}
-	mux.Handle("/", (&app{config}).serve(signedIn(func(*request) error { return problem.New(problem.NotFound, "there is no such page") })))
+	notFound := func(*request) error { return problem.New(problem.NotFound, "there is no such page") }
+	mux.Handle("/", (&app{config}).serve(signedIn(notFound)))
 	return mux
 }
 

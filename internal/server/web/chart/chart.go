@@ -219,7 +219,8 @@ func (p plot) timeLabels() []label {
 
 // daily reports whether every point stands for a whole day.
 func (p plot) daily() bool {
-	return !slices.ContainsFunc(p.Points, func(point Point) bool { return !point.At.Equal(point.At.Truncate(24 * time.Hour)) })
+	hasTimeOfDay := func(point Point) bool { return !point.At.Equal(point.At.Truncate(24 * time.Hour)) }
+	return !slices.ContainsFunc(p.Points, hasTimeOfDay)
 }
 
 func (p plot) tooltip(point Point) string {
