@@ -29,7 +29,8 @@ func Home() (string, error) {
 	}
 	data, err := dataFolder()
 	if err != nil {
-		return "", problem.New(problem.Unavailable, "there is no folder for the state: %w", err).WithCure("set ASSAY_HOME")
+		return "", problem.New(problem.Unavailable, "there is no folder for the state: %w", err).
+			WithCure("set ASSAY_HOME")
 	}
 	return filepath.Join(data, "assay"), nil
 }

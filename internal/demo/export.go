@@ -39,7 +39,8 @@ func (b *books) files() map[string][]byte {
 		"products.csv":  {{"sku", "name", "category", "price"}},
 	}
 	for _, c := range b.customers {
-		tables["customers.csv"] = append(tables["customers.csv"], []string{strconv.Itoa(c.id), c.name, c.email, c.country, c.joined.Format(time.DateOnly)})
+		row := []string{strconv.Itoa(c.id), c.name, c.email, c.country, c.joined.Format(time.DateOnly)}
+		tables["customers.csv"] = append(tables["customers.csv"], row)
 	}
 	for _, p := range b.products {
 		tables["products.csv"] = append(tables["products.csv"], []string{p.sku, p.name, p.category, money(p.cents)})
@@ -47,7 +48,9 @@ func (b *books) files() map[string][]byte {
 	for _, o := range b.orders {
 		name := "orders_" + o.ordered.Truncate(7*day).Format(time.DateOnly) + ".csv"
 		if tables[name] == nil {
-			tables[name] = [][]string{{"id", "customer_id", "sku", "quantity", "amount", "status", "ordered_at", "shipped_at", "note"}}
+			tables[name] = [][]string{
+				{"id", "customer_id", "sku", "quantity", "amount", "status", "ordered_at", "shipped_at", "note"},
+			}
 		}
 		tables[name] = append(tables[name], o.cells())
 	}
@@ -69,7 +72,10 @@ func (o order) cells() []string {
 	if !o.shipped.IsZero() {
 		shipped = o.shipped.Format(time.DateTime)
 	}
-	return []string{strconv.Itoa(o.id), customer, o.sku, strconv.Itoa(o.quantity), money(o.cents), o.status, o.ordered.Format(time.DateTime), shipped, o.note}
+	return []string{
+		strconv.Itoa(o.id), customer, o.sku, strconv.Itoa(o.quantity), money(o.cents), o.status,
+		o.ordered.Format(time.DateTime), shipped, o.note,
+	}
 }
 
 func (b *books) payments() []byte {

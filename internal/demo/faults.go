@@ -56,7 +56,8 @@ type books struct {
 func (s *Shop) booksAt(at time.Time) *books {
 	const settling, recentOrders = 4 * time.Hour, 30
 	exported := func(at time.Time) int {
-		n, _ := slices.BinarySearchFunc(s.orders, at.Add(-settling), func(o order, t time.Time) int { return o.ordered.Compare(t) })
+		compareTime := func(o order, t time.Time) int { return o.ordered.Compare(t) }
+		n, _ := slices.BinarySearchFunc(s.orders, at.Add(-settling), compareTime)
 		return n
 	}
 	b := &books{

@@ -67,7 +67,8 @@ func (d Demo) Checks() string { return filepath.Join(d.Folder, "checks.yaml") }
 // the workspace's clock set back to that day. It returns the last scan.
 func (d Demo) Run(ctx context.Context, now time.Time) (result report.Result, err error) {
 	if d.Days < 0 || d.Days > MaxDays {
-		return result, problem.New(problem.Invalid, "the demo cannot have %d days of history", d.Days).WithCure("give 0 to %d", MaxDays)
+		return result, problem.New(problem.Invalid, "the demo cannot have %d days of history", d.Days).
+			WithCure("give 0 to %d", MaxDays)
 	}
 	if err := d.clear(); err != nil {
 		return result, err
@@ -96,7 +97,8 @@ func (d Demo) Run(ctx context.Context, now time.Time) (result report.Result, err
 				return result, err
 			}
 		}
-		if result, err = workspace.Operations.Run(ctx, datastoreID, runner.RunRequest{}); err != nil || ctx.Err() != nil {
+		result, err = workspace.Operations.Run(ctx, datastoreID, runner.RunRequest{})
+		if err != nil || ctx.Err() != nil {
 			return result, errors.Join(err, ctx.Err())
 		}
 	}
@@ -108,8 +110,10 @@ func (d Demo) clear() error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return problem.New(problem.Unreadable, "%w", err).WithCure("give another folder with --dir")
 	}
-	if len(entries) > 0 && !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == marker }) {
-		return problem.New(problem.Conflict, "%s holds files that are not the demo's", d.Folder).WithCure("give an empty or new folder with --dir")
+	isMarker := func(entry fs.DirEntry) bool { return entry.Name() == marker }
+	if len(entries) > 0 && !slices.ContainsFunc(entries, isMarker) {
+		return problem.New(problem.Conflict, "%s holds files that are not the demo's", d.Folder).
+			WithCure("give an empty or new folder with --dir")
 	}
 	err = errors.Join(os.RemoveAll(d.Data()), os.RemoveAll(d.Config().Home), os.MkdirAll(d.Folder, 0o700),
 		os.WriteFile(filepath.Join(d.Folder, marker), nil, 0o600), os.WriteFile(d.Checks(), checks, 0o600))
@@ -136,18 +140,25 @@ func (d Demo) setUp(ctx context.Context, workspace *service.Workspace) (int64, e
 
 // moveIn leaves the workspace as a team would have it: a user, a schedule, and an anomaly that is being worked on.
 func (d Demo) moveIn(ctx context.Context, workspace *service.Workspace, datastoreID int64) error {
-	if _, err := auth.NewAccounts(workspace.Store()).AddUser(ctx, auth.NewUser{Name: User, Role: auth.Admin}); err != nil {
+	admin := auth.NewUser{Name: User, Role: auth.Admin}
+	if _, err := auth.NewAccounts(workspace.Store()).AddUser(ctx, admin); err != nil {
 		return err
 	}
-	nightly := schedules.ScheduleInput{Name: "nightly", Rule: recur.Rule{Every: recur.Daily, At: "06:00"}, Settings: operation.Settings{Type: operation.Scan}}
+	nightly := schedules.ScheduleInput{
+		Name:     "nightly",
+		Rule:     recur.Rule{Every: recur.Daily, At: "06:00"},
+		Settings: operation.Settings{Type: operation.Scan},
+	}
 	if _, err := workspace.Schedules.Create(ctx, datastoreID, nightly); err != nil {
 		return err
 	}
-	late, err := workspace.Anomalies.List(ctx, store.AnomalyFilter{DatastoreID: datastoreID, Search: "still_arriving"}, store.Page{Limit: 1})
+	filter := store.AnomalyFilter{DatastoreID: datastoreID, Search: "still_arriving"}
+	late, err := workspace.Anomalies.List(ctx, filter, store.Page{Limit: 1})
 	if err != nil || len(late.Items) == 0 {
 		return err
 	}
 	return workspace.Anomalies.Triage(ctx, anomalies.Triage{
-		IDs: []int64{late.Items[0].ID}, Status: store.Acknowledged, Assignee: new(User), Comment: "The payment export has stopped. Looking into it.",
+		IDs: []int64{late.Items[0].ID}, Status: store.Acknowledged, Assignee: new(User),
+		Comment: "The payment export has stopped. Looking into it.",
 	})
 }

@@ -35,8 +35,10 @@ func parcelsOf(date time.Time, number int) [][]string {
 	for i := range count {
 		weight := 0.2 + math.Exp(0.7*random.NormFloat64())
 		rows = append(rows, []string{
-			"P" + strconv.Itoa(1000*(200-number)+i), pick(random, "Parcelio", "Parcelio", "Parcelio", "Swiftpost", "Swiftpost", "Northwind"),
-			pick(random, "DE", "DE", "DE", "FR", "FR", "GB", "NL"), strconv.FormatFloat(weight, 'f', 2, 64),
+			"P" + strconv.Itoa(1000*(200-number)+i),
+			pick(random, "Parcelio", "Parcelio", "Parcelio", "Swiftpost", "Swiftpost", "Northwind"),
+			pick(random, "DE", "DE", "DE", "FR", "FR", "GB", "NL"),
+			strconv.FormatFloat(weight, 'f', 2, 64),
 		})
 	}
 	return rows

@@ -76,15 +76,20 @@ func (s *Shop) stock(random *rand.Rand) {
 		for item := range strings.SplitSeq(line.items, ",") {
 			for _, grade := range []string{"Everyday", "Classic", "Reserve"} {
 				sku := fmt.Sprintf("SKU-%04d", 1001+len(s.products))
-				s.products = append(s.products, product{sku, grade + " " + item, line.category, 450 + 50*random.IntN(110)})
+				cents := 450 + 50*random.IntN(110)
+				s.products = append(s.products, product{sku, grade + " " + item, line.category, cents})
 			}
 		}
 	}
 }
 
 func (s *Shop) signUp(random *rand.Rand, date time.Time) {
-	first := pick(random, "Ada", "Bruno", "Chen", "Dara", "Elif", "Femi", "Greta", "Hugo", "Ines", "Jonas", "Keiko", "Luca", "Mira", "Noor", "Omar", "Priya")
-	last := pick(random, "Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch", "Linden", "Maple", "Oak", "Pine", "Rowan", "Spruce", "Willow")
+	first := pick(random,
+		"Ada", "Bruno", "Chen", "Dara", "Elif", "Femi", "Greta", "Hugo",
+		"Ines", "Jonas", "Keiko", "Luca", "Mira", "Noor", "Omar", "Priya")
+	last := pick(random,
+		"Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch",
+		"Linden", "Maple", "Oak", "Pine", "Rowan", "Spruce", "Willow")
 	id := len(s.customers) + 1
 	s.customers = append(s.customers, customer{
 		id: id, name: first + " " + last, joined: date,
@@ -109,8 +114,9 @@ func (s *Shop) trade(random *rand.Rand, date time.Time) {
 		o := order{
 			id: 10001 + len(s.orders), customer: 1 + random.IntN(len(s.customers)), sku: item.sku,
 			quantity: quantity, cents: quantity * item.cents, ordered: at,
-			status: pick(random, "shipped", "shipped", "shipped", "shipped", "shipped", "shipped", "collected", "collected", "cancelled"),
-			note:   pick(random, "", "", "", "", "", "", "gift wrap, please", "leave with a neighbour", "ring twice"),
+			status: pick(random, "shipped", "shipped", "shipped", "shipped", "shipped", "shipped",
+				"collected", "collected", "cancelled"),
+			note: pick(random, "", "", "", "", "", "", "gift wrap, please", "leave with a neighbour", "ring twice"),
 		}
 		if o.status == "shipped" {
 			o.shipped = at.Add(time.Duration(20+random.IntN(200)) * time.Minute)

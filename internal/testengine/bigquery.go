@@ -18,7 +18,8 @@ type BigQuery struct {
 	URL string
 	// Tables holds the JSON of the dataset's tables by name, without the reference.
 	Tables map[string]string
-	// Answer gives the types and the rows of a query's result. An error's text is the API's reason, a colon, and its message.
+	// Answer gives the types and the rows of a query's result.
+	// An error's text is the API's reason, a colon, and its message.
 	Answer func(query string) (types []string, rows [][]any, err error)
 	// Bytes is what each query that names the dataset is estimated at and billed.
 	Bytes int64
@@ -41,8 +42,13 @@ func StartBigQuery(t testing.TB) *BigQuery {
 	const token, project = "stand-in-token", "/bigquery/v2/projects/acme"
 	b, routes := &BigQuery{}, http.NewServeMux()
 	for route, answer := range map[string]func(*http.Request) (any, error){
-		"GET /datasets": b.listDatasets, "GET /datasets/shop/tables": b.listTables, "GET /datasets/shop/tables/{id}": b.getTable,
-		"POST /jobs": b.insertJob, "GET /jobs/{id}": b.getJob, "POST /jobs/{id}/cancel": b.getJob, "GET /queries/{id}": b.getResults,
+		"GET /datasets":                  b.listDatasets,
+		"GET /datasets/shop/tables":      b.listTables,
+		"GET /datasets/shop/tables/{id}": b.getTable,
+		"POST /jobs":                     b.insertJob,
+		"GET /jobs/{id}":                 b.getJob,
+		"POST /jobs/{id}/cancel":         b.getJob,
+		"GET /queries/{id}":              b.getResults,
 	} {
 		routes.HandleFunc(strings.Replace(route, " ", " "+project, 1), func(w http.ResponseWriter, r *http.Request) {
 			if r.Header.Get("Authorization") != "Bearer "+token {
@@ -134,7 +140,8 @@ func (b *BigQuery) insertJob(r *http.Request) (any, error) {
 	query := request.Configuration.Query
 	if !request.Configuration.DryRun {
 		b.jobs = append(b.jobs, &BigQueryJob{
-			ID: request.JobReference.JobID, Query: query.Query, Dataset: query.DefaultDataset.DatasetID, MaximumBytesBilled: query.MaximumBytesBilled,
+			ID: request.JobReference.JobID, Query: query.Query, Dataset: query.DefaultDataset.DatasetID,
+			MaximumBytesBilled: query.MaximumBytesBilled,
 		})
 		return object{"status": object{"state": "RUNNING"}}, nil
 	}
@@ -167,7 +174,8 @@ func (b *BigQuery) getJob(r *http.Request) (any, error) {
 	if job.Cancelled = job.Cancelled || r.Method == http.MethodPost; b.Hangs {
 		return object{"status": object{"state": "RUNNING"}}, nil
 	}
-	return object{"status": object{"state": "DONE"}, "statistics": object{"query": object{"totalBytesBilled": b.bytesOf(job.Query)}}}, nil
+	statistics := object{"query": object{"totalBytesBilled": b.bytesOf(job.Query)}}
+	return object{"status": object{"state": "DONE"}, "statistics": statistics}, nil
 }
 
 // getResults has a job still running at first, and then gives one row on each page.

@@ -29,7 +29,8 @@ func StartClickHouse(t testing.TB) ClickHouse {
 	node, process, port := RequireProgram(t, "node"), newTestProcess(t, "chdb"), testPort(t)
 	script := filepath.Join(process.Dir, "server.js")
 	requireStarted(t, "chdb", os.WriteFile(script, clickHouseScript, 0o600))
-	requireStarted(t, "chdb", process.Start(t.Context(), Command{Args: []string{node, script, Home("chdb"), strconv.Itoa(port)}, Ready: Listening(port)}))
+	command := Command{Args: []string{node, script, Home("chdb"), strconv.Itoa(port)}, Ready: Listening(port)}
+	requireStarted(t, "chdb", process.Start(t.Context(), command))
 	return ClickHouse{URL: "clickhouse://" + loopback(port) + "/default", address: "http://" + loopback(port)}
 }
 

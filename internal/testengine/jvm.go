@@ -20,7 +20,8 @@ func java(large bool) ([]string, error) {
 func (p *Process) write(files map[string]string) error {
 	for name, content := range files {
 		path := filepath.Join(p.Dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644))
+		if err != nil {
 			return p.failed(err)
 		}
 	}

@@ -23,9 +23,8 @@ func startMySQL(ctx context.Context, options ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return startMySQLFamily(ctx, EngineMySQL,
-		[]string{mysqld, "--initialize-insecure"},
-		append([]string{mysqld, "--mysqlx=OFF", "--skip-log-bin", "--performance-schema=OFF", "--local-infile=1"}, options...))
+	server := []string{mysqld, "--mysqlx=OFF", "--skip-log-bin", "--performance-schema=OFF", "--local-infile=1"}
+	return startMySQLFamily(ctx, EngineMySQL, []string{mysqld, "--initialize-insecure"}, append(server, options...))
 }
 
 func startMariaDB(ctx context.Context) (*Server, error) {
@@ -47,7 +46,9 @@ func startMySQLFamily(ctx context.Context, engine Engine, install, serve []strin
 	if err != nil {
 		return nil, err
 	}
-	common := []string{"--no-defaults", "--datadir=" + filepath.Join(process.Dir, "data"), "--innodb-flush-log-at-trx-commit=0"}
+	common := []string{
+		"--no-defaults", "--datadir=" + filepath.Join(process.Dir, "data"), "--innodb-flush-log-at-trx-commit=0",
+	}
 	if os.Geteuid() == 0 {
 		common = append(common, "--user=root")
 	}

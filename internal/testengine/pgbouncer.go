@@ -36,7 +36,8 @@ default_pool_size = 1
 	// Prepared statements would outlive their client on the shared connection.
 	address.Host, address.RawQuery = loopback(port), "sslmode=disable&default_query_exec_mode=simple_protocol"
 	server := &Server{Process: process, Engine: EnginePostgres, URL: address.String()}
-	check(process.Start(t.Context(), Command{Args: []string{program, "pgbouncer.ini"}, StopSignal: "TERM", Ready: server.answers}))
+	command := Command{Args: []string{program, "pgbouncer.ini"}, StopSignal: "TERM", Ready: server.answers}
+	check(process.Start(t.Context(), command))
 	pooled, err := server.Open(d.Name)
 	check(err)
 	t.Cleanup(func() { _ = pooled.DB.Close() })

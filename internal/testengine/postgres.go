@@ -17,7 +17,8 @@ func StartPostgres(ctx context.Context, settings ...string) (*Server, error) {
 		if err := os.WriteFile(passwordFile, []byte(password), 0o644); err != nil {
 			return p.failed(err)
 		}
-		return p.prepare(ctx, filepath.Join(bin, "initdb"), "--pgdata=data", "--username=postgres", "--pwfile="+passwordFile,
+		return p.prepare(ctx, filepath.Join(bin, "initdb"),
+			"--pgdata=data", "--username=postgres", "--pwfile="+passwordFile,
 			"--auth=scram-sha-256", "--encoding=UTF8", "--locale=C", "--no-sync")
 	})
 }
@@ -44,7 +45,9 @@ func (s *Server) Standby(t testing.TB, settings ...string) *Server {
 	return standby
 }
 
-func startPostgres(ctx context.Context, password string, settings []string, fill func(p *Process, bin string) error) (*Server, error) {
+func startPostgres(
+	ctx context.Context, password string, settings []string, fill func(p *Process, bin string) error,
+) (*Server, error) {
 	initdb, err := Program("initdb")
 	if err != nil {
 		return nil, err
@@ -69,12 +72,15 @@ func startPostgres(ctx context.Context, password string, settings []string, fill
 	}
 	args := []string{filepath.Join(bin, "postgres"), "-D", "data"}
 	for _, setting := range append([]string{
-		"listen_addresses=127.0.0.1", fmt.Sprint("port=", port), "unix_socket_directories=", "fsync=off", "max_connections=200",
-		// Autovacuum comes at a time of its own. It would change estimates and plans under a test, and cancel a standby's queries.
+		"listen_addresses=127.0.0.1", fmt.Sprint("port=", port), "unix_socket_directories=",
+		"fsync=off", "max_connections=200",
+		// Autovacuum comes at a time of its own.
+		// It would change estimates and plans under a test, and cancel a standby's queries.
 		"autovacuum=off",
 	}, settings...) {
 		args = append(args, "-c", setting)
 	}
-	server := &Server{Process: process, Engine: EnginePostgres, URL: fmt.Sprintf("postgres://postgres:%s@%s/postgres?sslmode=disable", password, loopback(port))}
+	target := fmt.Sprintf("postgres://postgres:%s@%s/postgres?sslmode=disable", password, loopback(port))
+	server := &Server{Process: process, Engine: EnginePostgres, URL: target}
 	return server, process.Start(ctx, Command{Args: args, StopSignal: "QUIT", Ready: server.answers})
 }

@@ -90,7 +90,8 @@ func (p *Process) prepare(ctx context.Context, program string, args ...string) e
 
 // Start runs the server and waits until it is ready. On failure nothing is left behind.
 func (p *Process) Start(ctx context.Context, c Command) error {
-	cmd := p.attach(exec.Command("sh", append([]string{"-c", keeper, "sh", p.Dir, cmp.Or(c.StopSignal, "KILL")}, c.Args...)...))
+	args := append([]string{"-c", keeper, "sh", p.Dir, cmp.Or(c.StopSignal, "KILL")}, c.Args...)
+	cmd := p.attach(exec.Command("sh", args...))
 	cmd.Env = append(os.Environ(), c.Env...)
 	leash, err := cmd.StdinPipe()
 	if err == nil {

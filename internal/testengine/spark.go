@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"strings"
 )
 
 // SparkToken signs in to the Spark that is not for measuring.
@@ -31,27 +30,36 @@ func StartSpark(ctx context.Context, large bool) (*Server, error) {
 	if err := process.write(map[string]string{"log4j2.properties": sparkLogging}); err != nil {
 		return nil, err
 	}
-	for _, opened := range strings.Fields("java.lang java.lang.invoke java.lang.reflect java.io java.net java.nio java.util" +
-		" java.util.concurrent java.util.concurrent.atomic jdk.internal.ref sun.nio.ch sun.nio.cs sun.security.action sun.util.calendar") {
+	openedPackages := []string{
+		"java.lang", "java.lang.invoke", "java.lang.reflect", "java.io", "java.net", "java.nio", "java.util",
+		"java.util.concurrent", "java.util.concurrent.atomic", "jdk.internal.ref", "sun.nio.ch", "sun.nio.cs",
+		"sun.security.action", "sun.util.calendar",
+	}
+	for _, opened := range openedPackages {
 		args = append(args, "--add-opens=java.base/"+opened+"=ALL-UNNAMED")
 	}
 	settings := []string{
-		"master=local[2]", "app.name=assay", "ui.enabled=false", "driver.host=127.0.0.1", "driver.bindAddress=127.0.0.1",
-		"connect.grpc.binding.address=127.0.0.1", fmt.Sprint("connect.grpc.binding.port=", port), "sql.shuffle.partitions=2",
+		"master=local[2]", "app.name=assay", "ui.enabled=false",
+		"driver.host=127.0.0.1", "driver.bindAddress=127.0.0.1",
+		"connect.grpc.binding.address=127.0.0.1", fmt.Sprint("connect.grpc.binding.port=", port),
+		"sql.shuffle.partitions=2",
 	}
 	target := "spark://" + loopback(port)
 	if !large {
 		target += "?sslmode=disable&token=" + SparkToken
-		settings = append(settings, "connect.authenticate.token="+SparkToken, "sql.shuffle.partitions=1", "sql.leafNodeDefaultParallelism=1", "sql.adaptive.enabled=false",
+		settings = append(settings, "connect.authenticate.token="+SparkToken, "sql.shuffle.partitions=1",
+			"sql.leafNodeDefaultParallelism=1", "sql.adaptive.enabled=false",
 			"sql.codegen.wholeStage=false", "sql.artifact.isolation.enabled=false")
 	}
 	for _, setting := range settings {
 		args = append(args, "-Dspark."+setting)
 	}
-	args = append(args, "-Dio.netty.tryReflectionSetAccessible=true", "-Djava.io.tmpdir="+process.Dir, "-Dlog4j2.configurationFile=log4j2.properties",
+	args = append(args, "-Dio.netty.tryReflectionSetAccessible=true", "-Djava.io.tmpdir="+process.Dir,
+		"-Dlog4j2.configurationFile=log4j2.properties",
 		"-cp", filepath.Join(jars, "*"), "org.apache.spark.sql.connect.service.SparkConnectServer")
 	server := &Server{Process: process, Engine: EngineSpark, URL: target}
-	return server, process.Start(ctx, Command{Args: args, Env: []string{"SPARK_LOCAL_IP=127.0.0.1"}, Ready: Listening(port)})
+	command := Command{Args: args, Env: []string{"SPARK_LOCAL_IP=127.0.0.1"}, Ready: Listening(port)}
+	return server, process.Start(ctx, command)
 }
 
 const sparkLogging = `rootLogger.level = warn

@@ -34,30 +34,39 @@ func StartTrino(ctx context.Context, large bool) (*Server, error) {
 		return nil, err
 	}
 	url := "http://" + loopback(port)
-	server := &Server{Process: process, Engine: EngineTrino, URL: "trino://assay@" + loopback(port) + "/memory/default?sslmode=disable"}
+	target := "trino://assay@" + loopback(port) + "/memory/default?sslmode=disable"
+	server := &Server{Process: process, Engine: EngineTrino, URL: target}
 	config := fmt.Sprintf("coordinator=true\nnode.environment=test\nnode.internal-address=127.0.0.1\n"+
 		"node.bind-ip=127.0.0.1\nhttp-server.http.port=%d\nhttp-server.log.enabled=false\ndiscovery.uri=%s\n"+
 		"web-ui.enabled=false\nquery.min-expire-age=30s\nquery.max-history=20\n", port, url)
 	// Loading every plugin would take most of the start.
 	catalogs := map[string]string{"hive": "hive.metastore=file\nhive.timestamp-precision=MICROSECONDS"}
 	if !large {
-		catalogs = map[string]string{"iceberg": "iceberg.catalog.type=TESTING_FILE_METASTORE", "delta_lake": "hive.metastore=file"}
+		catalogs = map[string]string{
+			"iceberg":    "iceberg.catalog.type=TESTING_FILE_METASTORE",
+			"delta_lake": "hive.metastore=file",
+		}
 		guard, err := server.guardTrino(home)
 		if err != nil {
 			return nil, process.failed(err)
 		}
 		config += guard
 	}
-	err = errors.Join(process.write(map[string]string{"etc/config.properties": config}), process.addTrinoCatalog(home, "memory", ""))
+	err = errors.Join(
+		process.write(map[string]string{"etc/config.properties": config}),
+		process.addTrinoCatalog(home, "memory", ""),
+	)
 	for name, format := range catalogs {
-		err = errors.Join(err, process.addTrinoCatalog(home, name, format+"\nhive.metastore.catalog.dir=file://"+process.Dir+"/"+name))
+		properties := format + "\nhive.metastore.catalog.dir=file://" + process.Dir + "/" + name
+		err = errors.Join(err, process.addTrinoCatalog(home, name, properties))
 	}
 	if err != nil {
 		return nil, process.failed(err)
 	}
 	args = append(args, "-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties",
 		"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
-	return server, process.Start(ctx, Command{Args: args, Ready: func(ctx context.Context) error { return trinoHasStarted(ctx, url) }})
+	ready := func(ctx context.Context) error { return trinoHasStarted(ctx, url) }
+	return server, process.Start(ctx, Command{Args: args, Ready: ready})
 }
 
 func (p *Process) addTrinoPlugin(home, plugin string) error {
@@ -67,9 +76,10 @@ func (p *Process) addTrinoPlugin(home, plugin string) error {
 }
 
 func (p *Process) addTrinoCatalog(home, connector, properties string) error {
+	content := "connector.name=" + connector + "\n" + properties
 	return errors.Join(
 		p.addTrinoPlugin(home, strings.ReplaceAll(connector, "_", "-")),
-		p.write(map[string]string{"etc/catalog/" + connector + ".properties": "connector.name=" + connector + "\n" + properties}))
+		p.write(map[string]string{"etc/catalog/" + connector + ".properties": content}))
 }
 
 // What signs in on the guarded port of a Trino. The certificate is ann's too.
@@ -112,9 +122,11 @@ http-server.authentication.jwt.key-file=etc/token.key
 http-server.authentication.allow-insecure-over-http=true
 internal-communication.shared-secret=for-tests
 `, port, s.Guarded.Certificate, s.Guarded.Certificate)
+	// Trino knows only htpasswd's prefix.
+	passwords := fmt.Sprintf("ann:%[1]s\nbob:%[1]s\n", "$2y"+string(hash[3:]))
 	return properties, errors.Join(s.addTrinoPlugin(home, "password-authenticators"), s.write(map[string]string{
 		"etc/password-authenticator.properties": "password-authenticator.name=file\nfile.password-file=etc/passwords",
-		"etc/passwords":                         fmt.Sprintf("ann:%[1]s\nbob:%[1]s\n", "$2y"+string(hash[3:])), // Trino knows only htpasswd's prefix
+		"etc/passwords":                         passwords,
 		"etc/token.key":                         base64.StdEncoding.EncodeToString([]byte(TrinoTokenKey)),
 		"etc/access-control.properties":         "access-control.name=file\nsecurity.config-file=etc/rules.json",
 		"etc/rules.json":                        trinoRules,

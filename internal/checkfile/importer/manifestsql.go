@@ -220,7 +220,8 @@ func builtInTests() map[string]string {
 		"not_null": "select * from {{ model }} where {{ column_name }} is null",
 		"unique": "select {{ column_name }} as repeated_value, count(*) as row_count from {{ model }}\n" +
 			"where {{ column_name }} is not null group by {{ column_name }} having count(*) > 1",
-		"unique_combination_of_columns": "select {{ columns }} from {{ model }} group by {{ columns }} having count(*) > 1",
+		"unique_combination_of_columns": "select {{ columns }} from {{ model }} " +
+			"group by {{ columns }} having count(*) > 1",
 		"accepted_values": "select {{ column_name }} as unexpected_value, count(*) as row_count from {{ model }}\n" +
 			"where {{ column_name }} not in ({{ values }}) group by {{ column_name }}",
 		"relationships": "select c.orphan from (select {{ column_name }} as orphan from {{ model }}) c\n" +

@@ -55,7 +55,8 @@ func (d Destination) Tidied() Destination {
 // Validate refuses a destination that cannot work. It sends nothing.
 func (d Destination) Validate() error {
 	if !slices.Contains(Channels(), d.Channel) { // not quoted, as it may be a misplaced URL
-		return problem.New(problem.Invalid, "there is no such channel").WithCure("choose slack, teams, email, pagerduty or webhook")
+		return problem.New(problem.Invalid, "there is no such channel").
+			WithCure("choose slack, teams, email, pagerduty or webhook")
 	}
 	address, err := url.Parse(d.URL)
 	if err != nil || address.Hostname() == "" {

@@ -29,9 +29,11 @@ func (d Destination) validateMail(server *url.URL) error {
 	case server.Scheme != "smtp" && server.Scheme != "smtps":
 		return problem.New(problem.Invalid, "the URL is not that of a mail server").WithCure("%s", d.urlCure())
 	case d.From == "" || len(d.To) == 0:
-		return problem.New(problem.Invalid, "e-mail needs a sender and a recipient").WithCure("give the addresses to send from and to")
+		return problem.New(problem.Invalid, "e-mail needs a sender and a recipient").
+			WithCure("give the addresses to send from and to")
 	case (server.User.Username() == "") != (d.password(server) == ""):
-		return problem.New(problem.Invalid, "the mail server needs both a user and a password, or neither").WithCure("%s, and give the password", d.urlCure())
+		return problem.New(problem.Invalid, "the mail server needs both a user and a password, or neither").
+			WithCure("%s, and give the password", d.urlCure())
 	}
 	if _, err := d.oauthClient(server); err != nil {
 		return err
@@ -47,7 +49,8 @@ func (d Destination) password(server *url.URL) string {
 
 func (d Destination) parties() (from *mail.Address, to []*mail.Address, err error) {
 	wrong := func(text string) error {
-		return problem.New(problem.Invalid, "%q is not an e-mail address", text).WithCure("write it as name@example.com")
+		return problem.New(problem.Invalid, "%q is not an e-mail address", text).
+			WithCure("write it as name@example.com")
 	}
 	if from, err = mail.ParseAddress(d.From); err != nil {
 		return nil, nil, wrong(d.From)
@@ -87,7 +90,8 @@ func (d Destination) mail(ctx context.Context, server *url.URL, message Message)
 
 func dialMail(ctx context.Context, server *url.URL) (net.Conn, error) {
 	if server.Scheme == "smtps" {
-		return new(tls.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "465")))
+		address := net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "465"))
+		return new(tls.Dialer).DialContext(ctx, "tcp", address)
 	}
 	return new(net.Dialer).DialContext(ctx, "tcp", net.JoinHostPort(server.Hostname(), cmp.Or(server.Port(), "587")))
 }
@@ -117,7 +121,8 @@ func (d Destination) greet(client *smtp.Client, host string) error {
 
 // helloName is the machine's name if that is a full one, and else the sender's domain. Relays refuse "localhost".
 func helloName(machine, sender string) string {
-	if strings.Contains(machine, ".") && !strings.HasPrefix(machine, "localhost") && !strings.Contains(machine, ".local") {
+	isLocal := strings.HasPrefix(machine, "localhost") || strings.Contains(machine, ".local")
+	if strings.Contains(machine, ".") && !isLocal {
 		return machine
 	}
 	return sender[strings.LastIndex(sender, "@")+1:]

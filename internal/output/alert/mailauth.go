@@ -17,12 +17,14 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
-const oauthCure = "for OAuth, add ?client_id=ID to the URL with tenant=ID for Microsoft or else token_url and scope, and give the client secret"
+const oauthCure = "for OAuth, add ?client_id=ID to the URL with tenant=ID for Microsoft " +
+	"or else token_url and scope, and give the client secret"
 
 // oauthClient reads the client credentials that a mail server's URL asks for. It is nil where a password is used.
 func (d Destination) oauthClient(server *url.URL) (*clientcredentials.Config, error) {
 	query := server.Query()
-	id, tenant, tokenURL, scope := query.Get("client_id"), query.Get("tenant"), query.Get("token_url"), query.Get("scope")
+	id, tenant := query.Get("client_id"), query.Get("tenant")
+	tokenURL, scope := query.Get("token_url"), query.Get("scope")
 	if id+tenant+tokenURL+scope == "" {
 		return nil, nil
 	}
@@ -33,11 +35,16 @@ func (d Destination) oauthClient(server *url.URL) (*clientcredentials.Config, er
 	endpoint, err := url.Parse(tokenURL)
 	switch {
 	case id == "" || tokenURL == "" || server.User.Username() == "":
-		return nil, problem.New(problem.Invalid, "OAuth needs the mailbox as the user, a client_id, and a tenant or a token_url").WithCure(oauthCure)
+		return nil, problem.New(problem.Invalid,
+			"OAuth needs the mailbox as the user, a client_id, and a tenant or a token_url").
+			WithCure(oauthCure)
 	case err != nil || endpoint.Scheme != "https" && (endpoint.Scheme != "http" || !isLoopback(endpoint.Hostname())):
-		return nil, problem.New(problem.Invalid, "the token_url does not start with https://").WithCure("give the whole address of the token endpoint")
+		return nil, problem.New(problem.Invalid, "the token_url does not start with https://").
+			WithCure("give the whole address of the token endpoint")
 	}
-	return &clientcredentials.Config{ClientID: id, ClientSecret: d.password(server), TokenURL: tokenURL, Scopes: strings.Fields(scope)}, nil
+	return &clientcredentials.Config{
+		ClientID: id, ClientSecret: d.password(server), TokenURL: tokenURL, Scopes: strings.Fields(scope),
+	}, nil
 }
 
 // signIn picks a mechanism that the server offers. A password or a token leaves this machine only encrypted.
@@ -47,7 +54,8 @@ func (d Destination) signIn(ctx context.Context, client *smtp.Client, server *ur
 		return nil
 	}
 	if _, encrypted := client.TLSConnectionState(); !encrypted && !isLoopback(host) {
-		return problem.New(problem.Rejected, "the mail server offers no encryption, so the password was not sent").WithCure("use smtps://, or a port with STARTTLS")
+		return problem.New(problem.Rejected, "the mail server offers no encryption, so the password was not sent").
+			WithCure("use smtps://, or a port with STARTTLS")
 	}
 	credentials, err := d.oauthClient(server)
 	if err != nil {
@@ -57,7 +65,8 @@ func (d Destination) signIn(ctx context.Context, client *smtp.Client, server *ur
 	offered := strings.Fields(strings.ToUpper(listed))
 	switch {
 	case len(offered) == 0:
-		return problem.New(problem.Rejected, "the mail server offers no way to sign in").WithCure("leave out the user and the password, or use its port for submission")
+		return problem.New(problem.Rejected, "the mail server offers no way to sign in").
+			WithCure("leave out the user and the password, or use its port for submission")
 	case credentials != nil && slices.Contains(offered, "XOAUTH2"):
 		token, err := fetchToken(ctx, credentials)
 		if err != nil {
@@ -65,13 +74,16 @@ func (d Destination) signIn(ctx context.Context, client *smtp.Client, server *ur
 		}
 		return client.Auth(xoauth2{user, token})
 	case credentials != nil:
-		return problem.New(problem.Rejected, "the mail server offers no XOAUTH2, only %s", listed).WithCure("take the OAuth parameters out of the URL, and give a password")
+		return problem.New(problem.Rejected, "the mail server offers no XOAUTH2, only %s", listed).
+			WithCure("take the OAuth parameters out of the URL, and give a password")
 	case slices.Contains(offered, "PLAIN"):
 		return client.Auth(smtp.PlainAuth("", user, d.password(server), host))
 	case slices.Contains(offered, "LOGIN"):
 		return client.Auth(&loginAuth{[]string{user, d.password(server)}})
 	}
-	return problem.New(problem.Rejected, "the mail server takes no password by PLAIN or LOGIN, and offers only %s", listed).WithCure(oauthCure)
+	return problem.New(problem.Rejected,
+		"the mail server takes no password by PLAIN or LOGIN, and offers only %s", listed).
+		WithCure(oauthCure)
 }
 
 // fetchToken leaves the endpoint's own words out of its error, but for their code, since they may repeat the secret.

@@ -80,7 +80,8 @@ func (m *Memory) observe(route Route, observations []Observation) (news scanNews
 	for _, seen := range observations {
 		m.Scanned = m.Scanned || seen.CheckID != 0
 		// A failure is followed whoever owns its check, as its incident may be another's.
-		if seen.State == Retired || !route.admitsCheck(seen.Subject) || seen.State == Unevaluated && !route.admits(seen.Subject) {
+		if seen.State == Retired || !route.admitsCheck(seen.Subject) ||
+			seen.State == Unevaluated && !route.admits(seen.Subject) {
 			delete(m.Troubles, seen.key())
 			continue
 		}

@@ -68,7 +68,8 @@ func pagerDutyEvents(routingKey string, message Message) (events []pagerDutyEven
 		}
 	}
 	errorKey := "assay-unevaluated-" + message.DatastoreKey
-	if i := slices.IndexFunc(message.Changes, func(c Change) bool { return c.Event == Errored }); i >= 0 && len(message.Incidents) == 0 {
+	isErrored := func(c Change) bool { return c.Event == Errored }
+	if i := slices.IndexFunc(message.Changes, isErrored); i >= 0 && len(message.Incidents) == 0 {
 		trigger(errorKey, pagerDutySeverity(message.Changes[i].Severity), Incident{})
 	}
 	if message.AllEvaluated {
@@ -80,7 +81,8 @@ func pagerDutyEvents(routingKey string, message Message) (events []pagerDutyEven
 func pagerDutyTrigger(message Message, severity string, about Incident) pagerDutyEvent {
 	lines := message.lines()
 	event := pagerDutyEvent{Action: "trigger", Client: "Assay", Payload: &pagerDutyPayload{
-		Summary: console.Cut(message.Title(), maxPagerDutySummary), Source: cmp.Or(message.Datastore, "Assay"), Severity: severity,
+		Summary: console.Cut(message.Title(), maxPagerDutySummary), Source: cmp.Or(message.Datastore, "Assay"),
+		Severity:  severity,
 		Timestamp: message.At, Component: about.Container, Group: about.Owner,
 		Details: map[string]string{"details": strings.Join(lists.Map(lines, line.String), "\n")},
 	}}

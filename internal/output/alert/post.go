@@ -78,7 +78,8 @@ func (d Destination) judgeStatus(status int) error {
 	case status/100 == 5 || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		return problem.New(problem.Unavailable, "%s", answer)
 	case d.Channel == PagerDuty:
-		return problem.New(problem.Rejected, "%s", answer).WithCure("see whether the routing key is that of an Events API v2 integration")
+		return problem.New(problem.Rejected, "%s", answer).
+			WithCure("see whether the routing key is that of an Events API v2 integration")
 	}
 	return problem.New(problem.Rejected, "%s", answer).WithCure("see whether the webhook still exists at that URL")
 }
@@ -107,7 +108,8 @@ func signingKey(secret string) (key []byte, err error) {
 		key, err = base64.StdEncoding.DecodeString(encoded)
 	}
 	if err != nil || len(key) < shortest {
-		return nil, problem.New(problem.Invalid, "a webhook needs a signing secret of at least %d bytes, as text or as whsec_ and Base64", shortest).
+		return nil, problem.New(problem.Invalid,
+			"a webhook needs a signing secret of at least %d bytes, as text or as whsec_ and Base64", shortest).
 			WithCure("make one with `echo whsec_$(openssl rand -base64 32)`, and give it to the receiver too")
 	}
 	return key, nil

@@ -24,7 +24,8 @@ func (r Reports) Validate(channel Channel) error {
 		return err
 	}
 	if r != NoReports && channel == PagerDuty {
-		return problem.New(problem.Invalid, "PagerDuty takes no reports").WithCure("send them to Slack, Teams, e-mail or a webhook")
+		return problem.New(problem.Invalid, "PagerDuty takes no reports").
+			WithCure("send them to Slack, Teams, e-mail or a webhook")
 	}
 	return nil
 }

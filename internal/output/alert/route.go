@@ -23,7 +23,8 @@ func (r Route) admitsCheck(s Subject) bool {
 }
 
 func (r Route) admitsOwner(owners ...string) bool {
-	return len(r.Owners) == 0 || slices.ContainsFunc(owners, func(owner string) bool { return lists.ContainsFold(r.Owners, owner) })
+	isRouted := func(owner string) bool { return lists.ContainsFold(r.Owners, owner) }
+	return len(r.Owners) == 0 || slices.ContainsFunc(owners, isRouted)
 }
 
 // failuresOf gives those of an incident's failures that the alert hears of.

@@ -41,7 +41,8 @@ type openURL struct {
 func teamsMessageOf(message Message) teamsMessage {
 	card := adaptiveCard{Type: "AdaptiveCard", Version: "1.2"}
 	for _, l := range message.body() {
-		run := textRun{Type: "TextRun", Text: strings.ReplaceAll(l.text, "{{", "{\u200b{\u200b")} // a card would evaluate {{DATE(...)}}
+		// A card would evaluate {{DATE(...)}}.
+		run := textRun{Type: "TextRun", Text: strings.ReplaceAll(l.text, "{{", "{\u200b{\u200b")}
 		if l.link != "" {
 			run.Color, run.Action = "Accent", &openURL{"Action.OpenUrl", l.link}
 		}

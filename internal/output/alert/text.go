@@ -47,7 +47,9 @@ func (m Message) Title() string {
 	case m.AllEvaluated && len(m.Incidents)+len(m.Changes) == 0:
 		return "Assay: " + about + ": nothing is left that cannot be evaluated"
 	}
-	words := map[Event]string{Errored: "not evaluated", Failed: "failing", Grew: "ten times worse", Recovered: "recovered"}
+	words := map[Event]string{
+		Errored: "not evaluated", Failed: "failing", Grew: "ten times worse", Recovered: "recovered",
+	}
 	var counts []string
 	for _, event := range events() {
 		if n := m.Counts[event]; n > 0 {
@@ -67,7 +69,8 @@ func (m Message) Title() string {
 func (i Incident) sentence() string {
 	lead := map[IncidentEvent]string{
 		Escalated: "From a warning to a failure: ", Eased: "From a failure to a warning: ",
-		Grown: "Ten times worse: ", Reminder: "Still open after its snooze: ", Mended: "Mended: ", Closed: "Closed as " + i.Status + ": ",
+		Grown: "Ten times worse: ", Reminder: "Still open after its snooze: ",
+		Mended: "Mended: ", Closed: "Closed as " + i.Status + ": ",
 	}[i.Event]
 	if i.Event == Opened && i.Severity == rule.Warn {
 		lead = "Warning: "
@@ -85,7 +88,10 @@ func (m Message) body() []line { return append([]line{{text: m.Title()}}, m.line
 // lines is what follows the title.
 func (m Message) lines() []line {
 	if m.Kind == Test {
-		return []line{{text: "It works. A message comes here when an incident opens or is mended, and when a check cannot be evaluated."}}
+		return []line{{
+			text: "It works. A message comes here when an incident opens or is mended, " +
+				"and when a check cannot be evaluated.",
+		}}
 	}
 	if m.Kind == PeriodReport {
 		return m.reportLines()
@@ -108,7 +114,8 @@ func (m Message) lines() []line {
 		return lines
 	}
 	command := fmt.Sprint("For rows and causes, run: assay operation show ", m.OperationID)
-	return append(slices.Concat(lines, changes), line{text: command}, line{fmt.Sprint("Open scan ", m.OperationID), m.ScanLink})
+	link := line{fmt.Sprint("Open scan ", m.OperationID), m.ScanLink}
+	return append(slices.Concat(lines, changes), line{text: command}, link)
 }
 
 // changeLines lists the changes that no incident's sentence tells.
@@ -135,7 +142,10 @@ func (m Message) lists(event Event) bool {
 }
 
 func (c Change) line() string {
-	label := map[Event]string{Errored: "Not evaluated", Failed: "Failing", Grew: "Ten times worse", Recovered: "Recovered"}[c.Event]
+	labels := map[Event]string{
+		Errored: "Not evaluated", Failed: "Failing", Grew: "Ten times worse", Recovered: "Recovered",
+	}
+	label := labels[c.Event]
 	if c.Severity == rule.Warn {
 		label += " (warning)"
 	}

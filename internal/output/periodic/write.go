@@ -24,7 +24,8 @@ const (
 
 // ContentType is the format's media type.
 func (f Format) ContentType() string {
-	return map[Format]string{Markdown: "text/markdown", HTML: "text/html", JSON: "application/json"}[f] + "; charset=utf-8"
+	types := map[Format]string{Markdown: "text/markdown", HTML: "text/html", JSON: "application/json"}
+	return types[f] + "; charset=utf-8"
 }
 
 //go:embed report.html.tmpl
@@ -60,7 +61,8 @@ func (r Report) markdown() string {
 		}
 		text.WriteString("\n")
 		writeRow(lists.Map(section.Columns, func(c Column) string { return c.Title }))
-		writeRow(lists.Map(section.Columns, func(c Column) string { return map[bool]string{false: "---", true: "---:"}[c.IsNumber] }))
+		alignment := map[bool]string{false: "---", true: "---:"}
+		writeRow(lists.Map(section.Columns, func(c Column) string { return alignment[c.IsNumber] }))
 		for _, row := range section.Rows {
 			writeRow(lists.Map(row.Cells, markdown.Escape))
 		}

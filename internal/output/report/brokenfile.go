@@ -12,7 +12,9 @@ const partialData = " a part of the data: "
 
 // namesBrokenFile reports whether text begins with the path of one of the container's broken files.
 func (c Container) namesBrokenFile(text string) bool {
-	return slices.ContainsFunc(c.BrokenFiles, func(file BrokenFile) bool { return strings.HasPrefix(text, file.Path+" ") })
+	return slices.ContainsFunc(c.BrokenFiles, func(file BrokenFile) bool {
+		return strings.HasPrefix(text, file.Path+" ")
+	})
 }
 
 // isHeldUp reports whether a check's only trouble is a broken file that the container's report names.
@@ -38,7 +40,8 @@ func (c Container) tellFilesOnce(findings []Check) (told []Check) {
 			check.Message = failure
 		}
 		same := slices.IndexFunc(told, func(other Check) bool {
-			return other.Message == check.Message && other.File == check.File && strings.Contains(check.Message, partialData)
+			return other.Message == check.Message && other.File == check.File &&
+				strings.Contains(check.Message, partialData)
 		})
 		switch {
 		case c.isHeldUp(check):

@@ -12,8 +12,9 @@ import (
 // NewCheck reports a verdict. The caller adds what only the state knows, such as Origin and Evidence.
 func NewCheck(name string, spec rule.Spec, verdict scan.CheckResult) Check {
 	check := Check{
-		Name: name, Rule: spec.Rule, Fields: verdict.Fields, Severity: cmp.Or(verdict.Severity, spec.Severity, rule.Error),
-		Outcome: verdict.Outcome, Asserted: verdict.Asserted, Failing: verdict.Failing,
+		Name: name, Rule: spec.Rule, Fields: verdict.Fields,
+		Severity: cmp.Or(verdict.Severity, spec.Severity, rule.Error),
+		Outcome:  verdict.Outcome, Asserted: verdict.Asserted, Failing: verdict.Failing,
 		Observed: Figure{verdict.Observed}, Message: verdict.Message,
 		Source: verdict.Origin, Band: verdict.Band, SQL: verdict.SQL, Locus: verdict.Locus,
 	}
@@ -32,7 +33,9 @@ func NewContainer(c schema.Container, status string) Container {
 		Name: c.Name, Kind: c.Kind, Status: status, Key: c.PrimaryKey, Files: len(c.Files), Layout: c.Layout,
 	}
 	for _, field := range c.Fields {
-		container.Fields = append(container.Fields, Field{Name: field.Name, Type: field.Type, Native: field.Native, Doubt: field.Doubt})
+		container.Fields = append(container.Fields, Field{
+			Name: field.Name, Type: field.Type, Native: field.Native, Doubt: field.Doubt,
+		})
 	}
 	return container
 }

@@ -53,7 +53,10 @@ func (c Container) Grid(check Check) Grid {
 		for _, field := range fields {
 			var cell GridCell
 			if value, has := example.Row.Get(field); has {
-				cell = GridCell{Text: shown(value), Null: value.IsNull(), Numeric: value.Type.IsNumeric(), Judged: slices.Contains(check.Fields, field)}
+				cell = GridCell{
+					Text: shown(value), Null: value.IsNull(), Numeric: value.Type.IsNumeric(),
+					Judged: slices.Contains(check.Fields, field),
+				}
 			}
 			row = append(row, cell)
 		}

@@ -30,7 +30,8 @@ type Totals struct {
 	Unresolved int
 	// Unreadable counts the containers that could not be read, in whole or in part.
 	Unreadable int
-	// PassedRowsRefused counts the containers that were evaluated, but whose passed rows could not be written unaltered.
+	// PassedRowsRefused counts the containers that were evaluated, but whose passed rows could not be written
+	// unaltered.
 	PassedRowsRefused int
 	// Unchecked counts the readable containers on which no check ran.
 	Unchecked int

@@ -48,12 +48,16 @@ type junitReason struct {
 // writeJUnit writes a suite for each container and a case for each check. The file holds a failure or an error
 // exactly when the exit code says so.
 func (r Result) writeJUnit(w io.Writer, strict bool) error {
-	root := junitSuites{junitCounts: junitCounts{Name: "assay " + r.Operation.Type}, Seconds: fmt.Sprintf("%.3f", r.Operation.Seconds)}
+	root := junitSuites{
+		junitCounts: junitCounts{Name: "assay " + r.Operation.Type},
+		Seconds:     fmt.Sprintf("%.3f", r.Operation.Seconds),
+	}
 	for _, container := range r.Containers {
 		root.add(container.Name, container.junitCases(strict))
 	}
 	if r.Operation.Status != "success" && (root.Errors == 0 || r.Operation.Error != "") {
-		root.add(r.Operation.Datastore, []junitCase{{Name: "operation", Error: reason(r.Summary() + " " + r.Operation.Error)}})
+		failure := reason(r.Summary() + " " + r.Operation.Error)
+		root.add(r.Operation.Datastore, []junitCase{{Name: "operation", Error: failure}})
 	}
 	fmt.Fprint(w, xml.Header)
 	encoder := xml.NewEncoder(w)

@@ -39,7 +39,8 @@ func (p printer) result(r Result) {
 		p.paragraph("", console.Plain, sentence(note))
 	}
 	if inferred := r.Totals().Inferred; inferred > 0 && !r.Operation.DryRun && !r.Operation.NotKept {
-		p.paragraph("", console.Faint, fmt.Sprintf("Assay inferred %s from the data, and keeps them for later scans. See them with: assay check list %s",
+		p.paragraph("", console.Faint, fmt.Sprintf(
+			"Assay inferred %s from the data, and keeps them for later scans. See them with: assay check list %s",
 			console.Count(inferred, "check"), r.Operation.Datastore))
 	}
 	if r.Operation.Error != "" {
@@ -97,7 +98,8 @@ func (c Container) remarks() []string {
 	if layout := DescribeLayout(c.Layout); layout != "" {
 		remarks = append(remarks, console.Count(c.Files, "file")+" read as "+layout)
 	}
-	if changes := slices.DeleteFunc(slices.Clone(c.Changes), func(change string) bool { return change == "new" }); len(changes) > 0 {
+	isNew := func(change string) bool { return change == "new" }
+	if changes := slices.DeleteFunc(slices.Clone(c.Changes), isNew); len(changes) > 0 {
 		remarks = append(remarks, "changed: "+join(changes...))
 	}
 	for _, field := range c.Fields {
@@ -127,7 +129,8 @@ func (c Container) maskedInExamples() []string {
 
 func (p printer) damage(c Container) {
 	if c.Error != "" {
-		title := cmp.Or(map[string]string{"inaccessible": "not in the source", "unloadable": "cannot be opened"}[c.Status], "not evaluated")
+		titles := map[string]string{"inaccessible": "not in the source", "unloadable": "cannot be opened"}
+		title := cmp.Or(titles[c.Status], "not evaluated")
 		if c.PassedRowsRefused {
 			title = "passed rows"
 		}
@@ -163,7 +166,9 @@ func (p printer) finding(c Container, check Check) {
 		return
 	}
 	check.Examples = check.Examples[:p.limit(len(check.Examples))]
-	if file := check.Examples[0].File; file != "" && c.Files != 1 && !slices.ContainsFunc(check.Examples, func(e Example) bool { return e.File != file }) {
+	file := check.Examples[0].File
+	isElsewhere := func(e Example) bool { return e.File != file }
+	if file != "" && c.Files != 1 && !slices.ContainsFunc(check.Examples, isElsewhere) {
 		p.paragraph(bodyIndent, console.Faint, "in "+file+":")
 		c.Files = 1 // which needs no column
 	}
@@ -203,7 +208,11 @@ func (p printer) passes(c Container) {
 	table := &console.Table{Prose: true, Indent: "  "}
 	for _, check := range c.Checks {
 		if check.label() == labelPass {
-			table.AddCells(labelCell(labelPass), console.Cell{Text: check.title()}, console.Cell{Text: check.verdict(), Tone: console.Faint})
+			table.AddCells(
+				labelCell(labelPass),
+				console.Cell{Text: check.title()},
+				console.Cell{Text: check.verdict(), Tone: console.Faint},
+			)
 		}
 	}
 	fmt.Fprintln(p.w)
@@ -248,7 +257,8 @@ func (p printer) remarks(containers []Container) {
 // isPlain reports whether files are read as anyone would expect them to be.
 func isPlain(layout schema.FileSettings) bool {
 	plain := []string{"", "utf-8", `separator ","`, "header on row 1", "dates ymd", `decimal mark "."`}
-	return !slices.ContainsFunc(strings.Split(DescribeLayout(layout), ", "), func(part string) bool { return !slices.Contains(plain, part) })
+	isUnusual := func(part string) bool { return !slices.Contains(plain, part) }
+	return !slices.ContainsFunc(strings.Split(DescribeLayout(layout), ", "), isUnusual)
 }
 
 func (p printer) skipped(r Result) {
@@ -290,7 +300,11 @@ func (p printer) dryRun(r Result) {
 		p.damage(c)
 		table := &console.Table{Prose: true, Indent: "  "}
 		for _, check := range c.Checks {
-			table.AddCells(console.Cell{Text: check.Name}, console.Cell{Text: check.Rule, Tone: console.Faint}, console.Cell{Text: check.Expects})
+			table.AddCells(
+				console.Cell{Text: check.Name},
+				console.Cell{Text: check.Rule, Tone: console.Faint},
+				console.Cell{Text: check.Expects},
+			)
 		}
 		table.Write(p.w, p.Style)
 		for _, check := range c.findings() {
@@ -314,8 +328,13 @@ func (p printer) sync(r Result) {
 		if c.Error != "" {
 			status.Tone = console.Magenta
 		}
-		table.AddCells(console.Cell{Text: c.Name}, console.Cell{Text: kind}, console.Cell{Text: console.Number(len(c.Fields)), Right: true},
-			status, console.Cell{Text: join(c.Changes...)})
+		table.AddCells(
+			console.Cell{Text: c.Name},
+			console.Cell{Text: kind},
+			console.Cell{Text: console.Number(len(c.Fields)), Right: true},
+			status,
+			console.Cell{Text: join(c.Changes...)},
+		)
 	}
 	table.Write(p.w, p.Style)
 	fmt.Fprintln(p.w)
@@ -329,7 +348,8 @@ func (p printer) sync(r Result) {
 }
 
 func (p printer) item(label, title, aside string) {
-	line := fmt.Sprintf("%s%s %s  %s", p.Style.Paint(labelCell(label).Tone, label), strings.Repeat(" ", len(labelError)-len(label)),
+	padding := strings.Repeat(" ", len(labelError)-len(label))
+	line := fmt.Sprintf("%s%s %s  %s", p.Style.Paint(labelCell(label).Tone, label), padding,
 		p.Style.Paint(console.Bold, console.Safe(title)), p.Style.Paint(console.Faint, console.Safe(aside)))
 	fmt.Fprintf(p.w, "\n  %s\n", strings.TrimSpace(line))
 }

@@ -25,7 +25,11 @@ func (p printer) profile(r Result) {
 	}
 	table := &console.Table{Prose: true}
 	for _, c := range skipped {
-		table.AddCells(labelCell(labelSkip), console.Cell{Text: c.Name}, console.Cell{Text: c.profiling(), Tone: console.Faint})
+		table.AddCells(
+			labelCell(labelSkip),
+			console.Cell{Text: c.Name},
+			console.Cell{Text: c.profiling(), Tone: console.Faint},
+		)
 	}
 	if table.Write(p.w, p.Style); len(skipped) > 0 {
 		fmt.Fprintln(p.w)
@@ -61,7 +65,8 @@ func (p printer) profiled(c Container) {
 // WriteStatistics writes one line for each field that has been measured.
 func WriteStatistics(w io.Writer, fields []Field, style console.Style) {
 	const valueWidth = 19 // of a timestamp
-	table := &console.Table{Prose: true, Indent: "  ", Header: roomFor(style, "field", "type", "nulls", "distinct", "min", "median", "max", "values")}
+	header := roomFor(style, "field", "type", "nulls", "distinct", "min", "median", "max", "values")
+	table := &console.Table{Prose: true, Indent: "  ", Header: header}
 	estimated := false
 	for _, field := range fields {
 		if field.Statistics == nil || field.Error != "" {
@@ -152,7 +157,8 @@ func (s Statistics) leading(frequencies []Frequency) string {
 	const shownValues, valueWidth = 3, 20
 	var parts []string
 	for _, frequency := range frequencies[:min(shownValues, len(frequencies))] {
-		parts = append(parts, console.Cut(shown(frequency.Value.Value), valueWidth)+" "+console.Percent(frequency.Rows, s.Rows))
+		value := console.Cut(shown(frequency.Value.Value), valueWidth)
+		parts = append(parts, value+" "+console.Percent(frequency.Rows, s.Rows))
 	}
 	return join(parts...)
 }

@@ -81,7 +81,8 @@ func (c Container) findings() []Check {
 	findings = c.tellFilesOnce(findings)
 	order := []string{labelFail, labelOpen, labelWarn, labelError}
 	slices.SortStableFunc(findings, func(a, b Check) int {
-		return cmp.Or(slices.Index(order, a.label())-slices.Index(order, b.label()), cmp.Compare(b.sureness(), a.sureness()))
+		byLabel := slices.Index(order, a.label()) - slices.Index(order, b.label())
+		return cmp.Or(byLabel, cmp.Compare(b.sureness(), a.sureness()))
 	})
 	place := map[string]int{}
 	group := func(check Check) string {
@@ -95,7 +96,8 @@ func (c Container) findings() []Check {
 }
 
 func (c Container) needsAttention() bool {
-	return c.Error != "" || len(c.BrokenFiles) > 0 || c.BrokenRowCount > 0 || slices.ContainsFunc(c.Checks, Check.isFinding)
+	return c.Error != "" || len(c.BrokenFiles) > 0 || c.BrokenRowCount > 0 ||
+		slices.ContainsFunc(c.Checks, Check.isFinding)
 }
 
 // Coverage says how many of the container's checks the scan asserted: "19 checks", or "4 of 19 checks".
@@ -177,7 +179,8 @@ func DescribeLayout(layout schema.FileSettings) string {
 	}
 	add("NULL for", strings.Join(layout.NullValues, " "))
 	if layout.Files != schema.AllFiles {
-		add("judging", map[schema.FileMode]string{schema.LatestFile: "the latest file", schema.EachFile: "each file"}[layout.Files])
+		modes := map[schema.FileMode]string{schema.LatestFile: "the latest file", schema.EachFile: "each file"}
+		add("judging", modes[layout.Files])
 	}
 	return strings.Join(parts, ", ")
 }
@@ -236,7 +239,8 @@ func (r Result) headline(totals Totals) string {
 	containers, took := console.Count(totals.Containers, "container"), console.Seconds(r.Operation.Seconds)
 	switch operation := r.Operation; {
 	case operation.DryRun:
-		return fmt.Sprintf("Dry run of %s on %s; nothing was run or stored", console.Count(totals.Checks, "check"), containers)
+		return fmt.Sprintf("Dry run of %s on %s; nothing was run or stored",
+			console.Count(totals.Checks, "check"), containers)
 	case operation.Status == "aborted":
 		return fmt.Sprintf("Operation %d was aborted after %s", operation.ID, took)
 	case operation.Status == "queued" || operation.Status == "running":

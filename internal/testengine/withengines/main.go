@@ -61,7 +61,8 @@ func start(engine testengine.Engine) (*testengine.Server, error) {
 		fmt.Fprintf(os.Stderr, "withengines: skipping the tests on %s: %v\n", engine, err)
 		return nil, nil
 	case err != nil:
-		return nil, fmt.Errorf("start %s: %v", engine, err) //nolint:errorlint // a server's exit code is not the command's
+		//nolint:errorlint // a server's exit code is not the command's
+		return nil, fmt.Errorf("start %s: %v", engine, err)
 	}
 	return server, nil
 }
