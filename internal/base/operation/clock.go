@@ -29,7 +29,8 @@ func ParseTime(text string, zone *time.Location) (time.Time, bool) {
 
 func (s Settings) checkClock() error {
 	if _, ok := ParseTime(s.AsOf, time.UTC); s.AsOf != "" && !ok {
-		return invalid("%q is not a time to scan as of", s.AsOf).WithCure("write one such as 2024-03-14 or '2024-03-14 06:00'")
+		return invalid("%q is not a time to scan as of", s.AsOf).
+			WithCure("write one such as 2024-03-14 or '2024-03-14 06:00'")
 	}
 	return nil
 }

@@ -28,7 +28,10 @@ func (s Settings) Resolve() (Settings, error) {
 		s.Incremental, s.Since, s.Limit = false, "", 0
 		s.Profile, s.RefreshStale = ProfileOff, false
 	}
-	for _, check := range []func() error{s.checkWords, s.checkSelection, s.checkChecks, s.checkReading, s.checkClock, s.checkProfiling} {
+	checks := []func() error{
+		s.checkWords, s.checkSelection, s.checkChecks, s.checkReading, s.checkClock, s.checkProfiling,
+	}
+	for _, check := range checks {
 		if err := check(); err != nil {
 			return Settings{}, err
 		}
@@ -83,7 +86,8 @@ func (s Settings) checkSelection() error {
 	case s.Select != s.impliedSelection():
 		return invalid("the selection %q takes no list of tables or tags", s.Select).WithCure("leave the list out")
 	case s.Type == Report && len(slices.Concat(s.Tables, s.Tags, s.Schemas, s.Include, s.Exclude, s.Checks)) > 0:
-		return invalid("a report is about the whole datastore").WithCure("leave out the tables, tags, schemas and checks")
+		return invalid("a report is about the whole datastore").
+			WithCure("leave out the tables, tags, schemas and checks")
 	case s.Period != "" && s.Type != Report:
 		return invalid("only a report has a period").WithCure("leave it out")
 	case len(s.Fields) > 0 && s.Type != Profile:
@@ -112,7 +116,8 @@ func (s Settings) checkChecks() error {
 func (s Settings) checkReading() error {
 	switch {
 	case s.Since != "" && !s.Incremental:
-		return invalid("a starting threshold is only for an incremental scan").WithCure("add --incremental, or leave --since out")
+		return invalid("a starting threshold is only for an incremental scan").
+			WithCure("add --incremental, or leave --since out")
 	case s.Limit < 0:
 		return invalid("the record limit is %d", s.Limit).WithCure("give a number above 0, or none to read all")
 	}
@@ -131,7 +136,8 @@ func (s Settings) checkProfiling() error {
 	case s.Type == Profile && s.Profile == ProfileOff:
 		return invalid("a profile cannot have profiling off").WithCure("use smart or full")
 	case s.RefreshStale && s.Profile == ProfileOff:
-		return invalid("stale profiles cannot be refreshed with profiling off").WithCure("use --profile smart, or leave --refresh-stale out")
+		return invalid("stale profiles cannot be refreshed with profiling off").
+			WithCure("use --profile smart, or leave --refresh-stale out")
 	}
 	return nil
 }

@@ -12,7 +12,8 @@ func Nearest(word string, valid []string) string {
 	typed := []rune(strings.ToLower(word))
 	best, bestDistance := "", max(2, len(typed)/3)+1
 	for _, candidate := range valid {
-		if d := editdistance.Bounded(typed, []rune(strings.ToLower(candidate)), bestDistance); d < bestDistance && d < len(typed) {
+		d := editdistance.Bounded(typed, []rune(strings.ToLower(candidate)), bestDistance)
+		if d < bestDistance && d < len(typed) {
 			best, bestDistance = candidate, d
 		}
 	}

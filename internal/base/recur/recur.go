@@ -52,7 +52,8 @@ type Recurrence struct {
 func (r Rule) Compile() (Recurrence, error) {
 	zone, err := time.LoadLocation(r.Zone)
 	if err != nil || r.Zone == "Local" {
-		return Recurrence{}, invalid("there is no time zone %q", r.Zone).WithCure("give an IANA name such as Europe/Paris")
+		return Recurrence{}, invalid("there is no time zone %q", r.Zone).
+			WithCure("give an IANA name such as Europe/Paris")
 	}
 	if r.Every == "" && r.Cron != "" {
 		r.Every = Cron
@@ -72,7 +73,8 @@ func (r Rule) checkParts() error {
 	frequencies := []string{string(Hourly), string(Daily), string(Weekly), string(Monthly), string(Cron)}
 	switch {
 	case !slices.Contains(frequencies, string(r.Every)):
-		return invalid("there is no frequency %q", r.Every).WithCure("%s", problem.Suggest(string(r.Every), frequencies))
+		return invalid("there is no frequency %q", r.Every).
+			WithCure("%s", problem.Suggest(string(r.Every), frequencies))
 	case r.Cron != "" && r.Every != Cron:
 		return invalid("a %s schedule takes no cron expression", r.Every).WithCure("give one or the other")
 	case r.At != "" && r.Every == Cron:
@@ -107,7 +109,8 @@ func (r Rule) onTheClock() (Recurrence, error) {
 		if err != nil {
 			return Recurrence{}, err
 		}
-		return fromCron(fmt.Sprintf("%s * * %d", at.Format("4 15"), day), fmt.Sprintf("every %s at %s", day, at.Format("15:04")))
+		expression := fmt.Sprintf("%s * * %d", at.Format("4 15"), day)
+		return fromCron(expression, fmt.Sprintf("every %s at %s", day, at.Format("15:04")))
 	case Monthly:
 		return monthly(cmp.Or(r.Day, 1), at), nil
 	default:
@@ -129,7 +132,8 @@ func parseWeekday(name string) (time.Weekday, error) {
 func fromCron(expression, words string) (Recurrence, error) {
 	const cure = `write minute, hour, day, month and weekday, such as "30 6 * * mon-fri"`
 	if strings.Contains(expression, "=") {
-		return Recurrence{}, invalid("the cron expression %q names a zone", expression).WithCure("set the schedule's zone instead")
+		return Recurrence{}, invalid("the cron expression %q names a zone", expression).
+			WithCure("set the schedule's zone instead")
 	}
 	// DowOrDom keeps cron's usual meaning: with both a day and a weekday given, either one is enough.
 	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DowOrDom)
@@ -138,7 +142,8 @@ func fromCron(expression, words string) (Recurrence, error) {
 		return Recurrence{}, invalid("the cron expression %q cannot be read: %w", expression, err).WithCure(cure)
 	}
 	if leapYear := time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC); schedule.Next(leapYear).IsZero() {
-		return Recurrence{}, invalid("the cron expression %q never comes due", expression).WithCure("give a day that its month has")
+		return Recurrence{}, invalid("the cron expression %q never comes due", expression).
+			WithCure("give a day that its month has")
 	}
 	return Recurrence{next: schedule.Next, words: words}, nil
 }
@@ -147,7 +152,8 @@ func monthly(day int, at time.Time) Recurrence {
 	next := func(clock time.Time) time.Time {
 		for month := clock.Month(); ; month++ {
 			lastDay := time.Date(clock.Year(), month+1, 0, 0, 0, 0, 0, time.UTC).Day()
-			if run := time.Date(clock.Year(), month, min(day, lastDay), at.Hour(), at.Minute(), 0, 0, time.UTC); run.After(clock) {
+			run := time.Date(clock.Year(), month, min(day, lastDay), at.Hour(), at.Minute(), 0, 0, time.UTC)
+			if run.After(clock) {
 				return run
 			}
 		}

@@ -24,7 +24,9 @@ const (
 
 // Types lists every portable type.
 func Types() []Type {
-	return []Type{Integer, Decimal, Float, Boolean, Text, Date, Time, Timestamp, TimestampTZ, UUID, JSON, Array, Binary, Other}
+	return []Type{
+		Integer, Decimal, Float, Boolean, Text, Date, Time, Timestamp, TimestampTZ, UUID, JSON, Array, Binary, Other,
+	}
 }
 
 // IsNumeric reports whether values of t are numbers.

@@ -16,12 +16,14 @@ func Fold(text string) []rune {
 	return []rune(strings.Join(strings.Fields(strings.ToLower(text)), " "))
 }
 
-// Correct gives the one valid text that is nearest to a misspelt one. It fails where none is near, or two are equally so.
+// Correct gives the one valid text that is nearest to a misspelt one.
+// It fails where none is near, or two are equally so.
 func Correct(text string, valid []string) (string, bool) {
 	const charactersPerSlip, maxSlips = 6, 4
 	typed := Fold(text)
 	for slips := range min(1+len(typed)/charactersPerSlip, len(typed)-1, maxSlips) + 1 {
-		near := slices.DeleteFunc(slices.Clone(valid), func(other string) bool { return !WithinEdits(typed, Fold(other), slips) })
+		isFar := func(other string) bool { return !WithinEdits(typed, Fold(other), slips) }
+		near := slices.DeleteFunc(slices.Clone(valid), isFar)
 		if len(near) > 0 {
 			return near[0], len(near) == 1
 		}

@@ -25,9 +25,12 @@ func Name(noun, name string) error {
 	case strings.TrimSpace(name) == "":
 		return problem.New(problem.Invalid, "a %s needs a name", noun)
 	case utf8.RuneCountInString(name) > maxNameLength:
-		return problem.New(problem.Invalid, "the %s's name is too long", noun).WithCure("use at most %d characters", maxNameLength)
+		return problem.New(problem.Invalid, "the %s's name is too long", noun).
+			WithCure("use at most %d characters", maxNameLength)
 	case name != strings.TrimSpace(name) || strings.ContainsFunc(name, unicode.IsControl):
-		return problem.New(problem.Invalid, "the %s's name %q has spaces at an end, or a control character", noun, name).WithCure("take them out")
+		return problem.New(problem.Invalid,
+			"the %s's name %q has spaces at an end, or a control character", noun, name).
+			WithCure("take them out")
 	}
 	return nil
 }
@@ -35,7 +38,8 @@ func Name(noun, name string) error {
 // Text refuses a description or a comment that is too long.
 func Text(noun, text string) error {
 	if utf8.RuneCountInString(text) > maxTextLength {
-		return problem.New(problem.Invalid, "the %s is too long", noun).WithCure("use at most %d characters", maxTextLength)
+		return problem.New(problem.Invalid, "the %s is too long", noun).
+			WithCure("use at most %d characters", maxTextLength)
 	}
 	return nil
 }
@@ -62,7 +66,8 @@ func Choices[T ~string](noun string, words []T, valid ...T) error {
 func Globs(globs []string) error {
 	for _, glob := range globs {
 		if _, err := path.Match(glob, ""); err != nil {
-			return problem.New(problem.Invalid, "%q is not a glob", glob).WithCure("use * for any text, ? for one character, and close every [")
+			return problem.New(problem.Invalid, "%q is not a glob", glob).
+				WithCure("use * for any text, ? for one character, and close every [")
 		}
 	}
 	return nil
