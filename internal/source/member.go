@@ -11,7 +11,9 @@ import (
 )
 
 // Members makes a Relation's Member from what reads a path in a JSON field, which is asked about each only once.
-func Members(c schema.Container, read func(parent schema.Field, path []string) (sqlexpr.Operand, bool)) func(string) (sqlexpr.Operand, bool) {
+func Members(
+	c schema.Container, read func(parent schema.Field, path []string) (sqlexpr.Operand, bool),
+) func(string) (sqlexpr.Operand, bool) {
 	type resolved struct {
 		operand sqlexpr.Operand
 		exists  bool
@@ -55,14 +57,17 @@ func IsMisspelt(ctx context.Context, s Session, from sqlexpr.From, document, nod
 
 // EmbeddedMember reads what a path leads to in a JSON field of the embedded engine, and is false when no record has
 // it. It is text, which a check may read as any type.
-func EmbeddedMember(ctx context.Context, s Session, from sqlexpr.From, document sqlexpr.Operand, path []string) (sqlexpr.Operand, bool) {
+func EmbeddedMember(
+	ctx context.Context, s Session, from sqlexpr.From, document sqlexpr.Operand, path []string,
+) (sqlexpr.Operand, bool) {
 	parent, args := document.Field, []sqlexpr.Expr{document.Typed, sqlexpr.Str(JSONPointer(path))}
 	if IsMisspelt(ctx, s, from, args[0], sqlexpr.Native{SQL: "json_type($1, $2)", Args: args, Of: schema.Text}) {
 		return sqlexpr.Operand{}, false
 	}
 	text := sqlexpr.Native{SQL: "json_extract_string($1, $2)", Args: args, Of: schema.Text}
 	field := schema.Field{
-		Name: parent.Name + "." + strings.Join(path, "."), Type: schema.Text, Untyped: true, Nullable: true, Parent: cmp.Or(parent.Parent, parent.Name),
+		Name: parent.Name + "." + strings.Join(path, "."),
+		Type: schema.Text, Untyped: true, Nullable: true, Parent: cmp.Or(parent.Parent, parent.Name),
 	}
 	return sqlexpr.Operand{Field: field, Typed: text, Written: text}, true
 }

@@ -33,7 +33,8 @@ func (r Registry) ForTarget(target string) (Connector, error) {
 	}
 	var schemes []string
 	for _, connector := range r {
-		takesPaths := connector.TakesPath == nil && (len(connector.Schemes) == 0 || slices.Contains(connector.Schemes, "file"))
+		takesPaths := connector.TakesPath == nil &&
+			(len(connector.Schemes) == 0 || slices.Contains(connector.Schemes, "file"))
 		if slices.Contains(connector.Schemes, scheme) || scheme == "" && takesPaths {
 			return connector, nil
 		}

@@ -98,7 +98,8 @@ func (c Connector) Complete(settings Settings) (Settings, error) {
 		}
 		switch {
 		case value == "" && setting.Required:
-			return nil, problem.New(problem.Invalid, "%s needs the setting %q (%s)", c.Title, setting.Name, setting.Hint).
+			return nil, problem.New(problem.Invalid, "%s needs the setting %q (%s)",
+				c.Title, setting.Name, setting.Hint).
 				WithCure("write the target like %s", c.Example)
 		case value == "":
 		case len(setting.Choices) > 0 && !slices.Contains(setting.Choices, value):

@@ -74,15 +74,18 @@ type Relation struct {
 	// Damage lists what the relation leaves out because it cannot be read. It is complete once a query has
 	// read every row, and nil where nothing can be left out.
 	Damage func(ctx context.Context) (Damage, error)
-	// NotUTF8, if set, reports whether a field has text whose bytes were read as U+FFFD. It is known once a query has run.
+	// NotUTF8, if set, reports whether a field has text whose bytes were read as U+FFFD.
+	// It is known once a query has run.
 	NotUTF8 func(field string) bool
 	// Version, if set, stands for all that the rows of one file, as it was listed, depend on: equal versions give
 	// equal rows, in any scan. It is empty for a file that may change unseen, or in which a query has found damage.
-	// Only a container's one file keeps its version despite broken rows, and whoever reuses its rows must keep Damage too.
+	// Only a container's one file keeps its version despite broken rows,
+	// and whoever reuses its rows must keep Damage too.
 	Version func(path string) string
 	// Unchanged is set with Version, and looks whether a file is still as it was listed.
 	Unchanged func(path string) bool
-	// Expect, if set, may be told the next queries in their order, so that the first can keep what the others will read.
+	// Expect, if set, may be told the next queries in their order,
+	// so that the first can keep what the others will read.
 	Expect func(queries []*sqlexpr.Select)
 	// QueryIntegers, if set, is a far faster Query for items that are 64-bit integers and never NULL. It gives batches
 	// of rows, column by column. After dialect.ErrUnsupported, the batches so far are void and Query may do better.
@@ -100,7 +103,8 @@ type Relation struct {
 type Place struct {
 	File     sqlexpr.Expr // Text: a schema.File's path
 	Position sqlexpr.Expr // Integer: the line or row number that a person sees in the file
-	// Index, if set, rises with each of the relation's rows, mostly by one, and a bound on it spares reading the others.
+	// Index, if set, rises with each of the relation's rows, mostly by one,
+	// and a bound on it spares reading the others.
 	Index sqlexpr.Expr
 }
 

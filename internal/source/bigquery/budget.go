@@ -8,7 +8,8 @@ import (
 	"github.com/assay-dq/assay/internal/base/problem"
 )
 
-const capCure = "raise " + maxBytesSetting + ", or read less: pick tables, or scan incrementally; --dry-run shows an estimate"
+const capCure = "raise " + maxBytesSetting +
+	", or read less: pick tables, or scan incrementally; --dry-run shows an estimate"
 
 // budget shares one cap among the queries of a source, which may run at the same time.
 type budget struct {
@@ -25,8 +26,10 @@ func (b *budget) reserve(estimate int64) (most int64, err error) {
 	defer b.mu.Unlock()
 	left := b.limit - b.used
 	if estimate > left || left <= 0 {
-		return 0, problem.New(problem.Forbidden, "a query would be billed up to %s, and %s is left of this run's cap of %s",
-			humanize.Bytes(uint64(estimate)), humanize.Bytes(uint64(max(0, left))), humanize.Bytes(uint64(b.limit))).WithCure(capCure)
+		return 0, problem.New(problem.Forbidden,
+			"a query would be billed up to %s, and %s is left of this run's cap of %s",
+			humanize.Bytes(uint64(estimate)), humanize.Bytes(uint64(max(0, left))), humanize.Bytes(uint64(b.limit))).
+			WithCure(capCure)
 	}
 	b.used += estimate
 	return left, nil

@@ -48,7 +48,8 @@ type table struct {
 
 // hasExactFigures is false while streamed rows are not counted yet, and for what BigQuery does not store itself.
 func (t table) hasExactFigures() bool {
-	return (t.Type == "TABLE" || t.Type == "SNAPSHOT") && t.StreamingBuffer == nil && t.BiglakeConfiguration == nil && t.NumRows != ""
+	isStored := t.Type == "TABLE" || t.Type == "SNAPSHOT"
+	return isStored && t.StreamingBuffer == nil && t.BiglakeConfiguration == nil && t.NumRows != ""
 }
 
 type listPage struct {
@@ -95,7 +96,8 @@ func (c *client) describe(ctx context.Context, dataset, name string, described *
 func (c *client) readCatalog(ctx context.Context, _ sqlsource.Querier, listing *sqlsource.Listing) error {
 	var tables []table
 	for _, dataset := range listing.Schemas {
-		if err := c.list(ctx, pathOf(c.project, "datasets", dataset, "tables"), func(page listPage) { tables = append(tables, page.Tables...) }); err != nil {
+		collect := func(page listPage) { tables = append(tables, page.Tables...) }
+		if err := c.list(ctx, pathOf(c.project, "datasets", dataset, "tables"), collect); err != nil {
 			return err
 		}
 	}
@@ -104,7 +106,8 @@ func (c *client) readCatalog(ctx context.Context, _ sqlsource.Querier, listing *
 	for i, listed := range tables {
 		group.Go(func() error {
 			// One that cannot be described has no fields, and so is unloadable.
-			return sqlsource.Optional(c.describe(ctx, listed.TableReference.DatasetID, listed.TableReference.TableID, &tables[i]))
+			reference := listed.TableReference
+			return sqlsource.Optional(c.describe(ctx, reference.DatasetID, reference.TableID, &tables[i]))
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -143,13 +146,17 @@ func (c *client) addTable(listing *sqlsource.Listing, t table) {
 
 // splitQuotedPaths writes `project.dataset.table` as three quoted names, as other engines have it.
 func splitQuotedPaths(query string) string {
-	return quotedName().ReplaceAllStringFunc(query, func(quoted string) string { return strings.ReplaceAll(quoted, ".", "`.`") })
+	return quotedName().ReplaceAllStringFunc(query, func(quoted string) string {
+		return strings.ReplaceAll(quoted, ".", "`.`")
+	})
 }
 
 var quotedName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]*`") })
 
 // figures gives no time, since the table's also moves when its description or its labels change.
-func (c *client) figures(ctx context.Context, _ sqlsource.Querier, container schema.Container) (size source.Size, err error) {
+func (c *client) figures(
+	ctx context.Context, _ sqlsource.Querier, container schema.Container,
+) (size source.Size, err error) {
 	var t table
 	if err = c.describe(ctx, container.Path[0], container.Path[1], &t); err == nil && t.hasExactFigures() {
 		size.Rows, size.Origin = sqlsource.Count(t.NumRows), "the table's metadata"
@@ -157,9 +164,13 @@ func (c *client) figures(ctx context.Context, _ sqlsource.Querier, container sch
 	return size, err
 }
 
-const partitionsQuery = `SELECT partition_id, total_rows FROM %s.INFORMATION_SCHEMA.PARTITIONS WHERE table_name = %s AND total_rows > 0 ORDER BY 1`
+const partitionsQuery = `
+SELECT partition_id, total_rows FROM %s.INFORMATION_SCHEMA.PARTITIONS
+WHERE table_name = %s AND total_rows > 0 ORDER BY 1`
 
-func (c *client) size(ctx context.Context, q sqlsource.Querier, container schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func (c *client) size(
+	ctx context.Context, q sqlsource.Querier, container schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	var t table
 	if err := c.describe(ctx, container.Path[0], container.Path[1], &t); err != nil {
 		return size, err
@@ -170,10 +181,12 @@ func (c *client) size(ctx context.Context, q sqlsource.Querier, container schema
 	switch d := dialect.BigQuery; {
 	case !want.Partitions || t.TimePartitioning == nil && t.RangePartitioning == nil:
 	case !t.hasExactFigures():
-		err = problem.New(problem.Rejected, "BigQuery has no exact sizes of the partitions of %q, as while rows are streamed into it", container.Name).
+		err = problem.New(problem.Rejected,
+			"BigQuery has no exact sizes of the partitions of %q, as while rows are streamed into it", container.Name).
 			WithCure("check the sizes with time_distribution_size")
 	default:
-		err = q.Rows(ctx, fmt.Sprintf(partitionsQuery, d.Quote(c.project, container.Path[0]), d.Text(container.Path[1])), func(row []string) {
+		query := fmt.Sprintf(partitionsQuery, d.Quote(c.project, container.Path[0]), d.Text(container.Path[1]))
+		err = q.Rows(ctx, query, func(row []string) {
 			size.Partitions = append(size.Partitions, source.Partition{Name: row[0], Rows: sqlsource.Count(row[1])})
 		})
 	}

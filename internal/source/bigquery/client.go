@@ -44,18 +44,21 @@ type client struct {
 func newClient(settings source.Settings, env source.Env) (*client, error) {
 	limit, ok := local.ParseSize(settings[maxBytesSetting])
 	if !ok {
-		return nil, problem.New(problem.Invalid, "%s is %q, which is not a size", maxBytesSetting, settings[maxBytesSetting]).
+		return nil, problem.New(problem.Invalid, "%s is %q, which is not a size",
+			maxBytesSetting, settings[maxBytesSetting]).
 			WithCure("write it as 100GB or 2TiB")
 	}
 	endpoint := strings.TrimSuffix(cmp.Or(settings["endpoint"], publicEndpoint), "/")
 	address, err := url.Parse(endpoint)
 	if err != nil || address.Scheme != "https" && !net.ParseIP(address.Hostname()).IsLoopback() {
-		return nil, problem.New(problem.Invalid, "the endpoint %q would get the access token in the clear", endpoint).WithCure("start it with https://")
+		return nil, problem.New(problem.Invalid, "the endpoint %q would get the access token in the clear", endpoint).
+			WithCure("start it with https://")
 	}
 	tokens := oauth2.StaticTokenSource(&oauth2.Token{AccessToken: settings["token"]})
 	if settings["token"] == "" || settings["key"] != "" || settings["auth"] == "instance" {
 		renewing := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: time.Minute})
-		if tokens, err = googleauth.Tokens(renewing, settings["key"], settings["auth"] == "instance", scope); err != nil {
+		tokens, err = googleauth.Tokens(renewing, settings["key"], settings["auth"] == "instance", scope)
+		if err != nil {
 			return nil, problem.New(problem.Unauthenticated, "cannot sign in to BigQuery: %w", err).WithCure(signIn)
 		}
 	}
@@ -65,8 +68,9 @@ func newClient(settings source.Settings, env source.Env) (*client, error) {
 			Transport:     &oauth2.Transport{Source: tokens, Base: pool},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		pool: pool, endpoint: endpoint, project: settings["project"], billingProject: cmp.Or(settings["billing_project"], settings["project"]),
-		datasets: sqlsource.SchemaList(settings), timeout: env.QueryTimeout, budget: &budget{limit: limit},
+		pool: pool, endpoint: endpoint, project: settings["project"],
+		billingProject: cmp.Or(settings["billing_project"], settings["project"]),
+		datasets:       sqlsource.SchemaList(settings), timeout: env.QueryTimeout, budget: &budget{limit: limit},
 	}, nil
 }
 
@@ -123,14 +127,16 @@ func (c *client) call(ctx context.Context, method, path string, body []byte, ans
 	case limited.Err() != nil:
 		return sqlsource.TimedOut("BigQuery gave no answer in %s", c.timeout)
 	case isRefused:
-		return problem.New(problem.Unauthenticated, "Google refused the credentials: %s", cmp.Or(refusal.ErrorCode, refusal.Response.Status)).WithCure(signIn)
+		reason := cmp.Or(refusal.ErrorCode, refusal.Response.Status)
+		return problem.New(problem.Unauthenticated, "Google refused the credentials: %s", reason).WithCure(signIn)
 	case err != nil:
 		return sqlsource.ClassifyNetwork(err)
 	case response.StatusCode != http.StatusOK:
 		return refusalOf(response.StatusCode, content)
 	}
 	if err := json.Unmarshal(content, answer); err != nil {
-		return problem.New(problem.Unavailable, "the answer is not that of BigQuery's API").WithCure("check the endpoint, and any proxy on the way")
+		return problem.New(problem.Unavailable, "the answer is not that of BigQuery's API").
+			WithCure("check the endpoint, and any proxy on the way")
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ const maxBytesSetting = "max_bytes_billed"
 // Connector connects to BigQuery.
 var Connector = sqlsource.Kind{
 	About: source.Connector{
-		Name: "bigquery", Title: "Google BigQuery", Schemes: []string{"bigquery"}, Example: "bigquery://project/dataset",
+		Name: "bigquery", Title: "Google BigQuery", Schemes: []string{"bigquery"},
+		Example: "bigquery://project/dataset",
 		Settings: slices.Concat(
 			[]source.Setting{
 				{Name: "project", Hint: "the project that holds the data", Required: true},
@@ -25,11 +26,14 @@ var Connector = sqlsource.Kind{
 			},
 			sqlsource.Secret("key", "the JSON key of a service account, or GOOGLE_APPLICATION_CREDENTIALS"),
 			[]source.Setting{
-				{Name: "auth", Hint: "credentials (a key or gcloud's login), or instance (the machine's service account)",
+				{Name: "auth",
+					Hint:    "credentials (a key or gcloud's login), or instance (the machine's service account)",
 					Choices: []string{"credentials", "instance"}},
 				{Name: maxBytesSetting, Hint: "the most that one run may be billed, such as 1TB", Default: "100GB"},
-				{Name: "billing_project", Hint: "the project that runs the queries and pays for them; by default the one that holds the data"},
-				{Name: "endpoint", Hint: "a private or regional address of the API, such as https://bigquery-name.p.googleapis.com"},
+				{Name: "billing_project",
+					Hint: "the project that runs the queries and pays for them; by default the one that holds the data"},
+				{Name: "endpoint",
+					Hint: "a private or regional address of the API, such as https://bigquery-name.p.googleapis.com"},
 			},
 			sqlsource.Secret("token", "an OAuth access token, in place of a key")),
 	},

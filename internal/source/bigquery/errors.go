@@ -22,7 +22,8 @@ func refusalOf(status int, content []byte) *problem.Error {
 	_ = json.Unmarshal(content, &answer) // a gateway's page has only its status
 	switch {
 	case status == http.StatusUnauthorized:
-		return problem.New(problem.Unauthenticated, "BigQuery refused the credentials").WithCure("if a token has expired, give another; or %s", signIn)
+		return problem.New(problem.Unauthenticated, "BigQuery refused the credentials").
+			WithCure("if a token has expired, give another; or %s", signIn)
 	case len(answer.Error.Errors) > 0:
 		return answer.Error.Errors[0].problem()
 	case status == http.StatusForbidden:
@@ -30,18 +31,23 @@ func refusalOf(status int, content []byte) *problem.Error {
 	case status == http.StatusTooManyRequests || status >= http.StatusInternalServerError:
 		return sqlsource.LostConnection.Problem("HTTP " + http.StatusText(status))
 	}
-	return problem.New(problem.Unavailable, "BigQuery answered HTTP %d", status).WithCure("check the project and the endpoint")
+	return problem.New(problem.Unavailable, "BigQuery answered HTTP %d", status).
+		WithCure("check the project and the endpoint")
 }
 
 func (e apiError) problem() *problem.Error {
 	if strings.Contains(e.Message, "without a filter over column") {
 		// This is no fault of one check, so the query is not tried again in halves.
-		return problem.New(problem.Unreadable, "the table demands a partition filter, and Assay does not choose one: %w", problem.EngineMessage(e.Message)).
+		return problem.New(problem.Unreadable,
+			"the table demands a partition filter, and Assay does not choose one: %w",
+			problem.EngineMessage(e.Message)).
 			WithCure("check a computed container that selects the partitions you mean")
 	}
 	switch e.Reason {
 	case "bytesBilledLimitExceeded":
-		return problem.New(problem.Forbidden, "BigQuery stopped a query that would pass the cap on bytes billed: %s", e.Message).WithCure(capCure)
+		return problem.New(problem.Forbidden,
+			"BigQuery stopped a query that would pass the cap on bytes billed: %s", e.Message).
+			WithCure(capCure)
 	case "accessDenied", "accessNotConfigured", "billingNotEnabled", "policyViolation":
 		return sqlsource.NoRight.Problem(e.Message).
 			WithCure("grant the role BigQuery Data Viewer on the dataset, and BigQuery Job User on the project that is billed")

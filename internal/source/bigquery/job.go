@@ -109,7 +109,9 @@ func (c *conn) dryRun(ctx context.Context, query string) (job, error) {
 	r.Configuration.DryRun = true
 	planned, err := c.insert(ctx, r)
 	if kind := planned.Statistics.Query.StatementType; err == nil && kind != "SELECT" {
-		err = problem.New(problem.Rejected, "BigQuery takes the query for a statement of the kind %q, and Assay only reads", kind).WithCure("write one SELECT")
+		err = problem.New(problem.Rejected,
+			"BigQuery takes the query for a statement of the kind %q, and Assay only reads", kind).
+			WithCure("write one SELECT")
 	}
 	return planned, err
 }
@@ -141,7 +143,11 @@ func (c *conn) Query(ctx context.Context, query string, each func(cells []any) e
 
 func (c *conn) readResult(ctx context.Context, started jobReference, each func(cells []any) error) error {
 	// The server holds each request until the job ends, or for the timeout.
-	parameters := url.Values{"location": {started.Location}, "timeoutMs": {"10000"}, "formatOptions.useInt64Timestamp": {"true"}}
+	parameters := url.Values{
+		"location":                        {started.Location},
+		"timeoutMs":                       {"10000"},
+		"formatOptions.useInt64Timestamp": {"true"},
+	}
 	for {
 		var page resultPage
 		if err := c.get(ctx, pathOf(c.billingProject, "queries", started.JobID), parameters, &page); err != nil {

@@ -83,16 +83,20 @@ func operand(field schema.Field) sqlexpr.Operand {
 }
 
 // member reads a member of a record or a document as text, which a check may read as any type.
-func member(ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string) (sqlexpr.Operand, bool) {
+func member(
+	ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string,
+) (sqlexpr.Operand, bool) {
 	if strings.ContainsAny(strings.Join(path, ""), "\"\\'\n\r") {
 		return sqlexpr.Operand{}, false
 	}
 	args := []sqlexpr.Expr{operand(parent).Typed, sqlexpr.Str(`$."` + strings.Join(path, `"."`) + `"`)}
-	text := sqlexpr.Native{SQL: "coalesce(json_value($1, $2), nullif(json_query($1, $2), 'null'))", Args: args, Of: schema.Text}
+	const template = "coalesce(json_value($1, $2), nullif(json_query($1, $2), 'null'))"
+	text := sqlexpr.Native{SQL: template, Args: args, Of: schema.Text}
 	if source.IsMisspelt(ctx, s, from, args[0], text) {
 		return sqlexpr.Operand{}, false
 	}
-	field := schema.Field{Name: parent.Name + "." + strings.Join(path, "."), Type: schema.Text, Untyped: true, Nullable: true, Parent: parent.Name}
+	name := parent.Name + "." + strings.Join(path, ".")
+	field := schema.Field{Name: name, Type: schema.Text, Untyped: true, Nullable: true, Parent: parent.Name}
 	return sqlexpr.Operand{Field: field, Typed: text, Written: text}, true
 }
 

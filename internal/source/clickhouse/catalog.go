@@ -11,7 +11,8 @@ import (
 )
 
 const schemasQuery = `
-SELECT name, lower(name) NOT IN ('system', 'information_schema'), name = currentDatabase() FROM system.databases ORDER BY name`
+SELECT name, lower(name) NOT IN ('system', 'information_schema'), name = currentDatabase()
+FROM system.databases ORDER BY name`
 
 // Reading a queue would take its messages away, and Null and Set tables give no rows.
 const tablesQuery = `
@@ -40,12 +41,16 @@ const sizeQuery = `SELECT total_bytes, partition_key FROM system.tables WHERE da
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
 	databases := listing.In(dialect.ClickHouse)
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, databases), func(row []string) {
-		listing.AddTable(sqlsource.NameOf(row), schema.Container{Kind: sqlsource.KindOf(row[2]), SchemaTime: row[3], EstimatedRows: sqlsource.Count(row[4])})
+		listing.AddTable(sqlsource.NameOf(row), schema.Container{
+			Kind: sqlsource.KindOf(row[2]), SchemaTime: row[3], EstimatedRows: sqlsource.Count(row[4]),
+		})
 	})
 	if err != nil {
 		return err
 	}
-	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, databases), func(row []string) { listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], row[3])) })
+	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, databases), func(row []string) {
+		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], row[3]))
+	})
 	if err != nil {
 		return err
 	}
@@ -61,7 +66,9 @@ func describe(ctx context.Context, q sqlsource.Querier, query string) (fields []
 }
 
 // size counts the rows of partitions, since those of the parts include replaced and deleted ones.
-func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	d, isPartitioned := dialect.ClickHouse, false
 	err = q.Rows(ctx, fmt.Sprintf(sizeQuery, d.Text(c.Path[0]), d.Text(c.Path[1])), func(row []string) {
 		size.Bytes, isPartitioned = sqlsource.Count(row[0]), row[1] != ""
@@ -69,7 +76,8 @@ func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want sou
 	if err != nil || !want.Partitions || !isPartitioned {
 		return size, err
 	}
-	err = q.Rows(ctx, "SELECT _partition_id, count() FROM "+d.Quote(c.Path...)+" GROUP BY 1 ORDER BY 1", func(row []string) {
+	query := "SELECT _partition_id, count() FROM " + d.Quote(c.Path...) + " GROUP BY 1 ORDER BY 1"
+	err = q.Rows(ctx, query, func(row []string) {
 		size.Partitions = append(size.Partitions, source.Partition{Name: row[0], Rows: sqlsource.Count(row[1])})
 	})
 	return size, err

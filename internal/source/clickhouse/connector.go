@@ -10,7 +10,8 @@ import (
 // Connector connects to ClickHouse. Its tests run on the embedded engine, which is no server.
 var Connector = sqlsource.Kind{
 	About: source.Connector{
-		Name: "clickhouse", Title: "ClickHouse", Schemes: []string{"clickhouse"}, Example: "clickhouse://user@host:8443/database",
+		Name: "clickhouse", Title: "ClickHouse", Schemes: []string{"clickhouse"},
+		Example:  "clickhouse://user@host:8443/database",
 		Settings: sqlsource.ServerSettings("8123", sqlsource.Password(), sqlsource.TLSSettings()),
 	},
 	Form:      sqlsource.Form{Path: []string{"schema"}},

@@ -50,7 +50,8 @@ func faultOf(code int) sqlsource.Fault {
 		return sqlsource.NoRight
 	case 159, 160, 394: // TIMEOUT_EXCEEDED, TOO_SLOW, QUERY_WAS_CANCELLED
 		return sqlsource.SlowQuery
-	case 158, 201, 241, 243, 307, 396: // limits on rows and bytes, QUOTA_EXCEEDED, MEMORY_LIMIT_EXCEEDED, NOT_ENOUGH_SPACE
+	// These are the limits on rows and bytes, QUOTA_EXCEEDED, MEMORY_LIMIT_EXCEEDED and NOT_ENOUGH_SPACE.
+	case 158, 201, 241, 243, 307, 396:
 		return sqlsource.Exhausted
 	case 202: // TOO_MANY_SIMULTANEOUS_QUERIES
 		return sqlsource.RateLimit

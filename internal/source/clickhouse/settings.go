@@ -20,13 +20,17 @@ var essential = map[string]string{
 	// Replacing and Collapsing tables show stale rows otherwise.
 	"final": "1", "apply_deleted_mask": "1",
 	// These would give part of a result, or an old one, with no error.
-	"read_overflow_mode": "throw", "read_overflow_mode_leaf": "throw", "result_overflow_mode": "throw", "timeout_overflow_mode": "throw",
-	"group_by_overflow_mode": "throw", "sort_overflow_mode": "throw", "distinct_overflow_mode": "throw", "set_overflow_mode": "throw",
-	"join_overflow_mode": "throw", "transfer_overflow_mode": "throw", "skip_unavailable_shards": "0", "limit": "0", "offset": "0",
+	"read_overflow_mode": "throw", "read_overflow_mode_leaf": "throw",
+	"result_overflow_mode": "throw", "timeout_overflow_mode": "throw",
+	"group_by_overflow_mode": "throw", "sort_overflow_mode": "throw",
+	"distinct_overflow_mode": "throw", "set_overflow_mode": "throw",
+	"join_overflow_mode": "throw", "transfer_overflow_mode": "throw",
+	"skip_unavailable_shards": "0", "limit": "0", "offset": "0",
 	"use_query_cache": "0", "empty_result_for_aggregation_by_empty_set": "0", "aggregate_functions_null_for_empty": "0",
 	"count_distinct_implementation": "uniqExact", "join_default_strictness": "ALL", "prefer_column_name_to_alias": "1",
-	"session_timezone": "UTC", "date_time_output_format": "simple", "enable_extended_results_for_datetime_functions": "1",
-	"output_format_decimal_trailing_zeros": "1",
+	"session_timezone": "UTC", "date_time_output_format": "simple",
+	"enable_extended_results_for_datetime_functions": "1",
+	"output_format_decimal_trailing_zeros":           "1",
 	// It would turn a chain of comparisons back into IN, which rounds its constants.
 	"optimize_min_equality_disjunction_chain_length": "1000000",
 }
@@ -72,7 +76,8 @@ func (c *conn) negotiate(ctx context.Context) error {
 	case err != nil:
 		return err
 	case len(missing) > 0:
-		return problem.New(problem.Invalid, "the server is too old: it has no setting %s", slices.Min(slices.Collect(maps.Keys(missing)))).
+		first := slices.Min(slices.Collect(maps.Keys(missing)))
+		return problem.New(problem.Invalid, "the server is too old: it has no setting %s", first).
 			WithCure("upgrade ClickHouse")
 	case len(fixed) > 0:
 		return problem.New(problem.Forbidden, "the account may not change settings that exact results need").

@@ -32,10 +32,13 @@ func newTransport(settings source.Settings, env source.Env) (*transport, error) 
 	}
 	t := &transport{
 		address: url.URL{Scheme: "http", Host: sqlsource.Address(settings), Path: "/"},
-		user:    cmp.Or(settings["user"], "default"), password: settings["password"], tag: env.Tag, timeout: env.QueryTimeout,
+		user:    cmp.Or(settings["user"], "default"), password: settings["password"],
+		tag: env.Tag, timeout: env.QueryTimeout,
 		client: &http.Client{
 			// The server closes an idle connection after three seconds in older versions.
-			Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: tls, IdleConnTimeout: 2 * time.Second},
+			Transport: &http.Transport{
+				Proxy: http.ProxyFromEnvironment, TLSClientConfig: tls, IdleConnTimeout: 2 * time.Second,
+			},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
@@ -74,7 +77,8 @@ func (c *conn) post(ctx context.Context, query string) (*http.Response, error) {
 	}
 	address := c.address
 	address.RawQuery = parameters.Encode()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), strings.NewReader(sqlsource.Comment(c.tag)+query))
+	statement := strings.NewReader(sqlsource.Comment(c.tag) + query)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), statement)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +121,9 @@ func (c *conn) Query(ctx context.Context, query string, each func(cells []any) e
 	}
 }
 
-var escapes = strings.NewReplacer(`\\`, `\`, `\'`, "'", `\t`, "\t", `\n`, "\n", `\r`, "\r", `\b`, "\b", `\f`, "\f", `\0`, "\x00")
+var escapes = strings.NewReplacer(
+	`\\`, `\`, `\'`, "'", `\t`, "\t", `\n`, "\n", `\r`, "\r", `\b`, "\b", `\f`, "\f", `\0`, "\x00",
+)
 
 // cell reads a value of the format TabSeparated. A String can hold any bytes, and one that is no text is given in hex.
 func cell(text string) any {

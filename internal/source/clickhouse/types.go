@@ -36,7 +36,8 @@ func fieldOf(name, native string) schema.Field {
 
 func portable(base string) schema.Type {
 	switch base {
-	case "Int8", "Int16", "Int32", "Int64", "Int128", "Int256", "UInt8", "UInt16", "UInt32", "UInt64", "UInt128", "UInt256":
+	case "Int8", "Int16", "Int32", "Int64", "Int128", "Int256",
+		"UInt8", "UInt16", "UInt32", "UInt64", "UInt128", "UInt256":
 		return schema.Integer
 	case "Decimal":
 		return schema.Decimal

@@ -25,9 +25,11 @@ import (
 // All returns every connector, in the order in which they are shown.
 func All() source.Registry {
 	return source.Registry{
-		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, icebergrest.Connector, sqlite.Connector, duckdb.Connector,
+		files.Connector, objectstore.S3, objectstore.GCS, objectstore.AzureBlob, icebergrest.Connector,
+		sqlite.Connector, duckdb.Connector,
 		postgres.Connector, mysql.Connector,
-		trino.Connector, spark.Connector, databricks.Connector, snowflake.Connector, bigquery.Connector, redshift.Connector, clickhouse.Connector,
+		trino.Connector, spark.Connector, databricks.Connector,
+		snowflake.Connector, bigquery.Connector, redshift.Connector, clickhouse.Connector,
 		sqlserver.Connector, sqlserver.AzureSQL, sqlserver.Synapse, oracle.Connector, db2.Connector,
 	}
 }

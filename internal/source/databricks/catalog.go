@@ -18,14 +18,18 @@ const fieldsQuery = `
 SELECT table_schema, table_name, column_name, full_data_type, is_nullable
 FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position`
 
-const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
+const viewsQuery = `
+SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
 
 // Databricks does not enforce these keys.
 const keysQuery = `
-SELECT k.table_schema, k.table_name, k.constraint_name, left(t.constraint_type, 1), k.column_name, p.table_schema, p.table_name, p.column_name
+SELECT k.table_schema, k.table_name, k.constraint_name, left(t.constraint_type, 1), k.column_name,
+  p.table_schema, p.table_name, p.column_name
 FROM information_schema.key_column_usage k
-  JOIN information_schema.table_constraints t ON t.constraint_schema = k.constraint_schema AND t.constraint_name = k.constraint_name
-  LEFT JOIN information_schema.referential_constraints r ON r.constraint_schema = k.constraint_schema AND r.constraint_name = k.constraint_name
+  JOIN information_schema.table_constraints t
+    ON t.constraint_schema = k.constraint_schema AND t.constraint_name = k.constraint_name
+  LEFT JOIN information_schema.referential_constraints r
+    ON r.constraint_schema = k.constraint_schema AND r.constraint_name = k.constraint_name
   LEFT JOIN information_schema.key_column_usage p ON p.constraint_catalog = r.unique_constraint_catalog
     AND p.constraint_schema = r.unique_constraint_schema AND p.constraint_name = r.unique_constraint_name
     AND p.ordinal_position = k.position_in_unique_constraint

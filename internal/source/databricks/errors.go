@@ -17,7 +17,9 @@ import (
 )
 
 // The driver gives the status of a refused request only in its message.
-var httpStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`HTTP (?:Response code:|status) (\d{3})`) })
+var httpStatus = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`HTTP (?:Response code:|status) (\d{3})`)
+})
 
 func classify(err error) *problem.Error {
 	text := err.Error()
@@ -43,13 +45,16 @@ func waking(err error) bool {
 func refusedWith(status int, namesPermission bool) *problem.Error {
 	cause := "HTTP " + http.StatusText(status)
 	if status == http.StatusForbidden && namesPermission {
-		return sqlsource.NoRight.Problem(cause).WithCure("have an administrator give the account CAN USE on the warehouse")
+		return sqlsource.NoRight.Problem(cause).
+			WithCure("have an administrator give the account CAN USE on the warehouse")
 	}
 	if status == http.StatusServiceUnavailable {
-		return problem.New(problem.Transient, "the warehouse is stopped or still starting: %s", cause).WithCure("run again when it has started")
+		return problem.New(problem.Transient, "the warehouse is stopped or still starting: %s", cause).
+			WithCure("run again when it has started")
 	}
 	if fault, known := sqlsource.FaultOfStatus(status); known {
 		return fault.Problem(cause)
 	}
-	return problem.New(problem.Unavailable, "the workspace refused the request: %s", cause).WithCure("check the host and the http_path")
+	return problem.New(problem.Unavailable, "the workspace refused the request: %s", cause).
+		WithCure("check the host and the http_path")
 }

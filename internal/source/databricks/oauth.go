@@ -37,9 +37,14 @@ func openAsServicePrincipal(address url.URL, settings source.Settings, env sourc
 	}
 	queryPath, _, _ := strings.Cut(address.Path, "?")
 	connector, err := dbsql.NewConnector(
-		dbsql.WithServerHostname(address.Scheme+"://"+settings["host"]), dbsql.WithPort(sqlsource.Int(settings["port"])),
-		dbsql.WithHTTPPath(address.Path), dbsql.WithInitialNamespace(settings["catalog"], firstSchema), dbsql.WithSessionParams(session),
-		dbsql.WithUserAgentEntry("Assay"), dbsql.WithTimeout(env.QueryTimeout+sqlsource.FarewellLimit), dbsql.WithCloudFetch(false),
+		dbsql.WithServerHostname(address.Scheme+"://"+settings["host"]),
+		dbsql.WithPort(sqlsource.Int(settings["port"])),
+		dbsql.WithHTTPPath(address.Path),
+		dbsql.WithInitialNamespace(settings["catalog"], firstSchema),
+		dbsql.WithSessionParams(session),
+		dbsql.WithUserAgentEntry("Assay"),
+		dbsql.WithTimeout(env.QueryTimeout+sqlsource.FarewellLimit),
+		dbsql.WithCloudFetch(false),
 		dbsql.WithAuthenticator(principal), dbsql.WithTransport(queriesOnly{queryPath}),
 	)
 	if err != nil {
@@ -48,7 +53,8 @@ func openAsServicePrincipal(address url.URL, settings source.Settings, env sourc
 	return sql.OpenDB(tokenFirst{connector, principal}), nil
 }
 
-// queriesOnly keeps telemetry from being sent. Only a connection string can turn that off, and one cannot renew a token.
+// queriesOnly keeps telemetry from being sent.
+// Only a connection string can turn that off, and one cannot renew a token.
 type queriesOnly struct{ path string }
 
 func (q queriesOnly) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -58,7 +64,9 @@ func (q queriesOnly) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.Body != nil {
 		_ = request.Body.Close() // it is dropped unread
 	}
-	return &http.Response{StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: request}, nil
+	return &http.Response{
+		StatusCode: http.StatusNotFound, Header: http.Header{}, Body: http.NoBody, Request: request,
+	}, nil
 }
 
 // tokenFirst reports a refused secret at once, where the driver would try again and then keep only the text.

@@ -18,7 +18,8 @@ import (
 // newTransport goes through a connection string, the only place where the driver's telemetry can be turned off.
 func newTransport(settings source.Settings, env source.Env) (*sqlsource.Driver, error) {
 	zerolog.SetGlobalLevel(zerolog.Disabled) // the driver would log failed queries to standard error
-	address := url.URL{Scheme: "https", Host: sqlsource.Address(settings), Path: "/" + strings.TrimPrefix(settings["http_path"], "/")}
+	httpPath := "/" + strings.TrimPrefix(settings["http_path"], "/")
+	address := url.URL{Scheme: "https", Host: sqlsource.Address(settings), Path: httpPath}
 	if settings["sslmode"] == "disable" {
 		address.Scheme = "http"
 	}
@@ -44,7 +45,8 @@ func newTransport(settings source.Settings, env source.Env) (*sqlsource.Driver, 
 	address.RawQuery = parameters.Encode()
 	db, err := sql.Open("databricks", address.String())
 	if err != nil {
-		return nil, problem.New(problem.Invalid, "the Databricks settings cannot be used").WithCure("check the host and the http_path")
+		return nil, problem.New(problem.Invalid, "the Databricks settings cannot be used").
+			WithCure("check the host and the http_path")
 	}
 	return &sqlsource.Driver{DB: db, Tag: env.Tag}, nil
 }

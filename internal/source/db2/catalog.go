@@ -25,7 +25,8 @@ FROM syscat.tables WHERE tabschema IN %s AND type IN ('T', 'V', 'S', 'N')`
 const fieldsQuery = `
 SELECT RTRIM(c.tabschema), c.tabname, c.colname, COALESCE(t.sourcename, c.typename),
   COALESCE(t.length, c.length), COALESCE(t.scale, c.scale), c.codepage, c.nulls
-FROM syscat.columns c LEFT JOIN syscat.datatypes t ON t.typeschema = c.typeschema AND t.typename = c.typename AND t.metatype = 'T'
+FROM syscat.columns c
+LEFT JOIN syscat.datatypes t ON t.typeschema = c.typeschema AND t.typename = c.typename AND t.metatype = 'T'
 WHERE c.tabschema IN %s AND COALESCE(c.hidden, ' ') <> 'S' ORDER BY c.tabschema, c.tabname, c.colno`
 
 const viewsQuery = `SELECT RTRIM(viewschema), viewname, text FROM syscat.views WHERE viewschema IN %s`
@@ -35,7 +36,8 @@ SELECT RTRIM(t.tabschema), t.tabname, t.constname, t.type, k.colname, RTRIM(p.ta
 FROM syscat.tabconst t
   JOIN syscat.keycoluse k ON k.tabschema = t.tabschema AND k.tabname = t.tabname AND k.constname = t.constname
   LEFT JOIN syscat.references r ON r.tabschema = t.tabschema AND r.tabname = t.tabname AND r.constname = t.constname
-  LEFT JOIN syscat.keycoluse p ON p.tabschema = r.reftabschema AND p.tabname = r.reftabname AND p.constname = r.refkeyname AND p.colseq = k.colseq
+  LEFT JOIN syscat.keycoluse p
+    ON p.tabschema = r.reftabschema AND p.tabname = r.reftabname AND p.constname = r.refkeyname AND p.colseq = k.colseq
 WHERE t.tabschema IN %s AND t.type IN ('P', 'U', 'F') ORDER BY t.constname, k.colseq`
 
 // The counters start again when the database is activated, so that time is part of the signal. They miss LOAD and
@@ -56,14 +58,16 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 	schemas := listing.In(dialect.Db2)
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, schemas), func(row []string) {
 		listing.AddTable(sqlsource.NameOf(row), schema.Container{
-			Kind: sqlsource.KindOf(row[2]), SchemaTime: row[3], EstimatedRows: sqlsource.Count(row[4]), Unloadable: obstacle(row[5]),
+			Kind: sqlsource.KindOf(row[2]), SchemaTime: row[3], EstimatedRows: sqlsource.Count(row[4]),
+			Unloadable: obstacle(row[5]),
 		})
 	})
 	if err != nil {
 		return err
 	}
 	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, schemas), func(row []string) {
-		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6]), row[7] == "Y"))
+		field := fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6]), row[7] == "Y")
+		listing.AddField(sqlsource.NameOf(row), field)
 	})
 	if err != nil {
 		return err
@@ -87,7 +91,9 @@ func obstacle(status string) string {
 	return ""
 }
 
-func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	d := dialect.Db2
 	owner, table := d.Text(c.Path[0]), d.Text(c.Path[1])
 	if want.Bytes {

@@ -16,9 +16,11 @@ func classify(err error) *problem.Error {
 		return nil
 	case refusal.Native == 0 && (refusal.State == "01000" || strings.HasPrefix(refusal.State, "IM")):
 		return problem.New(problem.Unavailable, "Db2's ODBC driver cannot be loaded: %w", refusal).
-			WithCure("install IBM's CLI driver, and set %s to the path of its libdb2o.so or to its name in odbcinst.ini", driverVariable)
+			WithCure("install IBM's CLI driver, and set %s to the path of its libdb2o.so or to its name in odbcinst.ini",
+				driverVariable)
 	case refusal.State == "08001" && faultOf(refusal.Native) == sqlsource.LostConnection:
-		return problem.New(problem.Unavailable, "%w", refusal).WithCure("check the host, the port and sslmode, and that the server is running")
+		return problem.New(problem.Unavailable, "%w", refusal).
+			WithCure("check the host, the port and sslmode, and that the server is running")
 	}
 	return faultOf(refusal.Native).Problem(refusal.Message)
 }

@@ -24,7 +24,8 @@ func configOf(settings source.Settings, env source.Env) odbc.Config {
 		"PATCH2":         "15", // a decimal point, whatever the locale
 	}
 	maps.Copy(attributes, signIn(settings))
-	if mode := settings["sslmode"]; mode != "disable" && mode+settings["sslrootcert"]+settings["token"]+settings["api_key"] != "" {
+	mode := settings["sslmode"]
+	if mode != "disable" && mode+settings["sslrootcert"]+settings["token"]+settings["api_key"] != "" {
 		attributes["SECURITY"], attributes["SSLClientHostnameValidation"] = "SSL", "Basic"
 		attributes["SSLServerCertificate"] = settings["sslrootcert"]
 	}

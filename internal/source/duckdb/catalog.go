@@ -12,7 +12,8 @@ import (
 )
 
 const schemasQuery = `
-SELECT schema_name, 1, CAST(schema_name = 'main' AS INTEGER) FROM duckdb_schemas() WHERE database_name = current_database() ORDER BY 1`
+SELECT schema_name, 1, CAST(schema_name = 'main' AS INTEGER) FROM duckdb_schemas()
+WHERE database_name = current_database() ORDER BY 1`
 
 const inScope = `database_name = current_database() AND schema_name IN %[1]s`
 
@@ -22,7 +23,8 @@ UNION ALL
 SELECT schema_name, view_name, 'VIEW', NULL FROM duckdb_views() WHERE NOT internal AND ` + inScope
 
 const requiredQuery = `
-SELECT schema_name, table_name, constraint_column_names[1] FROM duckdb_constraints() WHERE constraint_type = 'NOT NULL' AND ` + inScope
+SELECT schema_name, table_name, constraint_column_names[1] FROM duckdb_constraints()
+WHERE constraint_type = 'NOT NULL' AND ` + inScope
 
 // A foreign key cannot leave its schema.
 const keysQuery = `
@@ -36,7 +38,10 @@ func (t *transport) readCatalog(ctx context.Context, q sqlsource.Querier, listin
 	schemas, signal := listing.In(dialect.DuckDB), t.signal()
 	var names []sqlsource.Name
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, schemas), func(row []string) {
-		c := schema.Container{Kind: sqlsource.KindOf(row[2]), EstimatedRows: sqlsource.Count(row[3]), DataSignal: signal, SharedSignal: true}
+		c := schema.Container{
+			Kind: sqlsource.KindOf(row[2]), EstimatedRows: sqlsource.Count(row[3]),
+			DataSignal: signal, SharedSignal: true,
+		}
 		listing.AddTable(sqlsource.NameOf(row), c)
 		names = append(names, sqlsource.NameOf(row))
 	})
@@ -66,7 +71,8 @@ func (t *transport) readCatalog(ctx context.Context, q sqlsource.Querier, listin
 func (t *transport) describe(ctx context.Context, q sqlsource.Describer, c *schema.Container) (err error) {
 	c.Fields, err = q.Fields(ctx, "FROM "+dialect.DuckDB.Quote(t.catalog, c.Path[0], c.Path[1]))
 	if problem.Is(err, problem.Rejected) {
-		c.Unloadable = fmt.Sprintf("%v; mend the view, or make it a table if it reads other files or needs an extension", err)
+		c.Unloadable = fmt.Sprintf(
+			"%v; mend the view, or make it a table if it reads other files or needs an extension", err)
 		return nil
 	}
 	return err

@@ -14,7 +14,9 @@ import (
 
 // Connector reads DuckDB files.
 var Connector = dbfile.Kind{
-	About:      source.Connector{Name: "duckdb", Title: "DuckDB file", Example: "./shop.duckdb", TestedOn: "Files of DuckDB 1.5 and 2.0"},
+	About: source.Connector{
+		Name: "duckdb", Title: "DuckDB file", Example: "./shop.duckdb", TestedOn: "Files of DuckDB 1.5 and 2.0",
+	},
 	Extensions: []string{".duckdb", ".ddb"},
 	HasHeader:  hasHeader,
 	Open:       open,

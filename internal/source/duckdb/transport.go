@@ -74,7 +74,8 @@ func (t *transport) attach(ctx context.Context, wire *local.Conn) error {
 			return problem.New(problem.Unreadable, "%s cannot be opened: %w", t.path, said).
 				WithCure("check that it is whole and not encrypted; a copy needs the .wal file that lay beside it")
 		case time.Now().After(giveUp):
-			return problem.New(problem.Timeout, "%s is open for writing in another program, which locks readers out", t.path).
+			return problem.New(problem.Timeout,
+				"%s is open for writing in another program, which locks readers out", t.path).
 				WithCure("close it there or open it read-only, or raise the datastore's lock timeout")
 		}
 		select {

@@ -10,7 +10,8 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// operand gives the dialect what it expects: text under no collation, floats that are doubles, and nested values as JSON.
+// operand gives the dialect what it expects: text under no collation, floats that are doubles,
+// and nested values as JSON.
 func operand(field schema.Field) sqlexpr.Operand {
 	switch {
 	case field.Type == schema.Text:
@@ -29,6 +30,8 @@ func operand(field schema.Field) sqlexpr.Operand {
 	return sqlexpr.ColumnOperand(field)
 }
 
-func member(ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string) (sqlexpr.Operand, bool) {
+func member(
+	ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string,
+) (sqlexpr.Operand, bool) {
 	return source.EmbeddedMember(ctx, s, from, operand(parent), path)
 }

@@ -24,7 +24,8 @@ func Tokens(ctx context.Context, givenKey string, asInstance bool, scope string)
 	key, kind := []byte(givenKey), struct{ Type google.CredentialsType }{google.ServiceAccount}
 	if len(key) == 0 {
 		home, _ := os.UserHomeDir()
-		login := filepath.Join(cmp.Or(os.Getenv("CLOUDSDK_CONFIG"), filepath.Join(home, ".config", "gcloud")), "application_default_credentials.json")
+		configDir := cmp.Or(os.Getenv("CLOUDSDK_CONFIG"), filepath.Join(home, ".config", "gcloud"))
+		login := filepath.Join(configDir, "application_default_credentials.json")
 		var err error
 		if key, err = os.ReadFile(cmp.Or(os.Getenv("GOOGLE_APPLICATION_CREDENTIALS"), login)); err != nil {
 			return nil, errors.New("no credentials were found")

@@ -40,7 +40,8 @@ func (c *catalog) list(ctx context.Context, resource string, query url.Values) (
 		if err := c.get(ctx, resource, query, &p); err != nil {
 			return all, err
 		}
-		all.Namespaces, all.Identifiers = append(all.Namespaces, p.Namespaces...), append(all.Identifiers, p.Identifiers...)
+		all.Namespaces = append(all.Namespaces, p.Namespaces...)
+		all.Identifiers = append(all.Identifiers, p.Identifiers...)
 		if p.Next == "" || p.Next == query.Get("pageToken") {
 			return all, nil
 		}
@@ -85,7 +86,8 @@ func (c *catalog) Tables(ctx context.Context, chosen []string) (tables []files.C
 		}
 	}
 	for i, namespace := range namespaces {
-		resource, qualifier := url.PathEscape(namespace)+"/tables", strings.ReplaceAll(namespace, levelSeparator, ".")+"."
+		resource := url.PathEscape(namespace) + "/tables"
+		qualifier := strings.ReplaceAll(namespace, levelSeparator, ".") + "."
 		if i == 0 && len(chosen) > 0 {
 			qualifier = ""
 		}
@@ -94,7 +96,8 @@ func (c *catalog) Tables(ctx context.Context, chosen []string) (tables []files.C
 			return nil, err
 		}
 		for _, table := range listed.Identifiers {
-			tables = append(tables, files.CatalogTable{ID: resource + "/" + url.PathEscape(table.Name), Name: qualifier + table.Name})
+			id := resource + "/" + url.PathEscape(table.Name)
+			tables = append(tables, files.CatalogTable{ID: id, Name: qualifier + table.Name})
 		}
 	}
 	return tables, nil
@@ -114,7 +117,8 @@ func (c *catalog) Load(ctx context.Context, id string) (*iceberg.Metadata, strin
 	}
 	folder, isInside := strings.CutPrefix(storagePath(metadata.Location)+"/", strings.TrimSuffix(c.root, "/")+"/")
 	if !isInside {
-		return nil, "", problem.New(problem.Unreadable, "the table lies at %s, outside the datastore's storage", metadata.Location).
+		return nil, "", problem.New(problem.Unreadable,
+			"the table lies at %s, outside the datastore's storage", metadata.Location).
 			WithCure("widen the setting storage, or give its namespace a datastore of its own")
 	}
 	return metadata, path.Clean(cmp.Or(folder, ".")), nil

@@ -38,7 +38,8 @@ var settings = []source.Setting{
 	{Name: "secret_access_key", Hint: "for tables in S3; or AWS_SECRET_ACCESS_KEY", Secret: true},
 	{Name: "key", Hint: "for tables in Azure or Google Cloud Storage", Secret: true},
 	{Name: "sas", Hint: "for tables in Azure", Secret: true},
-	{Name: "sslmode", Hint: "disable speaks plain HTTP", Default: "verify-full", Choices: []string{"verify-full", "disable"}},
+	{Name: "sslmode", Hint: "disable speaks plain HTTP", Default: "verify-full",
+		Choices: []string{"verify-full", "disable"}},
 }
 
 func parse(target string) (source.Settings, error) {
@@ -48,7 +49,9 @@ func parse(target string) (source.Settings, error) {
 			WithCure("write it like %s, and percent-encode any secret", example)
 	}
 	parsed := source.Settings{
-		"host": strings.ToLower(address.Host), "path": strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1"), "client_id": address.User.Username(),
+		"host":      strings.ToLower(address.Host),
+		"path":      strings.TrimSuffix(strings.TrimRight(address.Path, "/"), "/v1"),
+		"client_id": address.User.Username(),
 	}
 	parsed["client_secret"], _ = address.User.Password()
 	for name, values := range address.Query() {
@@ -65,7 +68,8 @@ func checkStorage(target string) error {
 	if source.Redact(target) == target {
 		return nil
 	}
-	return problem.New(problem.Invalid, "the setting storage holds a secret").WithCure("give that as secret_access_key, key or sas")
+	return problem.New(problem.Invalid, "the setting storage holds a secret").
+		WithCure("give that as secret_access_key, key or sas")
 }
 
 func describe(s source.Settings) string {
@@ -94,7 +98,10 @@ func open(ctx context.Context, s source.Settings, env source.Env) (source.Source
 	}
 	var storage files.Storage
 	if scheme := source.SchemeOf(target); scheme != "" && scheme != "file" {
-		credentials := source.Settings{"access_key_id": s["access_key_id"], "secret_access_key": s["secret_access_key"], "key": s["key"], "sas": s["sas"]}
+		credentials := source.Settings{
+			"access_key_id": s["access_key_id"], "secret_access_key": s["secret_access_key"],
+			"key": s["key"], "sas": s["sas"],
+		}
 		storage, c.root, err = objectstore.OpenStorage(ctx, target, credentials, env)
 	} else if c.root, err = filepath.Abs(strings.TrimPrefix(target, "file://")); err == nil {
 		storage, err = files.OpenFolder(c.root)
@@ -111,7 +118,8 @@ func (c *catalog) findBucket(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var cause error = problem.New(problem.NotFound, "%s holds no table", c.target).WithCure("check the warehouse and the namespace")
+	var cause error = problem.New(problem.NotFound, "%s holds no table", c.target).
+		WithCure("check the warehouse and the namespace")
 	for _, table := range tables {
 		metadata, err := c.metadata(ctx, table.ID)
 		if cause = cmp.Or(err, cause); err != nil {
@@ -120,7 +128,8 @@ func (c *catalog) findBucket(ctx context.Context) (string, error) {
 		scheme, rest, _ := strings.Cut(metadata.Location, "://")
 		bucket, _, _ := strings.Cut(rest, "/")
 		if bucket == "" || scheme == "file" || strings.Contains(bucket, "?") {
-			return "", problem.New(problem.Invalid, "the catalog's tables lie in a folder, such as %s", metadata.Location).
+			return "", problem.New(problem.Invalid,
+				"the catalog's tables lie in a folder, such as %s", metadata.Location).
 				WithCure("name the folder that holds them all, with the setting storage")
 		}
 		return scheme + "://" + bucket, nil

@@ -20,9 +20,11 @@ func classify(err error) *problem.Error {
 	case errors.Is(err, mysql.ErrInvalidConn):
 		return sqlsource.LostConnection.Problem("the server closed it")
 	case errors.Is(err, mysql.ErrNoTLS):
-		return problem.New(problem.Unavailable, "the server does not offer TLS").WithCure("turn it on in the server, or set sslmode=disable")
+		return problem.New(problem.Unavailable, "the server does not offer TLS").
+			WithCure("turn it on in the server, or set sslmode=disable")
 	case errors.Is(err, mysql.ErrCleartextPassword):
-		return problem.New(problem.Unauthenticated, "the account needs its password sent as it is").WithCure("set sslmode=verify-full")
+		return problem.New(problem.Unauthenticated, "the account needs its password sent as it is").
+			WithCure("set sslmode=verify-full")
 	case !ok:
 		return nil
 	case refusal.Number == 1356, refusal.Number == 1449:

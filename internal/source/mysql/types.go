@@ -85,7 +85,8 @@ func operand(field schema.Field) sqlexpr.Operand {
 		return sqlsource.Converted(field, "$1 + 0")
 	case base == "enum", base == "set", base == "uuid":
 		return sqlsource.Converted(field, asText)
-	case strings.Contains(base, "geom"), strings.HasSuffix(base, "point"), strings.HasSuffix(base, "linestring"), strings.HasSuffix(base, "polygon"):
+	case strings.Contains(base, "geom"),
+		strings.HasSuffix(base, "point"), strings.HasSuffix(base, "linestring"), strings.HasSuffix(base, "polygon"):
 		return sqlsource.KnownByText(field, "ST_AsText($1)")
 	case field.Type == schema.Other:
 		return sqlsource.KnownByText(field, asText)

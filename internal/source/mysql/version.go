@@ -21,7 +21,8 @@ func admit(ctx context.Context, conn *sql.Conn) error {
 // checkVersion refuses a server that lacks the collation for exact text, or read-only transactions.
 func checkVersion(version string) error {
 	if strings.Contains(version, "TiDB") {
-		return problem.New(problem.Invalid, "the server is TiDB (%s), which Assay does not read: it has no read-only transactions", version).
+		return problem.New(problem.Invalid,
+			"the server is TiDB (%s), which Assay does not read: it has no read-only transactions", version).
 			WithCure("scan an export of its tables, or read it through Trino")
 	}
 	product, oldest, needed := "MySQL", []int{8, 0, 17}, "8.0.17"
@@ -32,7 +33,8 @@ func checkVersion(version string) error {
 	number := make([]int, 3)
 	_, err := fmt.Sscanf(version, "%d.%d.%d", &number[0], &number[1], &number[2])
 	if isOld := err == nil && slices.Compare(number, oldest) < 0; isOld {
-		return problem.New(problem.Invalid, "the server is %s %s, and Assay needs %s or later", product, version, needed).
+		return problem.New(problem.Invalid,
+			"the server is %s %s, and Assay needs %s or later", product, version, needed).
 			WithCure("upgrade it, or scan an export of its tables")
 	}
 	return nil

@@ -20,7 +20,8 @@ import (
 
 const (
 	azureTitle  = "Azure Blob Storage"
-	azureSignIn = "set AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN or a service principal's AZURE_CLIENT_ID, AZURE_TENANT_ID and AZURE_CLIENT_SECRET, " +
+	azureSignIn = "set AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN " +
+		"or a service principal's AZURE_CLIENT_ID, AZURE_TENANT_ID and AZURE_CLIENT_SECRET, " +
 		"or add ?auth=cli for az login or ?auth=instance for a managed identity"
 	cliAuth = "cli"
 )
@@ -65,27 +66,33 @@ func openAzure(ctx context.Context, settings source.Settings, env source.Env) (o
 	return azureObjects{client}, nil
 }
 
-func azureClient(ctx context.Context, settings source.Settings, options *container.ClientOptions) (*container.Client, error) {
+func azureClient(
+	ctx context.Context, settings source.Settings, options *container.ClientOptions,
+) (*container.Client, error) {
 	name, auth := settings[bucketSetting], settings[authSetting]
 	key, signature := settings["key"], settings["sas"]
 	if key == "" && signature == "" {
 		key, signature = os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
 	}
 	account := cmp.Or(settings["account"], os.Getenv("AZURE_STORAGE_ACCOUNT"))
-	if connection := os.Getenv("AZURE_STORAGE_CONNECTION_STRING"); connection != "" && auth == credentialsAuth && account+settings[endpointSetting] == "" {
+	connection := os.Getenv("AZURE_STORAGE_CONNECTION_STRING")
+	if connection != "" && auth == credentialsAuth && account+settings[endpointSetting] == "" {
 		return container.NewClientFromConnectionString(connection, name, options)
 	}
 	if account == "" || strings.Trim(account, "abcdefghijklmnopqrstuvwxyz0123456789") != "" {
-		return nil, problem.New(problem.Invalid, "%s needs the name of a storage account", azureTitle).WithCure("add ?account=name to the URL")
+		return nil, problem.New(problem.Invalid, "%s needs the name of a storage account", azureTitle).
+			WithCure("add ?account=name to the URL")
 	}
-	address := cmp.Or(settings[endpointSetting], "https://"+account+".blob.core.windows.net") + "/" + url.PathEscape(name)
+	endpoint := cmp.Or(settings[endpointSetting], "https://"+account+".blob.core.windows.net")
+	address := endpoint + "/" + url.PathEscape(name)
 	switch {
 	case auth == anonymousAuth:
 		return container.NewClientWithNoCredential(address, options)
 	case auth == credentialsAuth && key != "":
 		shared, err := container.NewSharedKeyCredential(account, key)
 		if err != nil {
-			return nil, noCredentials(azureTitle, "the key is not base64", "copy it again from the account's access keys")
+			return nil, noCredentials(azureTitle, "the key is not base64",
+				"copy it again from the account's access keys")
 		}
 		return container.NewClientWithSharedKeyCredential(address, shared, options)
 	case auth == credentialsAuth && signature != "":
@@ -93,7 +100,8 @@ func azureClient(ctx context.Context, settings source.Settings, options *contain
 	}
 	identity, err := azureIdentity(auth)
 	if err == nil {
-		_, err = identity.GetToken(ctx, policy.TokenRequestOptions{Scopes: []string{"https://storage.azure.com/.default"}})
+		request := policy.TokenRequestOptions{Scopes: []string{"https://storage.azure.com/.default"}}
+		_, err = identity.GetToken(ctx, request)
 	}
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
@@ -109,7 +117,8 @@ func azureIdentity(auth string) (azcore.TokenCredential, error) {
 	case auth == cliAuth:
 		return azidentity.NewAzureCLICredential(nil)
 	case auth == instanceAuth && clientID != "":
-		return azidentity.NewManagedIdentityCredential(&azidentity.ManagedIdentityCredentialOptions{ID: azidentity.ClientID(clientID)})
+		options := &azidentity.ManagedIdentityCredentialOptions{ID: azidentity.ClientID(clientID)}
+		return azidentity.NewManagedIdentityCredential(options)
 	case auth == instanceAuth:
 		return azidentity.NewManagedIdentityCredential(nil)
 	case clientID == "":

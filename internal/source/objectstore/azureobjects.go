@@ -13,8 +13,12 @@ import (
 // azureObjects is the objectClient of a container of Azure Blob Storage.
 type azureObjects struct{ client *container.Client }
 
-func (a azureObjects) listPage(ctx context.Context, prefix, token string, size int) (page []schema.File, next string, err error) {
-	options := &container.ListBlobsFlatOptions{Prefix: &prefix, MaxResults: new(int32(size)), Include: container.ListBlobsInclude{Metadata: true}}
+func (a azureObjects) listPage(
+	ctx context.Context, prefix, token string, size int,
+) (page []schema.File, next string, err error) {
+	options := &container.ListBlobsFlatOptions{
+		Prefix: &prefix, MaxResults: new(int32(size)), Include: container.ListBlobsInclude{Metadata: true},
+	}
 	if token != "" {
 		options.Marker = &token
 	}

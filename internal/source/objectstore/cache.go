@@ -43,12 +43,14 @@ func openCache(dir string) (*cache, error) {
 	if text := os.Getenv(limitVariable); text != "" {
 		var ok bool
 		if limit, ok = local.ParseSize(text); !ok && text != "0" {
-			return nil, problem.New(problem.Invalid, "%s is %q, which is not a size", limitVariable, text).WithCure("write it as 10GB")
+			return nil, problem.New(problem.Invalid, "%s is %q, which is not a size", limitVariable, text).
+				WithCure("write it as 10GB")
 		}
 	}
 	keeps, err := strconv.ParseBool(cmp.Or(os.Getenv(keepVariable), "false"))
 	if err != nil {
-		return nil, problem.New(problem.Invalid, "%s is %q", keepVariable, os.Getenv(keepVariable)).WithCure("set it to true or false")
+		return nil, problem.New(problem.Invalid, "%s is %q", keepVariable, os.Getenv(keepVariable)).
+			WithCure("set it to true or false")
 	}
 	c := &cache{keeps: keeps && dir != "" && limit > 0}
 	c.limit, c.holders = cmp.Or(limit, defaultLimit), semaphore.NewWeighted(allHolders)

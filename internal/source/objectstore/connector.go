@@ -91,8 +91,10 @@ func (p provider) parse(target string) (source.Settings, error) {
 func (p provider) complete(settings source.Settings) (source.Settings, error) {
 	if text := settings[endpointSetting]; text != "" {
 		endpoint, err := url.Parse(text)
-		if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" || endpoint.User != nil || endpoint.RawQuery != "" {
-			return nil, problem.New(problem.Invalid, "the endpoint %q is not a server's URL", source.Redact(text)).WithCure("write it like https://store.example.com:9000")
+		if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" ||
+			endpoint.User != nil || endpoint.RawQuery != "" {
+			return nil, problem.New(problem.Invalid, "the endpoint %q is not a server's URL", source.Redact(text)).
+				WithCure("write it like https://store.example.com:9000")
 		}
 	}
 	return p.Complete(settings)

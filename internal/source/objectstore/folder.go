@@ -25,7 +25,8 @@ func (s *store) ListFolder(ctx context.Context, folder string) ([]schema.File, e
 	if folder == ".." || strings.HasPrefix(folder, "../") {
 		return nil, nil
 	}
-	below := &store{provider: s.provider, objects: s.objects, settings: withPrefix(s.settings, path.Join(s.folder(), folder))}
+	settings := withPrefix(s.settings, path.Join(s.folder(), folder))
+	below := &store{provider: s.provider, objects: s.objects, settings: settings}
 	listing, err := below.List(ctx)
 	if err != nil || listing.Single {
 		return nil, err
@@ -38,7 +39,9 @@ func (s *store) ListFolder(ctx context.Context, folder string) ([]schema.File, e
 
 // OpenStorage opens the prefix at a URL of any store, and gives the bucket and the prefix as one path.
 // credentials are further settings of that store.
-func OpenStorage(ctx context.Context, target string, credentials source.Settings, env source.Env) (_ files.Storage, root string, _ error) {
+func OpenStorage(
+	ctx context.Context, target string, credentials source.Settings, env source.Env,
+) (_ files.Storage, root string, _ error) {
 	for _, connector := range []source.Connector{S3, GCS, AzureBlob} {
 		if !slices.Contains(connector.Schemes, source.SchemeOf(target)) {
 			continue

@@ -26,7 +26,9 @@ const (
 var GCS = provider{
 	Connector: source.Connector{
 		Name: "gcs", Title: gcsTitle, Schemes: []string{"gs", "gcs"}, Example: "gs://bucket/exports",
-		Settings: []source.Setting{{Name: "key", Hint: "the JSON key of a service account, or GOOGLE_APPLICATION_CREDENTIALS", Secret: true}},
+		Settings: []source.Setting{
+			{Name: "key", Hint: "the JSON key of a service account, or GOOGLE_APPLICATION_CREDENTIALS", Secret: true},
+		},
 	},
 	open:   openGCS,
 	answer: gcsAnswer,

@@ -46,9 +46,12 @@ func (b gcsObjects) get(ctx context.Context, address string, header http.Header)
 	return response, nil
 }
 
-func (b gcsObjects) listPage(ctx context.Context, prefix, token string, size int) (page []schema.File, next string, err error) {
+func (b gcsObjects) listPage(
+	ctx context.Context, prefix, token string, size int,
+) (page []schema.File, next string, err error) {
 	query := url.Values{
-		"prefix": {prefix}, "maxResults": {strconv.Itoa(size)}, "fields": {"nextPageToken,items(name,size,updated,generation)"},
+		"prefix": {prefix}, "maxResults": {strconv.Itoa(size)},
+		"fields": {"nextPageToken,items(name,size,updated,generation)"},
 	}
 	if token != "" {
 		query.Set("pageToken", token)
@@ -72,7 +75,8 @@ func (b gcsObjects) listPage(ctx context.Context, prefix, token string, size int
 	}
 	for _, object := range answer.Items {
 		page = append(page, schema.File{
-			Path: object.Name, Size: object.Size, Modified: object.Updated.UTC(), Tag: strconv.FormatInt(object.Generation, 36),
+			Path: object.Name, Size: object.Size, Modified: object.Updated.UTC(),
+			Tag: strconv.FormatInt(object.Generation, 36),
 		})
 	}
 	return page, answer.NextPageToken, nil
@@ -83,7 +87,8 @@ func (b gcsObjects) readRange(ctx context.Context, key string, offset, length in
 	if length >= 0 {
 		header.Set("Range", rangeHeader(offset, length))
 	}
-	response, err := b.get(ctx, b.objectsURL+"/"+url.PathEscape(key)+"?alt=media", header) //nolint:bodyclose // the caller closes it
+	address := b.objectsURL + "/" + url.PathEscape(key) + "?alt=media"
+	response, err := b.get(ctx, address, header) //nolint:bodyclose // the caller closes it
 	if err != nil {
 		return objectReader{}, err
 	}

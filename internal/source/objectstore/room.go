@@ -61,7 +61,8 @@ func (c *claim) Add(files []schema.File) {
 
 func (c *claim) Hold(ctx context.Context) (release func(), dropped bool, err error) {
 	if c.bytes > c.cache.limit {
-		return nil, false, problem.New(problem.Unreadable, "copies of the objects to read would take %s, and the cache holds %s",
+		return nil, false, problem.New(problem.Unreadable,
+			"copies of the objects to read would take %s, and the cache holds %s",
 			humanize.Bytes(uint64(c.bytes)), humanize.Bytes(uint64(c.cache.limit))).
 			WithCure("raise %s, read fewer files at a time, or scan them through Trino or Spark", limitVariable)
 	}

@@ -23,20 +23,23 @@ import (
 
 const (
 	s3Title  = "Amazon S3"
-	s3SignIn = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or AWS_PROFILE, or add ?auth=instance for the machine's role or ?auth=anonymous for a public bucket"
+	s3SignIn = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY or AWS_PROFILE, " +
+		"or add ?auth=instance for the machine's role or ?auth=anonymous for a public bucket"
 )
 
 // S3 reads a bucket of Amazon S3, or of a server that speaks its protocol.
 var S3 = provider{
 	Connector: source.Connector{
-		Name: "s3", Title: s3Title, Schemes: []string{"s3", "s3a"}, Example: "s3://bucket/exports?region=eu-west-1", TestedOn: "SeaweedFS",
+		Name: "s3", Title: s3Title, Schemes: []string{"s3", "s3a"},
+		Example: "s3://bucket/exports?region=eu-west-1", TestedOn: "SeaweedFS",
 		Settings: []source.Setting{
 			{Name: "region", Hint: "found out when it is left empty"},
 			{Name: "profile", Hint: "a profile of the AWS configuration files"},
 			{Name: "access_key_id", Hint: "or AWS_ACCESS_KEY_ID"},
 			{Name: "secret_access_key", Hint: "or AWS_SECRET_ACCESS_KEY", Secret: true},
 			{Name: "session_token", Hint: "or AWS_SESSION_TOKEN", Secret: true},
-			{Name: "requester_pays", Hint: "agree to pay for reading a Requester Pays bucket", Choices: []string{"true", "false"}},
+			{Name: "requester_pays", Hint: "agree to pay for reading a Requester Pays bucket",
+				Choices: []string{"true", "false"}},
 		},
 	},
 	place: func(address *url.URL, settings source.Settings) {
@@ -72,7 +75,8 @@ func openS3(ctx context.Context, settings source.Settings, env source.Env) (obje
 	// A bucket in another region says where it is, even when it refuses.
 	if client.Options().BaseEndpoint == nil && settings["region"] == "" {
 		_, err := client.HeadBucket(ctx, &s3.HeadBucketInput{Bucket: &name})
-		if refusal, ok := errors.AsType[*awshttp.ResponseError](err); ok && refusal.Response.Header.Get("X-Amz-Bucket-Region") != "" {
+		refusal, ok := errors.AsType[*awshttp.ResponseError](err)
+		if ok && refusal.Response.Header.Get("X-Amz-Bucket-Region") != "" {
 			client = newClient(refusal.Response.Header.Get("X-Amz-Bucket-Region"))
 		}
 	}
@@ -95,9 +99,11 @@ func awsConfig(ctx context.Context, settings source.Settings, env source.Env) (a
 	}
 	switch {
 	case settings[authSetting] == anonymousAuth:
-		return config.LoadDefaultConfig(ctx, append(options, config.WithCredentialsProvider(aws.AnonymousCredentials{}))...)
+		anonymous := config.WithCredentialsProvider(aws.AnonymousCredentials{})
+		return config.LoadDefaultConfig(ctx, append(options, anonymous)...)
 	case settings["access_key_id"] != "":
-		keys := credentials.NewStaticCredentialsProvider(settings["access_key_id"], settings["secret_access_key"], settings["session_token"])
+		keys := credentials.NewStaticCredentialsProvider(
+			settings["access_key_id"], settings["secret_access_key"], settings["session_token"])
 		options = append(options, config.WithCredentialsProvider(keys))
 	}
 	cfg, err := config.LoadDefaultConfig(ctx, options...)
@@ -114,7 +120,8 @@ func awsConfig(ctx context.Context, settings source.Settings, env source.Env) (a
 func newS3Retryer() aws.Retryer {
 	return retry.NewStandard(func(o *retry.StandardOptions) {
 		o.MaxAttempts = attempts
-		o.Retryables = append(o.Retryables, retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}})
+		throttled := retry.RetryableHTTPStatusCode{Codes: map[int]struct{}{http.StatusTooManyRequests: {}}}
+		o.Retryables = append(o.Retryables, throttled)
 	})
 }
 

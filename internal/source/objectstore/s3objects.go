@@ -15,7 +15,9 @@ type s3Objects struct {
 	bucket string
 }
 
-func (b s3Objects) listPage(ctx context.Context, prefix, token string, size int) (page []schema.File, next string, err error) {
+func (b s3Objects) listPage(
+	ctx context.Context, prefix, token string, size int,
+) (page []schema.File, next string, err error) {
 	request := &s3.ListObjectsV2Input{Bucket: &b.bucket, Prefix: &prefix, MaxKeys: new(int32(size))}
 	if token != "" {
 		request.ContinuationToken = &token

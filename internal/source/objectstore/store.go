@@ -58,7 +58,8 @@ func (s *store) List(ctx context.Context) (files.Listing, error) {
 			return files.Listing{}, s.explain(ctx, err)
 		}
 		name := strings.TrimPrefix(file.Path, s.folder())
-		if name != "" && !strings.HasSuffix(name, "/") && !slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
+		if name != "" && !strings.HasSuffix(name, "/") &&
+			!slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
 			file.Path = name
 			listing.Files = append(listing.Files, file)
 		}
@@ -83,7 +84,8 @@ func (s *store) List(ctx context.Context) (files.Listing, error) {
 func (s *store) version(file schema.File) string {
 	bucket := s.settings.With(nil)
 	delete(bucket, prefixSetting)
-	return fmt.Sprint(s.describe(bucket), "\x00", s.key(file), "\x00", file.Size, file.Modified.UnixNano(), strings.TrimPrefix(file.Tag, singleMark))
+	return fmt.Sprint(s.describe(bucket), "\x00", s.key(file), "\x00",
+		file.Size, file.Modified.UnixNano(), strings.TrimPrefix(file.Tag, singleMark))
 }
 
 func (s *store) Claim() files.Claim { return s.cache.newClaim(s.version) }
@@ -151,7 +153,8 @@ func (s *store) Close() error { return s.cache.close() }
 func (s *store) explainObject(ctx context.Context, err error) error {
 	switch status, code := s.answer(err); {
 	case status == http.StatusNotFound, status == http.StatusRequestedRangeNotSatisfiable:
-		return problem.New(problem.Unreadable, "it was removed or replaced after it was listed").WithCure("run again once its writer has finished")
+		return problem.New(problem.Unreadable, "it was removed or replaced after it was listed").
+			WithCure("run again once its writer has finished")
 	case code == "InvalidObjectState", code == "BlobArchived":
 		return problem.New(problem.Unreadable, "it is archived").WithCure("restore it, or leave it out with a glob")
 	case status == http.StatusForbidden && !isSignInCode(code):
@@ -163,7 +166,8 @@ func (s *store) explainObject(ctx context.Context, err error) error {
 func isSignInCode(code string) bool {
 	return slices.Contains([]string{
 		"InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken", "InvalidToken", "TokenRefreshRequired",
-		"AuthenticationFailed", "InvalidAuthenticationInfo", "NoAuthenticationInformation", "invalid_grant", "invalid_client",
+		"AuthenticationFailed", "InvalidAuthenticationInfo", "NoAuthenticationInformation",
+		"invalid_grant", "invalid_client",
 	}, code)
 }
 
@@ -180,15 +184,21 @@ func (s *store) explain(ctx context.Context, err error) error {
 	answer := strings.TrimSpace(fmt.Sprint(status, " ", code))
 	switch {
 	case status == http.StatusUnauthorized, isSignInCode(code):
-		return problem.New(problem.Unauthenticated, "%s refused the credentials (%s)", target, answer).WithCure("%s", s.signIn)
+		return problem.New(problem.Unauthenticated, "%s refused the credentials (%s)", target, answer).
+			WithCure("%s", s.signIn)
 	case status == http.StatusForbidden:
-		return problem.New(problem.Forbidden, "reading %s is not allowed (%s)", target, answer).WithCure("check the credentials, and grant them %s", s.right)
+		return problem.New(problem.Forbidden, "reading %s is not allowed (%s)", target, answer).
+			WithCure("check the credentials, and grant them %s", s.right)
 	case status == http.StatusNotFound:
-		return problem.New(problem.NotFound, "there is no bucket or container %q", s.settings[bucketSetting]).WithCure("check its name in %s", target)
+		return problem.New(problem.NotFound, "there is no bucket or container %q", s.settings[bucketSetting]).
+			WithCure("check its name in %s", target)
 	case status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		return problem.New(problem.Transient, "%s is limiting requests or is unwell (%s), after %d tries", target, answer, attempts).WithCure("run again later")
+		return problem.New(problem.Transient,
+			"%s is limiting requests or is unwell (%s), after %d tries", target, answer, attempts).
+			WithCure("run again later")
 	case status != 0:
-		return problem.New(problem.Unavailable, "%s refused a request (%s)", target, answer).WithCure("check the endpoint and the other settings")
+		return problem.New(problem.Unavailable, "%s refused a request (%s)", target, answer).
+			WithCure("check the endpoint and the other settings")
 	}
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
@@ -197,7 +207,8 @@ func (s *store) explain(ctx context.Context, err error) error {
 		return problem.New(problem.Timeout, "%s does not answer", target).WithCure("check the endpoint and the network")
 	}
 	cause, _, _ := strings.Cut(source.Redact(s.Scrub(err.Error(), s.settings)), "\n")
-	return problem.New(problem.Unavailable, "cannot reach %s: %s", target, cause).WithCure("check the endpoint and the network")
+	return problem.New(problem.Unavailable, "cannot reach %s: %s", target, cause).
+		WithCure("check the endpoint and the network")
 }
 
 func noCredentials(title, cause, cure string) error {

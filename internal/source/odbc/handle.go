@@ -52,7 +52,8 @@ func (h handle) cell(c column, buffer []uint16) (any, error) {
 	value := make([]byte, 0, 16)
 	for whole := false; !whole; {
 		var left api.SQLLEN
-		result := api.SQLGetData(h.statement(), c.number, form, api.SQLPOINTER(unsafe.Pointer(&buffer[0])), api.SQLLEN(len(bytes)), &left)
+		target := api.SQLPOINTER(unsafe.Pointer(&buffer[0]))
+		result := api.SQLGetData(h.statement(), c.number, form, target, api.SQLLEN(len(bytes)), &left)
 		if err := h.check(result); err != nil || left == api.SQL_NULL_DATA {
 			return nil, err
 		}

@@ -24,7 +24,8 @@ type transport struct {
 func New(config Config) (sqlsource.Transport, error) {
 	environment, err := handle{}.allocate(api.SQL_HANDLE_ENV)
 	if err == nil {
-		err = environment.check(api.SQLSetEnvUIntPtrAttr(api.SQLHENV(environment.raw), api.SQL_ATTR_ODBC_VERSION, api.SQL_OV_ODBC3, 0))
+		result := api.SQLSetEnvUIntPtrAttr(api.SQLHENV(environment.raw), api.SQL_ATTR_ODBC_VERSION, api.SQL_OV_ODBC3, 0)
+		err = environment.check(result)
 	}
 	if err != nil {
 		return nil, sqlsource.Unusable(err)
@@ -45,7 +46,9 @@ func (t *transport) Connect(ctx context.Context) (sqlsource.Conn, error) {
 		return nil, err
 	}
 	text := api.StringToUTF16(t.ConnectionString())
-	if err := link.check(api.SQLDriverConnect(api.SQLHDBC(link.raw), 0, wide(text), api.SQL_NTS, nil, 0, nil, api.SQL_DRIVER_NOPROMPT)); err != nil {
+	result := api.SQLDriverConnect(
+		api.SQLHDBC(link.raw), 0, wide(text), api.SQL_NTS, nil, 0, nil, api.SQL_DRIVER_NOPROMPT)
+	if err := link.check(result); err != nil {
 		return nil, errors.Join(err, link.free())
 	}
 	c := &conn{t, link}
@@ -74,7 +77,8 @@ func (c *conn) send(ctx context.Context, query string, read func(handle, []colum
 			<-cancelled
 		}
 	}()
-	if err := statement.check(api.SQLPrepare(statement.statement(), wide(api.StringToUTF16(sqlsource.Comment(c.Tag)+query)), api.SQL_NTS)); err != nil {
+	text := api.StringToUTF16(sqlsource.Comment(c.Tag) + query)
+	if err := statement.check(api.SQLPrepare(statement.statement(), wide(text), api.SQL_NTS)); err != nil {
 		return err
 	}
 	if err := ctx.Err(); err != nil {
@@ -143,7 +147,8 @@ func (h handle) columns() ([]column, error) {
 	for i := 0; err == nil && i < len(columns); i++ {
 		c := &columns[i]
 		c.number = api.SQLUSMALLINT(i + 1)
-		err = h.check(api.SQLDescribeCol(h.statement(), c.number, wide(name), api.SQLSMALLINT(len(name)), &length, &c.kind, &c.size, &c.digits, &nullable))
+		err = h.check(api.SQLDescribeCol(h.statement(), c.number, wide(name), api.SQLSMALLINT(len(name)),
+			&length, &c.kind, &c.size, &c.digits, &nullable))
 		c.name = string(utf16.Decode(name[:min(int(length), len(name))]))
 	}
 	return columns, err

@@ -25,7 +25,8 @@ FROM all_objects o
   LEFT JOIN all_tables t ON t.owner = o.owner AND t.table_name = o.object_name
   LEFT JOIN all_mviews m ON m.owner = o.owner AND m.mview_name = o.object_name
 WHERE o.owner IN %s AND o.secondary = 'N' AND (o.object_type = 'VIEW' OR o.object_type = 'TABLE'
-  AND t.dropped = 'NO' AND t.nested = 'NO' AND t.temporary = 'N' AND t.iot_name IS NULL AND t.table_name NOT LIKE 'MLOG$%%')`
+  AND t.dropped = 'NO' AND t.nested = 'NO' AND t.temporary = 'N' AND t.iot_name IS NULL
+  AND t.table_name NOT LIKE 'MLOG$%%')`
 
 const fieldsQuery = `
 SELECT owner, table_name, column_name, data_type, data_precision, data_scale, char_length, nullable, collation
@@ -44,7 +45,8 @@ const keysQuery = `
 SELECT k.owner, k.table_name, k.constraint_name, CASE k.constraint_type WHEN 'R' THEN 'F' ELSE k.constraint_type END,
   c.column_name, p.owner, p.table_name, p.column_name
 FROM all_constraints k JOIN all_cons_columns c ON c.owner = k.owner AND c.constraint_name = k.constraint_name
-  LEFT JOIN all_cons_columns p ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name AND p.position = c.position
+  LEFT JOIN all_cons_columns p
+    ON p.owner = k.r_owner AND p.constraint_name = k.r_constraint_name AND p.position = c.position
 WHERE k.owner IN %s AND k.constraint_type IN ('P', 'U', 'R') AND k.status = 'ENABLED' AND k.validated = 'VALIDATED'
 ORDER BY k.owner, k.constraint_name, c.position`
 
@@ -66,11 +68,13 @@ GROUP BY t.owner, t.table_name, t.last_analyzed`
 
 const partitionsQuery = `
 SELECT p.partition_name, s.subpartition_name FROM all_tab_partitions p
-  LEFT JOIN all_tab_subpartitions s ON s.table_owner = p.table_owner AND s.table_name = p.table_name AND s.partition_name = p.partition_name
+  LEFT JOIN all_tab_subpartitions s
+    ON s.table_owner = p.table_owner AND s.table_name = p.table_name AND s.partition_name = p.partition_name
 WHERE p.table_owner = %s AND p.table_name = %s ORDER BY p.partition_position, s.subpartition_position`
 
 // Without an administrator's rights, only an account's own segments can be seen.
-const bytesQuery = `SELECT SUM(bytes) FROM user_segments WHERE USER = %s AND segment_name = %s AND segment_type LIKE 'TABLE%%'`
+const bytesQuery = `
+SELECT SUM(bytes) FROM user_segments WHERE USER = %s AND segment_name = %s AND segment_type LIKE 'TABLE%%'`
 
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
 	schemas := listing.In(dialect.Oracle)
@@ -84,7 +88,8 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 		return err
 	}
 	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, schemas), func(row []string) {
-		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6], row[8]), row[7] == "Y"))
+		field := fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6], row[8]), row[7] == "Y")
+		listing.AddField(sqlsource.NameOf(row), field)
 	})
 	if err != nil {
 		return err
@@ -109,7 +114,9 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 	return listing.Annotate(ctx, q, fmt.Sprintf(signalsQuery, schemas), sqlsource.NoteSignal)
 }
 
-func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	d := dialect.Oracle
 	owner, table := d.Text(c.Path[0]), d.Text(c.Path[1])
 	if want.Bytes {

@@ -17,9 +17,11 @@ var Connector = sqlsource.Kind{
 		Settings: sqlsource.ServerSettings("1521", sqlsource.Password(), []source.Setting{
 			{Name: "service", Hint: "the service name"},
 			{Name: "sid", Hint: "the SID, for a database that has no service name"},
-			{Name: "auth", Hint: "how to sign in: with the ticket of kinit, with the wallet's certificate, or by default with the password",
+			{Name: "auth",
+				Hint:    "how to sign in: with the ticket of kinit, with the wallet's certificate, or by default with the password",
 				Choices: []string{"password", "kerberos", "certificate"}},
-			{Name: "sslmode", Hint: "how TLS is used; verify-full with a wallet, else disable", Choices: []string{"disable", "require", "verify-full"}},
+			{Name: "sslmode", Hint: "how TLS is used; verify-full with a wallet, else disable",
+				Choices: []string{"disable", "require", "verify-full"}},
 			{Name: "wallet", Hint: "the folder of a wallet, for TLS and for a password that is kept in it"},
 		}, sqlsource.Secret("wallet_password", "the password of a wallet that does not open by itself")),
 	},
@@ -45,7 +47,8 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 }
 
 func adapt(ctx context.Context, q sqlsource.Querier, engine *sqlsource.Engine) error {
-	return q.Rows(ctx, "SELECT value FROM nls_database_parameters WHERE parameter = 'NLS_CHARACTERSET'", func(row []string) {
+	const query = "SELECT value FROM nls_database_parameters WHERE parameter = 'NLS_CHARACTERSET'"
+	return q.Rows(ctx, query, func(row []string) {
 		unicode := strings.HasSuffix(row[0], "UTF8")
 		if engine.Operand = (reader{unicode}).operand; !unicode {
 			engine.Dialect = dialect.OracleWithoutUnicode

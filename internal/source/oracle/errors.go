@@ -15,7 +15,8 @@ func classify(err error) *problem.Error {
 		return nil
 	}
 	if refusal.ErrCode == 942 {
-		return sqlsource.NoTable.Problem(refusal.Error()).WithCure("check that it still exists, and that the account has READ on it")
+		return sqlsource.NoTable.Problem(refusal.Error()).
+			WithCure("check that it still exists, and that the account has READ on it")
 	}
 	return faultOf(refusal.ErrCode).Problem(refusal.Error())
 }

@@ -13,15 +13,17 @@ import (
 )
 
 // Unless integrity is enforced, the planner trusts a constraint marked RELY, and may answer from a stale view.
-const sessionSettings = `ALTER SESSION SET TIME_ZONE = '+00:00' NLS_COMP = BINARY NLS_SORT = BINARY NLS_TERRITORY = AMERICA
-  NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = GREGORIAN QUERY_REWRITE_INTEGRITY = ENFORCED`
+const sessionSettings = `ALTER SESSION SET TIME_ZONE = '+00:00' NLS_COMP = BINARY NLS_SORT = BINARY
+  NLS_TERRITORY = AMERICA NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = GREGORIAN QUERY_REWRITE_INTEGRITY = ENFORCED`
 
 func newTransport(settings source.Settings, env source.Env) (*sqlsource.Driver, error) {
 	if settings["service"] == "" && settings["sid"] == "" {
-		return nil, problem.New(problem.Invalid, "the target names no service").WithCure("end it with /service or ?sid=name")
+		return nil, problem.New(problem.Invalid, "the target names no service").
+			WithCure("end it with /service or ?sid=name")
 	}
 	if settings["auth"] == "certificate" && settings["wallet"] == "" {
-		return nil, problem.New(problem.Invalid, "there is no certificate to sign in with").WithCure("give the folder of its wallet as wallet")
+		return nil, problem.New(problem.Invalid, "there is no certificate to sign in with").
+			WithCure("give the folder of its wallet as wallet")
 	}
 	connector := ora.NewConnector(connectionURL(settings, env))
 	connector.(*ora.OracleConnector).WithKerberosAuth(kinit{})
@@ -39,7 +41,8 @@ func connectionURL(settings source.Settings, env source.Env) string {
 		// After a cancel the driver still waits for an answer, which a server that hangs never gives.
 		"READ TIMEOUT": {fmt.Sprint(int((env.QueryTimeout + sqlsource.FarewellLimit).Seconds()))},
 	}
-	for name, setting := range map[string]string{"SID": "sid", "WALLET": "wallet", "WALLET PASSWORD": "wallet_password"} {
+	settingOf := map[string]string{"SID": "sid", "WALLET": "wallet", "WALLET PASSWORD": "wallet_password"}
+	for name, setting := range settingOf {
 		if settings[setting] != "" {
 			parameters.Set(name, settings[setting])
 		}

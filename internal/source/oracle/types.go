@@ -47,7 +47,8 @@ func resultField(column *sql.ColumnType) schema.Field {
 		"OCIClobLocator": "CLOB", "LongVarChar": "CLOB", "OCIBlobLocator": "BLOB", "LongRaw": "BLOB",
 	}[column.DatabaseTypeName()], column.DatabaseTypeName())
 	// A number that was computed has no real precision or scale.
-	if precision, scale, _ := column.DecimalSize(); native == "NUMBER" && precision > 0 && scale >= 0 && scale <= precision {
+	precision, scale, _ := column.DecimalSize()
+	if native == "NUMBER" && precision > 0 && scale >= 0 && scale <= precision {
 		native = fmt.Sprintf("NUMBER(%d,%d)", precision, scale)
 	}
 	return fieldOf(column.Name(), native, true)
@@ -87,7 +88,8 @@ func (r reader) operand(field schema.Field) sqlexpr.Operand {
 	case "clob", "nclob":
 		// A CLOB cannot be compared, and converting a long one is an error.
 		whole := sqlexpr.Column{Name: field.Name, Of: schema.Text}
-		return asLOB(sqlexpr.Operand{Field: field, Typed: sqlsource.Over(field, "TO_CHAR($1)", schema.Text), Written: whole})
+		typed := sqlsource.Over(field, "TO_CHAR($1)", schema.Text)
+		return asLOB(sqlexpr.Operand{Field: field, Typed: typed, Written: whole})
 	case "blob":
 		return asLOB(sqlexpr.ColumnOperand(field))
 	case "number":
@@ -137,7 +139,8 @@ func objectOperand(field schema.Field) sqlexpr.Operand {
 func numberOperand(field schema.Field) sqlexpr.Operand {
 	operand := sqlexpr.ColumnOperand(field)
 	if field.Scale > 0 && field.Scale <= field.Precision {
-		mask := "FM" + strings.Repeat("9", max(0, field.Precision-field.Scale-1)) + "0." + strings.Repeat("0", field.Scale)
+		wholeDigits := max(0, field.Precision-field.Scale-1)
+		mask := "FM" + strings.Repeat("9", wholeDigits) + "0." + strings.Repeat("0", field.Scale)
 		operand.Written = sqlsource.Over(field, "TO_CHAR($1, '"+mask+"')", schema.Text)
 	}
 	return operand

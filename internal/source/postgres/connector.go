@@ -29,13 +29,15 @@ var Connector = sqlsource.Kind{
 			{Name: "sslcert", Hint: "the file of a client certificate"},
 			{Name: "sslkey", Hint: "the file of the client certificate's key"},
 			{Name: "sslpassword", Hint: "the password of that key", Secret: true},
-			{Name: "channel_binding", Hint: "whether the sign-in is bound to the TLS channel", Choices: []string{"disable", "prefer", "require"}},
+			{Name: "channel_binding", Hint: "whether the sign-in is bound to the TLS channel",
+				Choices: []string{"disable", "prefer", "require"}},
 			{Name: "passfile", Hint: "a file to use in place of ~/.pgpass"},
 			{Name: "service", Hint: "an entry of ~/.pg_service.conf"},
 			{Name: "connect_timeout", Hint: "seconds to wait for each host"},
 			{Name: "target_session_attrs", Hint: "which of several hosts to take, such as prefer-standby"},
 			{Name: "application_name", Hint: "shown after Assay's own tag in pg_stat_activity"},
-			{Name: rowSecurity, Hint: "on judges the rows that policies show the account; by default, hidden rows are an error",
+			{Name: rowSecurity,
+				Hint:    "on judges the rows that policies show the account; by default, hidden rows are an error",
 				Choices: []string{"off", "on"}},
 			{Name: "options", Hint: "server options, such as -c work_mem=256MB"},
 		}),
@@ -54,7 +56,9 @@ func fill(settings source.Settings) (source.Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	implied := source.Settings{"host": config.Host, "port": strconv.Itoa(int(config.Port)), "user": config.User, "database": config.User}
+	implied := source.Settings{
+		"host": config.Host, "port": strconv.Itoa(int(config.Port)), "user": config.User, "database": config.User,
+	}
 	return implied.With(source.Settings{"database": config.Database}).With(settings), nil
 }
 

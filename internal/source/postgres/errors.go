@@ -19,8 +19,10 @@ const (
 func Classify(err error) *problem.Error {
 	refusal, ok := errors.AsType[*pgconn.PgError](err)
 	switch {
-	case !ok && strings.Contains(err.Error(), "server refused TLS connection") && !strings.Contains(err.Error(), "\n\t"):
-		return problem.New(problem.Unavailable, "the server does not offer TLS").WithCure("turn ssl on in the server, or set sslmode=disable")
+	case !ok && strings.Contains(err.Error(), "server refused TLS connection") &&
+		!strings.Contains(err.Error(), "\n\t"):
+		return problem.New(problem.Unavailable, "the server does not offer TLS").
+			WithCure("turn ssl on in the server, or set sslmode=disable")
 	case !ok && errors.Is(err, pgconn.ErrConnClosed):
 		return sqlsource.LostConnection.Problem(err.Error())
 	case !ok:
@@ -28,11 +30,13 @@ func Classify(err error) *problem.Error {
 	}
 	classed := faultOf(refusal).Problem(refusal.Message)
 	if refusal.Code == noPrivilege && refusal.Routine == "check_enable_rls" {
-		return problem.New(problem.Forbidden, "row-level security may hide rows from the account: %s", refusal.Message).WithCure(policyCure)
+		return problem.New(problem.Forbidden, "row-level security may hide rows from the account: %s", refusal.Message).
+			WithCure(policyCure)
 	}
 	switch refusal.Code {
 	case "28P01":
-		return classed.WithCure("check the user and the password; %s, and also PGPASSWORD or ~/.pgpass", sqlsource.PasswordWays)
+		return classed.WithCure("check the user and the password; %s, and also PGPASSWORD or ~/.pgpass",
+			sqlsource.PasswordWays)
 	case "28000":
 		return classed.WithCure("check the user, and that the server's pg_hba.conf lets it in from this machine")
 	case "40001":

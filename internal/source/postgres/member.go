@@ -13,16 +13,20 @@ import (
 const memberSample = 1000
 
 // member reads what a path leads to in a json or jsonb field, as the type that most of its values have.
-func member(ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string) (sqlexpr.Operand, bool) {
+func member(
+	ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string,
+) (sqlexpr.Operand, bool) {
 	document := sqlexpr.Column{Name: parent.Name, Of: schema.JSON}
-	var node, text sqlexpr.Expr = sqlexpr.Native{SQL: "CAST($1 AS jsonb)", Args: []sqlexpr.Expr{document}, Of: schema.JSON}, nil
+	var node sqlexpr.Expr = sqlexpr.Native{SQL: "CAST($1 AS jsonb)", Args: []sqlexpr.Expr{document}, Of: schema.JSON}
+	var text sqlexpr.Expr
 	for _, step := range path {
 		args := []sqlexpr.Expr{node, sqlexpr.Str(step)}
 		node = sqlexpr.Native{SQL: "jsonb_extract_path($1, $2)", Args: args, Of: schema.JSON}
 		text = sqlexpr.Native{SQL: "jsonb_extract_path_text($1, $2)", Args: args, Of: schema.Text}
 	}
 	kind := sqlexpr.Native{SQL: "jsonb_typeof($1)", Args: []sqlexpr.Expr{node}, Of: schema.Text}
-	field := schema.Field{Name: parent.Name + "." + strings.Join(path, "."), Type: schema.Text, Nullable: true, Parent: parent.Name}
+	name := parent.Name + "." + strings.Join(path, ".")
+	field := schema.Field{Name: name, Type: schema.Text, Nullable: true, Parent: parent.Name}
 
 	// A probe that fails leaves the member as text; the check's own query then reports the cause.
 	commonest, err := commonestValue(ctx, s, from, kind, sqlexpr.IsNotNull(text))
@@ -47,7 +51,9 @@ func member(ctx context.Context, s source.Session, from sqlexpr.From, parent sch
 	}, true
 }
 
-func commonestValue(ctx context.Context, s source.Session, from sqlexpr.From, value, where sqlexpr.Expr) (commonest string, err error) {
+func commonestValue(
+	ctx context.Context, s source.Session, from sqlexpr.From, value, where sqlexpr.Expr,
+) (commonest string, err error) {
 	counts := map[string]int{}
 	sample := &sqlexpr.Select{Items: []sqlexpr.Item{{Expr: value}}, From: from, Where: where, Limit: memberSample}
 	err = s.Query(ctx, sample, func(row []schema.Value) error {

@@ -25,6 +25,7 @@ func notePolicies(c *schema.Container, state string) {
 	case state == "open":
 		c.Memo = []byte(openPolicyMemo)
 	case state == "hiding" && c.Unloadable == "":
-		c.Unloadable = "row-level security may hide rows from the account; add a policy that shows it all, " + policyCure
+		c.Unloadable = "row-level security may hide rows from the account; add a policy that shows it all, " +
+			policyCure
 	}
 }

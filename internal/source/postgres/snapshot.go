@@ -35,7 +35,8 @@ type snapshot struct {
 // configure makes the settings once for the whole connection, unless it goes through a pooler such as PgBouncer, where
 // other clients would inherit them. A pooler greets with a process id of its own making.
 func (c *conn) configure(ctx context.Context) error {
-	results, err := c.wire.Exec(ctx, fmt.Sprintf("%s WHERE pg_catalog.pg_backend_pid() = %d", c.sessionSettings, c.wire.PID())).ReadAll()
+	query := fmt.Sprintf("%s WHERE pg_catalog.pg_backend_pid() = %d", c.sessionSettings, c.wire.PID())
+	results, err := c.wire.Exec(ctx, query).ReadAll()
 	if _, refused := errors.AsType[*pgconn.PgError](err); refused && !c.wire.IsClosed() {
 		return nil // the first query meets the same refusal, and reports it
 	}
@@ -57,7 +58,8 @@ func (c *conn) InSnapshot() bool { return c.taken }
 
 func (c *conn) inTransaction() bool { return c.wire.TxStatus() != 'I' }
 
-// preamble gives the statements that go before a query. Until a query has been answered, a snapshot is not worth a savepoint.
+// preamble gives the statements that go before a query.
+// Until a query has been answered, a snapshot is not worth a savepoint.
 func (c *conn) preamble(wantsSavepoint bool) (statements []string) {
 	c.stopChainTimer()
 	if !c.inTransaction() {

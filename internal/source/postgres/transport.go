@@ -21,7 +21,8 @@ import (
 const cancelWait = 2 * time.Second
 
 const watchClient = `CASE WHEN pg_catalog.current_setting('client_connection_check_interval', true) IS NOT NULL
-  AND pg_catalog.version() LIKE '%%linux%%' THEN pg_catalog.set_config('client_connection_check_interval', '%s', %t) END`
+  AND pg_catalog.version() LIKE '%%linux%%'
+  THEN pg_catalog.set_config('client_connection_check_interval', '%s', %t) END`
 
 // transport has the settings in two forms: for a whole connection, and for one transaction, which suits a pooler.
 type transport struct {
@@ -34,7 +35,8 @@ type transport struct {
 func newTransport(config *pgconn.Config, env source.Env, schemas []string, allowPolicies bool) *transport {
 	return &transport{
 		config: config, lockTimeout: "SET LOCAL lock_timeout = " + milliseconds(env.LockTimeout),
-		sessionSettings: settingsQuery(env, schemas, allowPolicies, false), settings: settingsQuery(env, schemas, allowPolicies, true),
+		sessionSettings: settingsQuery(env, schemas, allowPolicies, false),
+		settings:        settingsQuery(env, schemas, allowPolicies, true),
 	}
 }
 
@@ -108,7 +110,8 @@ func refuseLookalike(wire *pgconn.PgConn) error {
 	const redshiftVersion = "8.0.2"
 	switch {
 	case wire.ParameterStatus("padb_version") != "" || wire.ParameterStatus("server_version") == redshiftVersion:
-		return problem.New(problem.Invalid, "the server is Amazon Redshift, not PostgreSQL").WithCure("start the URL with redshift://")
+		return problem.New(problem.Invalid, "the server is Amazon Redshift, not PostgreSQL").
+			WithCure("start the URL with redshift://")
 	case wire.ParameterStatus("crdb_version") != "":
 		return problem.New(problem.Invalid, "the server is CockroachDB, for which Assay has no connector").
 			WithCure("export the tables as Parquet or CSV files, and scan those")
@@ -126,13 +129,16 @@ type conn struct {
 	snapshot
 	// configured means that the connection has its settings, so that no transaction needs them.
 	configured bool
-	// chainTimer is set while a transaction waits for the next session, and chainEnded is closed once it has ended that.
+	// chainTimer is set while a transaction waits for the next session.
+	// chainEnded is closed once the timer has ended that transaction.
 	chainTimer *time.Timer
 	chainEnded chan struct{}
 }
 
 // send runs a query in the snapshot, and hands its result to read.
-func (c *conn) send(ctx context.Context, query string, wantsSavepoint bool, read func(*pgconn.ResultReader) error) error {
+func (c *conn) send(
+	ctx context.Context, query string, wantsSavepoint bool, read func(*pgconn.ResultReader) error,
+) error {
 	pinned := !c.taken && len(c.pins) > 0
 	preamble := c.preamble(wantsSavepoint)
 	var batch pgconn.Batch
@@ -213,7 +219,8 @@ func (c *conn) Fields(ctx context.Context, query string) ([]schema.Field, error)
 	err := c.send(ctx, query, true, func(result *pgconn.ResultReader) error {
 		for i, column := range result.FieldDescriptions() {
 			names = append(names, column.Name)
-			types = append(types, fmt.Sprintf("(%d, %d::oid, %d, %d::oid, %d)", i, column.DataTypeOID, column.TypeModifier, column.TableOID, column.TableAttributeNumber))
+			types = append(types, fmt.Sprintf("(%d, %d::oid, %d, %d::oid, %d)",
+				i, column.DataTypeOID, column.TypeModifier, column.TableOID, column.TableAttributeNumber))
 		}
 		return nil
 	})

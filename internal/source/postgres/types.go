@@ -62,7 +62,8 @@ func portable(base string) schema.Type {
 // operand gives the dialect what it expects: text that compares exactly, and floats that are doubles.
 func operand(field schema.Field) sqlexpr.Operand {
 	base, _ := baseType(field.Native)
-	plainText := (base == "text" || base == "character varying") && !strings.Contains(field.Native, " (nondeterministic)")
+	isText := base == "text" || base == "character varying"
+	plainText := isText && !strings.Contains(field.Native, " (nondeterministic)")
 	switch {
 	case field.Type == schema.Text && !plainText:
 		text := sqlsource.Converted(field, `CAST($1 AS text) COLLATE "default"`)
@@ -82,7 +83,8 @@ func operand(field schema.Field) sqlexpr.Operand {
 	case field.Type == schema.Other, field.Type == schema.Array:
 		opaque := sqlsource.KnownByText(field, `CAST($1 AS text) COLLATE "default"`)
 		if field.Type == schema.Other && (base == "interval" || strings.HasPrefix(base, "interval ")) {
-			opaque.Span = sqlsource.Over(field, "round(CAST(extract(EPOCH FROM $1) AS numeric) * 1000000)", schema.Integer)
+			const microseconds = "round(CAST(extract(EPOCH FROM $1) AS numeric) * 1000000)"
+			opaque.Span = sqlsource.Over(field, microseconds, schema.Integer)
 		}
 		return opaque
 	}

@@ -20,7 +20,8 @@ SELECT schema_name,
 FROM svv_all_schemas WHERE database_name = current_database() ORDER BY 1`
 
 const tablesQuery = `
-SELECT schema_name, table_name, table_type FROM svv_all_tables WHERE database_name = current_database() AND schema_name IN %s`
+SELECT schema_name, table_name, table_type FROM svv_all_tables
+WHERE database_name = current_database() AND schema_name IN %s`
 
 const fieldsQuery = `
 SELECT schema_name, table_name, column_name, data_type, numeric_precision, numeric_scale, is_nullable
@@ -83,9 +84,12 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 	return listing.ReadViews(ctx, q, fmt.Sprintf(viewsQuery, schemas))
 }
 
-func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	if want.Bytes {
-		size.Bytes, err = sqlsource.ReadBytes(ctx, q, fmt.Sprintf(bytesQuery, dialect.Redshift.Text(c.Path[0]), dialect.Redshift.Text(c.Path[1])))
+		query := fmt.Sprintf(bytesQuery, dialect.Redshift.Text(c.Path[0]), dialect.Redshift.Text(c.Path[1]))
+		size.Bytes, err = sqlsource.ReadBytes(ctx, q, query)
 	}
 	return size, err
 }

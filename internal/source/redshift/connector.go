@@ -16,10 +16,12 @@ import (
 // Connector connects to Redshift.
 var Connector = sqlsource.Kind{
 	About: source.Connector{
-		Name: "redshift", Title: "Amazon Redshift", Schemes: []string{"redshift"}, Example: "redshift://user@host:5439/database",
+		Name: "redshift", Title: "Amazon Redshift", Schemes: []string{"redshift"},
+		Example: "redshift://user@host:5439/database",
 		Settings: sqlsource.ServerSettings("5439", sqlsource.Password(), []source.Setting{
 			{Name: "database", Hint: "the database to read", Required: true},
-			{Name: "sslmode", Hint: "how TLS is used", Default: "verify-full", Choices: []string{"disable", "require", "verify-ca", "verify-full"}},
+			{Name: "sslmode", Hint: "how TLS is used", Default: "verify-full",
+				Choices: []string{"disable", "require", "verify-ca", "verify-full"}},
 			{Name: "sslrootcert", Hint: "the file of the authority's certificate"},
 		}),
 	},
@@ -46,7 +48,8 @@ func newEngine(settings source.Settings, env source.Env) (sqlsource.Engine, erro
 }
 
 func classify(err error) *problem.Error {
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == "28000" { // it has no pg_hba.conf to point at
+	// Redshift has no pg_hba.conf to point at.
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == "28000" {
 		return sqlsource.BadCredentials.Problem(refusal.Message)
 	}
 	return postgres.Classify(err)

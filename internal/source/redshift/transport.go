@@ -27,9 +27,14 @@ func newTransport(config *pgconn.Config, env source.Env) *transport {
 	config.RuntimeParams["application_name"] = tag
 	timeout := min((env.QueryTimeout + sqlsource.FarewellLimit).Milliseconds(), math.MaxInt32)
 	return &transport{
-		config:   config,
-		setup:    fmt.Sprintf("SET timezone TO 'UTC'; SET datestyle TO 'ISO, YMD'; SET extra_float_digits TO 2; SET statement_timeout TO %d", timeout),
-		optional: []string{"SET enable_case_sensitive_identifier TO true", "SET query_group TO " + dialect.Redshift.Text(tag)},
+		config: config,
+		setup: fmt.Sprintf(
+			"SET timezone TO 'UTC'; SET datestyle TO 'ISO, YMD'; SET extra_float_digits TO 2; SET statement_timeout TO %d",
+			timeout),
+		optional: []string{
+			"SET enable_case_sensitive_identifier TO true",
+			"SET query_group TO " + dialect.Redshift.Text(tag),
+		},
 	}
 }
 

@@ -56,7 +56,8 @@ func resultField(column pgconn.FieldDescription) schema.Field {
 	native := map[uint32]string{
 		pgtype.Int2OID: "smallint", pgtype.Int4OID: "integer", pgtype.Int8OID: "bigint", pgtype.NumericOID: "numeric",
 		pgtype.Float4OID: "real", pgtype.Float8OID: "double precision", pgtype.BoolOID: "boolean",
-		pgtype.BPCharOID: "character", pgtype.VarcharOID: "character varying", pgtype.TextOID: "text", pgtype.UnknownOID: "text",
+		pgtype.BPCharOID: "character", pgtype.VarcharOID: "character varying",
+		pgtype.TextOID: "text", pgtype.UnknownOID: "text",
 		pgtype.DateOID: "date", pgtype.TimeOID: "time without time zone",
 		pgtype.TimestampOID: "timestamp without time zone", pgtype.TimestamptzOID: "timestamp with time zone",
 		superOID: "super", varbyteOID: "varbyte", geometryOID: "geometry", geographyOID: "geography",

@@ -23,18 +23,22 @@ SELECT table_schema, table_name, table_type, DATE_PART(EPOCH_MILLISECOND, last_d
 FROM information_schema.tables WHERE table_schema IN %s AND table_type <> 'TEMPORARY TABLE' ORDER BY table_name`
 
 const fieldsQuery = `
-SELECT table_schema, table_name, column_name, data_type, numeric_precision, numeric_scale, datetime_precision, is_nullable
+SELECT table_schema, table_name, column_name, data_type, numeric_precision, numeric_scale, datetime_precision,
+  is_nullable
 FROM information_schema.columns WHERE table_schema IN %s%s ORDER BY ordinal_position`
 
 // The definition of a secure view is shown only to its owner.
-const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
+const viewsQuery = `
+SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
 
 const bytesQuery = `SELECT bytes FROM information_schema.tables WHERE table_schema = %s AND table_name = %s`
 
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
 	var names []string
 	err := q.Rows(ctx, fmt.Sprintf(tablesQuery, listing.In(dialect.Snowflake)), func(row []string) {
-		listing.AddTable(sqlsource.NameOf(row), schema.Container{Kind: sqlsource.KindOf(row[2]), SchemaTime: row[3], EstimatedRows: sqlsource.Count(row[4])})
+		listing.AddTable(sqlsource.NameOf(row), schema.Container{
+			Kind: sqlsource.KindOf(row[2]), SchemaTime: row[3], EstimatedRows: sqlsource.Count(row[4]),
+		})
 		names = append(names, row[1])
 	})
 	if err != nil {
@@ -50,10 +54,13 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 }
 
 // readFields halves the range of table names for as long as Snowflake finds the result too large.
-func readFields(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, names []string, within string) error {
+func readFields(
+	ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, names []string, within string,
+) error {
 	d := dialect.Snowflake
 	err := q.Rows(ctx, fmt.Sprintf(fieldsQuery, listing.In(d), within), func(row []string) {
-		listing.AddField(sqlsource.NameOf(row), fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6]), row[7] == "YES"))
+		field := fieldOf(row[2], nativeOf(row[3], row[4], row[5], row[6]), row[7] == "YES")
+		listing.AddField(sqlsource.NameOf(row), field)
 	})
 	if err == nil || len(names) < 2 || !strings.Contains(err.Error(), "too much data") {
 		return err
@@ -83,7 +90,8 @@ func readKeys(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listi
 	// created_on; the parent's database, schema, table and column; the child's; key_sequence, two rules, fk_name
 	imported := func(r []string) {
 		if r[1] == r[5] {
-			parts = append(parts, part{sqlsource.Int(r[9]), []string{r[6], r[7], r[12], string(sqlsource.ForeignKey), r[8], r[2], r[3], r[4]}})
+			row := []string{r[6], r[7], r[12], string(sqlsource.ForeignKey), r[8], r[2], r[3], r[4]}
+			parts = append(parts, part{sqlsource.Int(r[9]), row})
 		}
 	}
 	err := cmp.Or(
@@ -99,13 +107,18 @@ func readKeys(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listi
 
 func signal(ctx context.Context, q sqlsource.Querier, c schema.Container) (token string, err error) {
 	d := dialect.Snowflake
-	err = q.Rows(ctx, "SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME("+d.Text(d.Quote(c.Path...))+")", func(row []string) { token = row[0] })
+	err = q.Rows(ctx, "SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME("+d.Text(d.Quote(c.Path...))+")", func(row []string) {
+		token = row[0]
+	})
 	return token, err
 }
 
-func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	if want.Bytes {
-		size.Bytes, err = sqlsource.ReadBytes(ctx, q, fmt.Sprintf(bytesQuery, dialect.Snowflake.Text(c.Path[0]), dialect.Snowflake.Text(c.Path[1])))
+		query := fmt.Sprintf(bytesQuery, dialect.Snowflake.Text(c.Path[0]), dialect.Snowflake.Text(c.Path[1]))
+		size.Bytes, err = sqlsource.ReadBytes(ctx, q, query)
 	}
 	return size, err
 }

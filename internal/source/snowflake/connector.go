@@ -23,8 +23,10 @@ var Connector = sqlsource.Kind{
 					Choices: []string{"key-pair", "token", "oauth", "password", "browser", "aws", "azure", "gcp"}},
 				{Name: "sslrootcert", Hint: "the file of the authority's certificate, behind a proxy that ends TLS"},
 			},
-			sqlsource.Secret("private_key", "a private key in PEM form"), sqlsource.Secret("private_key_password", "the passphrase of that key"),
-			sqlsource.Secret("token", "a programmatic access token, or an OAuth one with auth=oauth"), sqlsource.Password()),
+			sqlsource.Secret("private_key", "a private key in PEM form"),
+			sqlsource.Secret("private_key_password", "the passphrase of that key"),
+			sqlsource.Secret("token", "a programmatic access token, or an OAuth one with auth=oauth"),
+			sqlsource.Password()),
 	},
 	Form: sqlsource.Form{Path: []string{"database", "schema"}, Identity: []string{"role"}, Fill: fill},
 	Variables: map[string]string{

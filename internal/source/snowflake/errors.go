@@ -22,14 +22,16 @@ func classify(err error) *problem.Error {
 	message := strings.ReplaceAll(refusal.Error(), "\n", " ")
 	switch number := refusal.Number; {
 	case number == sf.ErrCodeFailedToConnect, number == sf.ErrFailedToAuth:
-		return problem.New(problem.Unavailable, "no Snowflake account answers there").WithCure("give the host as organization-account")
+		return problem.New(problem.Unavailable, "no Snowflake account answers there").
+			WithCure("give the host as organization-account")
 	case number >= sf.ErrCodeEmptyAccountCode && number <= sf.ErrCodeEmptyPasswordCode:
 		return sqlsource.BadCredentials.Problem(message)
 	case number == 390201:
 		return problem.New(problem.NotFound, "%s", strings.TrimSuffix(message, ".")).
 			WithCure("check the database, schema and warehouse in the URL, and that the role has USAGE on each")
 	case number == 2003:
-		return sqlsource.NoTable.Problem(message).WithCure("check that it still exists, and that the role has SELECT on it")
+		return sqlsource.NoTable.Problem(message).
+			WithCure("check that it still exists, and that the role has SELECT on it")
 	}
 	return faultOf(refusal.Number).Problem(message)
 }

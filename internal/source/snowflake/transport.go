@@ -34,17 +34,21 @@ func newTransport(settings source.Settings, env source.Env) (*sqlsource.Driver, 
 		return nil, sqlsource.Unusable(err)
 	}
 	account, _, _ := strings.Cut(settings["host"], ".")
+	statementTimeout := int((env.QueryTimeout + sqlsource.FarewellLimit).Seconds())
 	config := sf.Config{
 		Account: account, Host: settings["host"], Port: sqlsource.Int(settings["port"]), User: settings["user"],
 		Database: settings["database"], Warehouse: settings["warehouse"], Role: settings["role"],
 		// These bound one request. CleanupTimeout would send a cancel in the background, to be lost if Assay exits.
-		Application: "Assay", RequestTimeout: 2 * time.Minute, ClientTimeout: 2 * time.Minute, //nolint:staticcheck // they have no successor yet
+		Application:    "Assay",
+		RequestTimeout: 2 * time.Minute, //nolint:staticcheck // it has no successor yet
+		ClientTimeout:  2 * time.Minute, //nolint:staticcheck // it has no successor yet
 		// The driver must give up before Assay does, or a rate limit would be reported as no answer.
 		LoginTimeout: min(30*time.Second, env.QueryTimeout/2), //nolint:staticcheck // as above
 		Params: map[string]*string{
-			"QUERY_TAG": new(env.Tag), "TIMEZONE": new(env.Zone.String()), "QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"),
-			"STATEMENT_TIMEOUT_IN_SECONDS": new(fmt.Sprint(int((env.QueryTimeout + sqlsource.FarewellLimit).Seconds()))),
-			"ROWS_PER_RESULTSET":           new("0"), "CLIENT_TELEMETRY_ENABLED": new("false"),
+			"QUERY_TAG": new(env.Tag), "TIMEZONE": new(env.Zone.String()),
+			"QUOTED_IDENTIFIERS_IGNORE_CASE": new("false"),
+			"STATEMENT_TIMEOUT_IN_SECONDS":   new(fmt.Sprint(statementTimeout)),
+			"ROWS_PER_RESULTSET":             new("0"), "CLIENT_TELEMETRY_ENABLED": new("false"),
 		},
 	}
 	if schemas := sqlsource.SchemaList(settings); len(schemas) > 0 {
@@ -77,7 +81,8 @@ func signIn(config *sf.Config, settings source.Settings) (err error) {
 		// Unless the driver stores its ID token, each connection opens the browser.
 		config.Authenticator, config.ClientStoreTemporaryCredential = sf.AuthTypeExternalBrowser, sf.ConfigBoolTrue
 	case auth == "aws", auth == "azure", auth == "gcp":
-		config.Authenticator, config.WorkloadIdentityProvider = sf.AuthTypeWorkloadIdentityFederation, strings.ToUpper(auth)
+		config.Authenticator = sf.AuthTypeWorkloadIdentityFederation
+		config.WorkloadIdentityProvider = strings.ToUpper(auth)
 	default:
 		config.Password = settings["password"]
 	}

@@ -32,7 +32,8 @@ func fieldOf(name, native string, nullable bool) schema.Field {
 
 func resultField(column *sql.ColumnType) schema.Field {
 	precision, scale, _ := column.DecimalSize()
-	return fieldOf(column.Name(), nativeOf(column.DatabaseTypeName(), strconv.FormatInt(precision, 10), strconv.FormatInt(scale, 10), ""), true)
+	native := nativeOf(column.DatabaseTypeName(), strconv.FormatInt(precision, 10), strconv.FormatInt(scale, 10), "")
+	return fieldOf(column.Name(), native, true)
 }
 
 func portable(base string) schema.Type {

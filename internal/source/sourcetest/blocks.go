@@ -10,7 +10,8 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// WantBlocks checks the bitmaps that find repeated and referenced integers, at the edges of their blocks and of 64 bits.
+// WantBlocks checks the bitmaps that find repeated and referenced integers,
+// at the edges of their blocks and of 64 bits.
 func WantBlocks(t *testing.T, s source.Source) {
 	t.Helper()
 	ids := sqlexpr.Values{Fields: []schema.Field{{Name: "id", Type: schema.Integer}}}
@@ -19,7 +20,10 @@ func WantBlocks(t *testing.T, s source.Source) {
 	}
 	id := sqlexpr.Column{Name: "id", Of: schema.Integer}
 	block := sqlexpr.Fn(sqlexpr.FnBlock, schema.Integer, id)
-	q := &sqlexpr.Select{From: ids, Items: []sqlexpr.Item{{Expr: block}}, GroupBy: []sqlexpr.Expr{block}, OrderBy: []sqlexpr.Order{{Expr: block}}}
+	q := &sqlexpr.Select{
+		From: ids, Items: []sqlexpr.Item{{Expr: block}},
+		GroupBy: []sqlexpr.Expr{block}, OrderBy: []sqlexpr.Order{{Expr: block}},
+	}
 	for _, fn := range []sqlexpr.Aggregator{sqlexpr.DistinctInBlock, sqlexpr.BlockOffsets, sqlexpr.BlockBits} {
 		q.Items = append(q.Items, sqlexpr.Item{Expr: sqlexpr.Aggregate{Fn: fn, Arg: id}})
 	}

@@ -34,7 +34,9 @@ func (c Catalog) Rows(_ context.Context, query string, each func(row []string)) 
 }
 
 // List runs an engine's catalog code on the answers. The first schema is the default one.
-func (c Catalog) List(t *testing.T, read func(context.Context, sqlsource.Querier, *sqlsource.Listing) error, schemas ...string) map[string]schema.Container {
+func (c Catalog) List(
+	t *testing.T, read func(context.Context, sqlsource.Querier, *sqlsource.Listing) error, schemas ...string,
+) map[string]schema.Container {
 	t.Helper()
 	listing, err := sqlsource.NewListing(sqlsource.Schemas{All: schemas}, schemas)
 	Must(t, err)

@@ -197,7 +197,8 @@ func (r *Reader) WantFirstRow(t *testing.T, s source.Source, values map[string]s
 		if !s.Dialect().Supports(text) {
 			text = operand.Typed
 		}
-		err := r.Query(t.Context(), &sqlexpr.Select{From: r.From, Items: []sqlexpr.Item{{Expr: operand.Typed}, {Expr: text}}},
+		items := []sqlexpr.Item{{Expr: operand.Typed}, {Expr: text}}
+		err := r.Query(t.Context(), &sqlexpr.Select{From: r.From, Items: items},
 			func(row []schema.Value) error {
 				typed[operand.Field.Name], written[operand.Field.Name] = row[0].String(), row[1].String()
 				return nil
@@ -227,7 +228,8 @@ func (r *Reader) PartitionCounts(t *testing.T) map[string]string {
 			counts[partition.Name] = fmt.Sprint(*partition.Rows)
 			continue
 		}
-		rows, err := (&Reader{Session: r.Session, Relation: &source.Relation{From: partition.From}}).Select(t.Context(), Count())
+		reader := &Reader{Session: r.Session, Relation: &source.Relation{From: partition.From}}
+		rows, err := reader.Select(t.Context(), Count())
 		Must(t, err)
 		counts[partition.Name] = rows[0]
 	}

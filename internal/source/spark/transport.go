@@ -111,7 +111,8 @@ func (c *conn) call(ctx context.Context, method string, fields object, read func
 	open, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	defer context.AfterFunc(ctx, hangUp)()
-	stream, err := c.channel.NewStream(open, &grpc.StreamDesc{ServerStreams: true}, "/spark.connect.SparkConnectService/"+method)
+	fullMethod := "/spark.connect.SparkConnectService/" + method
+	stream, err := c.channel.NewStream(open, &grpc.StreamDesc{ServerStreams: true}, fullMethod)
 	if err != nil {
 		return err
 	}
@@ -137,7 +138,8 @@ func planOf(query string) object { return object{"root": object{"sql": object{"q
 
 func (c *conn) Query(ctx context.Context, query string, each func(cells []any) error) error {
 	var stopped error
-	err := c.call(ctx, "ExecutePlan", object{"plan": planOf(sqlsource.Comment(c.tag) + query)}, func(response message) error {
+	request := object{"plan": planOf(sqlsource.Comment(c.tag) + query)}
+	err := c.call(ctx, "ExecutePlan", request, func(response message) error {
 		if batch := response.at("arrow_batch", "data").Bytes(); len(batch) > 0 {
 			stopped = readBatch(batch, each)
 		}

@@ -8,7 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	_ "github.com/apache/spark-connect-go/spark/client/base" // registers the protocol's messages, whose Go types are internal
+	// This package registers the protocol's messages, whose Go types are internal.
+	_ "github.com/apache/spark-connect-go/spark/client/base"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"

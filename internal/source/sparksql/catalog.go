@@ -64,7 +64,9 @@ var (
 	viewText = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?s)\nView Text: (.*?)\nView (?:Original Text|Schema Mode|Catalog and Namespace): `)
 	})
-	estimateLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^Statistics: .* (\d+) rows$`) })
+	estimateLine = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^Statistics: .* (\d+) rows$`)
+	})
 )
 
 // containerOf reads the "Name: value" lines and the tree of fields that SHOW TABLE EXTENDED gives.
@@ -101,7 +103,9 @@ func describeIfBare(ctx context.Context, q sqlsource.Querier, c *schema.Containe
 }
 
 // describe reads a table's fields, and the fields or transforms by which it is partitioned.
-func describe(ctx context.Context, q sqlsource.Querier, c schema.Container) (fields []schema.Field, keys []string, err error) {
+func describe(
+	ctx context.Context, q sqlsource.Querier, c schema.Container,
+) (fields []schema.Field, keys []string, err error) {
 	section := ""
 	err = q.Rows(ctx, "DESCRIBE TABLE "+dialect.Spark.Quote(c.Path...), func(row []string) {
 		switch name, native := row[0], row[1]; {
@@ -121,7 +125,9 @@ func describe(ctx context.Context, q sqlsource.Querier, c schema.Container) (fie
 
 // DescribeQuery gives the fields of a query's result.
 func DescribeQuery(ctx context.Context, q sqlsource.Querier, query string) (fields []schema.Field, err error) {
-	err = q.Rows(ctx, "DESCRIBE QUERY "+query, func(row []string) { fields = append(fields, Field(row[0], row[1], true)) })
+	err = q.Rows(ctx, "DESCRIBE QUERY "+query, func(row []string) {
+		fields = append(fields, Field(row[0], row[1], true))
+	})
 	return fields, err
 }
 
@@ -138,13 +144,17 @@ func Natives(ctx context.Context, q sqlsource.Querier, c schema.Container) (map[
 // Signal is the version of a Delta table. Other formats refuse the statement, and have none.
 func Signal(ctx context.Context, q sqlsource.Querier, c schema.Container) (signal string, err error) {
 	if c.Kind == schema.Table {
-		err = q.Rows(ctx, "DESCRIBE HISTORY "+dialect.Spark.Quote(c.Path...)+" LIMIT 1", func(row []string) { signal = row[0] + "/" + row[1] })
+		err = q.Rows(ctx, "DESCRIBE HISTORY "+dialect.Spark.Quote(c.Path...)+" LIMIT 1", func(row []string) {
+			signal = row[0] + "/" + row[1]
+		})
 	}
 	return signal, err
 }
 
 // Size counts partitions, and gives the bytes of a Delta table.
-func Size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func Size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	const sizeInBytes = 10 // or the column before it, where there is no clusteringColumns
 	if want.Bytes {
 		err = q.Rows(ctx, "DESCRIBE DETAIL "+dialect.Spark.Quote(c.Path...), func(row []string) {

@@ -13,7 +13,8 @@ import (
 
 // The schemas from 16384 up belong to the fixed roles.
 const schemasQuery = `
-SELECT name, CASE WHEN name IN ('sys', 'INFORMATION_SCHEMA', 'sysdiag', 'queryinsights') OR schema_id >= 16384 THEN 0 ELSE 1 END,
+SELECT name,
+  CASE WHEN name IN ('sys', 'INFORMATION_SCHEMA', 'sysdiag', 'queryinsights') OR schema_id >= 16384 THEN 0 ELSE 1 END,
   CASE WHEN name = COALESCE(SCHEMA_NAME(), 'dbo') THEN 1 ELSE 0 END
 FROM sys.schemas ORDER BY name`
 
@@ -46,7 +47,8 @@ const (
 // columnAccess knows a graph table's internal columns, which no query may name, without graph_type, which 2016 lacks:
 // the other hidden columns, of temporal and ledger tables, are generated.
 func columnAccess() string {
-	return fmt.Sprintf("CASE WHEN c.is_hidden = 1 AND c.generated_always_type = 0 THEN %s WHEN c.encryption_type IS NOT NULL THEN %s ELSE %s END",
+	return fmt.Sprintf("CASE WHEN c.is_hidden = 1 AND c.generated_always_type = 0 THEN %s "+
+		"WHEN c.encryption_type IS NOT NULL THEN %s ELSE %s END",
 		internal, encrypted, maySelect())
 }
 
@@ -56,18 +58,22 @@ func maySelect() string {
 	// Not every version takes a column's name in brackets.
 	holds := func(right string) string {
 		const onTable = "HAS_PERMS_BY_NAME(QUOTENAME(s.name) + '.' + QUOTENAME(o.name), 'OBJECT', "
-		return fmt.Sprintf("1 IN (%[1]s'%[2]s', c.name, 'COLUMN'), %[1]s'%[2]s', QUOTENAME(c.name), 'COLUMN'))", onTable, right)
+		return fmt.Sprintf("1 IN (%[1]s'%[2]s', c.name, 'COLUMN'), %[1]s'%[2]s', QUOTENAME(c.name), 'COLUMN'))",
+			onTable, right)
 	}
 	const unmasksAll = "HAS_PERMS_BY_NAME(QUOTENAME(DB_NAME()), 'DATABASE', 'UNMASK') = 1"
-	return fmt.Sprintf("CASE WHEN %s AND (c.is_masked = 0 OR %s OR %s) THEN 1 ELSE 0 END", holds("SELECT"), unmasksAll, holds("UNMASK"))
+	return fmt.Sprintf("CASE WHEN %s AND (c.is_masked = 0 OR %s OR %s) THEN 1 ELSE 0 END",
+		holds("SELECT"), unmasksAll, holds("UNMASK"))
 }
 
 const uniqueKeysQuery = `
-SELECT s.name, o.name, i.name, CASE WHEN i.is_primary_key = 1 THEN 'P' ELSE 'U' END, c.name, NULL, NULL, NULL` + objects + `
+SELECT s.name, o.name, i.name, CASE WHEN i.is_primary_key = 1 THEN 'P' ELSE 'U' END, c.name,
+  NULL, NULL, NULL` + objects + `
   JOIN sys.indexes i ON i.object_id = o.object_id
   JOIN sys.index_columns k ON k.object_id = i.object_id AND k.index_id = i.index_id
   JOIN sys.columns c ON c.object_id = k.object_id AND c.column_id = k.column_id
-WHERE s.name IN %s AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND i.is_hypothetical = 0 AND k.key_ordinal > 0
+WHERE s.name IN %s AND i.is_unique = 1 AND i.has_filter = 0 AND i.is_disabled = 0 AND i.is_hypothetical = 0
+  AND k.key_ordinal > 0
 ORDER BY i.object_id, i.index_id, k.key_ordinal`
 
 const referencesQuery = `
@@ -79,14 +85,16 @@ SELECT s.name, o.name, k.constraint_object_id, 'F', c.name, ps.name, p.name, pc.
 WHERE s.name IN %s ORDER BY k.constraint_object_id, k.constraint_column_id`
 
 const estimatesQuery = `
-SELECT s.name, o.name, SUM(p.rows)` + objects + `JOIN sys.partitions p ON p.object_id = o.object_id AND p.index_id IN (0, 1)
+SELECT s.name, o.name, SUM(p.rows)` + objects + `JOIN sys.partitions p ON p.object_id = o.object_id
+  AND p.index_id IN (0, 1)
 WHERE s.name IN %s AND o.type = 'U' GROUP BY s.name, o.name`
 
 // On a replica the times stand still.
 const updatesQuery = `
 SELECT s.name, o.name, CONVERT(varchar(33), MAX(u.last_user_update), 126)` + objects + `
   JOIN sys.dm_db_index_usage_stats u ON u.object_id = o.object_id AND u.database_id = DB_ID()
-WHERE s.name IN %s AND o.type = 'U' AND DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_WRITE' GROUP BY s.name, o.name`
+WHERE s.name IN %s AND o.type = 'U' AND DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_WRITE'
+GROUP BY s.name, o.name`
 
 const nodeTables = objects + `
   JOIN sys.pdw_table_mappings m ON m.object_id = o.object_id JOIN sys.pdw_nodes_tables n ON n.name = m.physical_name`
@@ -95,8 +103,10 @@ const nodeTables = objects + `
 const poolEstimatesQuery = `
 SELECT s.name, o.name, SUM(p.row_count)` + nodeTables + `
   JOIN sys.dm_pdw_nodes_db_partition_stats p
-    ON p.object_id = n.object_id AND p.pdw_node_id = n.pdw_node_id AND p.distribution_id = n.distribution_id AND p.index_id < 2
-  JOIN sys.pdw_table_distribution_properties d ON d.object_id = o.object_id AND d.distribution_policy_desc <> 'REPLICATE'
+    ON p.object_id = n.object_id AND p.pdw_node_id = n.pdw_node_id AND p.distribution_id = n.distribution_id
+    AND p.index_id < 2
+  JOIN sys.pdw_table_distribution_properties d ON d.object_id = o.object_id
+    AND d.distribution_policy_desc <> 'REPLICATE'
 WHERE s.name IN %s GROUP BY s.name, o.name`
 
 const poolUpdatesQuery = `
@@ -126,13 +136,17 @@ type catalog struct {
 
 func server() catalog {
 	return catalog{
-		access: columnAccess(), estimates: estimatesQuery, updates: updatesQuery, bytes: bytesQuery, partitions: partitionsQuery,
+		access: columnAccess(), estimates: estimatesQuery, updates: updatesQuery,
+		bytes: bytesQuery, partitions: partitionsQuery,
 		keys: []string{uniqueKeysQuery, referencesQuery}, enforcesKeys: true,
 	}
 }
 
 func dedicated() catalog {
-	return catalog{estimates: poolEstimatesQuery, updates: poolUpdatesQuery, partitions: partitionsQuery, keys: []string{uniqueKeysQuery}}
+	return catalog{
+		estimates: poolEstimatesQuery, updates: poolUpdatesQuery, partitions: partitionsQuery,
+		keys: []string{uniqueKeysQuery},
+	}
 }
 
 func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
@@ -148,13 +162,15 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 		return err
 	}
 	err = q.Rows(ctx, fmt.Sprintf(fieldsQuery, cmp.Or(c.access, "1"), schemas), func(row []string) {
-		field := fieldOf(row[2], nativeOf(row[3], sqlsource.Int(row[4]), sqlsource.Int(row[5]), sqlsource.Int(row[6])), row[7] == "1")
+		native := nativeOf(row[3], sqlsource.Int(row[4]), sqlsource.Int(row[5]), sqlsource.Int(row[6]))
+		field := fieldOf(row[2], native, row[7] == "1")
 		switch row[8] {
 		case internal:
 		case denied:
 			listing.Withhold(sqlsource.NameOf(row), field)
 		case encrypted:
-			listing.WithholdBecause(sqlsource.NameOf(row), field, "it is under Always Encrypted, so the server cannot compute with its values")
+			listing.WithholdBecause(sqlsource.NameOf(row), field,
+				"it is under Always Encrypted, so the server cannot compute with its values")
 		default:
 			listing.AddField(sqlsource.NameOf(row), field)
 		}
@@ -174,7 +190,9 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 }
 
 // readActivity joins the row count to the time of the last update, which misses a TRUNCATE.
-func (c catalog) readActivity(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, schemas string) error {
+func (c catalog) readActivity(
+	ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing, schemas string,
+) error {
 	counts := map[*schema.Container]string{}
 	err := listing.Annotate(ctx, q, fmt.Sprintf(c.estimates, schemas), func(table *schema.Container, rest []string) {
 		table.EstimatedRows, counts[table] = sqlsource.Count(rest[0]), rest[0]
@@ -189,7 +207,9 @@ func (c catalog) readActivity(ctx context.Context, q sqlsource.Querier, listing 
 	})
 }
 
-func (c catalog) size(ctx context.Context, q sqlsource.Querier, table schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func (c catalog) size(
+	ctx context.Context, q sqlsource.Querier, table schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	d := dialect.SQLServer
 	name := d.Text(d.Quote(table.Path...))
 	if want.Bytes && c.bytes != "" {
@@ -198,7 +218,8 @@ func (c catalog) size(ctx context.Context, q sqlsource.Querier, table schema.Con
 	if err == nil && want.Partitions && c.partitions != "" {
 		err = q.Rows(ctx, fmt.Sprintf(c.partitions, name), func(row []string) {
 			within := fmt.Sprintf("$PARTITION.%s(%s) = %d", d.Quote(row[1]), d.Quote(row[2]), sqlsource.Int(row[0]))
-			size.Partitions = append(size.Partitions, source.Partition{Name: row[0], From: sqlsource.Subset(table, within)})
+			partition := source.Partition{Name: row[0], From: sqlsource.Subset(table, within)}
+			size.Partitions = append(size.Partitions, partition)
 		})
 	}
 	return size, err

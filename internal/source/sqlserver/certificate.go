@@ -21,7 +21,8 @@ func copyAsPEM(settings source.Settings) (path string, err error) {
 	}
 	certificates := certificatesIn(content)
 	if certificates == nil {
-		return "", problem.New(problem.Invalid, "%q holds no certificate", settings["sslrootcert"]).WithCure("give sslrootcert a file in PEM or DER form")
+		return "", problem.New(problem.Invalid, "%q holds no certificate", settings["sslrootcert"]).
+			WithCure("give sslrootcert a file in PEM or DER form")
 	}
 	file, err := os.CreateTemp("", "assay-*.pem")
 	if err != nil {

@@ -12,8 +12,9 @@ import (
 // The connectors of SQL Server's family.
 var (
 	Connector = kind("sqlserver", "SQL Server", "sqlserver://user@host:1433/database", "mssql").Connector()
-	AzureSQL  = kind("azuresql", "Azure SQL", "azuresql://name.database.windows.net/database?auth=azure-cli").Connector()
-	Synapse   = kind("synapse", "Azure Synapse", "synapse://name.sql.azuresynapse.net/pool?auth=azure-cli").Connector()
+	AzureSQL  = kind("azuresql", "Azure SQL",
+		"azuresql://name.database.windows.net/database?auth=azure-cli").Connector()
+	Synapse = kind("synapse", "Azure Synapse", "synapse://name.sql.azuresynapse.net/pool?auth=azure-cli").Connector()
 )
 
 func kind(name, title, example string, otherSchemes ...string) sqlsource.Kind {
@@ -21,17 +22,25 @@ func kind(name, title, example string, otherSchemes ...string) sqlsource.Kind {
 		About: source.Connector{
 			Name: name, Title: title, Schemes: append([]string{name}, otherSchemes...), Example: example,
 			Settings: sqlsource.ServerSettings("",
-				sqlsource.Secret("password", "the account's password, a service principal's secret, or an access token"),
+				sqlsource.Secret("password",
+					"the account's password, a service principal's secret, or an access token"),
 				[]source.Setting{
 					{Name: "database", Hint: "the database or pool", Required: true},
 					{Name: "instance", Hint: "a named instance, to find its port"},
 					{Name: "auth", Hint: `how to sign in; password by default, which is NTLM for a user DOMAIN\name`,
-						Choices: []string{"password", "kerberos", "service-principal", "managed-identity", "workload-identity", "azure-cli", "token"}},
+						Choices: []string{
+							"password", "kerberos", "service-principal",
+							"managed-identity", "workload-identity", "azure-cli", "token",
+						}},
 					{Name: "tenant", Hint: "the Entra ID tenant of a service principal, whose client id is the user"},
-					{Name: "encrypt", Hint: "how TLS is used; true by default", Choices: []string{"true", "strict", "false", "disable"}},
-					{Name: "trustservercertificate", Hint: "accept any certificate, such as the one that a server makes for itself", Choices: []string{"true", "false"}},
+					{Name: "encrypt", Hint: "how TLS is used; true by default",
+						Choices: []string{"true", "strict", "false", "disable"}},
+					{Name: "trustservercertificate",
+						Hint:    "accept any certificate, such as the one that a server makes for itself",
+						Choices: []string{"true", "false"}},
 					{Name: "sslrootcert", Hint: "the file of the authority's certificate"},
-					{Name: "applicationintent", Hint: "ReadOnly picks a readable replica", Choices: []string{"ReadOnly", "ReadWrite"}},
+					{Name: "applicationintent", Hint: "ReadOnly picks a readable replica",
+						Choices: []string{"ReadOnly", "ReadWrite"}},
 				}),
 		},
 		Form:      sqlsource.Form{Path: []string{"database"}, Identity: []string{"instance"}, Fill: fill},
@@ -61,7 +70,8 @@ func fill(settings source.Settings) (source.Settings, error) {
 }
 
 const editionQuery = `
-SELECT CAST(SERVERPROPERTY('EngineEdition') AS int), (SELECT compatibility_level FROM sys.databases WHERE name = DB_NAME())`
+SELECT CAST(SERVERPROPERTY('EngineEdition') AS int),
+  (SELECT compatibility_level FROM sys.databases WHERE name = DB_NAME())`
 
 func adapt(ctx context.Context, q sqlsource.Querier, engine *sqlsource.Engine) error {
 	const dedicatedPool, serverlessPool, firstLevelWithPatterns = "6", "11", 170

@@ -30,15 +30,18 @@ func classify(err error) *problem.Error {
 		return nil
 	}
 	// A database that cannot be opened is followed by a failed sign-in, which says less.
-	if i := slices.IndexFunc(refusal.All, func(e mssql.Error) bool { return faultOf(e.Number) == sqlsource.NoDatabase }); i >= 0 {
+	isNoDatabase := func(e mssql.Error) bool { return faultOf(e.Number) == sqlsource.NoDatabase }
+	if i := slices.IndexFunc(refusal.All, isNoDatabase); i >= 0 {
 		refusal = refusal.All[i]
 	}
 	message := strings.TrimSuffix(refusal.Message, ".")
 	switch {
 	case hasNumber(err, 40615, 40914, 47073):
-		return problem.New(problem.Unavailable, "%s", message).WithCure("add this machine's address to the server's firewall rules")
+		return problem.New(problem.Unavailable, "%s", message).
+			WithCure("add this machine's address to the server's firewall rules")
 	case waking(err):
-		return problem.New(problem.Transient, "the database is waking or being moved: %s", message).WithCure("run again when it is online")
+		return problem.New(problem.Transient, "the database is waking or being moved: %s", message).
+			WithCure("run again when it is online")
 	}
 	return faultOf(refusal.Number).Problem(message)
 }
@@ -50,7 +53,9 @@ func notInSnapshot(err error) bool { return hasNumber(err, 3952, 41332, 41368) }
 
 func hasNumber(err error, numbers ...int32) bool {
 	refusal, _ := errors.AsType[mssql.Error](err)
-	return slices.ContainsFunc(append(refusal.All, refusal), func(e mssql.Error) bool { return slices.Contains(numbers, e.Number) })
+	return slices.ContainsFunc(append(refusal.All, refusal), func(e mssql.Error) bool {
+		return slices.Contains(numbers, e.Number)
+	})
 }
 
 func faultOf(number int32) sqlsource.Fault {

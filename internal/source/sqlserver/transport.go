@@ -16,7 +16,8 @@ import (
 
 const (
 	begin = `
-IF (SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME()) = 1 SET TRANSACTION ISOLATION LEVEL SNAPSHOT;
+IF (SELECT snapshot_isolation_state FROM sys.databases WHERE name = DB_NAME()) = 1
+  SET TRANSACTION ISOLATION LEVEL SNAPSHOT;
 BEGIN TRANSACTION`
 	end = "IF @@TRANCOUNT > 0 ROLLBACK; SET TRANSACTION ISOLATION LEVEL READ COMMITTED"
 )
@@ -38,7 +39,8 @@ func newTransport(settings source.Settings, env source.Env, transactional bool) 
 	transport := &sqlsource.Driver{DB: sql.OpenDB(connector), Tag: env.Tag, Field: resultField}
 	if transactional {
 		transport.Setup = []string{
-			fmt.Sprintf("SET ANSI_WARNINGS ON; SET DEADLOCK_PRIORITY LOW; SET LOCK_TIMEOUT %d", env.LockTimeout.Milliseconds()),
+			fmt.Sprintf("SET ANSI_WARNINGS ON; SET DEADLOCK_PRIORITY LOW; SET LOCK_TIMEOUT %d",
+				env.LockTimeout.Milliseconds()),
 		}
 		transport.Begin, transport.End, transport.NotInSnapshot = begin, end, notInSnapshot
 	}
@@ -48,9 +50,11 @@ func newTransport(settings source.Settings, env source.Env, transactional bool) 
 func connectionURL(settings source.Settings, env source.Env) string {
 	parameters := url.Values{}
 	for name, value := range map[string]string{
-		"database": settings["database"], "app name": sqlsource.PlainTag(env.Tag), "applicationintent": settings["applicationintent"],
-		"encrypt": cmp.Or(settings["encrypt"], "true"), "trustservercertificate": settings["trustservercertificate"],
-		"certificate": settings["sslrootcert"], "fedauth": entraWorkflow(settings["auth"]),
+		"database": settings["database"], "app name": sqlsource.PlainTag(env.Tag),
+		"applicationintent":      settings["applicationintent"],
+		"encrypt":                cmp.Or(settings["encrypt"], "true"),
+		"trustservercertificate": settings["trustservercertificate"],
+		"certificate":            settings["sslrootcert"], "fedauth": entraWorkflow(settings["auth"]),
 		"disableretry": "true", // a new connection would have another snapshot
 	} {
 		if value != "" {

@@ -42,7 +42,8 @@ func fieldOf(name, native string, nullable bool) schema.Field {
 
 func resultField(column *sql.ColumnType) schema.Field {
 	precision, scale, _ := column.DecimalSize()
-	return fieldOf(column.Name(), nativeOf(strings.ToLower(column.DatabaseTypeName()), -1, int(precision), int(scale)), true)
+	native := nativeOf(strings.ToLower(column.DatabaseTypeName()), -1, int(precision), int(scale))
+	return fieldOf(column.Name(), native, true)
 }
 
 func portable(base string) schema.Type {

@@ -47,7 +47,9 @@ func refuseBareNames(c schema.Container, listing *Listing) error {
 	for _, table := range listing.Containers() {
 		bare := regexp.MustCompile(`(?i)\b(?:from|join)\s+["\[]?` + regexp.QuoteMeta(table.Name) + `["\]]?(?:$|[\s,);])`)
 		if bare.MatchString(c.Query) {
-			return problem.New(problem.Invalid, "the query of %s names %s without its schema, and this engine would look in another", c.Name, table.Name).
+			return problem.New(problem.Invalid,
+				"the query of %s names %s without its schema, and this engine would look in another",
+				c.Name, table.Name).
 				WithCure("write it as %s", strings.Join(table.Path, "."))
 		}
 	}
@@ -61,7 +63,8 @@ func (s *session) adoptSchema(c schema.Container) error {
 	}
 	wanted := strings.Join(c.Path, "")
 	if s.hasComputed && wanted != s.schema {
-		return problem.New(problem.Invalid, "%s is read beside a computed container that was defined under another schema", c.Name).
+		return problem.New(problem.Invalid,
+			"%s is read beside a computed container that was defined under another schema", c.Name).
 			WithCure("define both with the same --schema")
 	}
 	s.schema, s.hasComputed = wanted, true

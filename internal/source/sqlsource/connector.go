@@ -93,7 +93,8 @@ func (k Kind) findSecrets(settings source.Settings) error {
 func ReadSettingFile(settings source.Settings, name string) ([]byte, error) {
 	content, err := os.ReadFile(settings[name])
 	if err != nil {
-		return nil, problem.New(problem.Invalid, "read the %s: %w", name, err).WithCure("give the path of a file that Assay may read")
+		return nil, problem.New(problem.Invalid, "read the %s: %w", name, err).
+			WithCure("give the path of a file that Assay may read")
 	}
 	return content, nil
 }
@@ -132,5 +133,6 @@ func Password() []source.Setting { return Secret("password", "the account's pass
 
 // Unusable is the problem of settings that a driver refuses.
 func Unusable(err error) error {
-	return problem.New(problem.Invalid, "the settings cannot be used: %w", err).WithCure("check the URL's parameters; assay connectors lists them")
+	return problem.New(problem.Invalid, "the settings cannot be used: %w", err).
+		WithCure("check the URL's parameters; assay connectors lists them")
 }

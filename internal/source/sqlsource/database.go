@@ -113,8 +113,10 @@ func (s *session) computedFields(ctx context.Context, c schema.Container) (field
 	native, _ := from.(sqlexpr.NativeFrom)
 	fields, err = s.Fields(ctx, native.With+"SELECT * FROM "+native.SQL+" WHERE 1 = 0")
 	for i, field := range fields {
-		if slices.ContainsFunc(fields[:i], func(other schema.Field) bool { return strings.EqualFold(other.Name, field.Name) }) {
-			repeated := &source.RepeatedField{Container: c.Name, Name: field.Name, Fields: schema.Container{Fields: fields}.FieldNames()}
+		hasSameName := func(other schema.Field) bool { return strings.EqualFold(other.Name, field.Name) }
+		if slices.ContainsFunc(fields[:i], hasSameName) {
+			names := schema.Container{Fields: fields}.FieldNames()
+			repeated := &source.RepeatedField{Container: c.Name, Name: field.Name, Fields: names}
 			return nil, problem.New(problem.Invalid, "%w", repeated).WithCure("give each a name of its own with AS")
 		}
 	}
@@ -168,7 +170,8 @@ func (d *database) connectOnce(ctx context.Context) (conn Conn, waking bool, err
 	if waking = d.engine.Waking != nil && d.engine.Waking(err); waking {
 		classed.Code = problem.Unavailable // once the wait for it is over, no caller should wait again
 	}
-	return nil, waking, problem.New(classed.Code, "cannot connect to %s: %w", d.name, classed.Unwrap()).WithCure("%s", classed.Cure)
+	return nil, waking, problem.New(classed.Code, "cannot connect to %s: %w", d.name, classed.Unwrap()).
+		WithCure("%s", classed.Cure)
 }
 
 func (d *database) take(ctx context.Context) (Conn, error) {

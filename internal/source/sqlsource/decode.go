@@ -81,7 +81,8 @@ func isCanonicalTime(text string, typ schema.Type) bool {
 		return false
 	}
 	fraction := text[wholeSeconds:]
-	return fraction == "" || fraction[0] == '.' && len(fraction) <= len(".999999999") && !strings.HasSuffix(fraction, "0")
+	return fraction == "" ||
+		fraction[0] == '.' && len(fraction) <= len(".999999999") && !strings.HasSuffix(fraction, "0")
 }
 
 // parseTime reads ISO text. The layouts take a fraction of a second without naming it.
@@ -93,7 +94,10 @@ func parseTime(text string, typ schema.Type) (time.Time, bool) {
 	case schema.Time:
 		layouts = []string{time.TimeOnly}
 	case schema.TimestampTZ:
-		layouts = []string{time.DateTime + "Z07", time.DateTime, time.DateTime + "Z07:00", time.DateTime + "Z07:00:00", time.DateTime + " Z07:00"}
+		layouts = []string{
+			time.DateTime + "Z07", time.DateTime,
+			time.DateTime + "Z07:00", time.DateTime + "Z07:00:00", time.DateTime + " Z07:00",
+		}
 	}
 	for _, layout := range layouts {
 		if t, err := time.Parse(layout, text); err == nil {

@@ -111,7 +111,9 @@ func (c *driverConn) send(ctx context.Context, query string, read func(*sql.Rows
 }
 
 // sendAnyhow is send, but leaves the snapshot for a query that cannot run in it and has given no row yet.
-func (c *driverConn) sendAnyhow(ctx context.Context, query string, read func(*sql.Rows, []*sql.ColumnType) error) error {
+func (c *driverConn) sendAnyhow(
+	ctx context.Context, query string, read func(*sql.Rows, []*sql.ColumnType) error,
+) error {
 	c.gaveRow = false
 	err := c.send(ctx, query, read)
 	if err == nil || c.gaveRow || c.NotInSnapshot == nil || !c.NotInSnapshot(err) {

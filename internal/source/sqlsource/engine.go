@@ -40,7 +40,9 @@ type Engine struct {
 	// Operand reads a field whose type needs care. Optional.
 	Operand func(schema.Field) sqlexpr.Operand
 	// Member reads what a path leads to in a JSON field, and is false when no record has it. Optional.
-	Member func(ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string) (sqlexpr.Operand, bool)
+	Member func(
+		ctx context.Context, s source.Session, from sqlexpr.From, parent schema.Field, path []string,
+	) (sqlexpr.Operand, bool)
 	// Size measures a table. Optional.
 	Size func(ctx context.Context, q Querier, c schema.Container, want source.SizeRequest) (source.Size, error)
 	// Figures reads the exact rows of a table, and when it last changed, from the engine's metadata. Optional.

@@ -43,31 +43,42 @@ func (f Fault) Problem(message string) *problem.Error {
 func (f Fault) meaning() (code problem.Code, cause, cure string) {
 	switch f {
 	case BadCredentials:
-		return problem.Unauthenticated, "the sign-in was refused", "check the user, and the password, key or token; " + PasswordWays
+		return problem.Unauthenticated, "the sign-in was refused",
+			"check the user, and the password, key or token; " + PasswordWays
 	case NoDatabase:
-		return problem.NotFound, "the database cannot be opened", "check its name in the URL, and that the account may use it"
+		return problem.NotFound, "the database cannot be opened",
+			"check its name in the URL, and that the account may use it"
 	case NoRight:
-		return problem.Forbidden, "the account lacks a right", "have an administrator grant it; SELECT is all that Assay needs on a table"
+		return problem.Forbidden, "the account lacks a right",
+			"have an administrator grant it; SELECT is all that Assay needs on a table"
 	case NoTable:
-		return problem.Unreadable, "a table is missing", "if it was dropped or renamed during the run, run again to list the tables anew"
+		return problem.Unreadable, "a table is missing",
+			"if it was dropped or renamed during the run, run again to list the tables anew"
 	case BadStorage:
-		return problem.Unreadable, "the engine cannot read the table's data", "check its files, and the engine's access to them"
+		return problem.Unreadable, "the engine cannot read the table's data",
+			"check its files, and the engine's access to them"
 	case LostConnection:
-		return problem.Transient, "the connection was lost", "run again, and look at the server's log if it keeps happening"
+		return problem.Transient, "the connection was lost",
+			"run again, and look at the server's log if it keeps happening"
 	case Conflict:
 		return problem.Transient, "the query collided with other work", "run again"
 	case SlowQuery:
 		return problem.Timeout, "the query was stopped", timeoutCure
 	case LockWait:
-		return problem.Timeout, "the table is locked by other work", "run again when that has ended, or raise the datastore's lock timeout"
+		return problem.Timeout, "the table is locked by other work",
+			"run again when that has ended, or raise the datastore's lock timeout"
 	case Exhausted:
-		return problem.Unavailable, "the source has run out of a resource", "run again when it is less busy, or give it more"
+		return problem.Unavailable, "the source has run out of a resource",
+			"run again when it is less busy, or give it more"
 	case Suspended:
-		return problem.Unavailable, "the warehouse is not running", "start it or let it resume by itself, and check that the account may use it"
+		return problem.Unavailable, "the warehouse is not running",
+			"start it or let it resume by itself, and check that the account may use it"
 	case RateLimit:
-		return problem.Transient, "the source is limiting requests", "run again later, or lower the datastore's number of connections"
+		return problem.Transient, "the source is limiting requests",
+			"run again later, or lower the datastore's number of connections"
 	}
-	return problem.Rejected, "the source rejected the query", "check the filter, expression or query against the table's fields and values"
+	return problem.Rejected, "the source rejected the query",
+		"check the filter, expression or query against the table's fields and values"
 }
 
 // FaultOfStatus classes the HTTP status of a refused request, and is false for one that says nothing.
@@ -131,23 +142,28 @@ func (d *database) hideSecrets(text string) string {
 // ClassifyNetwork classes an error that is not the engine's own.
 func ClassifyNetwork(err error) *problem.Error {
 	if unknown, ok := errors.AsType[*net.DNSError](err); ok {
-		return problem.New(problem.Unavailable, "the host %q was not found", unknown.Name).WithCure("check its name in the URL")
+		return problem.New(problem.Unavailable, "the host %q was not found", unknown.Name).
+			WithCure("check its name in the URL")
 	}
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return Untrusted(untrusted.Err.Error())
 	}
 	network, isNetwork := errors.AsType[*net.OpError](err)
 	switch {
-	case errors.Is(err, syscall.ECONNREFUSED), strings.Contains(err.Error(), "connection refused"): // some drivers keep only the text
+	// Some drivers keep only the text.
+	case errors.Is(err, syscall.ECONNREFUSED), strings.Contains(err.Error(), "connection refused"):
 		return problem.New(problem.Unavailable, "the connection was refused").
 			WithCure("check the host and the port, and that the server is running")
 	case isNetwork && network.Op == "dial":
-		return problem.New(problem.Unavailable, "%w", network).WithCure("check the host and the port, and that no firewall is in the way")
-	case isNetwork, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, driver.ErrBadConn), errors.Is(err, sql.ErrConnDone):
+		return problem.New(problem.Unavailable, "%w", network).
+			WithCure("check the host and the port, and that no firewall is in the way")
+	case isNetwork, errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		errors.Is(err, driver.ErrBadConn), errors.Is(err, sql.ErrConnDone):
 		return LostConnection.Problem(err.Error())
 	}
 	// A driver that tried several ways gives a line for each.
 	text := strings.TrimSpace(err.Error())
 	last := strings.TrimSpace(text[strings.LastIndex(text, "\n")+1:])
-	return problem.New(problem.Unavailable, "%s", last).WithCure("check that the port is this engine's, the other settings, and the server's log")
+	return problem.New(problem.Unavailable, "%s", last).
+		WithCure("check that the port is this engine's, the other settings, and the server's log")
 }

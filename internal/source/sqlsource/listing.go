@@ -68,7 +68,8 @@ func NewListing(found Schemas, wanted []string) (*Listing, error) {
 	for _, name := range wanted {
 		i := schema.Match(name, found.All)
 		if i < 0 {
-			return nil, problem.New(problem.NotFound, "the account sees no schema %q", name).WithCure("%s", problem.Suggest(name, found.All))
+			return nil, problem.New(problem.NotFound, "the account sees no schema %q", name).
+				WithCure("%s", problem.Suggest(name, found.All))
 		}
 		if !slices.Contains(l.Schemas, found.All[i]) {
 			l.Schemas = append(l.Schemas, found.All[i])
@@ -121,7 +122,9 @@ func (l *Listing) WithholdBecause(name Name, field schema.Field, reason string) 
 
 // Annotate runs a query whose rows start with a schema and a table, and hands note each table with the rest of
 // its row. An account that may not run the query goes without.
-func (l *Listing) Annotate(ctx context.Context, q Querier, query string, note func(c *schema.Container, rest []string)) error {
+func (l *Listing) Annotate(
+	ctx context.Context, q Querier, query string, note func(c *schema.Container, rest []string),
+) error {
 	return Optional(q.Rows(ctx, query, func(row []string) {
 		if c := l.containers[NameOf(row)]; c != nil {
 			note(c, row[2:])
@@ -159,9 +162,11 @@ func (l *Listing) Containers() []schema.Container {
 			c.Fields = l.withheld[name]
 			c.Unloadable = "the account may not read it; have an administrator GRANT SELECT on it to the account"
 		case len(l.reasons[name]) > 0:
-			c.Unloadable = "none of its fields can be checked: " + slices.Min(slices.Collect(maps.Values(l.reasons[name])))
+			reason := slices.Min(slices.Collect(maps.Values(l.reasons[name])))
+			c.Unloadable = "none of its fields can be checked: " + reason
 		default:
-			c.Unloadable = "it has no field that can be read; check that the account may select from it, and that what it reads still exists"
+			c.Unloadable = "it has no field that can be read; " +
+				"check that the account may select from it, and that what it reads still exists"
 		}
 		l.finishLineage(c)
 		c.KeysEnforced = c.KeysEnforced && hasSoundKeys(c)
@@ -174,7 +179,8 @@ func (l *Listing) Containers() []schema.Container {
 // qualifyClashes tells a table "a.b" of the default schema from the table "b" of a schema "a".
 func (l *Listing) qualifyClashes() {
 	for name, c := range l.containers {
-		if before, after, dotted := strings.Cut(c.Name, "."); dotted && name.Schema == l.defaultSchema && before != name.Schema &&
+		before, after, dotted := strings.Cut(c.Name, ".")
+		if dotted && name.Schema == l.defaultSchema && before != name.Schema &&
 			l.containers[Name{before, after}] != nil {
 			c.Name = name.Schema + "." + name.Table
 		}
@@ -187,7 +193,8 @@ func (l *Listing) attach(k *key) {
 	case c == nil || !hasFields(c, k.fields):
 	case k.kind == PrimaryKey:
 		c.PrimaryKey = k.fields
-	case k.kind == UniqueKey && !slices.ContainsFunc(c.UniqueKeys, func(other []string) bool { return slices.Equal(other, k.fields) }):
+	case k.kind == UniqueKey &&
+		!slices.ContainsFunc(c.UniqueKeys, func(other []string) bool { return slices.Equal(other, k.fields) }):
 		c.UniqueKeys = append(c.UniqueKeys, k.fields)
 	case k.kind == ForeignKey && parent != nil && hasFields(parent, k.to):
 		c.References = append(c.References, schema.Reference{Fields: k.fields, Container: parent.Name, To: k.to})

@@ -48,14 +48,18 @@ func (s *session) unmasked(ctx context.Context, c schema.Container, from sqlexpr
 		masked = append(masked, found...)
 	}
 	if len(masked) > 0 {
-		return nil, problem.New(problem.Forbidden, "the source masks %s of %q from this account, and would hide failing rows too", strings.Join(masked, ", "), c.Name).
+		return nil, problem.New(problem.Forbidden,
+			"the source masks %s of %q from this account, and would hide failing rows too",
+			strings.Join(masked, ", "), c.Name).
 			WithCure("%s, or check a computed container that leaves the masked fields out", engine.Unmask)
 	}
 	if string(c.Memo) != partlyListed && withheldReasons(c) == nil {
 		return from, nil
 	}
 	// A native expression could otherwise name a masked field that the listing left out.
-	listed := lists.Map(c.Fields, func(field schema.Field) sqlexpr.Item { return sqlexpr.Item{Expr: sqlexpr.ColumnOf(field)} })
+	listed := lists.Map(c.Fields, func(field schema.Field) sqlexpr.Item {
+		return sqlexpr.Item{Expr: sqlexpr.ColumnOf(field)}
+	})
 	return sqlexpr.Derived{Query: &sqlexpr.Select{Items: listed, From: from}}, nil
 }
 
@@ -65,7 +69,8 @@ func (s *session) probe(ctx context.Context, from sqlexpr.From, fields []schema.
 	query := &sqlexpr.Select{From: from, Where: sqlexpr.Test(sqlexpr.FnEq, sqlexpr.Int(1), sqlexpr.Int(0))}
 	for _, field := range fields {
 		none := sqlexpr.CountWhere(sqlexpr.IsNull(sqlexpr.ColumnOf(field)))
-		query.Items = append(query.Items, sqlexpr.Item{Expr: sqlexpr.Fn(sqlexpr.FnAdd, schema.Integer, none, sqlexpr.Int(known))})
+		number := sqlexpr.Fn(sqlexpr.FnAdd, schema.Integer, none, sqlexpr.Int(known))
+		query.Items = append(query.Items, sqlexpr.Item{Expr: number})
 	}
 	answers := make([]schema.Value, len(fields))
 	if err := s.Query(ctx, query, func(row []schema.Value) error { copy(answers, row); return nil }); err != nil {
@@ -81,7 +86,9 @@ func (s *session) probe(ctx context.Context, from sqlexpr.From, fields []schema.
 
 // probeHalves follows a refused probe. A field that is refused alone costs only itself: the engine will not even
 // say whether it is NULL, so each check of it is an error.
-func (s *session) probeHalves(ctx context.Context, from sqlexpr.From, fields []schema.Field) (masked []string, err error) {
+func (s *session) probeHalves(
+	ctx context.Context, from sqlexpr.From, fields []schema.Field,
+) (masked []string, err error) {
 	if len(fields) == 1 {
 		return nil, nil
 	}

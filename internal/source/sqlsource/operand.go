@@ -22,7 +22,9 @@ const UnpaddedButPresent = "COALESCE(RTRIM(%[1]s), SUBSTR(%[1]s, 1, 1))"
 
 // KnownByText is the operand of an opaque column, which a template turns into text.
 func KnownByText(field schema.Field, template string) sqlexpr.Operand {
-	return sqlexpr.Operand{Field: field, Typed: Over(field, template, field.Type), Written: Over(field, template, schema.Text)}
+	return sqlexpr.Operand{
+		Field: field, Typed: Over(field, template, field.Type), Written: Over(field, template, schema.Text),
+	}
 }
 
 // Widened is the operand of a single-precision float. Widened directly, 0.1 would become 0.10000000149, so it

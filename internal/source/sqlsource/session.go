@@ -71,7 +71,8 @@ func (s *session) Query(ctx context.Context, q *sqlexpr.Select, each func(row []
 	err = s.run(ctx, func(ctx context.Context, conn Conn) error {
 		return queryMethod(conn, q)(ctx, query, func(cells []any) error {
 			if len(cells) != len(row) {
-				return problem.New(problem.Rejected, "the query gave %d columns where %d were expected", len(cells), len(row)).
+				return problem.New(problem.Rejected,
+					"the query gave %d columns where %d were expected", len(cells), len(row)).
 					WithCure("write a native expression that gives one value")
 			}
 			for i, cell := range cells {

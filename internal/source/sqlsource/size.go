@@ -14,21 +14,25 @@ import (
 
 // CountPartitions counts the partitions of a table that is partitioned by the values of some of its fields.
 // It gives none for a table with no such keys.
-func CountPartitions(ctx context.Context, q Querier, d *dialect.Dialect, c schema.Container, keys []string) ([]source.Partition, error) {
+func CountPartitions(
+	ctx context.Context, q Querier, d *dialect.Dialect, c schema.Container, keys []string,
+) ([]source.Partition, error) {
 	if len(keys) == 0 {
 		return nil, nil
 	}
 	quoted := make([]string, len(keys))
 	for i, key := range keys {
 		if !slices.Contains(c.FieldNames(), key) {
-			return nil, problem.New(problem.Rejected, "the partitions of %q cannot be counted: they are by %s, which is not a field", c.Name, key).
+			return nil, problem.New(problem.Rejected,
+				"the partitions of %q cannot be counted: they are by %s, which is not a field", c.Name, key).
 				WithCure("check the sizes with time_distribution_size, or on a view that groups the rows")
 		}
 		quoted[i] = d.Quote(key)
 	}
 	list := strings.Join(quoted, ", ")
 	var partitions []source.Partition
-	err := q.Rows(ctx, "SELECT count(*), "+list+" FROM "+d.Quote(c.Path...)+" GROUP BY "+list+" ORDER BY "+list, func(row []string) {
+	query := "SELECT count(*), " + list + " FROM " + d.Quote(c.Path...) + " GROUP BY " + list + " ORDER BY " + list
+	err := q.Rows(ctx, query, func(row []string) {
 		parts := make([]string, len(keys))
 		for i, key := range keys {
 			parts[i] = key + "=" + row[1+i]

@@ -32,7 +32,11 @@ func (f Form) parse(c source.Connector, target string) (source.Settings, error) 
 		return nil, problem.New(problem.Invalid, "%q is not a valid URL", source.Redact(target)).
 			WithCure("write it like %s, and percent-encode any of @ : / ? # %% in the password (@ is %%40)", c.Example)
 	}
-	settings := source.Settings{cmp.Or(f.Host, "host"): strings.ToLower(address.Hostname()), "port": address.Port(), "user": address.User.Username()}
+	settings := source.Settings{
+		cmp.Or(f.Host, "host"): strings.ToLower(address.Hostname()),
+		"port":                 address.Port(),
+		"user":                 address.User.Username(),
+	}
 	settings["password"], _ = address.User.Password()
 	path := strings.FieldsFunc(address.EscapedPath(), func(r rune) bool { return r == '/' })
 	if len(path) > len(f.Path) {
@@ -50,7 +54,8 @@ func (f Form) parse(c source.Connector, target string) (source.Settings, error) 
 	}
 	for name, values := range parameters {
 		if name = strings.ToLower(name); settings[name] != "" {
-			return nil, problem.New(problem.Invalid, "%q gives the %s twice", source.Redact(target), name).WithCure("write it like %s", c.Example)
+			return nil, problem.New(problem.Invalid, "%q gives the %s twice", source.Redact(target), name).
+				WithCure("write it like %s", c.Example)
 		}
 		settings[name] = strings.Join(values, ",")
 	}

@@ -17,13 +17,15 @@ func TLSConfig(settings source.Settings) (*tls.Config, error) {
 			return nil, err
 		}
 		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, problem.New(problem.Invalid, "%q holds no certificate", settings["sslrootcert"]).WithCure("give sslrootcert a PEM file")
+			return nil, problem.New(problem.Invalid, "%q holds no certificate", settings["sslrootcert"]).
+				WithCure("give sslrootcert a PEM file")
 		}
 	}
 	if settings["sslcert"] != "" {
 		pair, err := tls.LoadX509KeyPair(settings["sslcert"], settings["sslkey"])
 		if err != nil {
-			return nil, problem.New(problem.Invalid, "read the client certificate: %w", err).WithCure("give sslcert and sslkey a PEM file each")
+			return nil, problem.New(problem.Invalid, "read the client certificate: %w", err).
+				WithCure("give sslcert and sslkey a PEM file each")
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
@@ -54,7 +56,9 @@ func LacksTLS() *problem.Error {
 // TLSSettings are the settings that UsesTLS and TLSConfig read.
 func TLSSettings() []source.Setting {
 	return []source.Setting{
-		{Name: "sslmode", Hint: "how TLS is used; by default verify-full with a secret or on port 443 or 8443", Choices: []string{"disable", "verify-full"}},
+		{Name: "sslmode",
+			Hint:    "how TLS is used; by default verify-full with a secret or on port 443 or 8443",
+			Choices: []string{"disable", "verify-full"}},
 		{Name: "sslrootcert", Hint: "the file of the authority's certificate"},
 		{Name: "sslcert", Hint: "the file of a client certificate"},
 		{Name: "sslkey", Hint: "the file of the client certificate's key"},

@@ -19,10 +19,12 @@ const schemasQuery = `
 SELECT schema_name, IF(schema_name = 'information_schema', 0, 1), IF(schema_name = 'default', 1, 0)
 FROM information_schema.schemata ORDER BY 1`
 
-const tablesQuery = `SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema IN %s`
+const tablesQuery = `
+SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema IN %s`
 
 const materializedQuery = `
-SELECT schema_name, name FROM system.metadata.materialized_views WHERE catalog_name = current_catalog AND schema_name IN %s`
+SELECT schema_name, name FROM system.metadata.materialized_views
+WHERE catalog_name = current_catalog AND schema_name IN %s`
 
 const fieldsQuery = `
 SELECT table_schema, table_name, column_name, data_type, is_nullable
@@ -31,7 +33,8 @@ FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_positi
 const viewsQuery = `
 SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %[1]s
 UNION ALL
-SELECT schema_name, name, definition FROM system.metadata.materialized_views WHERE catalog_name = current_catalog AND schema_name IN %[1]s`
+SELECT schema_name, name, definition FROM system.metadata.materialized_views
+WHERE catalog_name = current_catalog AND schema_name IN %[1]s`
 
 func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Listing) error {
 	schemas := listing.In(dialect.Trino)
@@ -58,7 +61,8 @@ func readCatalog(ctx context.Context, q sqlsource.Querier, listing *sqlsource.Li
 
 // signalOf reads the current version of a table in the given format, and is nil for one that has no versions.
 func signalOf(format string) func(context.Context, sqlsource.Querier, schema.Container) (string, error) {
-	version := map[string]string{"iceberg": "max_by(snapshot_id, made_current_at)", "delta_lake": "max(version)"}[format]
+	versionOf := map[string]string{"iceberg": "max_by(snapshot_id, made_current_at)", "delta_lake": "max(version)"}
+	version := versionOf[format]
 	if version == "" {
 		return nil
 	}
@@ -76,7 +80,9 @@ var partitioning = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // size gives no bytes, because Trino has only estimates of them.
-func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest) (size source.Size, err error) {
+func size(
+	ctx context.Context, q sqlsource.Querier, c schema.Container, want source.SizeRequest,
+) (size source.Size, err error) {
 	if !want.Partitions || c.Kind != schema.Table {
 		return size, nil
 	}

@@ -31,7 +31,8 @@ func classify(err error) *problem.Error {
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return sqlsource.LacksTLS()
 	case strings.Contains(err.Error(), `malformed HTTP response \"\\x15\\x03`): // a TLS alert
-		return problem.New(problem.Unavailable, "the server speaks TLS on this port").WithCure("add sslmode=verify-full to the URL")
+		return problem.New(problem.Unavailable, "the server speaks TLS on this port").
+			WithCure("add sslmode=verify-full to the URL")
 	}
 	return nil
 }
@@ -39,11 +40,13 @@ func classify(err error) *problem.Error {
 // reasonOf gives the line with which Trino explains a refused sign-in. A gateway's page is left out.
 func reasonOf(failed *trino.ErrQueryFailed) string {
 	const longest = 200
-	if failed.Reason == nil || failed.StatusCode != http.StatusUnauthorized && failed.StatusCode != http.StatusForbidden {
+	if failed.Reason == nil ||
+		failed.StatusCode != http.StatusUnauthorized && failed.StatusCode != http.StatusForbidden {
 		return ""
 	}
 	reason := strings.TrimSpace(failed.Reason.Error())
-	if reason == "" || reason == http.StatusText(failed.StatusCode) || len(reason) > longest || strings.ContainsAny(reason, "<\n") {
+	if reason == "" || reason == http.StatusText(failed.StatusCode) ||
+		len(reason) > longest || strings.ContainsAny(reason, "<\n") {
 		return ""
 	}
 	return " (" + reason + ")"
@@ -61,7 +64,8 @@ func faultOf(refusal *trino.ErrTrino) sqlsource.Fault {
 		return sqlsource.SlowQuery
 	case "QUERY_QUEUE_FULL":
 		return sqlsource.RateLimit
-	case "SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", "NO_NODES_AVAILABLE", "ABANDONED_QUERY", "TOO_MANY_REQUESTS_FAILED":
+	case "SERVER_STARTING_UP", "SERVER_SHUTTING_DOWN", "NO_NODES_AVAILABLE",
+		"ABANDONED_QUERY", "TOO_MANY_REQUESTS_FAILED":
 		return sqlsource.LostConnection
 	}
 	switch {
