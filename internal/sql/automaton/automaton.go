@@ -55,7 +55,8 @@ func Compile(pattern string) (*Matcher, error) {
 	}
 	m := &Matcher{program: program, anchored: program.StartCond()&syntax.EmptyBeginText != 0}
 	m.looksBack = slices.ContainsFunc(program.Inst, func(step syntax.Inst) bool {
-		return step.Op == syntax.InstEmptyWidth && syntax.EmptyOp(step.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0
+		return step.Op == syntax.InstEmptyWidth &&
+			syntax.EmptyOp(step.Arg)&^(syntax.EmptyBeginText|syntax.EmptyEndText) != 0
 	})
 	m.forget()
 	return m, nil

@@ -15,7 +15,8 @@ func bigQuery() *spelling {
 	s := standard()
 	// A quote cannot be doubled, and a line cannot end between quotes.
 	s.lexicon = lexicon{
-		nameQuotes: "``", escapedNames: true, awkward: "'\n\r", character: "chr($1)", joinText: "concat($1, $2)", escapedText: "$1",
+		nameQuotes: "``", escapedNames: true, awkward: "'\n\r",
+		character: "chr($1)", joinText: "concat($1, $2)", escapedText: "$1",
 		lineComments: []string{"#"}, tripleQuotes: true,
 	}
 	s.equalIsExact, s.strictDivision, s.keysByMin, s.noFloatPartitions = true, true, true, true
@@ -24,8 +25,10 @@ func bigQuery() *spelling {
 	s.regex = regexFlavor{re2: true}
 
 	s.types = byType{
-		schema.Integer: "BIGNUMERIC", schema.Decimal: "BIGNUMERIC", schema.Float: "FLOAT64", schema.Boolean: "BOOL", schema.Text: "STRING",
-		schema.Date: "DATE", schema.Time: "TIME", schema.Timestamp: "DATETIME", schema.TimestampTZ: "TIMESTAMP", schema.Binary: "BYTES",
+		schema.Integer: "BIGNUMERIC", schema.Decimal: "BIGNUMERIC", schema.Float: "FLOAT64",
+		schema.Boolean: "BOOL", schema.Text: "STRING",
+		schema.Date: "DATE", schema.Time: "TIME", schema.Timestamp: "DATETIME",
+		schema.TimestampTZ: "TIMESTAMP", schema.Binary: "BYTES",
 	}
 	// CAST takes no digits, so a narrower decimal is rounded and tested by hand.
 	s.decimal, s.exactDecimal, s.clipsCasts = "BIGNUMERIC", "CAST($1 AS BIGNUMERIC)", true
@@ -60,11 +63,13 @@ func bigQuery() *spelling {
 		"shift month": "datetime_add($1, INTERVAL $2 MONTH)", "shift day": "datetime_add($1, INTERVAL $2 DAY)",
 		"shift microsecond": "datetime_add($1, INTERVAL $2 MICROSECOND)",
 		"epoch":             "unix_micros(timestamp($1, 'UTC'))", "epoch timestamptz": "unix_micros($1)",
-		"to_instant": "timestamp($1, $2)", "to_clock": "datetime($1, $2)", "truncate week": "datetime_trunc($1, ISOWEEK)",
-		"week": "extract(ISOWEEK FROM $1)", "weekday": "mod(extract(DAYOFWEEK FROM $1) + 5, 7) + 1",
+		"to_instant": "timestamp($1, $2)", "to_clock": "datetime($1, $2)",
+		"truncate week": "datetime_trunc($1, ISOWEEK)",
+		"week":          "extract(ISOWEEK FROM $1)", "weekday": "mod(extract(DAYOFWEEK FROM $1) + 5, 7) + 1",
 		"day_of_year": "extract(DAYOFYEAR FROM $1)", "second": "extract(SECOND FROM $1)",
 
-		"count where": "countif($1)", "sum integer": "sum(CAST($1 AS BIGNUMERIC))", "sum decimal": "sum(CAST($1 AS BIGNUMERIC))",
+		"count where": "countif($1)",
+		"sum integer": "sum(CAST($1 AS BIGNUMERIC))", "sum decimal": "sum(CAST($1 AS BIGNUMERIC))",
 		"avg": "avg(CAST($1 AS FLOAT64))", "stddev": "stddev_samp(CAST($1 AS FLOAT64))",
 		"approx_quantile": "approx_quantiles(CAST($1 AS FLOAT64), 1000)[SAFE_OFFSET(CAST($2 * 1000 AS INT64))]",
 		"approx_distinct": "approx_count_distinct($1)",

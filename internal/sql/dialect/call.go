@@ -93,7 +93,8 @@ func isArithmetic(e sqlexpr.Expr) bool {
 
 // arithmetic widens one operand, unless one is wide already, and the engine widens the other to match.
 func (r *renderer) arithmetic(e sqlexpr.Call) fragment {
-	if r.keepsPlaces != nil && e.Of == schema.Decimal && len(e.Args) > 1 && !r.keepsPlaces(e.Fn, digitsOf(e.Args[0]), digitsOf(e.Args[1])) {
+	if r.keepsPlaces != nil && e.Of == schema.Decimal && len(e.Args) > 1 &&
+		!r.keepsPlaces(e.Fn, digitsOf(e.Args[0]), digitsOf(e.Args[1])) {
 		return r.unsupported("arithmetic on decimals of so many digits")
 	}
 	args := r.values(e.Args)
@@ -162,7 +163,8 @@ func (r *renderer) roundFloat(number fragment, places int64) fragment {
 	}
 	whole := r.form(string(sqlexpr.FnFloor), string(schema.Float), r.fill("abs($1) "+scale+" $2 + 0.5", number, unit))
 	// From 2^52 a float has no fraction, and scaling it could overflow.
-	return r.fill("CASE WHEN abs($1) < 4503599627370496 THEN sign($1) * $3 "+unscale+" $2 ELSE $1 END", number, unit, whole)
+	return r.fill("CASE WHEN abs($1) < 4503599627370496 THEN sign($1) * $3 "+unscale+" $2 ELSE $1 END",
+		number, unit, whole)
 }
 
 func (r *renderer) finiteness(e sqlexpr.Call) fragment {
@@ -212,9 +214,13 @@ func isNeverNull(e sqlexpr.Expr) bool {
 	case sqlexpr.Literal:
 		return !e.Value.IsNull()
 	case sqlexpr.Case:
-		return isNeverNull(e.Else) && !slices.ContainsFunc(e.Whens, func(when sqlexpr.When) bool { return !isNeverNull(when.Then) })
+		return isNeverNull(e.Else) && !slices.ContainsFunc(e.Whens, func(when sqlexpr.When) bool {
+			return !isNeverNull(when.Then)
+		})
 	case sqlexpr.Call:
-		return e.Fn == sqlexpr.FnConcat && !slices.ContainsFunc(e.Args, func(arg sqlexpr.Expr) bool { return !isNeverNull(arg) })
+		return e.Fn == sqlexpr.FnConcat && !slices.ContainsFunc(e.Args, func(arg sqlexpr.Expr) bool {
+			return !isNeverNull(arg)
+		})
 	}
 	return false
 }

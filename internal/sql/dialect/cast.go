@@ -77,7 +77,8 @@ func (r *renderer) parse(e sqlexpr.Cast) fragment {
 	default:
 		parsed = written(r.fill(r.parses[e.To], r.value(e.Value)), e.To)
 	}
-	return r.value(sqlexpr.Unless(sqlexpr.Not(fits), "CAST met text that is not a valid "+string(e.To), e.Value, parsed))
+	fault := "CAST met text that is not a valid " + string(e.To)
+	return r.value(sqlexpr.Unless(sqlexpr.Not(fits), fault, e.Value, parsed))
 }
 
 func (r *renderer) decimalName(precision, scale int) string {
@@ -109,7 +110,8 @@ func (r *renderer) castNumber(e sqlexpr.Cast) fragment {
 	if !r.clipsCasts {
 		return narrowed
 	}
-	limit := sqlexpr.Lit(schema.Value{Type: schema.Integer, Text: "1" + strings.Repeat("0", max(0, e.Precision-e.Scale))})
+	zeros := strings.Repeat("0", max(0, e.Precision-e.Scale))
+	limit := sqlexpr.Lit(schema.Value{Type: schema.Integer, Text: "1" + zeros})
 	tooLarge := sqlexpr.Test(sqlexpr.FnGe, sqlexpr.Fn(sqlexpr.FnAbs, number.Type(), rounded), limit)
 	return r.value(sqlexpr.Unless(tooLarge, "CAST met a number with too many digits", number, written(narrowed, e.To)))
 }

@@ -23,18 +23,22 @@ func clickHouse() *spelling {
 
 	const clock = "DateTime64(6, 'UTC')"
 	s.types = byType{
-		schema.Integer: "Nullable(Decimal(76, 0))", schema.Decimal: "Nullable(Decimal(76, 12))", schema.Float: "Nullable(Float64)",
+		schema.Integer: "Nullable(Decimal(76, 0))", schema.Decimal: "Nullable(Decimal(76, 12))",
+		schema.Float:   "Nullable(Float64)",
 		schema.Boolean: "Nullable(Bool)", schema.Text: "Nullable(String)", schema.Date: "Nullable(Date32)",
 		schema.Timestamp: "Nullable(" + clock + ")", schema.TimestampTZ: "Nullable(" + clock + ")",
 	}
 	s.decimal, s.exactDecimal = "Nullable(Decimal($1, $2))", "toDecimal256($1, $2)"
 	s.literals = byType{
-		schema.Integer: "toDecimal256($1, 0)", schema.Float: "toFloat64($1)", schema.Date: "toDate32($1)", schema.Time: "$1",
-		schema.Timestamp: "toDateTime64($1, 6, 'UTC')", schema.TimestampTZ: "toDateTime64($1, 6, 'UTC')", schema.Binary: "concat('0x', $1)",
+		schema.Integer: "toDecimal256($1, 0)", schema.Float: "toFloat64($1)",
+		schema.Date: "toDate32($1)", schema.Time: "$1",
+		schema.Timestamp: "toDateTime64($1, 6, 'UTC')", schema.TimestampTZ: "toDateTime64($1, 6, 'UTC')",
+		schema.Binary: "concat('0x', $1)",
 	}
 	// Its integers and decimals wrap silently.
 	s.widen = byType{schema.Integer: "toDecimal256($1, 0)", schema.Decimal: "$1 * toDecimal256(1, 0)"}
-	s.texts = same("toString($1)", schema.Integer, schema.UUID, schema.Date, schema.Time, schema.Binary, schema.JSON, schema.Array, schema.Other)
+	s.texts = same("toString($1)",
+		schema.Integer, schema.UUID, schema.Date, schema.Time, schema.Binary, schema.JSON, schema.Array, schema.Other)
 	const clockText = `replaceRegexpOne(toString($1), '[.]0*$|([.][0-9]*[1-9])0*$', '\\1')`
 	s.texts.set(byType{schema.Timestamp: clockText, schema.TimestampTZ: "concat(" + clockText + ", 'Z')"})
 
@@ -51,16 +55,20 @@ func clickHouse() *spelling {
 		"substring": "substringUTF8($1, toInt64($2), toInt64($3))", "replace": "replaceAll($1, $2, $3)",
 		"matches": "match($1, $2)", "hash": "bitAnd(cityHash64(toString($1)), 2147483647)",
 
-		"shift month": "addMonths($1, $2)", "shift day": "addDays($1, $2)", "shift microsecond": "addMicroseconds($1, $2)",
-		"epoch":          "toUnixTimestamp64Micro(toDateTime64($1, 6, 'UTC'))",
-		"to_instant utc": "$1", "to_clock utc": "$1", "to_clock": "toDateTime64(toString($1, $2), 6, 'UTC')",
+		"shift month": "addMonths($1, $2)", "shift day": "addDays($1, $2)",
+		"shift microsecond": "addMicroseconds($1, $2)",
+		"epoch":             "toUnixTimestamp64Micro(toDateTime64($1, 6, 'UTC'))",
+		"to_instant utc":    "$1", "to_clock utc": "$1", "to_clock": "toDateTime64(toString($1, $2), 6, 'UTC')",
 		"truncate": "toDateTime64(date_trunc($2, $1), 6, 'UTC')",
-		"week":     "toISOWeek($1)", "weekday": "toDayOfWeek($1)", "day_of_year": "toDayOfYear($1)", "second": "toSecond($1)",
-		"hour time": "toUInt8(substring($1, 1, 2))", "minute time": "toUInt8(substring($1, 4, 2))", "second time": "toUInt8(substring($1, 7, 2))",
+		"week":     "toISOWeek($1)", "weekday": "toDayOfWeek($1)",
+		"day_of_year": "toDayOfYear($1)", "second": "toSecond($1)",
+		"hour time": "toUInt8(substring($1, 1, 2))", "minute time": "toUInt8(substring($1, 4, 2))",
+		"second time": "toUInt8(substring($1, 7, 2))",
 
 		// Over no rows, the plain functions give 0 or NaN.
 		"min": "minOrNull($1)", "max": "maxOrNull($1)", "avg": "avgOrNull(toFloat64($1))",
-		"sum": "sumOrNull($1)", "sum integer": "sumOrNull(toDecimal256($1, 0))", "sum decimal": "sumOrNull($1 * toDecimal256(1, 0))",
+		"sum": "sumOrNull($1)", "sum integer": "sumOrNull(toDecimal256($1, 0))",
+		"sum decimal":     "sumOrNull($1 * toDecimal256(1, 0))",
 		"stddev":          "if(count($1) > 1, stddevSampStable(toFloat64($1)), NULL)",
 		"quantile":        "quantileExactInclusiveOrNull($2)(toFloat64($1))",
 		"approx_quantile": "quantileOrNull($2)(toFloat64($1))", "approx_distinct": "uniq($1)",

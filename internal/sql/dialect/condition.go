@@ -80,7 +80,8 @@ func (r *renderer) junction(e sqlexpr.Call) fragment {
 	if rest == nil {
 		return r.operands(e.Fn, before)
 	}
-	undecided := sqlexpr.Native{SQL: r.operands(e.Fn, append(slices.Clone(before), join(rest...))).sql, Of: schema.Boolean}
+	operands := r.operands(e.Fn, append(slices.Clone(before), join(rest...)))
+	undecided := sqlexpr.Native{SQL: operands.sql, Of: schema.Boolean}
 	return r.condition(sqlexpr.If(decided(before...), sqlexpr.Bool(e.Fn == sqlexpr.FnOr), undecided))
 }
 
@@ -204,7 +205,8 @@ func (r *renderer) in(e sqlexpr.In) fragment {
 // mayRound reports whether a constant of the list could change if it were given the value's type. Such an engine
 // also looks floats up by their bits, in which -0 is not 0.
 func mayRound(e sqlexpr.In) bool {
-	return e.Value.Type() == schema.Decimal || e.Value.Type() == schema.Float || slices.ContainsFunc(e.List, func(constant schema.Value) bool {
+	isFractional := e.Value.Type() == schema.Decimal || e.Value.Type() == schema.Float
+	return isFractional || slices.ContainsFunc(e.List, func(constant schema.Value) bool {
 		_, isSmall := constant.Int()
 		return constant.Type != e.Value.Type() || constant.Type == schema.Integer && !isSmall
 	})

@@ -50,8 +50,10 @@ func db2() *spelling {
 
 	// No type has a zone, so an instant is a timestamp in UTC. A TIME has no fraction, so nothing is cast to it.
 	s.types = byType{
-		schema.Integer: "DECIMAL(31, 0)", schema.Decimal: "DECIMAL(31, 12)", schema.Float: "DOUBLE", schema.Boolean: "SMALLINT",
-		schema.Text: "VARCHAR(1)", schema.Date: "DATE", schema.Timestamp: "TIMESTAMP(9)", schema.TimestampTZ: "TIMESTAMP(9)",
+		schema.Integer: "DECIMAL(31, 0)", schema.Decimal: "DECIMAL(31, 12)", schema.Float: "DOUBLE",
+		schema.Boolean: "SMALLINT",
+		schema.Text:    "VARCHAR(1)", schema.Date: "DATE",
+		schema.Timestamp: "TIMESTAMP(9)", schema.TimestampTZ: "TIMESTAMP(9)",
 		schema.Binary: "VARBINARY(1)",
 	}
 	s.literals.set(byType{schema.TimestampTZ: "TIMESTAMP $1", schema.Binary: "BX$1"})
@@ -78,12 +80,14 @@ func db2() *spelling {
 		"matches": "regexp_like($1, $2, 'c')", "regex_replace": "regexp_replace($1, $2, $3, 1, 0, 'c')",
 		"hash": "bitand(hash4(varchar($1)), 2147483647)",
 
-		"shift month": "$1 + ($2) MONTHS", "shift day": "$1 + ($2) DAYS", "shift microsecond": "$1 + ($2 * 0.000001) SECONDS",
-		"epoch": days + " + bigint(midnight_seconds($1)) * 1000000 + microsecond($1)", "epoch date": days,
+		"shift month": "$1 + ($2) MONTHS", "shift day": "$1 + ($2) DAYS",
+		"shift microsecond": "$1 + ($2 * 0.000001) SECONDS",
+		"epoch":             days + " + bigint(midnight_seconds($1)) * 1000000 + microsecond($1)", "epoch date": days,
 		"to_instant utc": "$1", "to_clock utc": "$1", "truncate": "date_trunc($2, $1)",
 		"truncate week": "date_trunc('day', $1) - (dayofweek_iso($1) - 1) DAYS",
 		"to_date":       "date(date_trunc('day', $1))", // under date_compat a DATE has a time of day
-		"week":          "week_iso($1)", "weekday": "dayofweek_iso($1)", "day_of_year": "dayofyear($1)", "second": "second($1)",
+		"week":          "week_iso($1)", "weekday": "dayofweek_iso($1)",
+		"day_of_year": "dayofyear($1)", "second": "second($1)",
 
 		"count rows": "count_big(*)", "count": "count_big($1)", "sum integer": "sum(CAST($1 AS DECIMAL(31, 0)))",
 		// The usual collation is not by code point. The bytes that come back are the text's UTF-8.

@@ -19,8 +19,8 @@ type Dialect struct {
 	Name string
 	// MaxItems is the longest select list to send, a margin below the engine's limit.
 	MaxItems int
-	// MaxPatterns is how many patterns the engine keeps compiled. One more in a query has it compile each for every row.
-	// 0 means any.
+	// MaxPatterns is how many patterns the engine keeps compiled.
+	// One more in a query has it compile each for every row. 0 means any.
 	MaxPatterns int
 	// RowStore means that the engine reads whole rows, and works on one at a time.
 	RowStore bool

@@ -22,7 +22,8 @@ const (
 func digitsOf(e sqlexpr.Expr) digits {
 	switch e := e.(type) {
 	case sqlexpr.Literal:
-		if whole, places, _ := strings.Cut(strings.TrimPrefix(e.Value.Text, "-"), "."); !strings.ContainsAny(e.Value.Text, "eE") {
+		whole, places, _ := strings.Cut(strings.TrimPrefix(e.Value.Text, "-"), ".")
+		if !strings.ContainsAny(e.Value.Text, "eE") {
 			return digits{len(whole), len(places)}
 		}
 	case sqlexpr.Native:

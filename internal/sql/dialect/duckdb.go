@@ -27,13 +27,16 @@ func duckDB() *spelling {
 	s.with = "WITH %s AS MATERIALIZED (%s)"
 	s.regex = regexFlavor{re2: true}
 
-	s.types.set(byType{schema.Integer: "HUGEINT", schema.TimestampTZ: "TIMESTAMPTZ", schema.UUID: "UUID", schema.Binary: "BLOB"})
+	s.types.set(byType{
+		schema.Integer: "HUGEINT", schema.TimestampTZ: "TIMESTAMPTZ", schema.UUID: "UUID", schema.Binary: "BLOB",
+	})
 	s.literals.set(byType{
 		schema.Float: "CAST($1 AS DOUBLE)", schema.TimestampTZ: "CAST($1 || '+00' AS TIMESTAMPTZ)",
 		schema.UUID: "UUID $1", schema.Binary: "unhex($1)",
 	})
 	s.widen = byType{schema.Integer: "CAST($1 AS HUGEINT)", schema.Decimal: "$1 * CAST(1 AS DECIMAL(19, 0))"}
-	s.parses = s.castsOf(schema.Integer, schema.Decimal, schema.Float, schema.UUID, schema.Date, schema.Time, schema.Timestamp)
+	s.parses = s.castsOf(
+		schema.Integer, schema.Decimal, schema.Float, schema.UUID, schema.Date, schema.Time, schema.Timestamp)
 	s.parses[schema.TimestampTZ] = `CAST(regexp_replace($1, '^(.{16})([Z+-])', '\1:00\2') AS TIMESTAMPTZ)`
 	s.texts = same("CAST($1 AS VARCHAR)", schema.Integer, schema.Boolean, schema.UUID,
 		schema.Date, schema.Time, schema.Timestamp, schema.JSON, schema.Array, schema.Other)
@@ -55,31 +58,36 @@ func duckDB() *spelling {
 		"hash":    unlessNull("CAST(hash($1) >> 33 AS BIGINT)"),
 		"is_card": duckDBIsCard(), "contains_card": duckDBContainsCard(), "is_json": duckDBIsJSON,
 
-		"shift month": "$1 + to_months($2)", "shift day": "$1 + to_days($2)", "shift microsecond": "$1 + to_microseconds($2)",
-		"epoch": "epoch_us($1)", "to_instant": "$1 AT TIME ZONE $2", "to_clock": "$1 AT TIME ZONE $2",
+		"shift month": "$1 + to_months($2)", "shift day": "$1 + to_days($2)",
+		"shift microsecond": "$1 + to_microseconds($2)",
+		"epoch":             "epoch_us($1)", "to_instant": "$1 AT TIME ZONE $2", "to_clock": "$1 AT TIME ZONE $2",
 		"truncate": "CAST(date_trunc($2, $1) AS TIMESTAMP)",
 		"week":     "week($1)", "weekday": "isodow($1)", "day_of_year": "dayofyear($1)", "second": "second($1)",
 
-		"quantile": "quantile_cont(CAST($1 AS DOUBLE), $2)", "approx_quantile": "approx_quantile(CAST($1 AS DOUBLE), $2)",
+		"quantile":        "quantile_cont(CAST($1 AS DOUBLE), $2)",
+		"approx_quantile": "approx_quantile(CAST($1 AS DOUBLE), $2)",
 		"approx_distinct": "approx_count_distinct($1)",
 
 		"count where": "coalesce(count_if($1), 0)", "least_few": "CAST(to_json(min($1, $3)) AS VARCHAR)",
 		"block": "$1 >> 6", "distinct_in_block": "bit_count(bit_or(CAST(1 AS UBIGINT) << CAST($1 & 63 AS UBIGINT)))",
-		"in_block":   "(($1 >> CAST($2 & 63 AS UBIGINT)) & 1) = 1",
-		"block_bits": "bit_or(CAST(1 AS UBIGINT) << CAST($1 & 63 AS UBIGINT))", "block_offsets": "sum(CAST($1 & 63 AS INTEGER))",
+		"in_block":      "(($1 >> CAST($2 & 63 AS UBIGINT)) & 1) = 1",
+		"block_bits":    "bit_or(CAST(1 AS UBIGINT) << CAST($1 & 63 AS UBIGINT))",
+		"block_offsets": "sum(CAST($1 & 63 AS INTEGER))",
 	})
 	s.funcs.set(duckDBChecksums())
 	return s
 }
 
 // duckDBFloatText mends DuckDB's own text, which ends whole numbers in .0 and takes to exponents only at 1e16.
-const duckDBFloatText = `CASE WHEN isnan($1) THEN 'NaN' WHEN isinf($1) THEN replace(CAST($1 AS VARCHAR), 'inf', 'Infinity')` +
+const duckDBFloatText = `CASE WHEN isnan($1) THEN 'NaN'` +
+	` WHEN isinf($1) THEN replace(CAST($1 AS VARCHAR), 'inf', 'Infinity')` +
 	` WHEN abs($1) >= 1e15 AND abs($1) < 1e16` +
 	` THEN rtrim(rtrim(regexp_replace(replace(CAST($1 AS VARCHAR), '.', ''), '[0-9]', '\0.'), '0'), '.') || 'e+15'` +
 	` ELSE regexp_replace(CAST($1 AS VARCHAR), '[.]0$', '') END`
 
 // duckDBIsJSON refuses the NaN, infinity and trailing commas that json_valid lets through.
-const duckDBIsJSON = `json_valid($1) AND NOT regexp_matches(regexp_replace($1, '"(?:[^"\\]|\\.)*"', '0', 'g'), ',\s*[\]}]|(?i:nan|inf)')`
+const duckDBIsJSON = `json_valid($1)` +
+	` AND NOT regexp_matches(regexp_replace($1, '"(?:[^"\\]|\\.)*"', '0', 'g'), ',\s*[\]}]|(?i:nan|inf)')`
 
 // duckDBLuhn tests the digits d. Every second one from the right is doubled, and its digits are added.
 const duckDBLuhn = `length(d) BETWEEN 13 AND 19 AND list_sum(list_transform(range(1, length(d) + 1), lambda p:` +
@@ -87,7 +95,8 @@ const duckDBLuhn = `length(d) BETWEEN 13 AND 19 AND list_sum(list_transform(rang
 
 func duckDBIsCard() string {
 	return `CASE WHEN regexp_full_match($1, ' *[0-9](?:[ -]*[0-9]){12,18} *')` +
-		` THEN list_transform([translate($1, ' -', '')], lambda d: ` + duckDBLuhn + `)[1] WHEN $1 IS NOT NULL THEN FALSE END`
+		` THEN list_transform([translate($1, ' -', '')], lambda d: ` + duckDBLuhn + `)[1]` +
+		` WHEN $1 IS NOT NULL THEN FALSE END`
 }
 
 // duckDBContainsCard tries every stretch of whole groups in each run of digits, so that a number beside a card,
@@ -95,7 +104,8 @@ func duckDBIsCard() string {
 func duckDBContainsCard() string {
 	return strings.Join([]string{
 		`CASE WHEN regexp_matches($1, '[0-9](?:[ -]?[0-9]){12}') THEN len(list_filter(flatten(flatten(list_transform(`,
-		`list_transform(regexp_extract_all($1, '[0-9](?:[ -]?[0-9]){12,}'), lambda r: regexp_split_to_array(r, '[ -]')), `,
+		`list_transform(regexp_extract_all($1, '[0-9](?:[ -]?[0-9]){12,}'), ` +
+			`lambda r: regexp_split_to_array(r, '[ -]')), `,
 		`lambda g: list_transform(range(1, len(g) + 1), lambda i: list_transform(range(i, least(i + 18, len(g)) + 1), `,
 		`lambda j: list_aggregate(g[i:j], 'string_agg', '')))))), lambda d: `, duckDBLuhn, `)) > 0`,
 		` WHEN $1 IS NOT NULL THEN FALSE END`,

@@ -124,7 +124,8 @@ func (r *renderer) aggregate(e sqlexpr.Aggregate) fragment {
 	}
 	countsWhere := r.funcs["count where"] != ""
 	// The other engines cannot count a column of every type.
-	if test, _ := e.Filter.(sqlexpr.Call); (r.filterClause || countsWhere) && test.Fn == sqlexpr.FnIsNotNull && e.Arg == nil {
+	test, _ := e.Filter.(sqlexpr.Call)
+	if (r.filterClause || countsWhere) && test.Fn == sqlexpr.FnIsNotNull && e.Arg == nil {
 		e.Arg, e.Filter = test.Args[0], nil
 	}
 	if r.skipsNullTests {
@@ -182,7 +183,8 @@ func (r *renderer) ungrouped() (restore func()) {
 }
 
 func (r *renderer) window(e sqlexpr.Window) fragment {
-	if r.noFloatPartitions && slices.ContainsFunc(e.PartitionBy, func(key sqlexpr.Expr) bool { return key.Type() == schema.Float }) {
+	isFloat := func(key sqlexpr.Expr) bool { return key.Type() == schema.Float }
+	if r.noFloatPartitions && slices.ContainsFunc(e.PartitionBy, isFloat) {
 		return r.unsupported("a window by a float")
 	}
 	var clauses []string

@@ -104,7 +104,8 @@ func (r *renderer) exactNumber(v schema.Value) fragment {
 	if _, fraction, found := strings.Cut(v.Text, "."); found && strings.Trim(fraction, "0123456789") == "" {
 		places = len(fraction)
 	}
-	if digits := strings.TrimLeft(number.FloatString(places), "-0"); !r.longNumbers && len(strings.Replace(digits, ".", "", 1)) > r.maxDigits {
+	digits := strings.TrimLeft(number.FloatString(places), "-0")
+	if !r.longNumbers && len(strings.Replace(digits, ".", "", 1)) > r.maxDigits {
 		return r.unsupported("a number of so many digits")
 	}
 	const maxIntegerBits = 127
@@ -160,7 +161,8 @@ func (r *renderer) moment(v schema.Value) fragment {
 }
 
 func (l lexicon) canHold(s string) bool {
-	isRefused := (l.noNUL && strings.ContainsRune(s, 0)) || (l.noEmptyText && s == "") || (l.maxText > 0 && len(s) > l.maxText) ||
+	isRefused := (l.noNUL && strings.ContainsRune(s, 0)) || (l.noEmptyText && s == "") ||
+		(l.maxText > 0 && len(s) > l.maxText) ||
 		(l.onlyASCII && utf8.RuneCountInString(s) < len(s))
 	return utf8.ValidString(s) && !isRefused
 }

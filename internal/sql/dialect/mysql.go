@@ -18,7 +18,8 @@ var MySQL = &Dialect{Name: "mysql", MaxItems: 1000, RowStore: true, spelling: sy
 func mySQLFamily(collation string) *spelling {
 	s := standard()
 	s.lexicon = lexicon{
-		nameQuotes: "``", awkward: `\`, character: "CONVERT(char($1) USING utf8mb4) COLLATE " + collation, joinText: "concat($1, $2)",
+		nameQuotes: "``", awkward: `\`,
+		character: "CONVERT(char($1) USING utf8mb4) COLLATE " + collation, joinText: "concat($1, $2)",
 		lineComments: []string{"#"}, spacedComments: true,
 	}
 	// MariaDB works out any other common table expression anew wherever it is read, and MySQL may.
@@ -30,14 +31,16 @@ func mySQLFamily(collation string) *spelling {
 	s.regex = regexFlavor{endText: "$(?!(?s:.))", escape: bracedHex, lookaround: true, backtracks: true}
 
 	s.types = byType{
-		schema.Integer: "DECIMAL(65, 0)", schema.Decimal: "DECIMAL(65, 30)", schema.Float: "DOUBLE", schema.Boolean: "SIGNED",
-		schema.Text: "CHAR", schema.Date: "DATE", schema.Time: "TIME(6)", schema.Timestamp: "DATETIME(6)",
+		schema.Integer: "DECIMAL(65, 0)", schema.Decimal: "DECIMAL(65, 30)", schema.Float: "DOUBLE",
+		schema.Boolean: "SIGNED",
+		schema.Text:    "CHAR", schema.Date: "DATE", schema.Time: "TIME(6)", schema.Timestamp: "DATETIME(6)",
 		schema.TimestampTZ: "DATETIME(6)", schema.Binary: "BINARY",
 	}
 	s.maxDigits = 65
 	s.literals[schema.TimestampTZ] = "TIMESTAMP $1"
 	s.widen = byType{schema.Integer: "CAST($1 AS DECIMAL(65, 0))"}
-	s.texts = same("CAST($1 AS CHAR)", schema.Integer, schema.Decimal, schema.UUID, schema.Date, schema.JSON, schema.Array, schema.Other)
+	s.texts = same("CAST($1 AS CHAR)",
+		schema.Integer, schema.Decimal, schema.UUID, schema.Date, schema.JSON, schema.Array, schema.Other)
 	s.texts.set(byType{
 		schema.Time:        mySQLTimeText("time_format($1, '%H:%i:%s.%f')"),
 		schema.Timestamp:   mySQLTimeText("date_format($1, '%Y-%m-%d %H:%i:%s.%f')"),
@@ -52,8 +55,9 @@ func mySQLFamily(collation string) *spelling {
 
 		"length": "char_length($1)", "concat": "concat($1, $2)", "position": "locate($2, $1)",
 		"lower": "lower(CONVERT($1 USING utf8mb4) COLLATE utf8mb4_unicode_520_ci) COLLATE " + collation,
-		"upper": "upper(replace(CONVERT($1 USING utf8mb4), 'ß', 'ẞ') COLLATE utf8mb4_unicode_520_ci) COLLATE " + collation,
-		"trim":  "trim($1)", "trim_left": "ltrim($1)", "trim_right": "rtrim($1)",
+		"upper": "upper(replace(CONVERT($1 USING utf8mb4), 'ß', 'ẞ') COLLATE utf8mb4_unicode_520_ci) COLLATE " +
+			collation,
+		"trim": "trim($1)", "trim_left": "ltrim($1)", "trim_right": "rtrim($1)",
 		"hash": "crc32(CONVERT($1 USING utf8mb4)) * 48271 % 2147483647",
 
 		"shift month": "$1 + INTERVAL $2 MONTH", "shift day": "$1 + INTERVAL $2 DAY",
@@ -69,7 +73,8 @@ func mySQLFamily(collation string) *spelling {
 		"truncate hour":    midnight + " + INTERVAL hour($1) HOUR",
 		"truncate minute":  midnight + " + INTERVAL (hour($1) * 60 + minute($1)) MINUTE",
 		"truncate second":  "$1 - INTERVAL microsecond($1) MICROSECOND",
-		"week":             "week($1, 3)", "weekday": "weekday($1) + 1", "day_of_year": "dayofyear($1)", "second": "second($1)",
+		"week":             "week($1, 3)", "weekday": "weekday($1) + 1",
+		"day_of_year": "dayofyear($1)", "second": "second($1)",
 
 		// The mean of exact numbers has only four more places than they have.
 		"avg": "avg($1 * 1.0000000000000000)", "avg float": "avg($1)", "stddev": "stddev_samp(CAST($1 AS DOUBLE))",

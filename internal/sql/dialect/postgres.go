@@ -10,7 +10,8 @@ import (
 // Postgres is the dialect of PostgreSQL. It takes text to be unpadded and under a deterministic collation, and a
 // float to be a double: the source casts the columns that are not.
 var Postgres = &Dialect{
-	Name: "postgres", MaxItems: 1500, MaxPatterns: 32, RowStore: true, MisjudgesGroups: true, spelling: sync.OnceValue(postgres),
+	Name: "postgres", MaxItems: 1500, MaxPatterns: 32, RowStore: true, MisjudgesGroups: true,
+	spelling: sync.OnceValue(postgres),
 }
 
 func postgres() *spelling {

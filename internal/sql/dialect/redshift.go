@@ -18,17 +18,20 @@ func redshift() *spelling {
 	s.strictDivision, s.noValues = true, true
 
 	s.types.set(byType{
-		schema.Float: "DOUBLE PRECISION", schema.Text: "VARCHAR(65535)", schema.TimestampTZ: "TIMESTAMPTZ", schema.Binary: "VARBYTE",
+		schema.Float: "DOUBLE PRECISION", schema.Text: "VARCHAR(65535)", schema.TimestampTZ: "TIMESTAMPTZ",
+		schema.Binary: "VARBYTE",
 	})
 	s.finiteFloat, s.varyingText = "CAST('$1' AS DOUBLE PRECISION)", "CAST($1 AS VARCHAR(65535))"
 	s.literals.set(byType{
-		schema.Float: "CAST($1 AS DOUBLE PRECISION)", schema.TimestampTZ: "CAST($1 AS TIMESTAMPTZ)", schema.Binary: "from_hex($1)",
+		schema.Float: "CAST($1 AS DOUBLE PRECISION)", schema.TimestampTZ: "CAST($1 AS TIMESTAMPTZ)",
+		schema.Binary: "from_hex($1)",
 	})
 	clockText := trimmedFraction("to_char(CAST($1 AS TIMESTAMP), 'YYYY-MM-DD HH24:MI:SS.US')")
 	s.texts = same("CAST($1 AS VARCHAR)", schema.Integer, schema.Decimal, schema.UUID)
 	s.texts.set(same("CAST($1 AS VARCHAR(65535))", schema.JSON, schema.Array, schema.Other))
 	s.texts.set(byType{
-		schema.Date: "to_char($1, 'YYYY-MM-DD')", schema.Timestamp: clockText, schema.TimestampTZ: clockText + " || 'Z'",
+		schema.Date:      "to_char($1, 'YYYY-MM-DD')",
+		schema.Timestamp: clockText, schema.TimestampTZ: clockText + " || 'Z'",
 		schema.Binary: "'0x' || upper(to_hex($1))",
 	})
 

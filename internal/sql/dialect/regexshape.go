@@ -47,7 +47,8 @@ func contains(re *syntax.Regexp, test func(*syntax.Regexp) bool) bool {
 // loops reports whether re repeats its body a varying, and possibly large, number of times.
 func loops(re *syntax.Regexp) bool {
 	const few = 4
-	return re.Op == syntax.OpStar || re.Op == syntax.OpPlus || (re.Op == syntax.OpRepeat && (re.Max < 0 || re.Max > few))
+	repeatsOften := re.Op == syntax.OpRepeat && (re.Max < 0 || re.Max > few)
+	return re.Op == syntax.OpStar || re.Op == syntax.OpPlus || repeatsOften
 }
 
 func varies(re *syntax.Regexp) bool {

@@ -22,11 +22,13 @@ func snowflake() *spelling {
 	s.finiteFloat, s.widen = "CAST('$1' AS DOUBLE)", nil
 	s.literals = byType{
 		schema.Float: "CAST(replace($1, 'Infinity', 'inf') AS DOUBLE)", schema.Binary: "to_binary($1, 'HEX')",
-		schema.Date: "to_date($1, 'AUTO')", schema.Time: "to_time($1, 'AUTO')", schema.Timestamp: "to_timestamp_ntz($1, 'AUTO')",
+		schema.Date: "to_date($1, 'AUTO')", schema.Time: "to_time($1, 'AUTO')",
+		schema.Timestamp:   "to_timestamp_ntz($1, 'AUTO')",
 		schema.TimestampTZ: "to_timestamp_tz($1 || ' +00:00', 'AUTO')",
 	}
 	s.parses = s.castsOf(schema.Integer, schema.Decimal)
-	s.texts = same("to_varchar($1)", schema.Integer, schema.Decimal, schema.Boolean, schema.UUID, schema.JSON, schema.Array, schema.Other)
+	s.texts = same("to_varchar($1)",
+		schema.Integer, schema.Decimal, schema.Boolean, schema.UUID, schema.JSON, schema.Array, schema.Other)
 	s.texts.set(byType{
 		schema.Date:        "to_varchar($1, 'YYYY-MM-DD')",
 		schema.Time:        trimmedFraction("to_varchar($1, 'HH24:MI:SS.FF9')"),
@@ -43,15 +45,21 @@ func snowflake() *spelling {
 		"lower": "lower(translate(collate($1, ''), 'İΣ', 'iσ'))", "upper": "upper(replace(collate($1, ''), 'ß', 'ẞ'))",
 		"position": "position($2, $1)",
 		// REGEXP_LIKE must match the whole text.
-		"matches": "regexp_like($1, '.*(' || $2 || ').*', 'cs')", "regex_replace": "regexp_replace($1, $2, $3, 1, 0, 'c')",
-		"hash": unlessNull("bitand(hash($1), 2147483647)"),
+		"matches":       "regexp_like($1, '.*(' || $2 || ').*', 'cs')",
+		"regex_replace": "regexp_replace($1, $2, $3, 1, 0, 'c')",
+		"hash":          unlessNull("bitand(hash($1), 2147483647)"),
 
-		"shift month": "dateadd(MONTH, $2, $1)", "shift day": "dateadd(DAY, $2, $1)", "shift microsecond": "dateadd(MICROSECOND, $2, $1)",
-		"epoch": "date_part(EPOCH_MICROSECOND, $1)", "epoch date": "date_part(EPOCH_MICROSECOND, CAST($1 AS TIMESTAMP_NTZ))",
-		"to_instant": "to_timestamp_tz(to_varchar(convert_timezone($2, 'UTC', $1), " + ninePlaces + ") || ' +00:00', 'AUTO')",
-		"to_clock":   "CAST(convert_timezone($2, $1) AS TIMESTAMP_NTZ)",
-		"truncate":   "date_trunc($2, $1)", "truncate week": "dateadd(DAY, 1 - dayofweekiso($1), date_trunc('day', $1))",
-		"week": "weekiso($1)", "weekday": "dayofweekiso($1)", "day_of_year": "dayofyear($1)", "second": "extract(SECOND FROM $1)",
+		"shift month": "dateadd(MONTH, $2, $1)", "shift day": "dateadd(DAY, $2, $1)",
+		"shift microsecond": "dateadd(MICROSECOND, $2, $1)",
+		"epoch":             "date_part(EPOCH_MICROSECOND, $1)",
+		"epoch date":        "date_part(EPOCH_MICROSECOND, CAST($1 AS TIMESTAMP_NTZ))",
+		"to_instant": "to_timestamp_tz(to_varchar(convert_timezone($2, 'UTC', $1), " + ninePlaces +
+			") || ' +00:00', 'AUTO')",
+		"to_clock":      "CAST(convert_timezone($2, $1) AS TIMESTAMP_NTZ)",
+		"truncate":      "date_trunc($2, $1)",
+		"truncate week": "dateadd(DAY, 1 - dayofweekiso($1), date_trunc('day', $1))",
+		"week":          "weekiso($1)", "weekday": "dayofweekiso($1)",
+		"day_of_year": "dayofyear($1)", "second": "extract(SECOND FROM $1)",
 
 		// On exact numbers these keep only a few places.
 		"avg": "avg(CAST($1 AS DOUBLE))", "stddev": "stddev_samp(CAST($1 AS DOUBLE))",

@@ -28,16 +28,20 @@ const DatabricksWholeDigits = 26
 func spark() *spelling {
 	s := standard()
 	// Before 4.1 a doubled quote is dropped, and ${name} is replaced even between quotes.
-	s.lexicon = lexicon{nameQuotes: "``", awkward: "'$", character: "chr($1)", joinText: "concat($1, $2)", escapedText: "$1"}
+	s.lexicon = lexicon{
+		nameQuotes: "``", awkward: "'$", character: "chr($1)", joinText: "concat($1, $2)", escapedText: "$1",
+	}
 	s.filterClause, s.equalIsExact = true, true
 	s.regex = regexFlavor{endText: `\z`, escape: bracedHex, lookaround: true, backtracks: true}
 
 	// Spark has no time of day. One is held as its text, which orders alike.
 	s.types.set(byType{
-		schema.Text: "STRING", schema.Time: "", schema.Timestamp: "TIMESTAMP_NTZ", schema.TimestampTZ: "TIMESTAMP", schema.Binary: "BINARY",
+		schema.Text: "STRING", schema.Time: "",
+		schema.Timestamp: "TIMESTAMP_NTZ", schema.TimestampTZ: "TIMESTAMP", schema.Binary: "BINARY",
 	})
 	s.literals.set(byType{
-		schema.Float: "CAST($1 AS DOUBLE)", schema.Time: "$1", schema.Timestamp: "TIMESTAMP_NTZ $1", schema.TimestampTZ: "TIMESTAMP $1",
+		schema.Float: "CAST($1 AS DOUBLE)", schema.Time: "$1",
+		schema.Timestamp: "TIMESTAMP_NTZ $1", schema.TimestampTZ: "TIMESTAMP $1",
 	})
 	// A result's precision grows by itself; starting from 38 digits would round its fraction away.
 	s.widen = byType{schema.Integer: "$1 * CAST(1 AS DECIMAL(1, 0))"}

@@ -132,9 +132,11 @@ func standard() *spelling {
 			schema.Boolean: "BOOLEAN", schema.Text: "VARCHAR", schema.Date: "DATE", schema.Time: "TIME",
 			schema.Timestamp: "TIMESTAMP", schema.TimestampTZ: "TIMESTAMP WITH TIME ZONE",
 		},
-		decimal:    "DECIMAL($1, $2)",
-		maxDigits:  38,
-		literals:   byType{schema.Date: "DATE $1", schema.Time: "TIME $1", schema.Timestamp: "TIMESTAMP $1", schema.Binary: "X$1"},
+		decimal:   "DECIMAL($1, $2)",
+		maxDigits: 38,
+		literals: byType{
+			schema.Date: "DATE $1", schema.Time: "TIME $1", schema.Timestamp: "TIMESTAMP $1", schema.Binary: "X$1",
+		},
 		timeDigits: 6,
 		texts:      byType{},
 		parses:     byType{},
@@ -163,7 +165,10 @@ func standard() *spelling {
 func (s *spelling) takeEmptyTextForNull() {
 	s.noEmptyText, s.funcs["substring prefix"] = true, s.funcs["substring"]
 	s.funcs.drop("trim", "trim_left", "trim_right", "replace", "regex_replace", "substring")
-	s.funcs.set(forms{"concat": "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN $1 || $2 END", "concat present": "$1 || $2"})
+	s.funcs.set(forms{
+		"concat":         "CASE WHEN $1 IS NOT NULL AND $2 IS NOT NULL THEN $1 || $2 END",
+		"concat present": "$1 || $2",
+	})
 }
 
 // castsOf makes a plain CAST the template of each of the types.

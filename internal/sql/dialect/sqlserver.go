@@ -38,7 +38,8 @@ func transactSQL() *spelling {
 	s := standard()
 	// A backslash before a line break would join the lines, so line breaks stay outside the quotes.
 	s.lexicon = lexicon{
-		nameQuotes: "[]", textPrefix: "N", awkward: "\r\n", character: "nchar($1)", joinText: "CAST($1 AS nvarchar(max)) + $2",
+		nameQuotes: "[]", textPrefix: "N", awkward: "\r\n",
+		character: "nchar($1)", joinText: "CAST($1 AS nvarchar(max)) + $2",
 	}
 	s.exact, s.unpadded = "CAST($1 AS nvarchar(max))"+transactExact, "$1 + nchar(0)"
 	s.noBooleans, s.noNullsLast, s.strictDivision, s.keepsPlaces = true, true, true, transactKeepsPlaces
@@ -47,21 +48,24 @@ func transactSQL() *spelling {
 	s.maxCases = 8 // of ten, since a query may put two more around an expression
 
 	s.types = byType{
-		schema.Integer: "decimal(38, 0)", schema.Decimal: "decimal(38, 12)", schema.Float: "float", schema.Boolean: "int",
-		schema.Text: "nvarchar(max)", schema.Date: "date", schema.Time: "time(7)", schema.Timestamp: "datetime2(7)",
+		schema.Integer: "decimal(38, 0)", schema.Decimal: "decimal(38, 12)", schema.Float: "float",
+		schema.Boolean: "int",
+		schema.Text:    "nvarchar(max)", schema.Date: "date", schema.Time: "time(7)", schema.Timestamp: "datetime2(7)",
 		schema.TimestampTZ: "datetimeoffset(7)", schema.Binary: "varbinary(max)",
 	}
 	s.literals = s.castsOf(schema.Date, schema.Time, schema.Timestamp, schema.TimestampTZ)
 	s.literals[schema.Binary] = "CONVERT(varbinary(max), $1, 2)"
 	// With all 38 digits before the point, adding a decimal would round it to a whole number.
 	s.widen = byType{schema.Integer: "$1 * CAST(1 AS decimal(1, 0))"}
-	s.texts = same("CAST($1 AS nvarchar(max))", schema.Integer, schema.Decimal, schema.UUID, schema.JSON, schema.Array, schema.Other)
+	s.texts = same("CAST($1 AS nvarchar(max))",
+		schema.Integer, schema.Decimal, schema.UUID, schema.JSON, schema.Array, schema.Other)
 	s.texts.set(byType{
-		schema.Date:        "CONVERT(nvarchar(10), $1, 23)",
-		schema.Time:        transactTimeText("CONVERT(nvarchar(16), CAST($1 AS time(7)), 121)", "8"),
-		schema.Timestamp:   transactTimeText("CONVERT(nvarchar(27), CAST($1 AS datetime2(7)), 121)", "19"),
-		schema.TimestampTZ: transactTimeText("CONVERT(nvarchar(27), CAST(switchoffset($1, 0) AS datetime2(7)), 121)", "19") + " + 'Z'",
-		schema.Binary:      "CONVERT(nvarchar(max), $1, 1)",
+		schema.Date:      "CONVERT(nvarchar(10), $1, 23)",
+		schema.Time:      transactTimeText("CONVERT(nvarchar(16), CAST($1 AS time(7)), 121)", "8"),
+		schema.Timestamp: transactTimeText("CONVERT(nvarchar(27), CAST($1 AS datetime2(7)), 121)", "19"),
+		schema.TimestampTZ: transactTimeText(
+			"CONVERT(nvarchar(27), CAST(switchoffset($1, 0) AS datetime2(7)), 121)", "19") + " + 'Z'",
+		schema.Binary: "CONVERT(nvarchar(max), $1, 1)",
 	})
 
 	s.funcs.set(forms{
@@ -108,19 +112,24 @@ func transactTimeForms() forms {
 	}
 	const inUTC = "CAST(switchoffset($1, 0) AS datetime2(7))"
 	const days = "CAST(datediff(DAY, CAST('1970-01-01' AS date), $1) AS bigint) * 86400000000"
-	const epoch = days + " + CAST(datediff(SECOND, " + midnight + ", $1) AS bigint) * 1000000 + datepart(MICROSECOND, $1)"
+	const epoch = days + " + CAST(datediff(SECOND, " + midnight + ", $1) AS bigint) * 1000000" +
+		" + datepart(MICROSECOND, $1)"
 	table := forms{
 		"shift month": "dateadd(MONTH, $2, $1)", "shift day": "dateadd(DAY, $2, $1)",
 		// DATEADD counts in 32 bits.
-		"shift microsecond": "dateadd(MICROSECOND, CAST($2 AS bigint) % 60000000, dateadd(MINUTE, CAST($2 AS bigint) / 60000000, $1))",
-		"epoch":             epoch, "epoch date": days, "epoch timestamptz": strings.ReplaceAll(epoch, "$1", inUTC),
+		"shift microsecond": "dateadd(MICROSECOND, CAST($2 AS bigint) % 60000000, " +
+			"dateadd(MINUTE, CAST($2 AS bigint) / 60000000, $1))",
+		"epoch": epoch, "epoch date": days, "epoch timestamptz": strings.ReplaceAll(epoch, "$1", inUTC),
 		// Other zones go by the names of Windows.
 		"to_instant utc": "todatetimeoffset($1, 0)", "to_clock utc": inUTC,
 
-		"truncate year": firstOf("1"), "truncate quarter": firstOf("datepart(QUARTER, $1) * 3 - 2"), "truncate month": firstOf("month($1)"),
-		"truncate week": "dateadd(DAY, -(" + sinceMonday + "), " + midnight + ")", "truncate day": midnight,
-		"truncate hour": sinceMidnight("HOUR"), "truncate minute": sinceMidnight("MINUTE"), "truncate second": sinceMidnight("SECOND"),
-		"week": "datepart(ISO_WEEK, $1)", "weekday": sinceMonday + " + 1", "day_of_year": "datepart(DAYOFYEAR, $1)",
+		"truncate year": firstOf("1"), "truncate quarter": firstOf("datepart(QUARTER, $1) * 3 - 2"),
+		"truncate month": firstOf("month($1)"),
+		"truncate week":  "dateadd(DAY, -(" + sinceMonday + "), " + midnight + ")", "truncate day": midnight,
+		"truncate hour": sinceMidnight("HOUR"), "truncate minute": sinceMidnight("MINUTE"),
+		"truncate second": sinceMidnight("SECOND"),
+		"week":            "datepart(ISO_WEEK, $1)", "weekday": sinceMonday + " + 1",
+		"day_of_year": "datepart(DAYOFYEAR, $1)",
 	}
 	for _, part := range []string{"year", "month", "day", "hour", "minute", "second"} {
 		table[part] = "datepart(" + strings.ToUpper(part) + ", $1)"

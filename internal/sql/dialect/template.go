@@ -49,7 +49,8 @@ func (r *renderer) fill(template string, args ...fragment) fragment {
 		i++
 	}
 	if sql.Len() > maxFragment {
-		return r.fail(problem.New(problem.Invalid, "the expression is too large to write as SQL").WithCure("split it into several checks"))
+		return r.fail(problem.New(problem.Invalid, "the expression is too large to write as SQL").
+			WithCure("split it into several checks"))
 	}
 	return fragment{sql: sql.String(), compound: !isOperand(template)}
 }
@@ -94,7 +95,9 @@ func isOperand(sql string) bool {
 	return true
 }
 
-var caseMarks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`'[^']*'|\[(?:[^\]]|\]\])*\]|\bCASE\b|\bEND\b`) })
+var caseMarks = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'[^']*'|\[(?:[^\]]|\]\])*\]|\bCASE\b|\bEND\b`)
+})
 
 // caseDepth is how deep CASE is nested in SQL, outside text and bracketed names.
 func caseDepth(sql string) (deepest int) {

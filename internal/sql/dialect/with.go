@@ -35,7 +35,8 @@ func (g *guard) hoistWith() (sqlexpr.From, error) {
 			WithCure("write it as WITH name AS (...), name AS (...) SELECT ...")
 	}
 	text, start := g.kept.String(), g.outer[main].offset
-	return sqlexpr.NativeFrom{With: strings.TrimLeft(text[:start], " \t\r\n"), SQL: "(" + strings.TrimSpace(text[start:]) + ") assay_query"}, nil
+	with := strings.TrimLeft(text[:start], " \t\r\n")
+	return sqlexpr.NativeFrom{With: with, SQL: "(" + strings.TrimSpace(text[start:]) + ") assay_query"}, nil
 }
 
 // native writes a FROM item in the engine's own SQL, and notes its WITH clause.
@@ -45,7 +46,8 @@ func (r *renderer) native(from sqlexpr.NativeFrom) string {
 	}
 	// A name that one query defines could stand for a table of the other.
 	if from != r.firstNative && from.With+r.firstNative.With != "" {
-		r.fail(problem.New(problem.Invalid, "a query that starts with WITH cannot be read beside another computed container on this engine").
+		r.fail(problem.New(problem.Invalid,
+			"a query that starts with WITH cannot be read beside another computed container on this engine").
 			WithCure("write each named query as a subquery after FROM or JOIN, or put the whole in a view"))
 	}
 	return from.SQL

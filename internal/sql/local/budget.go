@@ -38,7 +38,8 @@ var processBudget = sync.OnceValues(func() (*budget, error) {
 	}
 	bytes, ok := ParseSize(text)
 	if !ok || bytes < minBudget {
-		return nil, problem.New(problem.Invalid, "%s is %q, which is not a size of 64MB or more", MemoryLimitVariable, text).
+		return nil, problem.New(problem.Invalid,
+			"%s is %q, which is not a size of 64MB or more", MemoryLimitVariable, text).
 			WithCure("write it as 2GB or 512MB")
 	}
 	return budgetWithin(bytes), nil

@@ -149,7 +149,8 @@ func singleValue(f float32) schema.Value {
 
 func uuidValue(n int128) schema.Value {
 	hex := fmt.Sprintf("%016x%016x", uint64(n.high)^uuidOrderBit, n.low)
-	return schema.Value{Type: schema.UUID, Text: hex[:8] + "-" + hex[8:12] + "-" + hex[12:16] + "-" + hex[16:20] + "-" + hex[20:]}
+	text := hex[:8] + "-" + hex[8:12] + "-" + hex[12:16] + "-" + hex[16:20] + "-" + hex[20:]
+	return schema.Value{Type: schema.UUID, Text: text}
 }
 
 func timeValue(typ schema.Type, n, infinity int64, toTime func(int64) time.Time) schema.Value {

@@ -46,7 +46,8 @@ func describe(name string, logical duckdb.LogicalType) Described {
 		field.Native = fmt.Sprintf("DECIMAL(%d,%d)", field.Precision, field.Scale)
 	case kind == duckdb.TypeStruct:
 		for i := range duckdb.StructTypeChildCount(logical) {
-			members = append(members, describe(duckdb.StructTypeChildName(logical, i), duckdb.StructTypeChildType(logical, i)))
+			child := duckdb.StructTypeChildName(logical, i)
+			members = append(members, describe(child, duckdb.StructTypeChildType(logical, i)))
 		}
 	case duckdb.LogicalTypeGetAlias(logical) == "JSON":
 		field.Type, field.Native = schema.JSON, "JSON"

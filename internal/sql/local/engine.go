@@ -116,7 +116,8 @@ func (e *Engine) start() error {
 	if err != nil {
 		return err
 	}
-	err = started.admin.Exec(context.Background(), confinement(filepath.Join(dir, "spill"), append([]string{dir}, e.readable...)))
+	readable := append([]string{dir}, e.readable...)
+	err = started.admin.Exec(context.Background(), confinement(filepath.Join(dir, "spill"), readable))
 	if err != nil {
 		return started.abandon(err)
 	}

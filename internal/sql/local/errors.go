@@ -30,7 +30,8 @@ func engineError(message string) error {
 		return problem.New(problem.Rejected, "a query may read only its own datastore: %w", said)
 	case kind == "IO":
 		return problem.New(problem.Unreadable, "%w", inputError(cause))
-	case kind == "", kind == "Invalid", kind == "Invalid Input", kind == "Serialization", kind == "Not implemented", kind == "Data Corruption":
+	case kind == "", kind == "Invalid", kind == "Invalid Input",
+		kind == "Serialization", kind == "Not implemented", kind == "Data Corruption":
 		return problem.New(problem.Rejected, "%w", inputError(cause))
 	case kind == "INTERNAL", kind == "FATAL":
 		return problem.New(problem.Internal, "the embedded engine failed: %w", said)

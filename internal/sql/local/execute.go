@@ -11,7 +11,8 @@ import (
 func execute(statement duckdb.PreparedStatement, result *duckdb.Result) error {
 	var pending duckdb.PendingResult
 	defer duckdb.DestroyPending(&pending)
-	if duckdb.PendingPreparedStreaming(statement, &pending) == duckdb.StateError || !await(pending) { //nolint:staticcheck // it has no successor
+	//nolint:staticcheck // it has no successor
+	if duckdb.PendingPreparedStreaming(statement, &pending) == duckdb.StateError || !await(pending) {
 		return engineError(duckdb.PendingError(pending))
 	}
 	if duckdb.ExecutePending(pending, result) == duckdb.StateError {

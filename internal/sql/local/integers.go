@@ -26,7 +26,8 @@ func (c *Conn) QueryIntegers(ctx context.Context, q *sqlexpr.Select, each func(c
 	}
 	// A table is filled on all threads, and spills. A long stream would keep this thread spinning while it waits.
 	const table = "temp.assay_integers"
-	if err := c.Exec(ctx, "CREATE TEMP TABLE "+table+" AS SELECT "+strings.Join(items, ", ")+" FROM ("+sql+"\n)"); err != nil {
+	create := "CREATE TEMP TABLE " + table + " AS SELECT " + strings.Join(items, ", ") + " FROM (" + sql + "\n)"
+	if err := c.Exec(ctx, create); err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, c.Exec(context.WithoutCancel(ctx), "DROP TABLE "+table)) }()

@@ -14,7 +14,9 @@ import (
 
 // Load makes a table of the rows that fill adds. It spills to disk, and goes when the connection closes.
 // Numbers get the digits that their values need. Fill must not use this connection.
-func (c *Conn) Load(ctx context.Context, fields []schema.Field, fill func(add func([]schema.Value) error) error) (sqlexpr.Table, error) {
+func (c *Conn) Load(
+	ctx context.Context, fields []schema.Field, fill func(add func([]schema.Value) error) error,
+) (sqlexpr.Table, error) {
 	staging := c.newTableName()
 	columns := make([]string, len(fields))
 	for i := range fields {
@@ -63,7 +65,8 @@ func fromText(column string, field schema.Field, seen digits) (string, error) {
 	width, native := seen.whole+seen.fraction, ""
 	switch {
 	case width > WideDigits:
-		return "", problem.New(problem.Rejected, "the numbers in %q need %d digits, and at most %d can be compared exactly", field.Name, width, WideDigits).
+		return "", problem.New(problem.Rejected,
+			"the numbers in %q need %d digits, and at most %d can be compared exactly", field.Name, width, WideDigits).
 			WithCure("round them in a view or a computed container")
 	case field.Type == schema.Binary:
 		return "unhex(substr(" + column + ", 3))", nil
@@ -95,7 +98,9 @@ type loader struct {
 	appender duckdb.Appender
 }
 
-func (l *loader) appendTo(ctx context.Context, conn duckdb.Connection, table string, fill func(add func([]schema.Value) error) error) error {
+func (l *loader) appendTo(
+	ctx context.Context, conn duckdb.Connection, table string, fill func(add func([]schema.Value) error) error,
+) error {
 	defer duckdb.AppenderDestroy(&l.appender)
 	if duckdb.AppenderCreateExt(conn, "temp", "main", table, &l.appender) == duckdb.StateError {
 		return l.failure()

@@ -26,7 +26,8 @@ func registerMatchesFunction(conn duckdb.Connection) {
 	duckdb.ScalarFunctionAddParameter(function, varchar)
 	duckdb.ScalarFunctionAddParameter(function, varchar)
 	duckdb.ScalarFunctionSetReturnType(function, boolean)
-	duckdb.ScalarFunctionSetExtraInfo(function, lend(&matchers{idle: map[string][]*automaton.Matcher{}}), C.assayRelease)
+	all := &matchers{idle: map[string][]*automaton.Matcher{}}
+	duckdb.ScalarFunctionSetExtraInfo(function, lend(all), C.assayRelease)
 	duckdb.ScalarFunctionSetFunction(function, C.assayMatches)
 	duckdb.RegisterScalarFunction(conn, function)
 }
@@ -61,7 +62,8 @@ func (m *matchers) put(pattern string, matcher *automaton.Matcher) {
 func assayMatches(pointer, input, output unsafe.Pointer) {
 	info := duckdb.FunctionInfo{Ptr: pointer}
 	all := lent[*matchers](duckdb.ScalarFunctionGetExtraInfo(info))
-	if err := guarded(func() error { return all.match(duckdb.DataChunk{Ptr: input}, duckdb.Vector{Ptr: output}) }); err != nil {
+	match := func() error { return all.match(duckdb.DataChunk{Ptr: input}, duckdb.Vector{Ptr: output}) }
+	if err := guarded(match); err != nil {
 		duckdb.ScalarFunctionSetError(info, err.Error())
 	}
 }

@@ -11,7 +11,9 @@ import (
 // WriteParquet writes the rows of a query to a new file in the engine's private folder, the only place where it may
 // write, and gives its path. Unless the rows are to stay in order, a feed is read on all threads. rowBytes is the
 // usual size of a row, or 0 if that is not known.
-func (c *Conn) WriteParquet(ctx context.Context, query string, keepOrder bool, rowBytes int64) (path string, err error) {
+func (c *Conn) WriteParquet(
+	ctx context.Context, query string, keepOrder bool, rowBytes int64,
+) (path string, err error) {
 	dir, err := c.engine.TempDir()
 	if err != nil {
 		return "", err

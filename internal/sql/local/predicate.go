@@ -69,7 +69,8 @@ func (c *Conn) RegisterPredicate(predicate Predicate) (name string, err error) {
 	duckdb.ScalarFunctionSetReturnType(function, boolean)
 	duckdb.ScalarFunctionSetSpecialHandling(function) // it is called with NULL too
 	duckdb.ScalarFunctionSetVolatile(function)
-	duckdb.ScalarFunctionSetExtraInfo(function, lend(&registeredPredicate{attachment{conn: c}, predicate}), C.assayRelease)
+	registered := &registeredPredicate{attachment{conn: c}, predicate}
+	duckdb.ScalarFunctionSetExtraInfo(function, lend(registered), C.assayRelease)
 	duckdb.ScalarFunctionSetFunction(function, C.assayPredicate)
 	if duckdb.RegisterScalarFunction(c.handle, function) == duckdb.StateError {
 		return "", problem.New(problem.Internal, "the embedded engine refuses the function %s", name)
@@ -92,7 +93,10 @@ func (p *registeredPredicate) apply(input duckdb.DataChunk, output duckdb.Vector
 	for i := range args.columns {
 		vector := duckdb.DataChunkGetVector(input, duckdb.IdxT(i))
 		logical := duckdb.VectorGetColumnType(vector)
-		args.columns[i] = argument{duckdb.VectorGetData(vector), duckdb.VectorGetValidity(vector), duckdb.GetTypeId(logical), decoderFor(logical)}
+		args.columns[i] = argument{
+			duckdb.VectorGetData(vector), duckdb.VectorGetValidity(vector),
+			duckdb.GetTypeId(logical), decoderFor(logical),
+		}
 		duckdb.DestroyLogicalType(&logical)
 	}
 	var answers Vector

@@ -153,5 +153,7 @@ func (v *Vector) SetBig(row int, value *big.Int) {
 
 // SetUUID sets a UUID.
 func (v *Vector) SetUUID(row int, value [16]byte) {
-	*at[int128](v.data, row) = int128{binary.BigEndian.Uint64(value[8:]), int64(binary.BigEndian.Uint64(value[:8]) ^ uuidOrderBit)}
+	low := binary.BigEndian.Uint64(value[8:])
+	high := int64(binary.BigEndian.Uint64(value[:8]) ^ uuidOrderBit)
+	*at[int128](v.data, row) = int128{low, high}
 }

@@ -83,5 +83,6 @@ func power(x, y Expr) Expr {
 	undefined := Or(
 		And(Test(FnEq, x, float(0)), Test(FnLt, y, float(0))),
 		And(Test(FnLt, x, float(0)), Test(FnNe, y, Fn(FnFloor, schema.Float, y))))
-	return Unless(undefined, "power met numbers for which it is not defined", Calculate(FnAdd, x, y), Fn(FnPower, schema.Float, x, y))
+	return Unless(undefined, "power met numbers for which it is not defined",
+		Calculate(FnAdd, x, y), Fn(FnPower, schema.Float, x, y))
 }

@@ -128,7 +128,8 @@ func (b *binder) node(n *node) term {
 	case fieldNode:
 		return b.field(n)
 	case textNode:
-		return term{expr: Str(expand(n.text, func(name string) string { return b.variable(name, n.at).Text })), loose: true}
+		valueOf := func(name string) string { return b.variable(name, n.at).Text }
+		return term{expr: Str(expand(n.text, valueOf)), loose: true}
 	case variableNode:
 		if value := b.variable(n.text, n.at); !value.IsNull() {
 			return term{expr: Lit(value), loose: true}
@@ -161,7 +162,8 @@ func (b *binder) field(n *node) term {
 	case err != nil:
 		return b.fail(err)
 	case b.overRows:
-		return b.fail(errorAt(n.at, "the field %q stands outside an aggregate", n.text).WithCure("put it in one, such as sum() or max()"))
+		return b.fail(errorAt(n.at, "the field %q stands outside an aggregate", n.text).
+			WithCure("put it in one, such as sum() or max()"))
 	}
 	return term{expr: operand.Typed, field: &operand}
 }
@@ -184,7 +186,8 @@ func (b *binder) value(t term) Expr {
 		return b.fail(errorAt(t.at, "a length of time is not a value here").
 			WithCure("add it to a time, compare it with an INTERVAL, or count its units with date_diff")).expr
 	}
-	if t.field != nil && t.field.Fits != nil && !slices.ContainsFunc(b.fits, func(e Expr) bool { return Equal(e, t.field.Fits) }) {
+	isSameTest := func(e Expr) bool { return Equal(e, t.field.Fits) }
+	if t.field != nil && t.field.Fits != nil && !slices.ContainsFunc(b.fits, isSameTest) {
 		b.fits = append(b.fits, t.field.Fits)
 	}
 	return t.expr
@@ -319,7 +322,8 @@ func (b *binder) alike(terms []term) []Expr {
 	}
 	for i, value := range values {
 		if values[i] = b.widenTo(value, common); values[i] == nil {
-			values[i] = b.fail(errorAt(terms[i].at, "expected %s like the values beside it, found %s", describe(common), describe(value.Type())).
+			values[i] = b.fail(errorAt(terms[i].at,
+				"expected %s like the values beside it, found %s", describe(common), describe(value.Type())).
 				WithCure("convert it with CAST")).expr
 		}
 	}
@@ -328,7 +332,11 @@ func (b *binder) alike(terms []term) []Expr {
 
 // widest is the type that holds the values of both, or else the first.
 func widest(a, b schema.Type) schema.Type {
-	for _, ladder := range [][]schema.Type{{schema.Integer, schema.Decimal, schema.Float}, {schema.Date, schema.Timestamp, schema.TimestampTZ}} {
+	ladders := [][]schema.Type{
+		{schema.Integer, schema.Decimal, schema.Float},
+		{schema.Date, schema.Timestamp, schema.TimestampTZ},
+	}
+	for _, ladder := range ladders {
 		if i, j := slices.Index(ladder, a), slices.Index(ladder, b); i >= 0 && j >= 0 {
 			return ladder[max(i, j)]
 		}

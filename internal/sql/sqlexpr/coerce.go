@@ -19,7 +19,10 @@ type grammars struct{ number, grouped, yes, no, uuid *regexp.Regexp }
 
 var compiled = sync.OnceValue(func() grammars {
 	compile := func(grammar string) *regexp.Regexp { return regexp.MustCompile(whole(grammar)) }
-	return grammars{compile(decimalGrammar), compile(groupedGrammar), compile(trueGrammar), compile(falseGrammar), compile(uuidGrammar)}
+	return grammars{
+		compile(decimalGrammar), compile(groupedGrammar),
+		compile(trueGrammar), compile(falseGrammar), compile(uuidGrammar),
+	}
 })
 
 // Coerce reads a parameter for a field of the given type, and gives a value that compares with the field.
@@ -31,7 +34,8 @@ func Coerce(text string, to schema.Type, zone *time.Location) (schema.Value, err
 	}
 	value, example := coerce(strings.TrimSpace(text), to, orUTC(zone))
 	if value.IsNull() {
-		return value, problem.New(problem.Invalid, "%q is not %s", text, describe(to)).WithCure("write it like %s", example)
+		return value, problem.New(problem.Invalid, "%q is not %s", text, describe(to)).
+			WithCure("write it like %s", example)
 	}
 	return value, nil
 }
@@ -90,7 +94,8 @@ func moment(text string, to schema.Type, zone *time.Location) schema.Value {
 		return convertMoment(schema.TimeValue(schema.Timestamp, t), to, zone)
 	}
 	for _, layout := range layouts[1:] {
-		if t, ok := parseTime(text, time.UTC, layout+"Z07:00", layout+"Z0700", layout+"Z07", layout+" Z07:00", layout+" Z0700"); ok {
+		zoned := []string{layout + "Z07:00", layout + "Z0700", layout + "Z07", layout + " Z07:00", layout + " Z0700"}
+		if t, ok := parseTime(text, time.UTC, zoned...); ok {
 			return convertMoment(schema.TimeValue(schema.TimestampTZ, t), to, zone)
 		}
 	}

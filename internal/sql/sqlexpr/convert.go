@@ -18,7 +18,8 @@ var castTypes = sync.OnceValue(func() map[string]schema.Type {
 	return map[string]schema.Type{
 		"integer": schema.Integer, "int": schema.Integer, "bigint": schema.Integer, "smallint": schema.Integer,
 		"decimal": schema.Decimal, "numeric": schema.Decimal, "float": schema.Float, "double": schema.Float,
-		"text": schema.Text, "varchar": schema.Text, "string": schema.Text, "boolean": schema.Boolean, "bool": schema.Boolean,
+		"text": schema.Text, "varchar": schema.Text, "string": schema.Text,
+		"boolean": schema.Boolean, "bool": schema.Boolean,
 		"date": schema.Date, "time": schema.Time, "timestamp": schema.Timestamp, "datetime": schema.Timestamp,
 		"timestamptz": schema.TimestampTZ, "uuid": schema.UUID,
 	}
@@ -58,12 +59,14 @@ func (b *binder) toDecimal(e Expr, sizes []term) Expr {
 	narrowed := Cast{Value: e, To: schema.Decimal, Precision: maxDecimalDigits, Scale: defaultScale}
 	switch {
 	case len(sizes) > 0:
-		narrowed.Precision, narrowed.Scale = int(b.smallConstant(sizes[0], "a decimal's digits", 1, maxDecimalDigits)), 0
+		precision := b.smallConstant(sizes[0], "a decimal's digits", 1, maxDecimalDigits)
+		narrowed.Precision, narrowed.Scale = int(precision), 0
 	case isExact(constantType(e)):
 		return e
 	}
 	if len(sizes) > 1 {
-		narrowed.Scale = int(b.smallConstant(sizes[1], "a decimal's places", 0, min(maxPlaces, int64(narrowed.Precision))))
+		mostPlaces := min(maxPlaces, int64(narrowed.Precision))
+		narrowed.Scale = int(b.smallConstant(sizes[1], "a decimal's places", 0, mostPlaces))
 	}
 	if isQuotient(e) {
 		narrowed.Value = roundTo(e, int64(narrowed.Scale))

@@ -64,7 +64,8 @@ const (
 	FnReplace      Func = "replace"
 	FnMatches      Func = "matches"       // (text, pattern)
 	FnRegexReplace Func = "regex_replace" // (text, pattern, literal replacement), every match
-	FnHash         Func = "hash"          // of any type: a well-spread integer from 0 to 2^31-1; differs between engines
+	// FnHash gives a well-spread integer from 0 to 2^31-1 for a value of any type. It differs between engines.
+	FnHash Func = "hash"
 )
 
 // Tests of text that few engines can express. The embedded DuckDB spells them all.
@@ -80,7 +81,8 @@ const (
 	FnEpoch     Func = "epoch"      // microseconds since 1970 as an Integer; a clock time is read as UTC
 	FnToInstant Func = "to_instant" // (Timestamp or Date, zone name): that clock time as a TimestampTZ
 	FnToClock   Func = "to_clock"   // (TimestampTZ, zone name): the Timestamp on that zone's clock
-	FnTruncate  Func = "truncate"   // (Timestamp, unit): the start of its year, quarter, month, week, day, hour, minute or second
+	// FnTruncate (Timestamp, unit) gives the start of its year, quarter, month, week, day, hour, minute or second.
+	FnTruncate Func = "truncate"
 )
 
 // Parts of a Date or Timestamp, as Integers. Weeks start on Monday and are numbered as in ISO 8601.

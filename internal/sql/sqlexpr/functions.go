@@ -130,8 +130,12 @@ func (l library) addNumbers() {
 		}
 		return term{expr: abs(b.number(args[0]))}
 	})
-	l.add("mod", "number, divisor", func(b *binder, args []term) term { return b.arithmetic("%", args[1].at, args[0], args[1]) })
-	l.plain("power pow", "number, exponent", func(b *binder, args []term) Expr { return power(b.number(args[0]), b.number(args[1])) })
+	l.add("mod", "number, divisor", func(b *binder, args []term) term {
+		return b.arithmetic("%", args[1].at, args[0], args[1])
+	})
+	l.plain("power pow", "number, exponent", func(b *binder, args []term) Expr {
+		return power(b.number(args[0]), b.number(args[1]))
+	})
 	l.plain("round", "number, [places]", func(b *binder, args []term) Expr {
 		if len(args) == 1 {
 			return roundTo(b.number(args[0]), 0)
@@ -142,7 +146,11 @@ func (l library) addNumbers() {
 	onNumber("ceil ceiling", func(x Expr) Expr { return toWhole(FnCeil, x) })
 	onNumber("trunc", towardsZero)
 	onNumber("sign", func(x Expr) Expr {
-		return Case{Whens: []When{{Compare(FnGt, x, Int(0)), Int(1)}, {Compare(FnLt, x, Int(0)), Int(-1)}, {Compare(FnEq, x, Int(0)), Int(0)}}}
+		return Case{Whens: []When{
+			{Compare(FnGt, x, Int(0)), Int(1)},
+			{Compare(FnLt, x, Int(0)), Int(-1)},
+			{Compare(FnEq, x, Int(0)), Int(0)},
+		}}
 	})
 	onNumber("sqrt", func(x Expr) Expr { return defined(FnSqrt, AsFloat(x), FnLt, "sqrt met a negative number") })
 	onNumber("ln", ln)
@@ -160,7 +168,9 @@ func (l library) addText() {
 		l.plain(names, usage, func(b *binder, args []term) Expr { return Fn(fn, of, lists.Map(args, b.text)...) })
 	}
 	test := func(names string, before, after bool) {
-		l.plain(names, "text, part", func(b *binder, args []term) Expr { return textTest(b.text(args[0]), b.text(args[1]), before, after) })
+		l.plain(names, "text, part", func(b *binder, args []term) Expr {
+			return textTest(b.text(args[0]), b.text(args[1]), before, after)
+		})
 	}
 	onText("length char_length character_length len", "text", FnLength, schema.Integer)
 	onText("lower", "text", FnLower, schema.Text)
@@ -188,12 +198,15 @@ func (l library) addText() {
 	l.plain("left", "text, count", func(b *binder, args []term) Expr {
 		return Fn(FnSubstring, schema.Text, b.text(args[0]), Int(1), b.count(args[1]))
 	})
-	l.plain("right", "text, count", func(b *binder, args []term) Expr { return lastCharacters(b.text(args[0]), b.count(args[1])) })
+	l.plain("right", "text, count", func(b *binder, args []term) Expr {
+		return lastCharacters(b.text(args[0]), b.count(args[1]))
+	})
 	l.plain("regexp_like regexp_matches", "text, pattern", func(b *binder, args []term) Expr {
 		return Matches(b.text(args[0]), b.pattern(args[1]))
 	})
 	l.plain("regexp_replace", "text, pattern, replacement", func(b *binder, args []term) Expr {
-		return Fn(FnRegexReplace, schema.Text, b.text(args[0]), Str(b.pattern(args[1])), Str(b.constant(args[2], "the replacement")))
+		return Fn(FnRegexReplace, schema.Text,
+			b.text(args[0]), Str(b.pattern(args[1])), Str(b.constant(args[2], "the replacement")))
 	})
 }
 
@@ -213,7 +226,8 @@ func atLeast(least int64, n Expr) Expr {
 }
 
 func lastCharacters(text, count Expr) Expr {
-	return Fn(FnSubstring, schema.Text, text, atLeast(1, Calculate(FnSub, length(text), Calculate(FnSub, count, Int(1)))), count)
+	start := atLeast(1, Calculate(FnSub, length(text), Calculate(FnSub, count, Int(1))))
+	return Fn(FnSubstring, schema.Text, text, start, count)
 }
 
 // count reads a number of characters. Engines give a negative constant different meanings, so it is refused.
@@ -239,7 +253,8 @@ func (b *binder) substring(args []term) Expr {
 func (b *binder) pattern(t term) string {
 	pattern := b.constant(t, "a pattern")
 	if _, err := syntax.Parse(pattern, syntax.Perl); err != nil {
-		b.fail(errorAt(t.at, "%w", err).WithCure("write it in RE2 syntax, which has no lookaround and no back-reference"))
+		b.fail(errorAt(t.at, "%w", err).
+			WithCure("write it in RE2 syntax, which has no lookaround and no back-reference"))
 	}
 	return pattern
 }

@@ -118,7 +118,10 @@ func (l *lexer) next() (tokenKind, string, error) {
 		l.take(length)
 		return variableToken, name, nil
 	}
-	for _, symbol := range []string{"<=", ">=", "<>", "!=", "==", "||", "::", "=", "<", ">", "+", "-", "*", "/", "%", "(", ")", ",", "."} {
+	symbols := []string{
+		"<=", ">=", "<>", "!=", "==", "||", "::", "=", "<", ">", "+", "-", "*", "/", "%", "(", ")", ",", ".",
+	}
+	for _, symbol := range symbols {
 		if strings.HasPrefix(l.rest, symbol) {
 			return symbolToken, l.take(len(symbol)), nil
 		}
@@ -162,18 +165,21 @@ func (l *lexer) quoted(kind tokenKind) (tokenKind, string, error) {
 		}
 		i++
 	}
-	return 0, "", errorAt(l.at, "a %s is never closed", quote).WithCure("close it, and write a quote inside quotes twice")
+	return 0, "", errorAt(l.at, "a %s is never closed", quote).
+		WithCure("close it, and write a quote inside quotes twice")
 }
 
 func (l *lexer) number() (tokenKind, string, error) {
 	at := l.at
 	isPart := func(c rune) bool { return isNameRune(c) || c == '.' }
 	text := l.takeWhile(isPart)
-	if strings.HasSuffix(strings.ToLower(text), "e") && (strings.HasPrefix(l.rest, "+") || strings.HasPrefix(l.rest, "-")) {
+	signFollows := strings.HasPrefix(l.rest, "+") || strings.HasPrefix(l.rest, "-")
+	if strings.HasSuffix(strings.ToLower(text), "e") && signFollows {
 		text += l.take(1) + l.takeWhile(isPart)
 	}
 	if !compiled().number.MatchString(text) {
-		return 0, "", errorAt(at, "%q is not a number", text).WithCure("put a field's name that starts with a digit in double quotes")
+		return 0, "", errorAt(at, "%q is not a number", text).
+			WithCure("put a field's name that starts with a digit in double quotes")
 	}
 	return numberToken, text, nil
 }

@@ -79,7 +79,8 @@ func (b *binder) test(name string, at int, args []term) Expr {
 		return b.like(name == "ilike", args)
 	}
 	if first.isNull() || args[1].isNull() {
-		return b.fail(errorAt(at, "a comparison with NULL is never true or false").WithCure("write IS NULL or IS NOT NULL")).expr
+		return b.fail(errorAt(at, "a comparison with NULL is never true or false").
+			WithCure("write IS NULL or IS NOT NULL")).expr
 	}
 	return b.compare(comparisonOf(name), at, first, args[1])
 }
@@ -137,7 +138,8 @@ func (b *binder) in(at int, value term, list []term) Expr {
 				WithCure("take it out, and test with IS NULL")).expr
 		}
 		equal := b.compare(FnEq, at, value, item)
-		if subject, constant, ok := equalityWithConstant(equal); ok && (listed.Value == nil || Equal(listed.Value, subject)) {
+		subject, constant, ok := equalityWithConstant(equal)
+		if ok && (listed.Value == nil || Equal(listed.Value, subject)) {
 			listed.Value, listed.List = subject, append(listed.List, constant)
 		} else {
 			others = append(others, equal)

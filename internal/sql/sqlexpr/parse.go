@@ -199,7 +199,8 @@ func (p *parser) fail(err error) *node {
 }
 
 func (p *parser) tooDeep(at int) *node {
-	return p.fail(errorAt(at, "the expression nests more than %d deep", MaxDepth).WithCure("split it into several checks"))
+	return p.fail(errorAt(at, "the expression nests more than %d deep", MaxDepth).
+		WithCure("split it into several checks"))
 }
 
 func (p *parser) node(kind nodeKind, text string, at int, args ...*node) *node {
@@ -283,7 +284,8 @@ func (p *parser) comparison() *node {
 	if next.kind == symbolToken && comparisonOf(next.text) != "" {
 		return p.operator(p.next().text, next.at, left, p.concatenation())
 	}
-	negated := next.is("not") && slices.ContainsFunc([]string{"in", "between", "like", "ilike"}, p.ahead(1).is) && p.accept("not")
+	negatable := []string{"in", "between", "like", "ilike"}
+	negated := next.is("not") && slices.ContainsFunc(negatable, p.ahead(1).is) && p.accept("not")
 	args := []*node{left}
 	name := strings.ToLower(p.peek().text)
 	switch {

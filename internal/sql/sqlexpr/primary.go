@@ -9,7 +9,9 @@ import (
 )
 
 func isReserved(word string) bool {
-	return slices.Contains([]string{"and", "or", "not", "is", "in", "like", "between", "when", "then", "else", "from", "distinct"}, word)
+	return slices.Contains([]string{
+		"and", "or", "not", "is", "in", "like", "between", "when", "then", "else", "from", "distinct",
+	}, word)
 }
 
 // isBareFunction reports whether a function is called without brackets.
@@ -42,9 +44,11 @@ func (p *parser) word(t token) *node {
 	isConstant := next.kind == textToken || next.kind == variableToken
 	switch {
 	case word == "select" || (word == "exists" && next.is("(")):
-		return p.fail(errorAt(t.at, "an expression cannot hold a query").WithCure("use the rule exists_in, or set native: true"))
+		return p.fail(errorAt(t.at, "an expression cannot hold a query").
+			WithCure("use the rule exists_in, or set native: true"))
 	case isReserved(word):
-		return p.fail(errorAt(t.at, "expected a field or a value, found %s", t).WithCure("if that is a field's name, put it in double quotes"))
+		return p.fail(errorAt(t.at, "expected a field or a value, found %s", t).
+			WithCure("if that is a field's name, put it in double quotes"))
 	case word == "true" || word == "false" || word == "null":
 		return p.node(keywordNode, word, t.at)
 	case word == "case":

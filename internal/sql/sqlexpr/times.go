@@ -136,7 +136,8 @@ func (b *binder) microseconds(t term) Expr {
 	case !isInterval:
 		return b.fail(errorAt(t.at, "expected a length of time").WithCure("write one like INTERVAL '3 days'")).expr
 	case by.Months != 0:
-		return b.fail(errorAt(t.at, "months and years have no fixed length").WithCure("add the interval to a time and compare the times")).expr
+		return b.fail(errorAt(t.at, "months and years have no fixed length").
+			WithCure("add the interval to a time and compare the times")).expr
 	}
 	return Int(int64(by.Days)*day.Microseconds() + by.Clock.Microseconds())
 }
@@ -147,7 +148,8 @@ func (b *binder) timeArithmetic(operator string, at int, left, right term) (term
 		return term{}, false
 	}
 	left, right = b.settleCount(left), b.settleCount(right)
-	if _, isInterval := left.expr.(Interval); (operator == "+" && (isInterval || left.kind().IsNumeric())) || (operator == "*" && isInterval) {
+	_, isInterval := left.expr.(Interval)
+	if (operator == "+" && (isInterval || left.kind().IsNumeric())) || (operator == "*" && isInterval) {
 		left, right = right, left
 	}
 	by, rightIsInterval := right.expr.(Interval)
@@ -242,7 +244,8 @@ func (b *binder) difference(later, earlier term) term {
 	}
 	span := Calculate(FnSub, epoch(x), epoch(y))
 	if later.kind() == schema.Date && earlier.kind() == schema.Date {
-		return term{expr: Fn(FnFloor, schema.Integer, Fn(FnDiv, schema.Float, span, Int(day.Microseconds()))), span: span}
+		days := Fn(FnDiv, schema.Float, span, Int(day.Microseconds()))
+		return term{expr: Fn(FnFloor, schema.Integer, days), span: span}
 	}
 	return spanTerm(span)
 }
@@ -294,7 +297,9 @@ func (b *binder) part(name string, at int, of term) Expr {
 		}
 		return Fn(fn, schema.Integer, b.widenTo(ToClock(b.moment(of), b.Zone), schema.Timestamp))
 	}
-	fn, ok := map[string]Func{"year": FnYear, "month": FnMonth, "week": FnWeek, "day": FnDay, "isodow": FnWeekday, "doy": FnDayOfYear}[name]
+	fn, ok := map[string]Func{
+		"year": FnYear, "month": FnMonth, "week": FnWeek, "day": FnDay, "isodow": FnWeekday, "doy": FnDayOfYear,
+	}[name]
 	if !ok {
 		parts := append(unitNames(), "dow", "isodow", "doy", "epoch")
 		return b.fail(errorAt(at, "%q is not a part of a time", name).WithCure("%s", problem.Suggest(name, parts))).expr
