@@ -73,7 +73,8 @@ func (q *Queries) Tokens(ctx context.Context) ([]Token, error) {
 
 // TokenNamed gives the token of that name that has not been revoked.
 func (q *Queries) TokenNamed(ctx context.Context, name string) (Token, error) {
-	return one[Token](ctx, q, fmt.Sprintf("token %q", name), `SELECT * FROM tokens WHERE name = ? AND revoked_at IS NULL`, name)
+	const query = `SELECT * FROM tokens WHERE name = ? AND revoked_at IS NULL`
+	return one[Token](ctx, q, fmt.Sprintf("token %q", name), query, name)
 }
 
 // TokenWithDigest finds a token by the digest of its secret.
@@ -113,7 +114,8 @@ func (q *Queries) Grants(ctx context.Context, to Grantee) ([]Grant, error) {
 
 // SetGrant replaces a grantee's role on a datastore. The empty role takes the grant away.
 func (q *Queries) SetGrant(ctx context.Context, to Grantee, datastoreID int64, role string) error {
-	err := q.exec(ctx, `DELETE FROM grants WHERE (user_id = ? OR token_id = ?) AND datastore_id = ?`, to.UserID, to.TokenID, datastoreID)
+	const query = `DELETE FROM grants WHERE (user_id = ? OR token_id = ?) AND datastore_id = ?`
+	err := q.exec(ctx, query, to.UserID, to.TokenID, datastoreID)
 	if err != nil || role == "" {
 		return err
 	}
@@ -142,7 +144,8 @@ func (q *Queries) InsertPass(ctx context.Context, pass Pass, now time.Time) erro
 
 // LivePass finds a pass of that kind that still holds now.
 func (q *Queries) LivePass(ctx context.Context, kind, digest string, now time.Time) (Pass, bool, error) {
-	return find[Pass](ctx, q, `SELECT * FROM passes WHERE digest = ? AND kind = ? AND expires_at > ?`, digest, kind, now)
+	const query = `SELECT * FROM passes WHERE digest = ? AND kind = ? AND expires_at > ?`
+	return find[Pass](ctx, q, query, digest, kind, now)
 }
 
 // DeletePass ends one pass.

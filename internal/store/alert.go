@@ -56,7 +56,9 @@ func (q *Queries) AnyTagInUse(ctx context.Context, tagIDs []int64) (bool, error)
 
 // TagNamesIn names the tags that are on a datastore or on anything in it.
 func (q *Queries) TagNamesIn(ctx context.Context, datastoreID int64) ([]string, error) {
-	return all[string](ctx, q, `SELECT name FROM tags WHERE EXISTS (SELECT 1 FROM taggings WHERE tag_id = tags.id AND datastore_id = ?) ORDER BY name`, datastoreID)
+	const query = `SELECT name FROM tags
+		WHERE EXISTS (SELECT 1 FROM taggings WHERE tag_id = tags.id AND datastore_id = ?) ORDER BY name`
+	return all[string](ctx, q, query, datastoreID)
 }
 
 type alertMemory struct {
@@ -68,13 +70,15 @@ type alertMemory struct {
 
 // AlertMemory reads what an alert was last told of a datastore.
 func (q *Queries) AlertMemory(ctx context.Context, alertID, datastoreID int64) (alert.Memory, error) {
-	row, err := value[alertMemory](ctx, q, `SELECT * FROM alert_memories WHERE alert_id = ? AND datastore_id = ?`, alertID, datastoreID)
+	const query = `SELECT * FROM alert_memories WHERE alert_id = ? AND datastore_id = ?`
+	row, err := value[alertMemory](ctx, q, query, alertID, datastoreID)
 	return row.Memory, err
 }
 
 // SaveAlertMemory replaces what an alert was last told of a datastore.
 func (q *Queries) SaveAlertMemory(ctx context.Context, alertID, datastoreID int64, memory alert.Memory) error {
-	return upsert(ctx, q, "alert_memories", alertMemory{AlertID: alertID, DatastoreID: datastoreID, Memory: memory}, "alert_id", "datastore_id")
+	row := alertMemory{AlertID: alertID, DatastoreID: datastoreID, Memory: memory}
+	return upsert(ctx, q, "alert_memories", row, "alert_id", "datastore_id")
 }
 
 // OutdateAlertMemories notes that a datastore has lost a container, an active check or a schedule, so that
@@ -127,7 +131,8 @@ func (q *Queries) DueDeliveries(ctx context.Context, now time.Time) ([]Delivery,
 // AdvanceDelivery writes a waiting delivery that has had so many tries. It reports false, and writes nothing,
 // when another process has taken it since.
 func (q *Queries) AdvanceDelivery(ctx context.Context, d Delivery, tries int64) (bool, error) {
-	changed, err := q.affect(ctx, `UPDATE deliveries SET status = ?, tries = ?, error = ?, next_try = ?, sent_at = ? WHERE id = ? AND status = ? AND tries = ?`,
+	changed, err := q.affect(ctx, `UPDATE deliveries SET status = ?, tries = ?, error = ?, next_try = ?, sent_at = ?
+		WHERE id = ? AND status = ? AND tries = ?`,
 		d.Status, d.Tries, d.Error, d.NextTry, d.SentAt, d.ID, Waiting, tries)
 	return changed == 1, err
 }
@@ -139,7 +144,8 @@ func (q *Queries) Deliveries(ctx context.Context, page Page) (Listing[Delivery],
 
 // LastTriedDelivery gives the latest of an alert's messages that has been tried, or a zero one.
 func (q *Queries) LastTriedDelivery(ctx context.Context, alertID int64) (Delivery, error) {
-	return value[Delivery](ctx, q, `SELECT * FROM deliveries WHERE alert_id = ? AND tries > 0 ORDER BY id DESC LIMIT 1`, alertID)
+	const query = `SELECT * FROM deliveries WHERE alert_id = ? AND tries > 0 ORDER BY id DESC LIMIT 1`
+	return value[Delivery](ctx, q, query, alertID)
 }
 
 // CountWaiting counts an alert's messages that are still to be sent.
@@ -149,10 +155,12 @@ func (q *Queries) CountWaiting(ctx context.Context, alertID int64) (int64, error
 
 // WaitingDeliveries gives an alert's messages that are still to be sent, oldest first.
 func (q *Queries) WaitingDeliveries(ctx context.Context, alertID int64) ([]Delivery, error) {
-	return all[Delivery](ctx, q, `SELECT * FROM deliveries WHERE status = ? AND alert_id = ? ORDER BY id`, Waiting, alertID)
+	const query = `SELECT * FROM deliveries WHERE status = ? AND alert_id = ? ORDER BY id`
+	return all[Delivery](ctx, q, query, Waiting, alertID)
 }
 
 // KeepWaitingDeliveries lets a datastore's waiting messages outlast its operations.
 func (q *Queries) KeepWaitingDeliveries(ctx context.Context, datastoreID int64) error {
-	return q.exec(ctx, `UPDATE deliveries SET operation_id = NULL WHERE status = ? AND datastore_id = ?`, Waiting, datastoreID)
+	const query = `UPDATE deliveries SET operation_id = NULL WHERE status = ? AND datastore_id = ?`
+	return q.exec(ctx, query, Waiting, datastoreID)
 }

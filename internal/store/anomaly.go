@@ -67,8 +67,9 @@ func (q *Queries) SettleAnomaly(ctx context.Context, ids ...int64) error {
 	if err != nil {
 		return err
 	}
-	summaries, err := allIn[findingSummary](ctx, q, `SELECT f.anomaly_id, f.status, f.status_at, f.message, f.fields, f.failing,
-		f.severity, f.first_seen, f.last_seen, c.name, c.spec FROM findings f LEFT JOIN checks c ON c.id = f.check_id
+	summaries, err := allIn[findingSummary](ctx, q, `SELECT f.anomaly_id, f.status, f.status_at, f.message,
+		f.fields, f.failing, f.severity, f.first_seen, f.last_seen, c.name, c.spec
+		FROM findings f LEFT JOIN checks c ON c.id = f.check_id
 		WHERE f.anomaly_id IN (?) ORDER BY f.id`, distinct(ids))
 	if err != nil {
 		return err
@@ -96,8 +97,8 @@ func (q *Queries) SettleAnomaly(ctx context.Context, ids ...int64) error {
 				a.IncidentID = 0
 			}
 			counts.add(a, 1)
-			err = update(ctx, q, "anomalies", a, "incident_id", "status", "is_open", "severity", "message", "failing", "checks", "fields",
-				"first_seen", "last_seen")
+			err = update(ctx, q, "anomalies", a, "incident_id", "status", "is_open", "severity", "message", "failing",
+				"checks", "fields", "first_seen", "last_seen")
 		}
 		if err != nil {
 			return err
@@ -183,8 +184,10 @@ func (q *Queries) applyTally(ctx context.Context, t tally) error {
 		if n == 0 {
 			continue
 		}
-		err := q.exec(ctx, `INSERT INTO anomaly_counts (datastore_id, container_id, status, kind, severity, anomalies) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT (container_id, datastore_id, status, kind, severity) DO UPDATE SET anomalies = anomaly_counts.anomalies + excluded.anomalies`,
+		err := q.exec(ctx, `INSERT INTO anomaly_counts (datastore_id, container_id, status, kind, severity, anomalies)
+			VALUES (?, ?, ?, ?, ?, ?)
+			ON CONFLICT (container_id, datastore_id, status, kind, severity)
+			DO UPDATE SET anomalies = anomaly_counts.anomalies + excluded.anomalies`,
 			key.DatastoreID, key.ContainerID, key.Status, key.Kind, key.Severity, n)
 		if err != nil {
 			return err
@@ -208,8 +211,8 @@ func (q *Queries) forgetAnomalyCounts(ctx context.Context, c Container) error {
 
 // OpenAnomaliesOn counts the open anomalies of containers, by id.
 func (q *Queries) OpenAnomaliesOn(ctx context.Context, containerIDs []int64) (map[int64]int64, error) {
-	rows, err := allIn[countRow](ctx, q, `SELECT container_id, anomalies FROM anomaly_counts WHERE status IN (?) AND container_id IN (?)`,
-		containerIDs, OpenStatuses())
+	const query = `SELECT container_id, anomalies FROM anomaly_counts WHERE status IN (?) AND container_id IN (?)`
+	rows, err := allIn[countRow](ctx, q, query, containerIDs, OpenStatuses())
 	open := map[int64]int64{}
 	for _, row := range rows {
 		open[row.ContainerID] += row.Anomalies

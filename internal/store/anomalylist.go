@@ -36,7 +36,8 @@ func (q *Queries) Anomalies(ctx context.Context, scope Scope, f AnomalyFilter, p
 		f.Statuses = OpenStatuses()
 	}
 	s := f.countable("anomalies", scope)
-	open, closed := slices.ContainsFunc(f.Statuses, AnomalyStatus.IsOpen), slices.ContainsFunc(f.Statuses, func(s AnomalyStatus) bool { return !s.IsOpen() })
+	open := slices.ContainsFunc(f.Statuses, AnomalyStatus.IsOpen)
+	closed := slices.ContainsFunc(f.Statuses, func(s AnomalyStatus) bool { return !s.IsOpen() })
 	s.whereIf(open != closed, `is_open = ?`, open)
 	s.whereIf(f.ContainerID != 0, `container_id = ?`, f.ContainerID)
 	s.whereIf(f.Assignee != "", `assignee = ?`, f.Assignee)
@@ -95,14 +96,17 @@ func (f AnomalyFilter) index(fromChecks, oneSide bool) string {
 
 // narrowByCheck adds the conditions that are about checks. Where many anomalies meet them, a walk
 // through the anomalies soon fills a page; otherwise the listing starts from the checks and their findings.
-func (q *Queries) narrowByCheck(ctx context.Context, s *selection, f AnomalyFilter) (narrowed, fromChecks bool, err error) {
+func (q *Queries) narrowByCheck(
+	ctx context.Context, s *selection, f AnomalyFilter,
+) (narrowed, fromChecks bool, err error) {
 	checks := selection{from: `checks CROSS JOIN findings`}
 	checks.whereIf(f.CheckID != 0, `checks.id = ?`, f.CheckID)
 	if err := q.narrowChecks(ctx, &checks, f.Field, f.TagID, f.Search); err != nil || len(checks.conditions) == 0 {
 		return false, false, err
 	}
 	checks.where(`findings.check_id = checks.id`)
-	meets := selection{from: `findings` + q.indexHint("findings_by_anomaly") + ` CROSS JOIN checks` + q.indexHint(noIndex), args: checks.args,
+	from := `findings` + q.indexHint("findings_by_anomaly") + ` CROSS JOIN checks` + q.indexHint(noIndex)
+	meets := selection{from: from, args: checks.args,
 		conditions: append([]string{`findings.anomaly_id = anomalies.id`}, checks.conditions...)}
 	walk := f.ContainerID != 0
 	if !walk && f.CheckID == 0 {
@@ -128,6 +132,7 @@ func (q *Queries) areCommon(ctx context.Context, findings selection) (bool, erro
 	for i := range sample {
 		sample[i] = random.Int64N(last + 1)
 	}
-	return value[bool](ctx, q, `SELECT 20 * count(*) FILTER (WHERE EXISTS (SELECT 1`+findings.String()+`)) > count(*) FROM anomalies WHERE id IN (?)`,
-		append(slices.Clip(findings.args), sample)...)
+	query := `SELECT 20 * count(*) FILTER (WHERE EXISTS (SELECT 1` + findings.String() + `)) > count(*)
+		FROM anomalies WHERE id IN (?)`
+	return value[bool](ctx, q, query, append(slices.Clip(findings.args), sample)...)
 }

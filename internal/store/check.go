@@ -107,11 +107,14 @@ func (q *Queries) SaveCheck(ctx context.Context, c *Check, container string) err
 }
 
 // RecordOutcome keeps a check's last verdict. A skipped check keeps an earlier pass or failure.
-func (q *Queries) RecordOutcome(ctx context.Context, checkID int64, outcome scan.Outcome, message string, at time.Time) error {
+func (q *Queries) RecordOutcome(
+	ctx context.Context, checkID int64, outcome scan.Outcome, message string, at time.Time,
+) error {
 	if outcome == scan.Skipped {
 		return q.recordSkip(ctx, checkID, message, at)
 	}
-	return q.exec(ctx, `UPDATE checks SET scanned_at = ?, message = ?, outcome = ? WHERE id = ?`, at, message, outcome, checkID)
+	const query = `UPDATE checks SET scanned_at = ?, message = ?, outcome = ? WHERE id = ?`
+	return q.exec(ctx, query, at, message, outcome, checkID)
 }
 
 // recordSkip keeps a check's last pass or failure. After an error, as in an outage, that is the one from before it.
@@ -147,7 +150,8 @@ func (q *Queries) ChecksOf(ctx context.Context, datastoreID int64) ([]Check, err
 
 // ChecksOwnedBy gives the checks that a checks file owns in a datastore, but for archived ones.
 func (q *Queries) ChecksOwnedBy(ctx context.Context, datastoreID int64, owner string) ([]Check, error) {
-	return all[Check](ctx, q, `SELECT * FROM checks WHERE datastore_id = ? AND owner = ? AND status <> ?`, datastoreID, owner, CheckArchived)
+	const query = `SELECT * FROM checks WHERE datastore_id = ? AND owner = ? AND status <> ?`
+	return all[Check](ctx, q, query, datastoreID, owner, CheckArchived)
 }
 
 // ChecksByRule gives the workspace's checks of some rule types, whatever their status.

@@ -77,9 +77,11 @@ func (q *Queries) narrowChecks(ctx context.Context, s *selection, field string, 
 		if err != nil {
 			return err
 		}
-		s.whereEither(datastores, `checks.container_id IN (SELECT container_id FROM taggings WHERE tag_id = ?) AND EXISTS (
-			SELECT 1 FROM taggings t WHERE t.tag_id = ? AND t.datastore_id = checks.datastore_id AND t.container_id = checks.container_id
-			AND (t.check_id = checks.id OR t.check_id IS NULL AND (t.field = '' OR `+judges("t.field")+`)))`, tagID, tagID)
+		s.whereEither(datastores, `checks.container_id IN (SELECT container_id FROM taggings WHERE tag_id = ?)
+			AND EXISTS (SELECT 1 FROM taggings t
+			WHERE t.tag_id = ? AND t.datastore_id = checks.datastore_id AND t.container_id = checks.container_id
+			AND (t.check_id = checks.id OR t.check_id IS NULL AND (t.field = '' OR `+judges("t.field")+`)))`,
+			tagID, tagID)
 	}
 	words := splitWords(strings.ToLower(search))
 	s.whereIf(len(words) == 0 && strings.TrimSpace(search) != "", `FALSE`)
@@ -95,12 +97,14 @@ func (q *Queries) narrowChecks(ctx context.Context, s *selection, field string, 
 func (q *Queries) narrowByWord(ctx context.Context, s *selection, start string) error {
 	const common = 200
 	end := start + string(unicode.MaxRune)
-	ids, err := all[int64](ctx, q, `SELECT check_id FROM check_words WHERE word >= ? AND word < ? LIMIT ?`, start, end, common)
+	const query = `SELECT check_id FROM check_words WHERE word >= ? AND word < ? LIMIT ?`
+	ids, err := all[int64](ctx, q, query, start, end, common)
 	if len(ids) < common {
 		s.where(`checks.id IN (?)`, ids)
 	} else {
 		s.costly = true
-		s.where(`(SELECT 1 FROM check_words WHERE check_id = checks.id AND word >= ? AND word < ? LIMIT 1) IS NOT NULL`, start, end)
+		s.where(`(SELECT 1 FROM check_words WHERE check_id = checks.id AND word >= ? AND word < ? LIMIT 1) IS NOT NULL`,
+			start, end)
 	}
 	return err
 }

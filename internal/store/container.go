@@ -103,8 +103,8 @@ func (q *Queries) InsertContainer(ctx context.Context, c *Container) error {
 
 // UpdateContainerSettings writes what a person can change of a container.
 func (q *Queries) UpdateContainerSettings(ctx context.Context, c Container) error {
-	return update(ctx, q, "containers", c, "description", "key_fields", "identifier", "identifier_chosen", "lookback", "file_settings", "query",
-		"load_settings")
+	return update(ctx, q, "containers", c, "description", "key_fields", "identifier", "identifier_chosen", "lookback",
+		"file_settings", "query", "load_settings")
 }
 
 // UpdateContainerClaims writes which settings came from which checks file.
@@ -114,13 +114,14 @@ func (q *Queries) UpdateContainerClaims(ctx context.Context, c Container) error 
 
 // UpdateContainerSync writes what a Sync learns of a container.
 func (q *Queries) UpdateContainerSync(ctx context.Context, c Container) error {
-	return update(ctx, q, "containers", c, "kind", "status", "cause", "loss_reported", "outside", "identifier", "field_count", "shape",
-		"data_signal", "signal_moved_at")
+	return update(ctx, q, "containers", c, "kind", "status", "cause", "loss_reported", "outside", "identifier",
+		"field_count", "shape", "data_signal", "signal_moved_at")
 }
 
 // MarkLossReported records that a run has reported an inaccessible container.
 func (q *Queries) MarkLossReported(ctx context.Context, containerID int64) error {
-	return q.exec(ctx, `UPDATE containers SET loss_reported = TRUE WHERE id = ? AND status = ?`, containerID, Inaccessible)
+	const query = `UPDATE containers SET loss_reported = TRUE WHERE id = ? AND status = ?`
+	return q.exec(ctx, query, containerID, Inaccessible)
 }
 
 // MarkProfiled records a complete profile of c, as it was read before the profile began.
@@ -150,7 +151,8 @@ func (q *Queries) DeleteContainer(ctx context.Context, c Container, at time.Time
 	if err := q.OutdateAlertMemories(ctx, c.DatastoreID); err != nil {
 		return err
 	}
-	for _, judged := range []string{"findings", "checks"} { // first, so that the roll-up takes them out of the datastore's health
+	// These go first, so that the roll-up takes them out of the datastore's health.
+	for _, judged := range []string{"findings", "checks"} {
 		if err := q.exec(ctx, `DELETE FROM `+judged+` WHERE container_id = ?`, c.ID); err != nil {
 			return err
 		}
@@ -207,6 +209,7 @@ func (q *Queries) Definition(ctx context.Context, containerID int64) (schema.Con
 func (q *Queries) DefinitionsOf(ctx context.Context, datastoreID int64) (map[int64]schema.Container, error) {
 	definitions := map[int64]schema.Container{}
 	err := each(ctx, q, func(row definitionRow) error { definitions[row.ContainerID] = row.Definition; return nil },
-		`SELECT d.* FROM definitions d JOIN containers c ON c.id = d.container_id WHERE c.datastore_id = ?`, datastoreID)
+		`SELECT d.* FROM definitions d JOIN containers c ON c.id = d.container_id WHERE c.datastore_id = ?`,
+		datastoreID)
 	return definitions, err
 }

@@ -19,10 +19,13 @@ type ContainerFilter struct {
 }
 
 // byScore orders troubled containers as Health.Score does. Of equals, the one with more wrong comes first.
-const byScore = `(2.0 * passing + warning) / (passing + warning + failing + erroring + damaged), attention DESC, id DESC`
+const byScore = `(2.0 * passing + warning) / (passing + warning + failing + erroring + damaged), ` +
+	`attention DESC, id DESC`
 
 // Containers lists containers by name.
-func (q *Queries) Containers(ctx context.Context, scope Scope, f ContainerFilter, page Page) (none Listing[Container], _ error) {
+func (q *Queries) Containers(
+	ctx context.Context, scope Scope, f ContainerFilter, page Page,
+) (none Listing[Container], _ error) {
 	s := selection{from: "containers" + q.indexHint(f.index())}
 	s.within(scope, "datastore_id")
 	s.whereIf(f.DatastoreID != 0, `datastore_id = ?`, f.DatastoreID)
@@ -34,7 +37,8 @@ func (q *Queries) Containers(ctx context.Context, scope Scope, f ContainerFilter
 		if err != nil {
 			return none, err
 		}
-		s.whereEither(datastores, `id IN (SELECT container_id FROM taggings WHERE tag_id = ? AND field = '' AND check_id IS NULL)`, f.TagID)
+		s.whereEither(datastores,
+			`id IN (SELECT container_id FROM taggings WHERE tag_id = ? AND field = '' AND check_id IS NULL)`, f.TagID)
 	}
 	const byName = "name, datastore_id"
 	switch {
@@ -49,7 +53,8 @@ func (q *Queries) Containers(ctx context.Context, scope Scope, f ContainerFilter
 		counts := selection{from: "datastores"}
 		counts.within(scope, "id")
 		counts.whereIf(f.DatastoreID != 0, `id = ?`, f.DatastoreID)
-		total, err := value[int64](ctx, q, `SELECT CAST(sum(container_count + lost_count) AS BIGINT)`+counts.String(), counts.args...)
+		query := `SELECT CAST(sum(container_count + lost_count) AS BIGINT)` + counts.String()
+		total, err := value[int64](ctx, q, query, counts.args...)
 		return total, false, err
 	})
 }

@@ -78,7 +78,8 @@ func (q *Queries) MarkSynced(ctx context.Context, datastoreID int64, at time.Tim
 }
 
 func (q *Queries) countContainers(ctx context.Context, datastoreID int64) error {
-	return q.exec(ctx, `UPDATE datastores SET lost_count = (SELECT count(*) FROM containers WHERE datastore_id = ? AND status = ?),
+	return q.exec(ctx, `UPDATE datastores SET
+		lost_count = (SELECT count(*) FROM containers WHERE datastore_id = ? AND status = ?),
 		(container_count, records, uncounted) = (SELECT count(*), coalesce(sum(records), 0), count(*) - count(records)
 		FROM containers WHERE datastore_id = ? AND status NOT IN (?)) WHERE id = ?`,
 		datastoreID, Inaccessible, datastoreID, []ContainerStatus{Inaccessible, Excluded}, datastoreID)
@@ -94,7 +95,8 @@ func (q *Queries) setRecords(ctx context.Context, c Container, records int64) er
 		return err
 	}
 	if before == nil {
-		return q.exec(ctx, `UPDATE datastores SET records = records + ?, uncounted = uncounted - 1 WHERE id = ?`, records, c.DatastoreID)
+		const query = `UPDATE datastores SET records = records + ?, uncounted = uncounted - 1 WHERE id = ?`
+		return q.exec(ctx, query, records, c.DatastoreID)
 	}
 	return q.exec(ctx, `UPDATE datastores SET records = records + ? WHERE id = ?`, records-*before, c.DatastoreID)
 }
@@ -148,5 +150,7 @@ func (q *Queries) Setting(ctx context.Context, name string) (string, error) {
 
 // SetSetting writes a workspace setting.
 func (q *Queries) SetSetting(ctx context.Context, name, text string) error {
-	return q.exec(ctx, `INSERT INTO settings (name, value) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, text)
+	const query = `INSERT INTO settings (name, value) VALUES (?, ?)
+		ON CONFLICT (name) DO UPDATE SET value = excluded.value`
+	return q.exec(ctx, query, name, text)
 }

@@ -19,7 +19,8 @@ type DBTModel struct {
 
 // DBTModels gives those of a datastore, of every project.
 func (q *Queries) DBTModels(ctx context.Context, datastoreID int64) ([]DBTModel, error) {
-	return all[DBTModel](ctx, q, `SELECT * FROM dbt_models WHERE datastore_id = ? ORDER BY container_id, project`, datastoreID)
+	const query = `SELECT * FROM dbt_models WHERE datastore_id = ? ORDER BY container_id, project`
+	return all[DBTModel](ctx, q, query, datastoreID)
 }
 
 // ReplaceDBTModels makes these the only models of a project in a datastore.

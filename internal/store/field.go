@@ -84,5 +84,6 @@ func (q *Queries) MaskingContainers(ctx context.Context, datastoreID int64, most
 		WHERE c.datastore_id = ? AND coalesce(f.masked, f.holds <> '')
 		UNION ALL
 		SELECT coalesce(t.container_id, 0) FROM tags g JOIN taggings t ON t.tag_id = g.id
-		WHERE g.sensitive AND t.datastore_id = ? AND t.check_id IS NULL) masking LIMIT ?`, datastoreID, datastoreID, most)
+		WHERE g.sensitive AND t.datastore_id = ? AND t.check_id IS NULL) masking LIMIT ?`,
+		datastoreID, datastoreID, most)
 }

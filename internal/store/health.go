@@ -80,12 +80,14 @@ func (q *Queries) MarkScanned(ctx context.Context, c Container, records *int64, 
 // RollUp brings the health and the day's score of a container and of its datastore in line with its checks.
 // It follows every change of a check's status or outcome, in the same transaction.
 func (q *Queries) RollUp(ctx context.Context, containerID int64, at time.Time) error {
-	c, err := value[Container](ctx, q, `SELECT id, datastore_id, kind, status, active_checks, passing, warning, failing, erroring, damaged
+	c, err := value[Container](ctx, q, `SELECT id, datastore_id, kind, status,
+		active_checks, passing, warning, failing, erroring, damaged
 		FROM containers WHERE id = ?`, containerID)
 	if err != nil {
 		return err
 	}
-	checks, err := all[Check](ctx, q, `SELECT outcome, spec, last_severity FROM checks WHERE container_id = ? AND status = ?`, containerID, CheckActive)
+	const query = `SELECT outcome, spec, last_severity FROM checks WHERE container_id = ? AND status = ?`
+	checks, err := all[Check](ctx, q, query, containerID, CheckActive)
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,8 @@ func (q *Queries) RollUp(ctx context.Context, containerID int64, at time.Time) e
 	now := healthOf(checks)
 	if c.Kind == schema.FilePattern && c.Status != Excluded {
 		now.Damaged, err = value[int64](ctx, q, `SELECT count(*) FROM (SELECT 1 FROM findings
-			WHERE container_id = ? AND check_id IS NULL AND status IN (?, ?) LIMIT 1) one`, containerID, Active, Acknowledged)
+			WHERE container_id = ? AND check_id IS NULL AND status IN (?, ?) LIMIT 1) one`,
+			containerID, Active, Acknowledged)
 		if err != nil {
 			return err
 		}
@@ -108,13 +111,16 @@ func (q *Queries) RollUp(ctx context.Context, containerID int64, at time.Time) e
 	}
 	change := now.Plus(c.Health, -1)
 	c.Health, c.Attention = now, 2*(now.Failing+now.Erroring+now.Damaged)+now.Warning
-	if err := update(ctx, q, "containers", c, "active_checks", "passing", "warning", "failing", "erroring", "damaged", "attention"); err != nil {
+	err = update(ctx, q, "containers", c,
+		"active_checks", "passing", "warning", "failing", "erroring", "damaged", "attention")
+	if err != nil {
 		return err
 	}
 	whole, err := value[Health](ctx, q, `UPDATE datastores SET active_checks = active_checks + ?, passing = passing + ?,
 		warning = warning + ?, failing = failing + ?, erroring = erroring + ?, damaged = damaged + ? WHERE id = ?
 		RETURNING active_checks, passing, warning, failing, erroring, damaged`,
-		change.ActiveChecks, change.Passing, change.Warning, change.Failing, change.Erroring, change.Damaged, c.DatastoreID)
+		change.ActiveChecks, change.Passing, change.Warning, change.Failing, change.Erroring, change.Damaged,
+		c.DatastoreID)
 	if err != nil {
 		return err
 	}
@@ -152,7 +158,9 @@ func (q *Queries) saveScore(ctx context.Context, datastoreID, containerID int64,
 
 // Trend gives a score for each of the last days up to until, from the first that has one. A containerID of 0
 // means the whole datastore. Only changes are stored, so a day without one has the score of the day before.
-func (q *Queries) Trend(ctx context.Context, datastoreID, containerID int64, until time.Time, days int) ([]ScorePoint, error) {
+func (q *Queries) Trend(
+	ctx context.Context, datastoreID, containerID int64, until time.Time, days int,
+) ([]ScorePoint, error) {
 	changes, err := all[ScorePoint](ctx, q, `SELECT day, score FROM scores WHERE container_id = ? AND datastore_id = ?
 		AND day <= ? ORDER BY day DESC LIMIT ?`, containerID, datastoreID, until, days)
 	trend := []ScorePoint{}

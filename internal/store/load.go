@@ -54,7 +54,8 @@ func (q *Queries) SaveLoadHistory(ctx context.Context, checkID int64, history *l
 		return err
 	}
 	stored := map[string]loadRow{}
-	err := each(ctx, q, func(row loadRow) error { stored[row.Name] = row; return nil }, `SELECT * FROM loads WHERE check_id = ?`, checkID)
+	err := each(ctx, q, func(row loadRow) error { stored[row.Name] = row; return nil },
+		`SELECT * FROM loads WHERE check_id = ?`, checkID)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,10 @@ func (q *Queries) SaveLoadHistory(ctx context.Context, checkID int64, history *l
 		if old.Summary == string(summary) && bytes.Equal(old.Figures, l.Figures) {
 			continue
 		}
-		row := loadRow{CheckID: checkID, Name: l.Name, Sequence: l.Order, MeasuredAt: at, Summary: string(summary), Figures: l.Figures}
+		row := loadRow{
+			CheckID: checkID, Name: l.Name, Sequence: l.Order, MeasuredAt: at,
+			Summary: string(summary), Figures: l.Figures,
+		}
 		if err := upsert(ctx, q, "loads", row, "check_id", "name"); err != nil {
 			return err
 		}
@@ -93,7 +97,8 @@ func (q *Queries) PruneLoads(ctx context.Context, before time.Time) error {
 		if err != nil {
 			return err
 		}
-		recent, err := value[int](ctx, q, `SELECT count(*) FROM loads WHERE check_id = ? AND measured_at >= ?`, checkID, before)
+		const query = `SELECT count(*) FROM loads WHERE check_id = ? AND measured_at >= ?`
+		recent, err := value[int](ctx, q, query, checkID, before)
 		if err != nil {
 			return err
 		}
@@ -111,7 +116,8 @@ func (q *Queries) softenLoadChecks(ctx context.Context, containerID int64, check
 	if !slices.ContainsFunc(checks, isFailing) {
 		return nil
 	}
-	severities, err := all[rule.Severity](ctx, q, `SELECT DISTINCT f.severity FROM findings f JOIN checks c ON c.id = f.check_id
+	severities, err := all[rule.Severity](ctx, q, `SELECT DISTINCT f.severity FROM findings f
+		JOIN checks c ON c.id = f.check_id
 		WHERE c.container_id = ? AND c.rule = ? AND f.status IN (?)`, containerID, rule.LoadDrift, OpenStatuses())
 	for i, check := range checks {
 		if isFailing(check) && slices.Equal(severities, []rule.Severity{rule.Warn}) {

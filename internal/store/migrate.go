@@ -73,7 +73,8 @@ func (s *Store) isBehind(ctx context.Context) (bool, error) {
 	latest := known[len(known)-1].version
 	current, err := s.version(ctx)
 	if current > latest {
-		return false, problem.New(problem.Conflict, "the state %s was written by a newer Assay: it has version %d, and this one knows %d",
+		return false, problem.New(problem.Conflict,
+			"the state %s was written by a newer Assay: it has version %d, and this one knows %d",
 			s.where, current, latest).WithCure("upgrade Assay; the state has not been touched")
 	}
 	return current < latest, err
@@ -107,7 +108,8 @@ func (s *Store) migrateSQLite(ctx context.Context, known []migration) error {
 	if err != nil {
 		return err
 	}
-	// A new state has nothing to lose yet, so it is made without waiting for the disk. The setting belongs to a connection.
+	// A new state has nothing to lose yet, so it is made without waiting for the disk.
+	// The setting belongs to a connection.
 	s.db.SetMaxOpenConns(1)
 	defer s.limitConnections()
 	if version == 0 {
@@ -125,7 +127,9 @@ func (s *Store) migrateSQLite(ctx context.Context, known []migration) error {
 	return s.exec(ctx, `PRAGMA synchronous = FULL`)
 }
 
-func (s *Store) applyMigrations(ctx context.Context, known []migration, dialect goose.Dialect, options ...goose.ProviderOption) error {
+func (s *Store) applyMigrations(
+	ctx context.Context, known []migration, dialect goose.Dialect, options ...goose.ProviderOption,
+) error {
 	steps := make([]*goose.Migration, len(known))
 	for i, step := range known {
 		steps[i] = goose.NewGoMigration(step.version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {

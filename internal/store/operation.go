@@ -150,12 +150,15 @@ func (q *Queries) Operation(ctx context.Context, id int64) (Operation, error) {
 }
 
 // Operations lists operations, newest first.
-func (q *Queries) Operations(ctx context.Context, scope Scope, filter OperationFilter, page Page) (Listing[Operation], error) {
+func (q *Queries) Operations(
+	ctx context.Context, scope Scope, filter OperationFilter, page Page,
+) (Listing[Operation], error) {
 	s := selection{from: "operations"}
 	s.within(scope, "datastore_id")
 	s.whereIf(filter.DatastoreID != 0, `datastore_id = ?`, filter.DatastoreID)
 	s.whereIf(filter.ScheduleID != 0, `schedule_id = ?`, filter.ScheduleID)
-	s.whereIf(filter.ContainerID != 0, `id IN (SELECT operation_id FROM units WHERE container_id = ?)`, filter.ContainerID)
+	s.whereIf(filter.ContainerID != 0,
+		`id IN (SELECT operation_id FROM units WHERE container_id = ?)`, filter.ContainerID)
 	s.whereIf(filter.Type != "", `type = ?`, filter.Type)
 	s.whereIf(filter.Status != "", `status = ?`, filter.Status)
 	return list[Operation](ctx, q, s, "id DESC", page)
@@ -169,7 +172,8 @@ func (q *Queries) LastScan(ctx context.Context, datastoreID int64) (Operation, b
 
 // LastRun gives a schedule's latest operation, if there is one.
 func (q *Queries) LastRun(ctx context.Context, scheduleID int64) (Operation, bool, error) {
-	return find[Operation](ctx, q, `SELECT * FROM operations WHERE schedule_id = ? ORDER BY id DESC LIMIT 1`, scheduleID)
+	const query = `SELECT * FROM operations WHERE schedule_id = ? ORDER BY id DESC LIMIT 1`
+	return find[Operation](ctx, q, query, scheduleID)
 }
 
 // OpenOperations lists those that are queued or running, oldest first.
@@ -179,11 +183,13 @@ func (q *Queries) OpenOperations(ctx context.Context) ([]Operation, error) {
 
 // AddTallies adds one container's figures to its operation.
 func (q *Queries) AddTallies(ctx context.Context, operationID int64, t Tallies) error {
-	return q.exec(ctx, `UPDATE operations SET finished = finished + ?, unfinished = unfinished + ?, profiled = profiled + ?,
-		saved = saved + ?, records = records + ?, passed = passed + ?, failed = failed + ?, warned = warned + ?, errors = errors + ?,
-		skipped = skipped + ?, unresolved = unresolved + ?, broken_files = broken_files + ?, broken_rows = broken_rows + ? WHERE id = ?`,
-		t.Finished, t.Unfinished, t.Profiled, t.SavedSeconds, t.Records, t.Passed, t.Failed, t.Warned, t.Errors, t.Skipped,
-		t.Unresolved, t.BrokenFiles, t.BrokenRows, operationID)
+	return q.exec(ctx, `UPDATE operations SET finished = finished + ?, unfinished = unfinished + ?,
+		profiled = profiled + ?, saved = saved + ?, records = records + ?,
+		passed = passed + ?, failed = failed + ?, warned = warned + ?, errors = errors + ?,
+		skipped = skipped + ?, unresolved = unresolved + ?, broken_files = broken_files + ?,
+		broken_rows = broken_rows + ? WHERE id = ?`,
+		t.Finished, t.Unfinished, t.Profiled, t.SavedSeconds, t.Records, t.Passed, t.Failed, t.Warned,
+		t.Errors, t.Skipped, t.Unresolved, t.BrokenFiles, t.BrokenRows, operationID)
 }
 
 // PruneOperations deletes the operations that ended before a time, with their results and logs, and counts them.

@@ -18,10 +18,12 @@ func (q *Queries) OutcomeCounts(ctx context.Context, operationID int64, containe
 	return allIn[OutcomeCount](ctx, q, `SELECT container_id,
 		count(*) FILTER (WHERE outcome = 'fail') AS failed, count(*) FILTER (WHERE outcome = 'error') AS errors,
 		count(*) FILTER (WHERE unresolved > 0 AND outcome IN ('pass', 'skipped')) AS unresolved
-		FROM check_results WHERE operation_id = ? AND container_id IN (?) GROUP BY container_id`, containerIDs, operationID)
+		FROM check_results WHERE operation_id = ? AND container_id IN (?) GROUP BY container_id`,
+		containerIDs, operationID)
 }
 
 // CountErrors counts the checks that an operation could not evaluate.
 func (q *Queries) CountErrors(ctx context.Context, operationID int64) (int64, error) {
-	return value[int64](ctx, q, `SELECT count(*) FROM check_results WHERE operation_id = ? AND outcome = 'error'`, operationID)
+	const query = `SELECT count(*) FROM check_results WHERE operation_id = ? AND outcome = 'error'`
+	return value[int64](ctx, q, query, operationID)
 }

@@ -37,7 +37,8 @@ func (s *Store) Own(ctx context.Context) (Owner, error) {
 	if err != nil {
 		return Owner{}, fileProblem(lock.Path(), err)
 	}
-	return Owner{ID: id, Release: func() { _, _ = os.Remove(lock.Path()), lock.Close() }}, nil // either one shows the owner dead
+	release := func() { _, _ = os.Remove(lock.Path()), lock.Close() } // either one shows the owner dead
+	return Owner{ID: id, Release: release}, nil
 }
 
 func (q *Queries) ownerFile(id string) string { return filepath.Join(q.where+".owners", id) }
@@ -71,7 +72,8 @@ func (s *Store) lease(ctx context.Context, id string) (Owner, error) {
 		<-stopped
 		brief, cancel := context.WithTimeout(lasting, leaseLength)
 		defer cancel()
-		_ = s.exec(brief, `DELETE FROM leases WHERE owner = ? OR expires_at < `+serverNow, id) // else it runs out by itself
+		// If this fails, the lease runs out by itself.
+		_ = s.exec(brief, `DELETE FROM leases WHERE owner = ? OR expires_at < `+serverNow, id)
 	}}, nil
 }
 

@@ -65,6 +65,7 @@ func (q *Queries) AnyOwnerInUse(ctx context.Context, names []string) (bool, erro
 	if len(names) == 0 {
 		return false, nil
 	}
-	known, err := all[string](ctx, q, `SELECT name FROM owners UNION SELECT name FROM users UNION SELECT DISTINCT owner FROM incidents`)
+	const query = `SELECT name FROM owners UNION SELECT name FROM users UNION SELECT DISTINCT owner FROM incidents`
+	known, err := all[string](ctx, q, query)
 	return slices.ContainsFunc(names, func(name string) bool { return lists.ContainsFold(known, name) }), err
 }

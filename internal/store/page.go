@@ -81,7 +81,8 @@ func list[T any](ctx context.Context, q *Queries, s selection, order string, pag
 		if s.costly {
 			bound = int64(page.Offset + page.Limit + countAhead/5)
 		}
-		total, err := value[int64](ctx, q, `SELECT count(*) FROM (SELECT 1`+s.String()+` LIMIT ?) AS counted`, append(s.args, bound+1)...)
+		query := `SELECT count(*) FROM (SELECT 1` + s.String() + ` LIMIT ?) AS counted`
+		total, err := value[int64](ctx, q, query, append(s.args, bound+1)...)
 		return min(total, bound), total > bound, err
 	})
 }
@@ -98,7 +99,8 @@ func listCounted[T any](ctx context.Context, q *Queries, s selection, order stri
 		return listing, err
 	}
 	page.Offset = max(page.Offset, 0)
-	if listing.Items, err = all[T](ctx, q, query+` LIMIT ? OFFSET ?`, append(args, page.Limit, page.Offset)...); err != nil {
+	listing.Items, err = all[T](ctx, q, query+` LIMIT ? OFFSET ?`, append(args, page.Limit, page.Offset)...)
+	if err != nil {
 		return listing, err
 	}
 	if n := len(listing.Items); n < page.Limit && (n > 0 || page.Offset == 0) {

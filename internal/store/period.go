@@ -22,7 +22,8 @@ const operationsIn = `o.datastore_id = ? AND o.started_at >= ? AND o.started_at 
 
 func (p Period) args(before ...any) []any { return append(before, p.DatastoreID, p.Since, p.Until) }
 
-// CheckTally counts one check's verdicts in a period. A pass beside a fault in rows that were not read again is a failure.
+// CheckTally counts one check's verdicts in a period.
+// A pass beside a fault in rows that were not read again is a failure.
 type CheckTally struct {
 	CheckID int64 `db:"check_id"`
 	Passed  int64 `db:"passed"`
@@ -36,7 +37,8 @@ type CheckTally struct {
 
 // CheckTallies counts the verdicts of each check that a period's scans asserted.
 func (q *Queries) CheckTallies(ctx context.Context, p Period) ([]CheckTally, error) {
-	packed, err := all[CheckTally](ctx, q, `SELECT m.check_id, CAST(sum(CASE WHEN m.outcome = ? THEN s.scans ELSE 0 END) AS BIGINT) AS passed
+	packed, err := all[CheckTally](ctx, q, `SELECT m.check_id,
+		CAST(sum(CASE WHEN m.outcome = ? THEN s.scans ELSE 0 END) AS BIGINT) AS passed
 		FROM (SELECT u.result_set_id, count(*) AS scans FROM operations o JOIN units u ON u.operation_id = o.id
 			WHERE `+operationsIn+` GROUP BY u.result_set_id) s
 		JOIN result_set_checks m ON m.result_set_id = s.result_set_id GROUP BY m.check_id`, p.args(scan.Pass)...)
@@ -49,7 +51,9 @@ func (q *Queries) CheckTallies(ctx context.Context, p Period) ([]CheckTally, err
 		tally.Passed += byCheck[tally.CheckID].Passed
 		byCheck[tally.CheckID] = tally
 	}
-	return slices.SortedFunc(maps.Values(byCheck), func(a, b CheckTally) int { return cmp.Compare(a.CheckID, b.CheckID) }), err
+	return slices.SortedFunc(maps.Values(byCheck), func(a, b CheckTally) int {
+		return cmp.Compare(a.CheckID, b.CheckID)
+	}), err
 }
 
 // rowTallies is CheckTallies without the packed results.
@@ -58,9 +62,11 @@ func (q *Queries) rowTallies(ctx context.Context, p Period) ([]CheckTally, error
 			count(CASE WHEN r.outcome = ? AND r.unresolved = 0 THEN 1 END) AS passed,
 			count(CASE WHEN r.outcome = ? OR r.outcome <> ? AND r.unresolved > 0 THEN 1 END) AS failed,
 			count(CASE WHEN r.outcome = ? THEN 1 END) AS errors,
-			count(CASE WHEN r.severity = 'warn' AND (r.outcome = 'fail' OR r.outcome <> 'error' AND r.unresolved > 0) THEN 1 END) AS warned,
+			count(CASE WHEN r.severity = 'warn' AND (r.outcome = 'fail' OR r.outcome <> 'error' AND r.unresolved > 0)
+				THEN 1 END) AS warned,
 			count(CASE WHEN r.outcome = ? AND r.previous NOT IN (?) THEN 1 END) AS alarms
-		FROM operations o JOIN check_results r ON r.operation_id = o.id WHERE `+operationsIn+` GROUP BY r.check_id ORDER BY r.check_id`,
+		FROM operations o JOIN check_results r ON r.operation_id = o.id WHERE `+operationsIn+`
+		GROUP BY r.check_id ORDER BY r.check_id`,
 		p.args(scan.Pass, scan.Fail, scan.Error, scan.Error, scan.Fail, []scan.Outcome{scan.Fail, scan.Error})...)
 }
 
@@ -88,7 +94,8 @@ func (q *Queries) Dismissals(ctx context.Context, p Period) (map[int64]int64, er
 // Workload adds up a period's scans and profiles.
 type Workload struct {
 	Scans int64 `db:"scans"`
-	// Incomplete counts the scans that failed or could not evaluate something, and Damaged those that met broken rows or files.
+	// Incomplete counts the scans that failed or could not evaluate something.
+	// Damaged counts those that met broken rows or files.
 	Incomplete int64 `db:"incomplete"`
 	Damaged    int64 `db:"damaged"`
 	Profiled   int64 `db:"profiled"`
@@ -98,11 +105,13 @@ type Workload struct {
 // Workload adds up the operations that began in a period.
 func (q *Queries) Workload(ctx context.Context, p Period) (Workload, error) {
 	return value[Workload](ctx, q, `SELECT count(CASE WHEN o.type = ? THEN 1 END) AS scans,
-			count(CASE WHEN o.type = ? AND (o.status = ? OR o.errors + o.unfinished + o.broken_files > 0) THEN 1 END) AS incomplete,
+			count(CASE WHEN o.type = ? AND (o.status = ? OR o.errors + o.unfinished + o.broken_files > 0)
+				THEN 1 END) AS incomplete,
 			count(CASE WHEN o.broken_files + o.broken_rows > 0 THEN 1 END) AS damaged,
 			CAST(coalesce(sum(o.profiled), 0) AS BIGINT) AS profiled,
 			CAST(coalesce(sum(CASE WHEN o.type = ? THEN o.records END), 0) AS BIGINT) AS records
-		FROM operations o WHERE `+operationsIn, p.args(operation.Scan, operation.Scan, operation.Failure, operation.Scan)...)
+		FROM operations o WHERE `+operationsIn,
+		p.args(operation.Scan, operation.Scan, operation.Failure, operation.Scan)...)
 }
 
 // ContainerTime is how long a period's scans and profiles worked on one container.
@@ -116,6 +125,7 @@ type ContainerTime struct {
 func (q *Queries) ContainerTimes(ctx context.Context, p Period) ([]ContainerTime, error) {
 	return all[ContainerTime](ctx, q, `SELECT max(u.container) AS container, count(*) AS runs,
 			CAST(sum(u.ended_at - u.started_at) AS BIGINT) AS microseconds
-		FROM operations o JOIN units u ON u.operation_id = o.id WHERE u.ended_at >= u.started_at AND o.type IN (?) AND `+operationsIn+`
+		FROM operations o JOIN units u ON u.operation_id = o.id
+		WHERE u.ended_at >= u.started_at AND o.type IN (?) AND `+operationsIn+`
 		GROUP BY u.container_id ORDER BY 3 DESC, 1`, p.args([]operation.Type{operation.Scan, operation.Profile})...)
 }

@@ -41,7 +41,9 @@ func (q *Queries) ContainerResults(ctx context.Context, operationID, containerID
 }
 
 // CheckHistory lists a check's verdicts, newest first.
-func (q *Queries) CheckHistory(ctx context.Context, checkID int64, page Page) (history Listing[CheckResult], err error) {
+func (q *Queries) CheckHistory(
+	ctx context.Context, checkID int64, page Page,
+) (history Listing[CheckResult], err error) {
 	offset, upToEnd := max(page.Offset, 0), Page{}
 	if page.Limit > 0 {
 		upToEnd.Limit = offset + page.Limit
@@ -61,7 +63,11 @@ func (q *Queries) CheckHistory(ctx context.Context, checkID int64, page Page) (h
 	if page.Limit > 0 {
 		items = items[:min(len(items), upToEnd.Limit)]
 	}
-	return Listing[CheckResult]{Items: items[min(offset, len(items)):], Total: rows.Total + units.Total, More: rows.More || units.More}, err
+	return Listing[CheckResult]{
+		Items: items[min(offset, len(items)):],
+		Total: rows.Total + units.Total,
+		More:  rows.More || units.More,
+	}, err
 }
 
 // PassedSince reports whether a check has had a pass after a time.
@@ -69,20 +75,22 @@ func (q *Queries) PassedSince(ctx context.Context, checkID int64, after time.Tim
 	packed := unitsWith(checkID, scan.Pass)
 	packed.where(`judged_at > ?`, after)
 	return value[bool](ctx, q, `SELECT EXISTS (SELECT 1`+packed.String()+`)
-		OR EXISTS (SELECT 1 FROM check_results WHERE check_id = ? AND outcome = ? AND at > ?)`, append(packed.args, checkID, scan.Pass, after)...)
+		OR EXISTS (SELECT 1 FROM check_results WHERE check_id = ? AND outcome = ? AND at > ?)`,
+		append(packed.args, checkID, scan.Pass, after)...)
 }
 
 // lastJudged gives the operation, time and outcome of a check's last passes and failures up to a time, newest first.
 func (q *Queries) lastJudged(ctx context.Context, checkID int64, until time.Time, limit int) ([]CheckResult, error) {
-	rows, err := all[CheckResult](ctx, q, `SELECT operation_id, at, outcome FROM check_results WHERE check_id = ? AND at <= ?
+	rows, err := all[CheckResult](ctx, q, `SELECT operation_id, at, outcome FROM check_results
+		WHERE check_id = ? AND at <= ?
 		AND outcome IN (?) ORDER BY id DESC LIMIT ?`, checkID, until, []scan.Outcome{scan.Pass, scan.Fail}, limit)
 	if err != nil {
 		return nil, err
 	}
 	s := unitsWith(checkID, scan.Pass)
 	s.where(`judged_at <= ?`, until)
-	packed, err := all[CheckResult](ctx, q, `SELECT operation_id, judged_at AS at, 'pass' AS outcome`+s.String()+` ORDER BY id DESC LIMIT ?`,
-		append(s.args, limit)...)
+	query := `SELECT operation_id, judged_at AS at, 'pass' AS outcome` + s.String() + ` ORDER BY id DESC LIMIT ?`
+	packed, err := all[CheckResult](ctx, q, query, append(s.args, limit)...)
 	merged := newestFirst(rows, packed)
 	return merged[:min(len(merged), limit)], err
 }
@@ -100,12 +108,14 @@ func (q *Queries) RewriteVerdicts(ctx context.Context, checkID int64, change fun
 		result.Verdict = change(result)
 		return lineOf(ctx, result)
 	}
-	const sets = `SELECT * FROM result_sets WHERE id IN (SELECT result_set_id FROM result_set_checks WHERE check_id = ?)`
+	const sets = `SELECT * FROM result_sets WHERE id IN (
+		SELECT result_set_id FROM result_set_checks WHERE check_id = ?)`
 	if err := q.rewritePacked(ctx, changeLine, sets, checkID); err != nil {
 		return err
 	}
 	for after := int64(0); ; {
-		results, err := all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND id > ? ORDER BY id LIMIT 200`, checkID, after)
+		const query = `SELECT * FROM check_results WHERE check_id = ? AND id > ? ORDER BY id LIMIT 200`
+		results, err := all[CheckResult](ctx, q, query, checkID, after)
 		if err != nil || len(results) == 0 {
 			return err
 		}
@@ -151,7 +161,8 @@ func (q *Queries) AddMeasurements(ctx context.Context, measurements []Measuremen
 		if m.File == "" {
 			continue
 		}
-		if err := q.exec(ctx, `DELETE FROM measurements WHERE check_id = ? AND file = ?`, m.CheckID, m.File); err != nil {
+		const query = `DELETE FROM measurements WHERE check_id = ? AND file = ?`
+		if err := q.exec(ctx, query, m.CheckID, m.File); err != nil {
 			return err
 		}
 	}
@@ -163,15 +174,16 @@ func (q *Queries) AddMeasurements(ctx context.Context, measurements []Measuremen
 
 // Measurements reads the latest figures of a check's series, oldest first.
 func (q *Queries) Measurements(ctx context.Context, checkID int64, series string, limit int) ([]Measurement, error) {
-	newest, err := all[Measurement](ctx, q, `SELECT * FROM measurements WHERE check_id = ? AND series = ? ORDER BY at DESC, id DESC LIMIT ?`,
-		checkID, series, limit)
+	const query = `SELECT * FROM measurements WHERE check_id = ? AND series = ? ORDER BY at DESC, id DESC LIMIT ?`
+	newest, err := all[Measurement](ctx, q, query, checkID, series, limit)
 	slices.Reverse(newest)
 	return newest, err
 }
 
 // LastSeries gives the series to which a check last added a figure.
 func (q *Queries) LastSeries(ctx context.Context, checkID int64) (string, error) {
-	return value[string](ctx, q, `SELECT series FROM measurements WHERE check_id = ? ORDER BY at DESC, id DESC LIMIT 1`, checkID)
+	const query = `SELECT series FROM measurements WHERE check_id = ? ORDER BY at DESC, id DESC LIMIT 1`
+	return value[string](ctx, q, query, checkID)
 }
 
 // AcceptMeasurement makes a figure the baseline of later ones.
@@ -186,7 +198,8 @@ func (q *Queries) DeleteMeasurements(ctx context.Context, checkID int64) error {
 
 // DeleteFormerMeasurements deletes a check's figures from before a time, but for those of one series.
 func (q *Queries) DeleteFormerMeasurements(ctx context.Context, checkID int64, series string, before time.Time) error {
-	return q.exec(ctx, `DELETE FROM measurements WHERE check_id = ? AND series <> ? AND at < ?`, checkID, series, before)
+	const query = `DELETE FROM measurements WHERE check_id = ? AND series <> ? AND at < ?`
+	return q.exec(ctx, query, checkID, series, before)
 }
 
 // PruneMeasurements deletes the figures that are older than a time.

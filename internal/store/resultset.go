@@ -27,10 +27,13 @@ type resultSetCheck struct {
 	Outcome     scan.Outcome `db:"outcome"`
 }
 
-// isRoutine reports whether a result is packed. Queries on failures, errors and changes of outcome find all of those in check_results.
+// isRoutine reports whether a result is packed.
+// Queries on failures, errors and changes of outcome find all of those in check_results.
 func (r CheckResult) isRoutine() bool {
-	isQuiet := (r.Outcome == scan.Pass || r.Outcome == scan.Skipped) && r.Unresolved == 0 && len(r.Verdict.Examples) == 0
-	return isQuiet && r.Severity == "" && r.Verdict.Outcome == r.Outcome && (r.Previous == r.Outcome || r.Previous == "")
+	isQuiet := (r.Outcome == scan.Pass || r.Outcome == scan.Skipped) &&
+		r.Unresolved == 0 && len(r.Verdict.Examples) == 0
+	return isQuiet && r.Severity == "" && r.Verdict.Outcome == r.Outcome &&
+		(r.Previous == r.Outcome || r.Previous == "")
 }
 
 // AddUnitResults stores all the verdicts of one unit, which must have the same time.
@@ -72,7 +75,8 @@ func (q *Queries) resultSetFor(ctx context.Context, results []CheckResult, lines
 		fmt.Fprintln(hash, result.CheckID, result.Revision, result.Outcome)
 	}
 	containerID, digest := results[0].ContainerID, fmt.Sprintf("%.12x", hash.Sum(nil))
-	set, found, err := find[resultSet](ctx, q, `SELECT * FROM result_sets WHERE container_id = ? AND digest = ?`, containerID, digest)
+	const query = `SELECT * FROM result_sets WHERE container_id = ? AND digest = ?`
+	set, found, err := find[resultSet](ctx, q, query, containerID, digest)
 	if err != nil || found {
 		return set, err
 	}
@@ -126,7 +130,8 @@ func (q *Queries) unpack(ctx context.Context, units []Unit, checkID int64) (resu
 	return results, nil
 }
 
-// resultsWhere gives all results that meet a condition on their operation and container, by container and then by check.
+// resultsWhere gives all results that meet a condition on their operation and container,
+// by container and then by check.
 func (q *Queries) resultsWhere(ctx context.Context, condition string, args ...any) ([]CheckResult, error) {
 	results, err := all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE `+condition, args...)
 	if err != nil {
@@ -148,7 +153,8 @@ func (q *Queries) resultsWhere(ctx context.Context, condition string, args ...an
 func unitsWith(checkID int64, outcomes ...scan.Outcome) selection {
 	s := selection{from: "units"}
 	s.where(`container_id = (SELECT container_id FROM checks WHERE id = ?)`, checkID)
-	s.where(`result_set_id IN (SELECT result_set_id FROM result_set_checks WHERE check_id = ? AND outcome IN (?))`, checkID, outcomes)
+	const query = `result_set_id IN (SELECT result_set_id FROM result_set_checks WHERE check_id = ? AND outcome IN (?))`
+	s.where(query, checkID, outcomes)
 	return s
 }
 
@@ -162,7 +168,9 @@ func newestFirst(a, b []CheckResult) []CheckResult {
 }
 
 // rewritePacked passes each packed line of some sets through change. The query selects the sets.
-func (q *Queries) rewritePacked(ctx context.Context, change func(Unit, string) (string, error), query string, args ...any) error {
+func (q *Queries) rewritePacked(
+	ctx context.Context, change func(Unit, string) (string, error), query string, args ...any,
+) error {
 	sets, err := all[resultSet](ctx, q, query, args...)
 	for i := 0; err == nil && i < len(sets); i++ {
 		err = q.rewriteSet(ctx, sets[i], change)
@@ -171,7 +179,8 @@ func (q *Queries) rewritePacked(ctx context.Context, change func(Unit, string) (
 }
 
 func (q *Queries) rewriteSet(ctx context.Context, set resultSet, change func(Unit, string) (string, error)) error {
-	units, err := all[Unit](ctx, q, `SELECT * FROM units WHERE container_id = ? AND result_set_id = ? ORDER BY id`, set.ContainerID, set.ID)
+	const query = `SELECT * FROM units WHERE container_id = ? AND result_set_id = ? ORDER BY id`
+	units, err := all[Unit](ctx, q, query, set.ContainerID, set.ID)
 	if err != nil {
 		return err
 	}
@@ -211,5 +220,6 @@ func (q *Queries) rewriteSet(ctx context.Context, set resultSet, change func(Uni
 // pruneResultSets deletes the sets that no unit has any more.
 func (q *Queries) pruneResultSets(ctx context.Context) error {
 	return q.exec(ctx, `DELETE FROM result_sets WHERE NOT EXISTS (
-		SELECT 1 FROM units WHERE units.container_id = result_sets.container_id AND units.result_set_id = result_sets.id)`)
+		SELECT 1 FROM units WHERE units.container_id = result_sets.container_id
+		AND units.result_set_id = result_sets.id)`)
 }

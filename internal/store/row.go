@@ -29,7 +29,9 @@ func columnsOf(row reflect.Type) []column {
 	var list []column
 	for _, member := range reflect.VisibleFields(row) {
 		if name, option, _ := strings.Cut(member.Tag.Get("db"), ","); name != "" {
-			list = append(list, column{name: name, index: member.Index, isJSON: option == "json", isNull: option == "null"})
+			list = append(list, column{
+				name: name, index: member.Index, isJSON: option == "json", isNull: option == "null",
+			})
 		}
 	}
 	columnCache.Store(row, list)

@@ -8,5 +8,6 @@ func (q *Queries) RecordFindingsIn(ctx context.Context, scope Scope, anomalyIDs 
 	anomalies.where(`id IN (?)`, anomalyIDs)
 	anomalies.where(`kind = ?`, Record)
 	anomalies.within(scope, `datastore_id`)
-	return all[Finding](ctx, q, `SELECT * FROM findings WHERE anomaly_id IN (SELECT id`+anomalies.String()+`) ORDER BY id`, anomalies.args...)
+	query := `SELECT * FROM findings WHERE anomaly_id IN (SELECT id` + anomalies.String() + `) ORDER BY id`
+	return all[Finding](ctx, q, query, anomalies.args...)
 }

@@ -53,5 +53,6 @@ func (q *Queries) Schedules(ctx context.Context, scope Scope) ([]Schedule, error
 // DueSchedules lists the schedules whose time has come and whose last operation has ended.
 func (q *Queries) DueSchedules(ctx context.Context, now time.Time) ([]Schedule, error) {
 	return all[Schedule](ctx, q, `SELECT * FROM schedules WHERE next_run <= ? AND id NOT IN (
-		SELECT schedule_id FROM operations WHERE status IN ('queued', 'running') AND schedule_id IS NOT NULL) ORDER BY next_run, id`, now)
+		SELECT schedule_id FROM operations WHERE status IN ('queued', 'running') AND schedule_id IS NOT NULL)
+		ORDER BY next_run, id`, now)
 }

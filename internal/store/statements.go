@@ -49,7 +49,9 @@ type keepingConn struct {
 
 // isWorthKeeping leaves out pragmas, some of which act as they are compiled, and definitions.
 func isWorthKeeping(query string) bool {
-	return slices.ContainsFunc([]string{"SELECT", "INSERT", "UPDATE", "DELETE"}, func(verb string) bool { return strings.HasPrefix(query, verb) })
+	return slices.ContainsFunc([]string{"SELECT", "INSERT", "UPDATE", "DELETE"}, func(verb string) bool {
+		return strings.HasPrefix(query, verb)
+	})
 }
 
 func (c *keepingConn) take(ctx context.Context, query string) (statement, error) {

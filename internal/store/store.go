@@ -100,7 +100,10 @@ func connectSQLite(path string, exclusive bool) (*Store, error) {
 func sqliteConnector(path, synchronous string, exclusive bool) (driver.Connector, error) {
 	options := url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {"busy_timeout(60000)", "foreign_keys(1)", "synchronous(" + synchronous + ")", "fullfsync(1)", "secure_delete(1)"},
+		"_pragma": {
+			"busy_timeout(60000)", "foreign_keys(1)", "synchronous(" + synchronous + ")",
+			"fullfsync(1)", "secure_delete(1)",
+		},
 	}
 	if exclusive {
 		options.Set("vfs", "unix-excl")

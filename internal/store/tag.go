@@ -101,5 +101,7 @@ func (q *Queries) TaggingsWith(ctx context.Context, tagID int64) ([]Tagging, err
 
 // datastoresTagged gives the ids of the datastores that have a tag themselves.
 func (q *Queries) datastoresTagged(ctx context.Context, tagID int64) ([]int64, error) {
-	return all[int64](ctx, q, `SELECT datastore_id FROM taggings`+q.indexHint("taggings_by_container")+` WHERE tag_id = ? AND container_id IS NULL`, tagID)
+	query := `SELECT datastore_id FROM taggings` + q.indexHint("taggings_by_container") +
+		` WHERE tag_id = ? AND container_id IS NULL`
+	return all[int64](ctx, q, query, tagID)
 }

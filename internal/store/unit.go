@@ -48,7 +48,8 @@ type UnitSummary struct {
 	BytesBilled int64 `json:"bytes_billed,omitempty"`
 	// Limited means that the read stopped at the record limit.
 	Limited bool `json:"limited,omitempty"`
-	// PassedRowsRefused means that the container was judged, and that the unit's error only says why it has no passed rows.
+	// PassedRowsRefused means that the container was judged,
+	// and that the unit's error only says why it has no passed rows.
 	PassedRowsRefused bool `json:"passed_rows_refused,omitempty"`
 	// Checks counts those that were asserted, of ActiveChecks.
 	Checks       int `json:"checks,omitempty"`
@@ -110,13 +111,17 @@ func (q *Queries) RunningUnits(ctx context.Context) ([]Unit, error) {
 
 // ClaimUnit gives owner the operation's next queued unit. It passes over containers that another operation is
 // working on, and gives none while limit containers of the datastore are being worked on.
-func (q *Queries) ClaimUnit(ctx context.Context, op Operation, owner string, limit int, now time.Time) (Unit, bool, error) {
-	busy, err := all[int64](ctx, q, `SELECT container_id FROM units WHERE status = 'running' AND datastore_id = ?`, op.DatastoreID)
+func (q *Queries) ClaimUnit(
+	ctx context.Context, op Operation, owner string, limit int, now time.Time,
+) (Unit, bool, error) {
+	const query = `SELECT container_id FROM units WHERE status = 'running' AND datastore_id = ?`
+	busy, err := all[int64](ctx, q, query, op.DatastoreID)
 	if err != nil || len(busy) >= limit {
 		return Unit{}, false, err
 	}
 	return find[Unit](ctx, q, `UPDATE units SET status = 'running', owner = ?, token = token + 1, started_at = ?
-		WHERE id = (SELECT id FROM units WHERE operation_id = ? AND status = 'queued' AND container_id NOT IN (?) ORDER BY id LIMIT 1)
+		WHERE id = (SELECT id FROM units WHERE operation_id = ? AND status = 'queued' AND container_id NOT IN (?)
+			ORDER BY id LIMIT 1)
 		RETURNING *`, owner, now, op.ID, append(busy, 0))
 }
 
@@ -125,18 +130,21 @@ func (q *Queries) SaveUnit(ctx context.Context, unit Unit) (bool, error) {
 	if unit.Status.Ended() { // it would only take room
 		unit.Owner = ""
 	}
-	names, values, err := encodeRow(reflect.ValueOf(unit), []string{"status", "owner", "deaths", "error", "fault", "summary", "started_at", "ended_at"})
+	columns := []string{"status", "owner", "deaths", "error", "fault", "summary", "started_at", "ended_at"}
+	names, values, err := encodeRow(reflect.ValueOf(unit), columns)
 	if err != nil {
 		return false, err
 	}
-	changed, err := q.affect(ctx, `UPDATE units SET `+strings.Join(names, " = ?, ")+` = ? WHERE id = ? AND token = ? AND status = 'running'`,
-		append(values, unit.ID, unit.Token)...)
+	query := `UPDATE units SET ` + strings.Join(names, " = ?, ") + ` = ?
+		WHERE id = ? AND token = ? AND status = 'running'`
+	changed, err := q.affect(ctx, query, append(values, unit.ID, unit.Token)...)
 	return changed == 1, err
 }
 
 // AbortUnits ends an operation's units that are waiting or running, and so any claim on them.
 func (q *Queries) AbortUnits(ctx context.Context, operationID int64) error {
-	return q.exec(ctx, `UPDATE units SET status = 'aborted' WHERE operation_id = ? AND status IN ('queued', 'running')`, operationID)
+	const query = `UPDATE units SET status = 'aborted' WHERE operation_id = ? AND status IN ('queued', 'running')`
+	return q.exec(ctx, query, operationID)
 }
 
 // ReopenUnits queues an operation's units that did not succeed, and forgets the errors that they ended in.
@@ -146,7 +154,8 @@ func (q *Queries) ReopenUnits(ctx context.Context, operationID int64) error {
 	if err != nil {
 		return err
 	}
-	return q.exec(ctx, `UPDATE units SET status = 'queued', deaths = 0, error = '', fault = '', started_at = NULL, ended_at = NULL
+	return q.exec(ctx, `UPDATE units SET status = 'queued', deaths = 0, error = '', fault = '',
+		started_at = NULL, ended_at = NULL
 		WHERE operation_id = ? AND status <> 'success'`, operationID)
 }
 
@@ -157,12 +166,14 @@ func (q *Queries) ReturnUnits(ctx context.Context, owner string) error {
 
 // UnitFaults lists the kinds of problem that an operation's containers ended in.
 func (q *Queries) UnitFaults(ctx context.Context, operationID int64) ([]problem.Code, error) {
-	return all[problem.Code](ctx, q, `SELECT DISTINCT fault FROM units WHERE operation_id = ? AND status = 'failure'`, operationID)
+	const query = `SELECT DISTINCT fault FROM units WHERE operation_id = ? AND status = 'failure'`
+	return all[problem.Code](ctx, q, query, operationID)
 }
 
 // HasUnits reports whether any of an operation's units has one of the statuses.
 func (q *Queries) HasUnits(ctx context.Context, operationID int64, statuses ...operation.Status) (bool, error) {
-	_, found, err := find[int64](ctx, q, `SELECT id FROM units WHERE operation_id = ? AND status IN (?) LIMIT 1`, operationID, statuses)
+	const query = `SELECT id FROM units WHERE operation_id = ? AND status IN (?) LIMIT 1`
+	_, found, err := find[int64](ctx, q, query, operationID, statuses)
 	return found, err
 }
 

@@ -11,7 +11,10 @@ import (
 
 // usualMembers points to those members. Their order is stored, and so must never change.
 func (s *UnitSummary) usualMembers() []any {
-	return []any{&s.ContainerStatus, &s.Records, &s.Checks, &s.ActiveChecks, &s.ProfileID, &s.ProfileReason, &s.SavedSeconds, &s.Key}
+	return []any{
+		&s.ContainerStatus, &s.Records, &s.Checks, &s.ActiveChecks,
+		&s.ProfileID, &s.ProfileReason, &s.SavedSeconds, &s.Key,
+	}
 }
 
 // usualSummary has the texts that are stored as null. They too must never change.

@@ -78,15 +78,18 @@ func cannotBackUp(path string, cause error) error {
 	if inner, ok := errors.AsType[*fs.PathError](cause); ok {
 		cause = inner.Err
 	}
-	return problem.New(problem.Unavailable, "cannot write the backup %s: %w", path, cause).WithCure("name a file in a folder that you can write and that has free space")
+	return problem.New(problem.Unavailable, "cannot write the backup %s: %w", path, cause).
+		WithCure("name a file in a folder that you can write and that has free space")
 }
 
 // OpenBackup opens a copy of a backup, made in folder, once it has proved sound. The backup itself is not touched.
 func OpenBackup(ctx context.Context, path, folder string) (*Store, error) {
-	notBackup := problem.New(problem.Invalid, "%s is damaged, or is not a backup of Assay's", path).WithCure("name a file that `assay backup` wrote")
+	notBackup := problem.New(problem.Invalid, "%s is damaged, or is not a backup of Assay's", path).
+		WithCure("name a file that `assay backup` wrote")
 	copied := filepath.Join(folder, FileName)
 	if err := copyFile(path, copied); err != nil {
-		return nil, problem.New(problem.Invalid, "cannot read the backup: %w", err).WithCure("name a file that `assay backup` wrote")
+		return nil, problem.New(problem.Invalid, "cannot read the backup: %w", err).
+			WithCure("name a file that `assay backup` wrote")
 	}
 	s, err := connectSQLite(copied, false)
 	if err != nil {
@@ -142,7 +145,9 @@ func SetAside(home, name string) error {
 
 // InUse reports whether the state holds a datastore or a user.
 func (q *Queries) InUse(ctx context.Context) (bool, error) {
-	return value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM datastores) OR EXISTS (SELECT 1 FROM users) OR EXISTS (SELECT 1 FROM alerts)`)
+	const query = `SELECT EXISTS (SELECT 1 FROM datastores) OR EXISTS (SELECT 1 FROM users)
+		OR EXISTS (SELECT 1 FROM alerts)`
+	return value[bool](ctx, q, query)
 }
 
 // ChecksWithOpenFindings gives the ids of the checks that have any.
@@ -168,7 +173,8 @@ func (q *Queries) ForgetSealed(ctx context.Context) ([]string, error) {
 func (q *Queries) PruneAnomalies(ctx context.Context, before time.Time, limit int) (int, error) {
 	closed := []AnomalyStatus{Resolved, Discarded}
 	ids, err := all[int64](ctx, q, `SELECT id FROM anomalies WHERE status IN (?) AND last_seen < ? AND NOT EXISTS (
-		SELECT 1 FROM findings f WHERE f.anomaly_id = anomalies.id AND (f.status NOT IN (?) OR f.status_at >= ?)) LIMIT ?`,
+		SELECT 1 FROM findings f WHERE f.anomaly_id = anomalies.id AND (f.status NOT IN (?) OR f.status_at >= ?))
+		LIMIT ?`,
 		closed, before, closed, before, limit)
 	if err != nil {
 		return 0, err

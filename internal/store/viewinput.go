@@ -7,11 +7,13 @@ import (
 
 // UnitOn gives an operation's unit for the container of a name, with that container, if the operation has one.
 func (q *Queries) UnitOn(ctx context.Context, op Operation, name string) (Unit, Container, bool, error) {
-	container, found, err := find[Container](ctx, q, `SELECT * FROM containers WHERE datastore_id = ? AND name = ?`, op.DatastoreID, name)
+	const containerQuery = `SELECT * FROM containers WHERE datastore_id = ? AND name = ?`
+	container, found, err := find[Container](ctx, q, containerQuery, op.DatastoreID, name)
 	if err != nil || !found {
 		return Unit{}, container, false, err
 	}
-	unit, found, err := find[Unit](ctx, q, `SELECT * FROM units WHERE operation_id = ? AND container_id = ?`, op.ID, container.ID)
+	const unitQuery = `SELECT * FROM units WHERE operation_id = ? AND container_id = ?`
+	unit, found, err := find[Unit](ctx, q, unitQuery, op.ID, container.ID)
 	return unit, container, found, err
 }
 
