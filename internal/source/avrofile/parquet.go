@@ -39,7 +39,7 @@ func (r *Reader) WriteSchema(out io.Writer) error { return r.write(out, func() b
 func (r *Reader) WriteParquet(out io.Writer) error { return r.write(out, r.Next) }
 
 func (r *Reader) write(out io.Writer, next func() bool) error {
-	root, types := r.Root, &typeMapper{named: map[string]*avro.SchemaNode{}}
+	root, types := r.Root, &typeMapper{named: map[string]*avro.SchemaNode{}, shapes: map[*avro.SchemaNode]*shape{}}
 	isRecord := root.Type == "record"
 	if !isRecord {
 		root = &avro.SchemaNode{Type: "record", Fields: []avro.SchemaField{{Name: "value", Type: *root}}}
@@ -60,16 +60,23 @@ func (r *Reader) write(out io.Writer, next func() bool) error {
 		bytes = 0
 		return writer.Write(array.RecordFromStructArray(rows.NewStructArray(), layout))
 	}
+	var options []avro.Opt
+	if types.needsTags {
+		options = append(options, avro.TaggedUnions())
+	}
 	for reused := map[string]any{}; err == nil && next(); {
 		var value any
 		if bytes += len(r.block); isRecord {
-			err = r.Decode(&reused)
+			err = r.Decode(&reused, options...)
 		} else {
-			err = r.Decode(&value)
+			err = r.Decode(&value, options...)
 			reused["value"] = value
 		}
 		if bytes -= len(r.block); err != nil {
 			return err
+		}
+		if types.needsTags {
+			record.shape.dropTags(reused)
 		}
 		if record.add(rows, reused); rows.Len() == groupRows || bytes > groupBytes {
 			err = flush()
@@ -88,6 +95,8 @@ func (r *Reader) write(out io.Writer, next func() bool) error {
 type column struct {
 	typ arrow.DataType
 	set func(array.Builder, any)
+	// shape is nil for a type that holds no other and has no name.
+	shape *shape
 }
 
 func (c column) add(b array.Builder, value any) {
@@ -100,7 +109,7 @@ func (c column) add(b array.Builder, value any) {
 
 // scalar is a column whose builder takes what convert makes of the decoded values.
 func scalar[From, To any](typ arrow.DataType, convert func(From) To) column {
-	return column{typ, func(b array.Builder, value any) { b.(interface{ Append(To) }).Append(convert(value.(From))) }}
+	return column{typ: typ, set: func(b array.Builder, value any) { b.(interface{ Append(To) }).Append(convert(value.(From))) }}
 }
 
 func same[T any](value T) T { return value }
@@ -130,6 +139,9 @@ type typeMapper struct {
 	// enclosing are the records that the walk is in.
 	enclosing []*avro.SchemaNode
 	columns   int
+	// shapes has those of the named types. needsTags is set by a union whose branches only their names tell apart.
+	shapes    map[*avro.SchemaNode]*shape
+	needsTags bool
 	// err is set by a column that meets a value which it cannot hold.
 	err error
 }
@@ -139,7 +151,7 @@ func (m *typeMapper) columnOf(node *avro.SchemaNode, namespace string) column {
 		node = defined
 	}
 	if m.columns++; m.columns > maxColumns || slices.Contains(m.enclosing, node) {
-		return text
+		return text.shaped(m.shapes[node])
 	}
 	if node.Name != "" && slices.Contains([]string{"record", "enum", "fixed"}, node.Type) {
 		fullName := node.Name
@@ -147,10 +159,14 @@ func (m *typeMapper) columnOf(node *avro.SchemaNode, namespace string) column {
 			fullName = cmp.Or(node.Namespace, namespace) + "." + fullName
 		}
 		m.named[fullName], namespace = node, fullName[:strings.LastIndex(fullName, ".")]
+		if m.shapes[node] == nil {
+			m.shapes[node] = &shape{tag: strings.TrimPrefix(fullName, "."), isNamed: true}
+		}
 	}
 	switch node.Type {
 	case "record":
-		return m.record(node, namespace)
+		record := m.record(node, namespace)
+		return record.shaped(m.shapes[node])
 	case "union":
 		return m.union(node, namespace)
 	case "array":
@@ -158,7 +174,7 @@ func (m *typeMapper) columnOf(node *avro.SchemaNode, namespace string) column {
 	case "map":
 		return mapOf(m.columnOf(node.Values, namespace))
 	}
-	return m.primitive(node)
+	return m.primitive(node).shaped(m.shapes[node])
 }
 
 func (m *typeMapper) union(node *avro.SchemaNode, namespace string) column {
@@ -168,10 +184,12 @@ func (m *typeMapper) union(node *avro.SchemaNode, namespace string) column {
 			branches = append(branches, m.columnOf(&node.Branches[i], namespace))
 		}
 	}
+	union := unionShape(branches)
+	m.needsTags = m.needsTags || union.keepsNames
 	if len(branches) == 1 {
-		return branches[0]
+		return branches[0].shaped(union)
 	}
-	return text
+	return text.shaped(union)
 }
 
 func (m *typeMapper) record(node *avro.SchemaNode, namespace string) column {
@@ -185,7 +203,14 @@ func (m *typeMapper) record(node *avro.SchemaNode, namespace string) column {
 		fields[i] = arrow.Field{Name: node.Fields[i].Name, Type: members[i].typ, Nullable: true}
 	}
 	m.enclosing = m.enclosing[:len(m.enclosing)-1]
-	return column{arrow.StructOf(fields...), func(b array.Builder, value any) {
+	if m.shapes[node] == nil { // the record that stands for a root of another type has no name
+		m.shapes[node] = &shape{}
+	}
+	m.shapes[node].members = map[string]*shape{}
+	for i, member := range members {
+		m.shapes[node].members[fields[i].Name] = member.shape
+	}
+	return column{typ: arrow.StructOf(fields...), set: func(b array.Builder, value any) {
 		record, values := b.(*array.StructBuilder), value.(map[string]any)
 		record.Append(true)
 		for i, member := range members {
@@ -195,7 +220,7 @@ func (m *typeMapper) record(node *avro.SchemaNode, namespace string) column {
 }
 
 func listOf(element column) column {
-	return column{arrow.ListOf(element.typ), func(b array.Builder, value any) {
+	return column{typ: arrow.ListOf(element.typ), shape: &shape{tag: "array", item: element.shape}, set: func(b array.Builder, value any) {
 		list := b.(*array.ListBuilder)
 		list.Append(true)
 		for _, item := range value.([]any) {
@@ -205,7 +230,8 @@ func listOf(element column) column {
 }
 
 func mapOf(item column) column {
-	return column{arrow.MapOf(arrow.BinaryTypes.String, item.typ), func(b array.Builder, value any) {
+	typ := arrow.MapOf(arrow.BinaryTypes.String, item.typ)
+	return column{typ: typ, shape: &shape{tag: "map", item: item.shape}, set: func(b array.Builder, value any) {
 		entries, values := b.(*array.MapBuilder), value.(map[string]any)
 		entries.Append(true)
 		for _, key := range slices.Sorted(maps.Keys(values)) {

@@ -32,6 +32,12 @@ columns = {
 fields = {name: ["null", *t] if isinstance(t, list) else ["null", t] for name, (t, _) in columns.items()}
 write("types", fields, [{name: value for name, (_, value) in columns.items()}, dict.fromkeys(columns)])
 write("chain", {"n": "int", "next": ["null", "Row"]}, [{"n": 1, "next": {"n": 2, "next": None}}])
+sides = [{"type": "record", "name": name, "fields": [{"name": "n", "type": ["null", "int"]}]} for name in ("Credit", "Debit")]
+moves = [("shop.Credit", {"n": 5}), ("shop.Debit", {"n": 5}), "void", None]
+write("moves", {"move": ["null", "string", *sides], "all": {"type": "array", "items": ["Credit", "Debit"]}, "last": ["null", "Debit"],
+                "by": ["null", {"type": "map", "values": ["null", "int"]}], "next": ["null", "Row"]},
+      [{"move": move, "all": [], "last": None, "by": None, "next": None} for move in moves] +
+      [{"move": None, "all": moves[:2], "last": {"n": 1}, "by": {"int": 2}, "next": {"move": moves[1], "all": [], "last": {"n": 3}, "by": None, "next": None}}])
 for i, codec in enumerate(["null", "deflate", "snappy", "zstandard", "bzip2", "xz"]):
     write(f"events_{i}", {"n": "long" if i else "int"}, ({"n": n} for n in range(20000)), codec=codec)
 write("events_9", {"n": "long", "added": "string"}, [{"n": 1, "added": "x"}])
