@@ -92,7 +92,12 @@ func fetchedWhole(files []schema.File) []schema.File {
 }
 
 // formatError says why a file's name alone shows that it cannot be read, or is nil.
-func formatError(file schema.File) error {
+func (r reader) formatError(file schema.File) error {
+	isAskedFor := r.container.Settings.Glob != "" || slices.Contains(r.container.Path, file.Path)
+	if !isAskedFor && pattern.IsStray(file.Path) {
+		return problem.New(problem.Unreadable, "its name does not end in the extension of a format").
+			WithCure("rename or move it; or give the container a glob, which may take it as delimited text or leave it out")
+	}
 	extension := pattern.Unsupported(file.Path)
 	if own := strings.ToLower(path.Ext(file.Path)); own == ".pdf" || own == ".yaml" || own == ".yml" {
 		extension = own // these are met only as the target, or by a glob
@@ -109,7 +114,7 @@ func formatError(file schema.File) error {
 }
 
 func (in *inspection) run(ctx context.Context) error {
-	files := slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return formatError(file) != nil })
+	files := slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return in.formatError(file) != nil })
 	parquet := slices.ContainsFunc(files, isParquet)
 	if parquet && slices.ContainsFunc(files, func(file schema.File) bool { return !isParquet(file) }) {
 		return problem.New(problem.Invalid, "the glob %q matches both Parquet or Avro and other files", in.container.Settings.Glob).
@@ -139,7 +144,7 @@ func (in *inspection) run(ctx context.Context) error {
 func (in *inspection) reuse() (changed []schema.File) {
 	carried := map[int]int{}
 	for _, file := range in.container.Files {
-		if err := formatError(file); err != nil {
+		if err := in.formatError(file); err != nil {
 			in.Files[file.Path] = fileMemo{Stamp: stampOf(file), Broken: err.Error()}
 			continue
 		}

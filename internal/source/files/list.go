@@ -102,7 +102,7 @@ func (d *datastore) find(ctx context.Context, scope source.Scope, known map[stri
 }
 
 func (d *datastore) findPatterns(ctx context.Context, listing Listing, patterns []pattern.Pattern, known map[string][]schema.Container) ([]found, error) {
-	if listing.Single && len(patterns) == 0 {
+	if listing.Single && (len(patterns) == 0 || pattern.IsStray(listing.Files[0].Path)) {
 		stem, format := pattern.Split(listing.Files[0].Path)
 		patterns = []pattern.Pattern{{ID: listing.Files[0].Path, Stem: stem, Format: format, Files: listing.Files}}
 	}

@@ -53,6 +53,37 @@ func TestDataFilesThatAreNotReadAreNamed(t *testing.T) {
 	f.equal(fmt.Sprint(err), "u.orc cannot be read: Assay does not read .orc files...")
 }
 
+func TestAFileThatContinuesASeriesIsNamed(t *testing.T) {
+	const rows = "n\n2\n"
+	for _, name := range []string{
+		"t_2026-01-02", "t_2026.01.02", "t_2.csv.1", "t_2.csv.20260104", "t_2.csv-2026-01-04", "t_2.csv.gz.1", "t_2.out", "t_2.out.gz",
+		"t_2.csv.processed", "2026/t",
+	} {
+		f := newFixture(t, tree{"t_1.csv": "n\n1\n", name: rows})
+		f.equal(f.list(), "t:2")
+		f.equal(f.dump(f.first()), "n:integer\n1\n"+name+": its name does not end in the extension of a format...")
+	}
+	for names, want := range map[string]string{
+		"t_1.csv t_1.out t_1.csv.copy t t.out t_2.csv.md5 t_2.csv.tmp t_2.log.gz t_2.pdf t_2.csv~ u_2 u_3.out": "t:1",
+		"t.csv t.csv.1 u.json.2":                "t:1 t_numbered:1 u_numbered:1",
+		"t/day=1/a.csv t/day=2/20260102_1_abcd": "t:2",
+	} {
+		files := tree{"t_9.marker": ""}
+		for name := range strings.FieldsSeq(names) {
+			files[name] = rows
+		}
+		f := newFixture(t, files)
+		f.equal(f.list(), want)
+	}
+
+	f := newFixture(t, tree{"t_1.csv": "n\n1\n", "t_2.csv.1": rows})
+	alone := openFixture(t, filepath.Join(f.dir, "t_2.csv.1"))
+	alone.equal(alone.dump(alone.first()), "n:integer\n2")
+	c, err := f.inspect("t", schema.FileSettings{Glob: "t_*"})
+	f.must(err)
+	f.equal(f.dump(c), "n:integer\n1\n2")
+}
+
 func TestAPathThatIsNotUTF8(t *testing.T) {
 	for _, path := range []string{"M\xe4rz", `M\xE4rz`, `\x5CxE4`, "\\\xe4", "März"} {
 		if escaped := pattern.Escape(path); pattern.Unescape(escaped) != path || string([]rune(escaped)) != escaped {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -134,7 +135,8 @@ func dataEntries(reader *zip.Reader) (map[string]*zip.File, error) {
 	entries, room := map[string]*zip.File{}, uint64(maxUnpackedBytes)
 	for _, entry := range reader.File {
 		name := pattern.Escape(path.Clean("/" + strings.ReplaceAll(entry.Name, `\`, "/"))[1:])
-		if !entry.Mode().IsRegular() || !pattern.IsData(name) || slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
+		mayBeData := pattern.IsData(name) || pattern.IsStray(name)
+		if !entry.Mode().IsRegular() || !mayBeData || slices.ContainsFunc(strings.Split(name, "/"), pattern.IsIgnored) {
 			continue
 		}
 		switch {
@@ -145,7 +147,7 @@ func dataEntries(reader *zip.Reader) (map[string]*zip.File, error) {
 		}
 		entries[name], room = entry, room-entry.UncompressedSize64
 	}
-	if len(entries) == 0 {
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(entries)), pattern.IsData) {
 		return nil, problem.New(problem.Unreadable, "it holds no data file").WithCure("leave it out, with --exclude or a container's glob")
 	}
 	return entries, nil

@@ -24,7 +24,7 @@ func unzippedPath(file string, exists func(string) bool) string {
 			continue
 		}
 		wrapper := fixedPart(parseName(folder).stem)
-		if wrapper == fixedPart(parseName(file).stem) {
+		if member, _ := parseAnyName(file); wrapper == fixedPart(member.stem) {
 			wrapper = ""
 		}
 		if unzipped := path.Join(path.Join(folders[:i]...), wrapper, path.Join(folders[i+1:]...)); !exists(unzipped) {

@@ -49,7 +49,7 @@ func Group(files []schema.File, root string) []Pattern {
 			continue
 		}
 		p, ok := identify(unzippedPath(file.Path, func(path string) bool { return paths()[path] }), root)
-		if !ok {
+		if !ok || p.Format == unknown && file.Size == 0 { // an empty one is a marker
 			continue
 		}
 		if byID[p.ID] == nil {
@@ -74,12 +74,16 @@ func Group(files []schema.File, root string) []Pattern {
 
 // adoptUnsupported moves files that cannot be read into the pattern whose series they continue, so that its checks
 // do not pass without them. A file that also exists in a readable format leaves no gap, and stays apart.
+// Files of unknown format that continue no series are dropped.
 func adoptUnsupported(patterns []Pattern) []Pattern {
 	if !slices.ContainsFunc(patterns, func(p Pattern) bool { return p.Unsupported }) {
 		return patterns
 	}
 	seriesOf := func(p Pattern) string { return strings.TrimSuffix(p.ID, string(p.Format)) }
-	stemOf := func(file schema.File) string { return path.Join(path.Dir(file.Path), parseName(file.Path).stem) }
+	stemOf := func(file schema.File) string {
+		name, _ := parseAnyName(file.Path)
+		return path.Join(path.Dir(file.Path), name.stem)
+	}
 	hosts, readable := map[string]*Pattern{}, map[string]bool{}
 	for i, p := range patterns {
 		if p.Unsupported || p.Table != "" {
@@ -105,7 +109,7 @@ func adoptUnsupported(patterns []Pattern) []Pattern {
 		}
 		slices.SortFunc(host.Files, func(a, b schema.File) int { return cmp.Compare(a.Path, b.Path) })
 	}
-	return slices.DeleteFunc(patterns, func(p Pattern) bool { return len(p.Files) == 0 })
+	return slices.DeleteFunc(patterns, func(p Pattern) bool { return len(p.Files) == 0 || p.Format == unknown })
 }
 
 // managedFolders finds Delta and Iceberg tables. Their folders also hold rows that were deleted.
@@ -134,8 +138,8 @@ func newTable(folder, root string, format lake.Format) *Pattern {
 }
 
 func identify(file, root string) (Pattern, bool) {
-	name := parseName(file)
-	stem, p := name.stem, Pattern{Format: name.format}
+	name, isStray := parseAnyName(file)
+	stem, p := name.stem, Pattern{Format: name.format, Unsupported: isStray}
 	if name.unread != "" {
 		p.Format, p.Unsupported = Format(strings.ReplaceAll(name.unread[1:], ".", "_")), true
 	}
