@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/output/failedrows"
+	"github.com/assay-dq/assay/internal/service/datastores"
 )
 
 // rowsOutput says where and how a scan writes its failing and its passed rows.
@@ -35,6 +36,9 @@ func (o *rowsOutput) open(ctx context.Context, c *call, dryRun bool) (*failedrow
 		return nil, problem.New(problem.Invalid, "--unmasked is only for files of rows").WithCure("give --passed-rows DIR or --failed-rows DIR")
 	case !isWanted || dryRun:
 		return nil, nil
+	}
+	if err := cmp.Or(datastores.CheckFolder(ctx, o.Failed.Dir), datastores.CheckFolder(ctx, o.Passed.Dir)); err != nil {
+		return nil, err
 	}
 	source, err := c.Datastores.LocalPath(ctx, c.args[0])
 	if err != nil {

@@ -118,7 +118,7 @@ func (r *runCommand) run(ctx context.Context, c *call) error {
 		}
 		return err
 	})
-	isData := func(path string) bool { return files.Takes(ctx, c.args[0], path) }
+	isData := func(path string) bool { return files.Takes(ctx, c.args[0], path) || files.TableAround(ctx, path) != "" }
 	switch {
 	case err == nil:
 		return r.output.write(c, result)

@@ -3,6 +3,7 @@ package datastores
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,29 +16,32 @@ import (
 )
 
 // LocalPath gives the file or folder on this machine that a target stands for, and nothing for any other target.
+// An Iceberg metadata file stands for its table's folder.
 func (s *Service) LocalPath(ctx context.Context, target string) (string, error) {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return "", err
 	}
 	if d, _, unknown := s.identify(ctx, target); unknown == nil && (d.Connector == files.Connector.Name || s.isDatabaseFile(d)) {
-		return d.Target, nil
+		return files.Extent(d.Target), nil
 	}
 	return "", nil
 }
 
 // CheckOutput refuses a path at which a result would become, or replace, a source's data: that of the given
-// target, or a file that any other datastore is known to read. It also refuses the files of the state.
+// target, or a file that any other datastore is known to read. It also refuses the files of the state, and any place
+// within a Delta or Iceberg table.
 func (s *Service) CheckOutput(ctx context.Context, target, path string) error {
 	local, err := s.LocalPath(ctx, target)
 	if err != nil {
 		return err
 	}
+	if table := files.TableAround(ctx, path); table != "" {
+		return problem.New(problem.Invalid, "cannot write %s: it lies in the table %s, and Assay never writes to a source", path, table).
+			WithCure("give a path outside it")
+	}
 	if local != "" && files.Takes(ctx, local, path) {
 		return problem.New(problem.Invalid, "cannot write %s: it counts as data of %s, and Assay never writes to a source", path, local).
 			WithCure("give a path outside it, or a name that begins with _")
-	}
-	if _, err := os.Stat(path); os.IsNotExist(err) {
-		return nil
 	}
 	if s.isOwnFile(path) {
 		return problem.New(problem.Invalid, "cannot write %s: it holds Assay's state or its key", path).WithCure("give another path")
@@ -53,6 +57,18 @@ func (s *Service) CheckOutput(ctx context.Context, target, path string) error {
 			return problem.New(problem.Invalid, "cannot write %s: it is data of the datastore %q, and Assay never writes to a source", path, d.Name).
 				WithCure("give another path")
 		}
+	}
+	return nil
+}
+
+// CheckFolder refuses a folder for files of rows that is, or lies in, a Delta or Iceberg table.
+func CheckFolder(ctx context.Context, folder string) error {
+	if folder == "" {
+		return nil
+	}
+	if table := files.TableAround(ctx, filepath.Join(folder, "rows")); table != "" {
+		return problem.New(problem.Invalid, "cannot write to %s: it lies in the table %s, and Assay never writes to a source", folder, table).
+			WithCure("choose a folder outside it")
 	}
 	return nil
 }
@@ -75,7 +91,7 @@ func (s *Service) readsFile(ctx context.Context, d store.Datastore, path string)
 		return false, nil
 	}
 	inside, ok := files.PathIn(d.Target, path)
-	if !ok {
+	if _, err := os.Stat(path); !ok || os.IsNotExist(err) {
 		return false, nil
 	}
 	definitions, err := s.Store.DefinitionsOf(ctx, d.ID)

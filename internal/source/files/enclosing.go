@@ -25,7 +25,7 @@ type Location interface {
 // RefuseTablePart fails for a folder inside a Delta or Iceberg table, whose files hold deleted rows too.
 // One file that was asked for by name is let through.
 func RefuseTablePart(ctx context.Context, storage Storage) error {
-	table, err := enclosingTable(ctx, storage.Location())
+	table, err := enclosingTable(ctx, storage.Location(), "data")
 	if err != nil || table == nil {
 		return err
 	}
@@ -36,11 +36,11 @@ func RefuseTablePart(ctx context.Context, storage Storage) error {
 		WithCure("scan the table %s, and give its checks a filter", table.Target())
 }
 
-// enclosingTable gives the table whose data files a folder holds, or nil.
-func enclosingTable(ctx context.Context, folder Location) (Location, error) {
+// enclosingTable gives the table that a folder lies in, or nil. Of an Iceberg table only the given subfolders count.
+func enclosingTable(ctx context.Context, folder Location, subfolders ...string) (Location, error) {
 	for parent := folder.Parent(); parent != nil; folder, parent = parent, parent.Parent() {
 		isTable, err := parent.Holds(ctx, pattern.DeltaLog, "")
-		if err == nil && !isTable && folder.Name() == "data" {
+		if err == nil && !isTable && slices.Contains(subfolders, folder.Name()) {
 			isTable, err = parent.Holds(ctx, "metadata", ".metadata.json")
 		}
 		if err != nil || isTable {
