@@ -2,6 +2,7 @@ package failedrows
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -39,8 +40,8 @@ func (c *column) include(value schema.Value) {
 func (c *column) holds(value schema.Value) bool {
 	switch {
 	case c.typ == schema.Float:
-		_, isNumber := value.Float()
-		return isNumber
+		number, isNumber := value.Float()
+		return isNumber && !isRoundedInteger(value.Text, number)
 	case c.typ.IsNumeric() && value.Type.IsNumeric():
 		whole, fraction, _ := strings.Cut(strings.TrimLeft(value.Text, "-0"), ".")
 		c.whole, c.fraction = max(c.whole, len(whole)), max(c.fraction, len(fraction))
@@ -55,6 +56,13 @@ func (c *column) holds(value schema.Value) bool {
 		return isTime && at.Year() > 0 && fitsMicroseconds(at, value)
 	}
 	return true
+}
+
+// isRoundedInteger reports whether a text is a whole number that its nearest float does not spell.
+func isRoundedInteger(text string, nearest float64) bool {
+	const safeDigits = 15
+	return len(text) > safeDigits && isDigits(strings.TrimPrefix(text, "-")) &&
+		text != strconv.FormatFloat(nearest, 'f', 0, 64) && text != strconv.FormatFloat(nearest, 'f', -1, 64)
 }
 
 func isDigits(text string) bool {

@@ -58,6 +58,7 @@ func TestParquetKeepsATypeThatEveryValueHas(t *testing.T) {
 		{schema.Boolean, "BOOLEAN", []string{"true"}},
 		{schema.Date, "DATE", []string{"2026-02-28"}},
 		{schema.Date, "VARCHAR", []string{"2026-02-28", "0000-00-00"}},
+		{schema.Float, "VARCHAR", []string{"1.5", "9007199254740993"}},
 		{schema.Time, "TIME", []string{"12:30:00.5"}},
 		{schema.Timestamp, "TIMESTAMP", []string{"2026-02-28 12:30:00.000001"}},
 		{schema.Timestamp, "VARCHAR", []string{"2026-02-28 12:30:00.000000001"}},

@@ -69,6 +69,9 @@ func (p *pairing) localParts(side int, canonical sqlexpr.Expr) []sqlexpr.Expr {
 // excessDigits is the text of a value whose typed form lacks digits that count, and NULL for other values. It is nil
 // where the field can have none.
 func (p *pairing) excessDigits(side int) sqlexpr.Expr {
+	if text := p.operands[side].Unrounded; text != nil && !p.asText {
+		return text
+	}
 	if text := p.longFloat(side); text != nil {
 		return text
 	}

@@ -37,6 +37,9 @@ func (d *diff) reader(side int) rowReader {
 		if operand.Precise != nil && !p.asText {
 			r.addExtra(operand.Precise, extraValue{field: i, of: operand.Field.Type})
 		}
+		if operand.Unrounded != nil && !p.asText {
+			r.addExtra(operand.Unrounded, extraValue{field: i, of: operand.Field.Type})
+		}
 		if text := p.fineTime(side); text != nil {
 			r.addExtra(text, extraValue{field: i, of: schema.Text, isWritten: true})
 		}

@@ -14,13 +14,13 @@ const finerThanMicroseconds = `:[0-9][0-9][.,][0-9]{6}0*[1-9][0-9]*`
 
 var fineSeconds = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(finerThanMicroseconds) })
 
-// fineTime is the text of a time whose typed value has lost digits, and NULL for other values. SQLite's times are cut
-// to microseconds, and so are those of a text file whose sample had no finer one. It is nil for other fields.
+// fineTime is the text of a time whose typed value has lost digits, and NULL for other values. The times of a text file
+// are cut to microseconds if its sample had no finer one. It is nil for other fields.
 func (p *pairing) fineTime(side int) sqlexpr.Expr {
 	operand := p.operands[side]
 	of := operand.Field.Type
 	hasClock := of == schema.Time || of == schema.Timestamp || of == schema.TimestampTZ
-	if !hasClock || !p.embedded[side] || p.fits(side) == nil || operand.Precise != nil {
+	if !hasClock || !p.embedded[side] || p.fits(side) == nil || operand.Precise != nil || operand.Unrounded != nil {
 		return nil
 	}
 	isFine := sqlexpr.And(operand.Fits, sqlexpr.Matches(operand.Written, finerThanMicroseconds))

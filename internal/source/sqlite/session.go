@@ -25,6 +25,7 @@ type session struct {
 }
 
 // table is a container's copy. Each field has a typed column, and each but a text has another for the written value.
+// A field that may be rounded has a third.
 type table struct {
 	container schema.Container
 	// from names the container in SQLite, and name its copy.
@@ -48,19 +49,33 @@ func (s *session) tableOf(c schema.Container) (*table, error) {
 	}
 	t := &table{container: c, from: from, name: c.Name, notUTF8: map[string]bool{}}
 	for _, field := range c.Fields {
-		operand := sqlexpr.ColumnOperand(field)
-		t.columns = append(t.columns, field)
-		if field.Type != schema.Text {
-			name := lists.UniqueName(field.Name+" as written", " ", func(name string) bool { return lists.ContainsFold(c.FieldNames(), name) })
-			written := sqlexpr.Column{Name: name, Of: schema.Text}
-			t.columns = append(t.columns, schema.Field{Name: name, Type: schema.Text})
-			operand.Written = sqlexpr.Fn(sqlexpr.FnCoalesce, schema.Text, written, operand.Written)
-			operand.Fits = sqlexpr.Or(sqlexpr.IsNull(written), sqlexpr.IsNotNull(operand.Typed))
-		}
-		t.operands = append(t.operands, operand)
+		t.addField(field)
 	}
 	s.tables[c.Name], s.pending = t, append(s.pending, t)
 	return t, nil
+}
+
+func (t *table) addField(field schema.Field) {
+	operand := sqlexpr.ColumnOperand(field)
+	t.columns = append(t.columns, field)
+	if field.Type != schema.Text {
+		written := t.addText(field.Name + " as written")
+		texts := []sqlexpr.Expr{written}
+		if mayBeRounded(field.Type) {
+			operand.Unrounded = t.addText(field.Name + " unrounded")
+			texts = append(texts, operand.Unrounded)
+		}
+		operand.Written = sqlexpr.Fn(sqlexpr.FnCoalesce, schema.Text, append(texts, operand.Written)...)
+		operand.Fits = sqlexpr.Or(sqlexpr.IsNull(written), sqlexpr.IsNotNull(operand.Typed))
+	}
+	t.operands = append(t.operands, operand)
+}
+
+// addText adds a column of text under a name that no field has.
+func (t *table) addText(name string) sqlexpr.Column {
+	name = lists.UniqueName(name, " ", func(name string) bool { return lists.ContainsFold(t.container.FieldNames(), name) })
+	t.columns = append(t.columns, schema.Field{Name: name, Type: schema.Text})
+	return sqlexpr.Column{Name: name, Of: schema.Text}
 }
 
 func (s *session) Relation(ctx context.Context, c schema.Container, _ source.Read) (*source.Relation, error) {
@@ -135,9 +150,12 @@ func (s *session) copy(ctx context.Context, r reader, t *table) error {
 				if text, isText := cell.(string); isText && !utf8.ValidString(text) {
 					cell, t.notUTF8[fields[i].Name] = strings.ToValidUTF8(text, "\uFFFD"), true
 				}
-				typed, written := convert(cell, fields[i], zone)
-				if row = append(row, typed); fields[i].Type != schema.Text {
-					row = append(row, written)
+				value := convert(cell, fields[i], zone)
+				if row = append(row, value.typed); fields[i].Type != schema.Text {
+					row = append(row, value.written)
+				}
+				if mayBeRounded(fields[i].Type) {
+					row = append(row, value.unrounded)
 				}
 			}
 			return add(row)

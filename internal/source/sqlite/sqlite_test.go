@@ -75,7 +75,10 @@ func TestASettledTypeStays(t *testing.T) {
 func TestEachValueIsJudgedByItsStoredType(t *testing.T) {
 	for _, c := range []struct{ declared, values, want string }{
 		{"INTEGER", `(7), ('abc'), (1.5), (x'01'), (NULL)`, "7|7|true\nNULL|abc|false\nNULL|1.5|false\nNULL|0x01|false\nNULL|NULL|true"},
-		{"DECIMAL(8,2)", `(0.1 + 0.2), (3), ('')`, "0.30|0.30|true\n3.00|3.00|true\nNULL||false"},
+		{"DECIMAL(8,2)", `(0.1 + 0.2), (3), ('')`, "0.30|0.30000000000000004|true\n3.00|3.00|true\nNULL||false"},
+		{"DECIMAL(20,4)", `(1234567890123.456)`, "1234567890123.4560|1234567890123.4560|true"},
+		{"NUMERIC", `(-1e-20)`, "-0.000000000000000001|-0.00000000000000000001|true"},
+		{"", `(1.5), (9007199254740993)`, "1.5|1.5|true\n9007199254740993.0|9007199254740993|true"},
 		{"BOOLEAN", `(1), ('f'), (2)`, "true|true|true\nfalse|f|true\nNULL|2|false"},
 		{"DATE", `('2026-02-30'), ('2026-02-03 00:00:00'), (20260203)`, "NULL|2026-02-30|false\n2026-02-03|2026-02-03 00:00:00|true\nNULL|20260203|false"},
 		{"DATETIME", `('2026-01-02T03:00:00Z'), ('2026-03-29 02:30')`, "2026-01-02 04:00:00|2026-01-02T03:00:00Z|true\n2026-03-29 02:30:00|2026-03-29 02:30|true"},
@@ -86,6 +89,26 @@ func TestEachValueIsJudgedByItsStoredType(t *testing.T) {
 		r := st.Read(t, openFile(t, path), "t")
 		r.Want(t, c.want, r.Operand("v").Typed, r.Operand("v").Written, r.Operand("v").Fits)
 	}
+}
+
+func TestValuesAreToldApartByAllTheirDigits(t *testing.T) {
+	for declared, values := range map[string]string{
+		"TEXT":        `('2026-01-05T10:00:00.123456100Z'), ('2026-01-05T10:00:00.1234562Z'), ('2026-01-05 11:00:00.1234562'), ('2026-01-05 11:00:00.123456')`,
+		"TIMESTAMPTZ": `('2026-01-05 10:00:00.0000001Z'), ('2026-01-05 10:00:00.0000002Z'), ('2026-01-05 10:00Z')`,
+		"TIME":        `('10:00:00.0000001'), ('10:00:00.0000002'), ('10:00:00')`,
+		"DATETIME":    `(1767322800000), (1767322800000.25), (1767322800000.5)`,
+		"NUMERIC":     `(1e-20), (2e-20), (1e-18), (1e-20)`,
+		"":            `(1.5), (9007199254740993), (9007199254740992)`,
+	} {
+		path, _ := create(t, "CREATE TABLE t (v "+declared+"); INSERT INTO t VALUES "+values)
+		r := st.Read(t, openFile(t, path), "t")
+		r.Want(t, "3", sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: r.Operand("v").Finest().Typed, Distinct: true})
+	}
+}
+
+func TestAnIntegerThatAFloatWouldRoundDoesNotFitOne(t *testing.T) {
+	got := convert(int64(1<<53+1), schema.Field{Type: schema.Float}, time.UTC)
+	st.Equal(t, []string{got.typed.String(), got.written.Text}, []string{"NULL", "9007199254740993"})
 }
 
 func folderOf(t *testing.T, path string) map[string]string {

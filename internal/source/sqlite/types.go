@@ -57,13 +57,13 @@ func portable(base string) schema.Type {
 }
 
 // candidates are the types that a field's values may give it. Text is how SQLite keeps dates and times, and a
-// view's computed column is declared BLOB or nothing.
+// view's computed column is declared BLOB or nothing. Decimal wins only where a float would round an integer.
 func candidates(field schema.Field) []schema.Type {
 	declared := strings.ToLower(field.Native)
 	if strings.Contains(declared, "char") || strings.Contains(declared, "text") || strings.Contains(declared, "clob") {
 		return []schema.Type{schema.Date, schema.Timestamp}
 	}
-	return []schema.Type{schema.Integer, schema.Float, schema.Binary, schema.Date, schema.Timestamp}
+	return []schema.Type{schema.Integer, schema.Float, schema.Decimal, schema.Binary, schema.Date, schema.Timestamp}
 }
 
 // settleTypes types the Untyped fields by their first values. A type that was settled before stays, so that new
@@ -144,9 +144,9 @@ func typeOf(sample []any, types []schema.Type) schema.Type {
 func suggests(cell any, typ schema.Type) bool {
 	switch cell := cell.(type) {
 	case int64:
-		return typ.IsNumeric()
+		return typ.IsNumeric() && (typ != schema.Float || fitsFloat(cell))
 	case float64:
-		return typ == schema.Float
+		return typ == schema.Float || typ == schema.Decimal
 	case string:
 		isDay := len(cell) == len(time.DateOnly)
 		return (typ == schema.Timestamp || typ == schema.Date && isDay) && !parseMoment(cell, typ, time.UTC).IsNull()

@@ -11,46 +11,64 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// convert gives a stored value as the field's type, which is NULL where it does not fit. The second result is the
-// value as written, and NULL where that is the text of the first.
-func convert(cell any, field schema.Field, zone *time.Location) (typed, written schema.Value) {
+// faces are the forms in which a stored value is copied.
+type faces struct {
+	// typed has the field's type, and is NULL where the value does not fit.
+	typed schema.Value
+	// written is the value as it is stored, and NULL where that is the text of unrounded or of typed.
+	written schema.Value
+	// unrounded is the canonical text of a value of which the embedded engine lacks digits, and else NULL.
+	unrounded schema.Value
+}
+
+// mayBeRounded reports whether SQLite can hold values of a type with more digits than the embedded engine does.
+func mayBeRounded(typ schema.Type) bool {
+	return typ == schema.Decimal || typ == schema.Time || typ == schema.Timestamp || typ == schema.TimestampTZ
+}
+
+// convert reads a stored value as the field's type.
+func convert(cell any, field schema.Field, zone *time.Location) (f faces) {
 	switch cell := cell.(type) {
 	case nil:
-		return typed, written
+		return f
 	case int64:
 		stored := schema.IntValue(cell)
+		if field.Type == schema.Decimal && field.Scale == 0 { // else it would be written with the places of other rows
+			return faces{typed: padded(stored.Text, 0), written: stored}
+		}
 		return unlessMisfit(fromInteger(stored, cell, field, zone), stored)
 	case float64:
+		if field.Type == schema.Decimal && math.Abs(cell) < largestExact {
+			return decimalOf(cell, field.Scale)
+		}
 		stored := schema.FloatValue(cell)
 		return unlessMisfit(fromFloat(stored, cell, field, zone), stored)
 	case []byte:
 		if field.Type == schema.UUID && len(cell) == 16 {
-			return fromText(schema.BinaryValue(cell).Text[len("0x"):], field, zone), written
+			return faces{typed: fromText(schema.BinaryValue(cell).Text[len("0x"):], field, zone)}
 		}
 		if field.Type == schema.Binary || field.Type == schema.Text {
-			return schema.BinaryValue(cell), written
+			return faces{typed: schema.BinaryValue(cell)}
 		}
-		return typed, schema.BinaryValue(cell)
+		return faces{written: schema.BinaryValue(cell)}
 	}
 	text, _ := cell.(string)
-	if typed = fromText(text, field, zone); typed.IsNull() || typed.Text != text || hasNanoseconds(typed) {
-		written = schema.TextValue(text)
+	if f.typed = fromText(text, field, zone); f.typed.IsNull() || f.typed.Text != text {
+		f.written = schema.TextValue(text)
 	}
-	return typed, written
+	if mayBeRounded(field.Type) && placesOf(strings.TrimSuffix(f.typed.Text, "Z")) > microsecondPlaces {
+		f.unrounded = schema.TextValue(f.typed.Text)
+	}
+	return f
 }
 
-// hasNanoseconds reports whether a value is a time of which the embedded engine would lose digits.
-func hasNanoseconds(v schema.Value) bool {
-	const microsecondDigits = 6
-	_, fraction, _ := strings.Cut(strings.TrimSuffix(v.Text, "Z"), ".")
-	return (v.Type.IsTemporal() || v.Type == schema.Time) && len(fraction) > microsecondDigits
-}
+const microsecondPlaces = 6
 
-func unlessMisfit(typed, stored schema.Value) (_, written schema.Value) {
+func unlessMisfit(typed, stored schema.Value) faces {
 	if typed.IsNull() {
-		written = stored
+		return faces{written: stored}
 	}
-	return typed, written
+	return faces{typed: typed}
 }
 
 // The times that a number can stand for. A smaller one, such as 20240115, is more likely something else.
@@ -63,6 +81,7 @@ func fromInteger(stored schema.Value, n int64, field schema.Field, zone *time.Lo
 	switch {
 	case field.Type == schema.Decimal:
 		return padded(stored.Text, field.Scale)
+	case field.Type == schema.Float && !fitsFloat(n):
 	case field.Type.IsNumeric(), field.Type == schema.Text, field.Type == schema.JSON:
 		return stored
 	case field.Type == schema.Boolean && (n == 0 || n == 1):
@@ -74,34 +93,15 @@ func fromInteger(stored schema.Value, n int64, field schema.Field, zone *time.Lo
 }
 
 func fromFloat(stored schema.Value, f float64, field schema.Field, zone *time.Location) schema.Value {
-	const largestDecimal, maxPlaces, trustedDigits = 1e36, 18, 15
 	switch {
 	case field.Type == schema.Float, field.Type == schema.Text, field.Type == schema.JSON:
 		return stored
 	case field.Type.IsTemporal():
 		return fromEpoch(f, field.Type, zone)
-	case math.Abs(f) >= largestDecimal:
-	case field.Type == schema.Integer && f == math.Trunc(f):
+	case field.Type == schema.Integer && f == math.Trunc(f) && math.Abs(f) < largestExact:
 		return schema.Value{Type: schema.Integer, Text: strconv.FormatFloat(f, 'f', 0, 64)}
-	case field.Type == schema.Decimal:
-		// SQLite keeps a decimal as a float and vouches for 15 digits, so 0.1 + 0.2 is 0.3.
-		f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'e', trustedDigits-1, 64), 64)
-		text := strconv.FormatFloat(f, 'f', -1, 64)
-		if _, places, _ := strings.Cut(text, "."); len(places) > maxPlaces {
-			text = strconv.FormatFloat(f, 'f', maxPlaces, 64)
-		}
-		return padded(text, min(field.Scale, maxPlaces))
 	}
 	return schema.Value{}
-}
-
-// padded gives a decimal at least its declared places. SQLite does not round to them.
-func padded(number string, scale int) schema.Value {
-	whole, places, _ := strings.Cut(number, ".")
-	if len(places) < scale {
-		number = whole + "." + places + strings.Repeat("0", scale-len(places))
-	}
-	return schema.Value{Type: schema.Decimal, Text: number}
 }
 
 // fromEpoch reads a Julian day, or seconds or milliseconds since 1970.
@@ -114,7 +114,7 @@ func fromEpoch(number float64, typ schema.Type, zone *time.Location) schema.Valu
 	case number >= minSeconds && number < minMilliseconds:
 		at = time.UnixMicro(int64(math.Round(number * 1e6)))
 	case number >= minMilliseconds && number < maxMilliseconds:
-		at = time.UnixMilli(int64(number))
+		at = time.UnixMilli(int64(number)).Add(time.Duration(math.Round(math.Mod(number, 1)*1e3)) * time.Microsecond)
 	default:
 		return schema.Value{}
 	}

@@ -18,6 +18,10 @@ type Operand struct {
 	Fits Expr
 	// Precise, if set, is the canonical text of a time whose digits past the microsecond Typed lacks.
 	Precise Expr
+	// Unrounded, if set, is the canonical text of a value that has more digits than Typed holds, and NULL for others.
+	Unrounded Expr
+	// Currency is the sign that a text file's numbers are written with, and that Typed lacks.
+	Currency string
 	// Stored, if set, is the value as its column has it, where the other faces respell it: a text with the padding of
 	// its type, or the number of a boolean.
 	Stored Expr
@@ -72,6 +76,9 @@ func (o Operand) Comparable() Expr {
 
 // Finest is the operand by which a field's values are told from each other.
 func (o Operand) Finest() Operand {
+	if o.Unrounded != nil {
+		o.Precise = Fn(FnCoalesce, schema.Text, o.Unrounded, AsText(o.Typed))
+	}
 	if o.Precise != nil {
 		o.Typed, o.Field.Type = o.Precise, schema.Text
 	}
