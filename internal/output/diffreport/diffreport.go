@@ -58,6 +58,7 @@ type DiffContainer struct {
 	Datastore string `json:"datastore"`
 	Container string `json:"container"`
 	Rows      int64  `json:"rows"`
+	LeftOut   string `json:"left_out,omitempty" doc:"Names the lines of text files that were taken for no records"`
 }
 
 // ChangedField says in how many rows a field changed, and how.
@@ -99,6 +100,7 @@ type ChangedRow struct {
 // New makes the report of a result.
 func New(result rule.DiffResult, filter string, a, b DiffContainer) Diff {
 	a.Rows, b.Rows = result.Rows[0], result.Rows[1]
+	a.LeftOut, b.LeftOut = result.LeftOut[0], result.LeftOut[1]
 	return Diff{
 		Equal: result.Equal, A: a, B: b, Filter: filter, Key: result.Key, KeyOrigin: result.KeyOrigin,
 		OnlyA: result.OnlyA, OnlyB: result.OnlyB, Changed: result.Changed,

@@ -86,7 +86,11 @@ func (d Diff) summary() string {
 // facts say what was compared, as labels with their texts.
 func (d Diff) facts() [][2]string {
 	side := func(c DiffContainer) string {
-		return fmt.Sprintf("%s in %s, %s", c.Container, c.Datastore, console.Count(c.Rows, "row"))
+		text := fmt.Sprintf("%s in %s, %s", c.Container, c.Datastore, console.Count(c.Rows, "row"))
+		if c.LeftOut != "" {
+			text += "; left out " + c.LeftOut
+		}
+		return text
 	}
 	key := strings.Join(d.Key, ", ")
 	switch d.KeyOrigin {

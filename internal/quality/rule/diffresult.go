@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/source"
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
@@ -59,6 +60,8 @@ type DiffResult struct {
 	ExamplesChanged              []ChangedRow
 	// Masked names the fields of which the examples show only a shape.
 	Masked []string
+	// LeftOut names, for A and for B, the lines of text files that were taken for no records.
+	LeftOut [2]string
 
 	Method DiffMethod
 	// Fetched counts the rows that came out of the sources, and Checksums the checksums.
@@ -132,6 +135,9 @@ func Diff(e Env, other *Side, options DiffOptions) (DiffResult, error) {
 		result.KeyOrigin = KeyNone
 	}
 	found.describe(&result)
+	for i, side := range d.sides {
+		result.LeftOut[i] = source.DescribeSkipped(side.Session, side.Container.Name)
+	}
 	return result, nil
 }
 

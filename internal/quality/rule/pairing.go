@@ -15,7 +15,7 @@ import (
 type pairing struct {
 	operands [2]sqlexpr.Operand
 	zones    [2]*time.Location
-	// asText says that the types have nothing in common, so that the values are compared as written.
+	// asText says that the types or the currencies have nothing in common, so that the values are compared as written.
 	asText bool
 	// copied says that one side is a copy of the other, which may hold a typed value or a document as text.
 	copied bool
@@ -31,6 +31,9 @@ func pair(sides [2]*Side, mine, theirs sqlexpr.Operand) pairing {
 	a, b := mine.Comparable().Type(), theirs.Comparable().Type()
 	countable := func(t schema.Type) bool { return t.IsNumeric() || t == schema.Boolean }
 	alike := a == b || countable(a) && countable(b) || a.IsTemporal() && b.IsTemporal()
+	if mine.Currency != "" && theirs.Currency != "" && mine.Currency != theirs.Currency {
+		alike = false
+	}
 	zones := [2]*time.Location{sides[0].Zone, sides[1].Zone}
 	return pairing{operands: [2]sqlexpr.Operand{mine, theirs}, zones: zones, asText: !alike}
 }
@@ -173,11 +176,14 @@ func (p *pairing) normalTimeOfDay(v schema.Value) string {
 
 // scale is the digits after the second that count.
 func (p *pairing) scale() int {
-	const finest = 9
-	if !p.coarse {
+	const microseconds, finest = 6, 9
+	a, b := p.operands[0], p.operands[1]
+	coarser := min(a.Field.Scale, b.Field.Scale, finest)
+	keepsAnyDigits := coarser == microseconds && a.Unrounded != nil && b.Unrounded != nil
+	if !p.coarse || keepsAnyDigits {
 		return finest
 	}
-	return min(p.operands[0].Field.Scale, p.operands[1].Field.Scale, finest)
+	return coarser
 }
 
 func normalNumber(v schema.Value) string {

@@ -231,6 +231,9 @@ func (s *scanner) notes() (notes []string) {
 	case s.result.Limited:
 		notes = append(notes, "the record limit was reached, so rows may be left unread")
 	}
+	if skipped := s.skippedLines(); skipped != "" {
+		notes = append(notes, "left out "+skipped)
+	}
 	if reused := s.result.Reused; reused.Files > 0 && len(s.result.allFiles) > 1 {
 		files, records := console.Count(reused.Files, "unchanged file"), console.Count(reused.Records, "record")
 		notes = append(notes, fmt.Sprintf("reused earlier results for %s with %s", files, records))

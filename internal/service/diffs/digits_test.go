@@ -218,3 +218,29 @@ func TestATimeInSQLiteCountsWithAllItsDigits(t *testing.T) {
 		B: sideOf(t, w, valuesInFile(t, "sqlite", "datetime", b, second)),
 	}), cases)
 }
+
+func TestSQLiteDecimalsCountWithAllTheirDigits(t *testing.T) {
+	cases := []valuePair{
+		{"0.00000000000000000001", "0.00000000000000000001", false},
+		{"0.30000000000000004", "0.3", false},
+		{"0.00000000000000000001", "0.00000000000000000002", true},
+		{"0.0003333333333333333", "0.0003333333333333334", true},
+	}
+	a, b := sidesOf(cases)
+	w := openWorkspace(t)
+	side := func(values []string) diffs.DiffSide {
+		return sideOf(t, w, valuesInFile(t, "sqlite", "numeric", values, "0.5"))
+	}
+	wantChanges(t, compare(t, w, diffs.DiffRequest{A: side(a), B: side(b), Key: []string{"id"}}), cases)
+}
+
+func TestAmountsInTwoCurrenciesDiffer(t *testing.T) {
+	w := openWorkspace(t)
+	side := func(sign string) diffs.DiffSide { return sideOf(t, w, valuesInCSV(t, nil, sign+"10.00")) }
+	dollars := side("$")
+	for sign, want := range map[string]int64{"€": tableRows, "$": 0, "": 0} {
+		if found := compare(t, w, diffs.DiffRequest{A: dollars, B: side(sign), Key: []string{"id"}}); found.Changed != want {
+			t.Errorf("against %q, %d rows changed", sign, found.Changed)
+		}
+	}
+}

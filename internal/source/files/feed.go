@@ -94,6 +94,7 @@ func newNaming(d *description) *naming {
 			written := add(taken.claim(field.Name+" (as written)"), schema.Text, writtenFace, i)
 			operand.Written, n.present[written.Name] = written, add(taken.claim(field.Name+" (present)"), schema.Boolean, presentFace, i)
 			operand.Fits = add(taken.claim(field.Name+" (fits)"), schema.Boolean, fitsFace, i)
+			operand.Currency = d.Formats[i].Currency
 			if d.Formats[i].Nanos {
 				operand.Precise = add(taken.claim(field.Name+" (precise)"), schema.Text, preciseFace, i)
 			}
@@ -113,8 +114,9 @@ type feed struct {
 	files  []schema.File
 	// lastLine, if above 0, is where the running statement's interest in each file ends.
 	lastLine int64
-	// cache is the session's. parsedPasses counts the times that the files were parsed to their end.
+	// cache and skips are the session's. parsedPasses counts the times that the files were parsed to their end.
 	cache        *rowCache
+	skips        *skipLog
 	parsedPasses atomic.Int64
 	// nextReads changes between statements, so each pass takes a copy.
 	nextReads expectation

@@ -163,7 +163,7 @@ func (p *pass) openNext(file schema.File, buffer *[]byte) (_ *openFile, err erro
 	if open.textFile, err = p.reader.open(p.ctx, file, l); err != nil {
 		return nil, err
 	}
-	open.syntax, p.parsed = l.syntax(), true
+	open.syntax, p.parsed = p.skips.watch(l.syntax(), p.container.Name, file.Path), true
 	columns, count := p.columnsToCache(all, width, open.Direct && l.Table != nil)
 	if usesCache && columns != nil && (cached == nil || !cached.columns.contains(columns)) {
 		if open.cached = p.cache.begin(key, columns, open.info.Size()*int64(count)/int64(width)); open.cached != nil {

@@ -20,6 +20,7 @@ type session struct {
 	*datastore
 	conn  *local.Conn
 	cache *rowCache
+	skips skipLog
 	// claim has the files of all that is read. It is held for a statement at a time, so no session waits on an idle one.
 	claim   Claim
 	dropped bool
@@ -87,6 +88,7 @@ func (s *session) open(ctx context.Context, c schema.Container, paths []string) 
 			return nil, err
 		}
 		o.feed = newFeed(s.datastore, described, o.files, s.cache)
+		o.feed.skips = &s.skips
 		o.rows = s.conn.Attach(o.feed).SQL
 	}
 	s.opened[key], s.watched = o, append(s.watched, o)

@@ -35,7 +35,13 @@ func (t *Table) isComment(r *record.Record) bool {
 	case first.Kind == record.Comment:
 		return true
 	case beginsComment(r):
-		return misshapen && (t.Keyed || !holdsValue) || t.Keyed && !holdsValue && len(bytes.Trim(first.Text, "#")) > 0
+		text := record.Trim(bytes.TrimLeft(first.Text, "#"))
+		if t.Keyed {
+			return misshapen || !holdsValue && len(text) > 0 && value.LookOf(record.Cell{Text: text}) <= value.LikeLabel
+		}
+		// Among names, a line with several cells may be a record that has lost some, unless it reads as a sentence.
+		isNumbered := len(text) > 0 && text[0]-'0' <= 9
+		return misshapen && !holdsValue && (r.Filled() == 1 || hasSpacedSeparator(r) && !isNumbered)
 	}
 	isWord := len(first.Text) > 1 && first.Text[0] == '#' && value.LookOf(record.Cell{Text: first.Text[1:]}) == value.LikeLabel
 	return isWord && first.Kind == record.Plain && misshapen && t.Keyed && !holdsValue
@@ -110,6 +116,8 @@ func (t top) wordsAsHeader(comment *row, width int) *row {
 }
 
 // isProse reports whether a space follows the first separator, as it follows a comma in a sentence.
-func (r *row) isProse() bool {
+func (r *row) isProse() bool { return hasSpacedSeparator(&r.Record) }
+
+func hasSpacedSeparator(r *record.Record) bool {
 	return len(r.Cells) > 1 && bytes.HasPrefix(r.Cells[1].Text, []byte(" "))
 }

@@ -96,12 +96,24 @@ func (t *Table) holdsSomething(r *record.Record) bool {
 // beforeNotes counts the rows of the tail that are left when the notes at its end are taken off.
 func (t *Table) beforeNotes(tail []*row) int {
 	kept := len(tail)
+	ignoreDoubleSpacing(tail)
 	for i := len(tail) - 1; i >= 0 && !t.mayBeRecord(tail[i]); i-- {
 		if t.isNote(tail[i]) && (kept == i+1 || tail[i].afterBlank) {
 			kept = i
 		}
 	}
 	return kept
+}
+
+// ignoreDoubleSpacing forgets the blank lines of a file that has one before every row, since they set nothing apart.
+func ignoreDoubleSpacing(tail []*row) {
+	const enoughRows = 3
+	if len(tail) < enoughRows || slices.ContainsFunc(tail[1:], func(r *row) bool { return !r.afterBlank }) {
+		return
+	}
+	for _, r := range tail {
+		r.afterBlank = false
+	}
 }
 
 // mayBeRecord reports whether a row has the shape of a record, or begins as one does.
@@ -112,33 +124,6 @@ func (t *Table) mayBeRecord(r *row) bool {
 }
 
 func firstText(r *row) []byte { return record.Trim(r.Cells[slices.IndexFunc(r.Cells, isFilled)].Text) }
-
-// isNote reports whether a row that is no record reads as a note: it begins as notes do, or it is prose where
-// no value would be.
-func (t *Table) isNote(r *row) bool {
-	text := strings.ToLower(string(firstText(r)))
-	isProse := strings.ContainsAny(text, " :") && value.LookOf(record.Cell{Text: []byte(text)}) == value.LikeLabel
-	if len(t.Columns) == 1 {
-		return r.afterBlank && (beginsNote(text) || t.Keyed && isProse) || text == "```"
-	}
-	alone := r.filled == 1 && r.look(t.Left) == value.LikeLabel
-	return beginsNote(text) || isProse && (r.afterBlank && (alone || r.filled*2 < len(t.Columns)) || alone && t.Keyed) ||
-		alone && r.afterBlank && r.Width < t.Width
-}
-
-func beginsNote(text string) bool {
-	label, _, _ := strings.Cut(text, " ")
-	if strings.HasSuffix(label, ":") || strings.Trim(text, "*-=_`") == "" && len(text) >= 3 {
-		return true
-	}
-	for _, start := range []string{"# ", "* ", "©", "note ", "notes ", "generated ", "exported ", "printed ", "end of ", "total rows", "total records"} {
-		if strings.HasPrefix(text, start) {
-			return true
-		}
-	}
-	count := strings.TrimLeft(text, "(0123456789,")
-	return len(count) < len(text) && (strings.HasPrefix(count, " row") || strings.HasPrefix(count, " record"))
-}
 
 // isTotal recognises a last row that sums up the others: it is labelled so, and either its label stands where
 // keys do or its figures are the sums.

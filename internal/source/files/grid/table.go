@@ -3,8 +3,10 @@
 package grid
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
+	"unicode"
 
 	"github.com/assay-dq/assay/internal/source/files/record"
 )
@@ -45,6 +47,8 @@ type Table struct {
 type Body struct {
 	record.Syntax
 	Table *Table
+	// OnSkip, if set, is told each line below the header that holds letters or digits and is left out.
+	OnSkip func(line int64)
 }
 
 // RowSplitter is a syntax of rows with a short way to read ordinary ones.
@@ -65,19 +69,21 @@ func (b Body) Split(chunk record.Chunk) (record.Reader, record.Run) {
 	end, _ := b.Footer(chunk)
 	splitter, ok := b.Syntax.(RowSplitter)
 	if !ok || t.Width == 0 || t.Width != len(t.Columns) || t.Padding != nil {
-		return t.records(b.Syntax.Read(chunk), end), nil
+		return b.records(b.Syntax.Read(chunk), end), nil
 	}
 	rows, run := splitter.SplitRows(chunk, t.Width, func(line int64, first []byte) bool {
 		return line >= t.Start && line < end && !t.mayBeginSkipped(first)
 	})
-	return t.records(rows, end), run
+	return b.records(rows, end), run
 }
 
 // records picks the table's records from the rows above the line at which it ends.
-func (t *Table) records(next record.Reader, end int64) record.Reader {
+func (b Body) records(next record.Reader, end int64) record.Reader {
+	t := b.Table
 	return func(into *record.Record) bool {
-		for next(into) && into.Line < end {
-			if into.Line < t.Start || t.mayBeSkipped(into) && (t.repeatsHeading(into) || t.isComment(into)) {
+		for next(into) {
+			if into.Line < t.Start || into.Line >= end || t.mayBeSkipped(into) && (t.repeatsHeading(into) || t.isComment(into)) {
+				b.skip(into)
 				continue
 			}
 			if into.Broken == "" && (into.Width != t.Width || t.Width != len(t.Columns)) {
@@ -96,6 +102,17 @@ func (t *Table) records(next record.Reader, end int64) record.Reader {
 		}
 		return false
 	}
+}
+
+func (b Body) skip(r *record.Record) {
+	isBelowHeader := r.Line >= b.Table.Start || b.Table.HasUnits && r.Line > b.Table.HeaderLine
+	if b.OnSkip != nil && isBelowHeader && slices.ContainsFunc(r.Cells, hasWords) {
+		b.OnSkip(r.Line)
+	}
+}
+
+func hasWords(cell record.Cell) bool {
+	return bytes.ContainsFunc(cell.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
 // spreadMerged gives a merged cell's value to the columns that it spans. A caption alone in its row is not spread.
