@@ -17,22 +17,25 @@ const (
 	wordEnd   = `([ ,.\r\n]|$)`
 
 	houseNumber  = `[0-9]+[A-Za-z]?([/-][0-9]+[A-Za-z]?)?`
-	englishRoads = `street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|way|place|pl|square|sq|terrace|ter|` +
-		`parkway|pkwy|highway|hwy|circle|cir|crescent|close|loop|trail|row|gardens|mews|plaza|parade|alley|walk|hill|broadway`
+	englishRoads = `street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|way|place|pl|` +
+		`square|sq|terrace|ter|parkway|pkwy|highway|hwy|circle|cir|crescent|close|loop|trail|row|` +
+		`gardens|mews|plaza|parade|alley|walk|hill|broadway`
 	frenchRoads = `rue|avenue|av|boulevard|bd|place|chemin|route|allée|impasse|quai|cours`
 	germanRoads = `straße|strasse|str\.?|weg|allee|platz|gasse|ring|damm|ufer|chaussee`
 
-	stateCodes = `AL|AK|AZ|AR|CA|CO|CT|DE|DC|FL|GA|HI|ID|IL|IN|IA|KS|KY|LA|ME|MD|MA|MI|MN|MS|MO|MT|NE|NV|NH|NJ|NM|NY|NC|ND|OH|OK|` +
-		`OR|PA|PR|RI|SC|SD|TN|TX|UT|VT|VA|WA|WV|WI|WY|AB|BC|MB|NB|NL|NS|NT|NU|ON|PE|QC|SK|YT|NSW|VIC|QLD|SA|TAS|ACT`
-	stateNames = `Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|Hawaii|Idaho|Illinois|` +
-		`Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|Minnesota|Mississippi|Missouri|Montana|` +
-		`Nebraska|Nevada|New Hampshire|New Jersey|New Mexico|New York|North Carolina|North Dakota|Ohio|Oklahoma|Oregon|` +
-		`Pennsylvania|Rhode Island|South Carolina|South Dakota|Tennessee|Texas|Utah|Vermont|Virginia|Washington|West Virginia|` +
-		`Wisconsin|Wyoming|Alberta|British Columbia|Manitoba|New Brunswick|Newfoundland and Labrador|Nova Scotia|Ontario|` +
+	stateCodes = `AL|AK|AZ|AR|CA|CO|CT|DE|DC|FL|GA|HI|ID|IL|IN|IA|KS|KY|LA|ME|MD|MA|MI|MN|MS|MO|` +
+		`MT|NE|NV|NH|NJ|NM|NY|NC|ND|OH|OK|OR|PA|PR|RI|SC|SD|TN|TX|UT|VT|VA|WA|WV|WI|WY|` +
+		`AB|BC|MB|NB|NL|NS|NT|NU|ON|PE|QC|SK|YT|NSW|VIC|QLD|SA|TAS|ACT`
+	stateNames = `Alabama|Alaska|Arizona|Arkansas|California|Colorado|Connecticut|Delaware|Florida|Georgia|` +
+		`Hawaii|Idaho|Illinois|Indiana|Iowa|Kansas|Kentucky|Louisiana|Maine|Maryland|Massachusetts|Michigan|` +
+		`Minnesota|Mississippi|Missouri|Montana|Nebraska|Nevada|New Hampshire|New Jersey|New Mexico|New York|` +
+		`North Carolina|North Dakota|Ohio|Oklahoma|Oregon|Pennsylvania|Rhode Island|South Carolina|South Dakota|` +
+		`Tennessee|Texas|Utah|Vermont|Virginia|Washington|West Virginia|Wisconsin|Wyoming|` +
+		`Alberta|British Columbia|Manitoba|New Brunswick|Newfoundland and Labrador|Nova Scotia|Ontario|` +
 		`Prince Edward Island|Quebec|Québec|Saskatchewan|Yukon|New South Wales|Victoria|Queensland|South Australia|` +
 		`Western Australia|Tasmania`
-	countries = `united states( of america)?|u\.?s\.?a?\.?|canada|united kingdom|uk|great britain|england|scotland|wales|` +
-		`northern ireland|australia|germany|deutschland|france`
+	countries = `united states( of america)?|u\.?s\.?a?\.?|canada|united kingdom|uk|great britain|` +
+		`england|scotland|wales|northern ireland|australia|germany|deutschland|france`
 
 	letteredPostcode = `[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9]|[A-Z]{1,2}[0-9][A-Z0-9]? ?[0-9][A-Z]{2}`
 	zipCode          = `[0-9]{5}(-[0-9]{4})?`
@@ -92,7 +95,12 @@ func addressPart(part string, text sqlexpr.Expr) sqlexpr.Expr {
 	}
 	// A city is a name that is left once the state, the postcode and the country are taken away.
 	rest := text
-	for _, pattern := range []string{`[, \n]+(?i:` + countries + `)[ .]*$`, `[, \n]+` + anyPostcode + ` *$`, `[, \n]+(` + stateCodes + `) *$`} {
+	endings := []string{
+		`[, \n]+(?i:` + countries + `)[ .]*$`,
+		`[, \n]+` + anyPostcode + ` *$`,
+		`[, \n]+(` + stateCodes + `) *$`,
+	}
+	for _, pattern := range endings {
 		rest = sqlexpr.Fn(sqlexpr.FnRegexReplace, text.Type(), rest, sqlexpr.Str(pattern), sqlexpr.Str(""))
 	}
 	return sqlexpr.Or(

@@ -16,15 +16,18 @@ func aggregateRules() []Type {
 	return []Type{
 		{
 			Name: "required_values", Scope: WholeContainer, Summary: "Each listed value occurs.",
-			Params:  []Param{fieldParam(), required("values", ValuesKind, "the values that must occur"), groupByParam()},
+			Params: []Param{
+				fieldParam(), required("values", ValuesKind, "the values that must occur"), groupByParam(),
+			},
 			Example: "field: region, values: [north, south]",
 			says:    func(s Spec) string { return s.Field + " must hold each of " + listScalars(s.Values) },
 			judge:   requiredValues,
 		},
 		{
-			Name: "distinct_count", Scope: WholeContainer, Summary: "The exact number of distinct values is within bounds.",
-			Params: slices.Concat([]Param{fieldParam()}, limitParams(CountKind), []Param{groupByParam()}),
-			OneOf:  []string{"min", "max"}, Example: "field: country, min: 5, max: 50",
+			Name: "distinct_count", Scope: WholeContainer,
+			Summary: "The exact number of distinct values is within bounds.",
+			Params:  slices.Concat([]Param{fieldParam()}, limitParams(CountKind), []Param{groupByParam()}),
+			OneOf:   []string{"min", "max"}, Example: "field: country, min: 5, max: 50",
 			says:  func(s Spec) string { return s.boundsWords(aggregateWords("distinct_count", s.Field)) },
 			judge: func(e *Env) (Verdict, error) { return e.judgeAggregate("distinct_count", e.judgeFigure) },
 		},
@@ -33,7 +36,8 @@ func aggregateRules() []Type {
 			Params: slices.Concat(
 				[]Param{
 					fieldParam(), optional("value", NumberKind, "the total"),
-					numberToleranceParam("the difference from value to allow: a number, or a percentage of value such as 0.5%"),
+					numberToleranceParam(
+						"the difference from value to allow: a number, or a percentage of value such as 0.5%"),
 				},
 				limitParams(NumberKind), []Param{groupByParam()}),
 			OneOf: []string{"value", "min", "max"}, Example: "field: share, value: 100, tolerance: 0.01",
@@ -47,7 +51,8 @@ func aggregateRules() []Type {
 			judge: func(e *Env) (Verdict, error) { return e.judgeAggregate("sum", e.judgeSum) },
 		},
 		{
-			Name: "metric", Scope: WholeContainer, Summary: "An aggregate of a field is within bounds. Each value is kept and charted.",
+			Name: "metric", Scope: WholeContainer,
+			Summary: "An aggregate of a field is within bounds. Each value is kept and charted.",
 			Params: slices.Concat([]Param{fieldParam(), required("aggregate", ChoiceKind, "what to measure").of(
 				"min", "max", "sum", "avg", "stddev", "median", "p25", "p75", "p90", "p95", "p99",
 				"count", "distinct_count", "null_count", "null_percent")}, boundsParams(), []Param{groupByParam()}),
@@ -97,18 +102,20 @@ func measurementOf(aggregate string, field sqlexpr.Operand) measurement {
 	case "null_count":
 		return measurement{exprs: []sqlexpr.Expr{missing}, combine: first}
 	case "null_percent":
-		return measurement{exprs: []sqlexpr.Expr{missing, sqlexpr.CountWhere(nil)}, combine: func(v []schema.Value) schema.Value {
+		percentage := func(v []schema.Value) schema.Value {
 			return quotient(schema.IntValue(100*count(v[0])), v[1])
-		}}
+		}
+		return measurement{exprs: []sqlexpr.Expr{missing, sqlexpr.CountWhere(nil)}, combine: percentage}
 	case "distinct_count":
 		return distinctCount(field)
 	case "sum":
-		return measurement{exprs: []sqlexpr.Expr{of(sqlexpr.Sum)}, typed: true, combine: func(v []schema.Value) schema.Value {
+		zeroIfNull := func(v []schema.Value) schema.Value {
 			if v[0].IsNull() {
 				return schema.IntValue(0)
 			}
 			return v[0]
-		}}
+		}
+		return measurement{exprs: []sqlexpr.Expr{of(sqlexpr.Sum)}, typed: true, combine: zeroIfNull}
 	case "avg":
 		return measurement{exprs: []sqlexpr.Expr{of(sqlexpr.Sum), sqlexpr.CountWhere(present(field))}, typed: true,
 			combine: func(v []schema.Value) schema.Value { return quotient(v[0], v[1]) }}
@@ -119,7 +126,9 @@ func measurementOf(aggregate string, field sqlexpr.Operand) measurement {
 	if err != nil {
 		percent = 50 // the median
 	}
-	quantile := sqlexpr.Aggregate{Fn: sqlexpr.Quantile, Arg: field.Typed, Filter: sqlexpr.Not(isNaN(field)), Fraction: float64(percent) / 100}
+	quantile := sqlexpr.Aggregate{
+		Fn: sqlexpr.Quantile, Arg: field.Typed, Filter: sqlexpr.Not(isNaN(field)), Fraction: float64(percent) / 100,
+	}
 	return measurement{exprs: []sqlexpr.Expr{quantile}, typed: true, combine: first}
 }
 
@@ -163,7 +172,8 @@ func (e *Env) aggregated(aggregate string) (sqlexpr.Operand, error) {
 		return e.field(anyType())
 	case "min", "max":
 		if !e.Spec.usesHistory() {
-			return e.field(need{slices.Concat(aNumber().types, aTime().types), "a number or a time"}.like(e.Spec.Min, e.Spec.Max))
+			numberOrTime := need{slices.Concat(aNumber().types, aTime().types), "a number or a time"}
+			return e.field(numberOrTime.like(e.Spec.Min, e.Spec.Max))
 		}
 	}
 	return e.field(aNumber())
@@ -190,7 +200,8 @@ func (e *Env) judgeAggregate(aggregate string, judge func(figure) (Verdict, erro
 	if notANumber != nil {
 		infinite = sqlexpr.Not(sqlexpr.Test(sqlexpr.FnIsFinite, field.Typed))
 	}
-	values, err := e.aggregate(e.Data, in, append([]sqlexpr.Expr{in.unusable(fits), countIfAny(notANumber), countIfAny(infinite)}, m.exprs...)...)
+	flaws := []sqlexpr.Expr{in.unusable(fits), countIfAny(notANumber), countIfAny(infinite)}
+	values, err := e.aggregate(e.Data, in, append(flaws, m.exprs...)...)
 	switch {
 	case err != nil:
 		return Verdict{}, err
@@ -203,7 +214,8 @@ func (e *Env) judgeAggregate(aggregate string, judge func(figure) (Verdict, erro
 		found.value = m.combine(values[3:])
 	}
 	if _, finite := found.value.Rat(); found.value.Type == schema.Float && !finite && count(values[2]) == 0 {
-		return Verdict{}, problem.New(problem.Rejected, "working out %s overflows a float", aggregateWords(aggregate, field.Field.Name)).
+		return Verdict{}, problem.New(problem.Rejected,
+			"working out %s overflows a float", aggregateWords(aggregate, field.Field.Name)).
 			WithCure("leave out the extreme rows with a filter")
 	}
 	return judge(found)
@@ -243,7 +255,8 @@ func requiredValues(e *Env) (Verdict, error) {
 		}
 	}
 	if len(missing) > 0 {
-		return Verdict{Failed: true, Message: fmt.Sprintf("%s; found no row with %s", e.Spec.Describe(), listScalars(missing))}, nil
+		message := fmt.Sprintf("%s; found no row with %s", e.Spec.Describe(), listScalars(missing))
+		return Verdict{Failed: true, Message: message}, nil
 	}
 	return Verdict{Message: "every listed value occurs"}, nil
 }

@@ -21,7 +21,8 @@ func (s Spec) exceededAllowance(failing, asserted int64) (words string, exceeded
 	if s.MaxFailing != nil && failing > s.MaxFailing.whole(0) {
 		return "max_failing " + s.MaxFailing.String(), true
 	}
-	if share := s.Coverage.number(); share != nil && (asserted == 0 || big.NewRat(asserted-failing, asserted).Cmp(share) < 0) {
+	share := s.Coverage.number()
+	if share != nil && (asserted == 0 || big.NewRat(asserted-failing, asserted).Cmp(share) < 0) {
 		return "coverage " + s.Coverage.String(), true
 	}
 	return "", s.Coverage == nil && s.MaxFailing == nil

@@ -41,8 +41,11 @@ func (e *Env) crowdedBlocks(g groups, along []metric.Metric) (blocks []block, kn
 		return nil, false, nil
 	}
 	query := metric.Query{HideStatistics: table.Dialect.MisjudgesGroups, Base: sqlexpr.Select{
-		Items: metric.Items("assay_item", []sqlexpr.Expr{blockOf(key), g.watched.Expr, g.size.Expr, of(sqlexpr.BlockOffsets), of(sqlexpr.BlockBits)}),
-		Where: g.among.Where, GroupBy: []sqlexpr.Expr{blockOf(key)}, Having: crowded, OrderBy: metric.Ascending(blockOf(key)), Limit: maxBlocks + 1,
+		Items: metric.Items("assay_item", []sqlexpr.Expr{
+			blockOf(key), g.watched.Expr, g.size.Expr, of(sqlexpr.BlockOffsets), of(sqlexpr.BlockBits),
+		}),
+		Where: g.among.Where, GroupBy: []sqlexpr.Expr{blockOf(key)}, Having: crowded,
+		OrderBy: metric.Ascending(blockOf(key)), Limit: maxBlocks + 1,
 	}}
 	if c := e.Data.Container; c.Kind == schema.Table && sqlexpr.Equal(g.among.Where, sqlexpr.IsNotNull(key)) {
 		query.Shares = &metric.Sharing{EstimatedRows: c.EstimatedRows}
@@ -72,7 +75,10 @@ func lonePairs(blocks []block) [][]schema.Value {
 	for i, b := range blocks {
 		key, _ := b.number.Rat()
 		key.Add(key.Mul(key, big.NewRat(blockSize, 1)), big.NewRat(b.surplusOffset, 1))
-		listed[i] = []schema.Value{schema.RatValue(key), schema.IntValue(pair), b.watched, schema.IntValue(int64(i + 1)), schema.IntValue(int64(pair * len(blocks)))}
+		listed[i] = []schema.Value{
+			schema.RatValue(key), schema.IntValue(pair), b.watched,
+			schema.IntValue(int64(i + 1)), schema.IntValue(int64(pair * len(blocks))),
+		}
 	}
 	return listed
 }
@@ -85,9 +91,11 @@ func foundByBlock(ref *plan.Table, mine []sqlexpr.Expr, keys sqlexpr.Select) *Se
 		return nil
 	}
 	keys.Distinct, keys.GroupBy = false, []sqlexpr.Expr{blockOf(theirs)}
-	keys.Items = metric.Items("assay_key", []sqlexpr.Expr{blockOf(theirs), sqlexpr.Aggregate{Fn: sqlexpr.BlockBits, Arg: theirs}})
+	bits := sqlexpr.Aggregate{Fn: sqlexpr.BlockBits, Arg: theirs}
+	keys.Items = metric.Items("assay_key", []sqlexpr.Expr{blockOf(theirs), bits})
 	lookup, hasBlock := metric.NewLookup([]sqlexpr.Expr{blockOf(key)}, keys)
-	return &Selector{sqlexpr.And(hasBlock, sqlexpr.Test(sqlexpr.FnInBlock, lookup.Keys.Items[1].Column(), key)), []metric.Lookup{lookup}}
+	inBlock := sqlexpr.Test(sqlexpr.FnInBlock, lookup.Keys.Items[1].Column(), key)
+	return &Selector{sqlexpr.And(hasBlock, inBlock), []metric.Lookup{lookup}}
 }
 
 func isIntegerColumn(e sqlexpr.Expr) bool {

@@ -30,8 +30,9 @@ func limitParams(kind Kind) []Param {
 func boundsParams() []Param {
 	return append(limitParams(ValueKind),
 		Param{
-			Name: "comparison", Kind: ChoiceKind, Default: byItself, Choices: []string{byItself, byChange, byPercentChange, Learned},
-			Hint: "what min and max bound: the figure or its change; learned takes no bounds and follows history",
+			Name: "comparison", Kind: ChoiceKind, Default: byItself,
+			Choices: []string{byItself, byChange, byPercentChange, Learned},
+			Hint:    "what min and max bound: the figure or its change; learned takes no bounds and follows history",
 		},
 		optional("window", DurationKind, "take a change against the measurement that is this old, not the last one"))
 }
@@ -146,7 +147,8 @@ func (e *Env) judgeFigure(f figure) (Verdict, error) {
 		return verdict, err
 	}
 	if e.shown(f) != f.value {
-		return Verdict{}, problem.New(problem.Invalid, "the figure comes from a masked field, so no history of it is kept").
+		return Verdict{}, problem.New(problem.Invalid,
+			"the figure comes from a masked field, so no history of it is kept").
 			WithCure("use fixed bounds, or unmask the field")
 	}
 	if _, finite := f.value.Rat(); !finite {
@@ -168,13 +170,18 @@ func (e *Env) unjudged(f figure, why string) Verdict {
 func (e *Env) measuredAt() time.Time { return cmp.Or(e.MeasuredAt, e.Now) }
 
 func (e *Env) judgeLearned(f figure) Verdict {
-	kind := band.Figure{IsCount: f.isCount() && e.Spec.Aggregate != "null_percent", IsPerLoad: !e.MeasuredAt.IsZero(), Among: e.among()}
+	kind := band.Figure{
+		IsCount:   f.isCount() && e.Spec.Aggregate != "null_percent",
+		IsPerLoad: !e.MeasuredAt.IsZero(),
+		Among:     e.among(),
+	}
 	expected, err := kind.Learn(e.History, e.measuredAt())
 	if err != nil {
 		return e.unjudged(f, err.Error())
 	}
 	found, _ := f.value.Float()
-	verdict := e.verdictOn(f, *expected.Low <= found && found <= *expected.High, ", expected "+bandWords(expected, found, kind.IsCount))
+	isWithin := *expected.Low <= found && found <= *expected.High
+	verdict := e.verdictOn(f, isWithin, ", expected "+bandWords(expected, found, kind.IsCount))
 	if kind.IsCount {
 		verdict.Message = cmp.Or(e.growthMessage(f, expected), verdict.Message)
 	}

@@ -25,7 +25,8 @@ func (e *Env) eachBucket(field sqlexpr.Operand, in scope, grid bucketGrid, each 
 		byGroup, total := map[string][]bucket{}, 0
 		err := e.streamBuckets(field, in, grid, func(group string, b bucket) error {
 			if total++; total > maxCachedBuckets {
-				return problem.New(problem.Invalid, "with group_by or warn, up to %s buckets may have rows", console.Number(maxCachedBuckets)).
+				return problem.New(problem.Invalid,
+					"with group_by or warn, up to %s buckets may have rows", console.Number(maxCachedBuckets)).
 					WithCure("take a longer interval, or add a filter")
 			}
 			byGroup[group] = append(byGroup[group], b)
@@ -49,7 +50,9 @@ func (e *Env) eachBucket(field sqlexpr.Operand, in scope, grid bucketGrid, each 
 }
 
 // streamBuckets reads the buckets that have rows. Those of each group come in order.
-func (e *Env) streamBuckets(field sqlexpr.Operand, in scope, grid bucketGrid, each func(group string, b bucket) error) error {
+func (e *Env) streamBuckets(
+	field sqlexpr.Operand, in scope, grid bucketGrid, each func(group string, b bucket) error,
+) error {
 	table, err := e.Data.Table()
 	if err != nil {
 		return err
@@ -59,8 +62,9 @@ func (e *Env) streamBuckets(field sqlexpr.Operand, in scope, grid bucketGrid, ea
 		return err
 	}
 	start, keys := grid.startOf(field.Typed), identities(fields)
+	bucketItems := []sqlexpr.Item{{Expr: start}, {Expr: sqlexpr.CountWhere(nil)}}
 	query := metric.Query{Base: sqlexpr.Select{
-		Items:   slices.Concat([]sqlexpr.Item{{Expr: start}, {Expr: sqlexpr.CountWhere(nil)}}, metric.Items("assay_key", keys)),
+		Items:   slices.Concat(bucketItems, metric.Items("assay_key", keys)),
 		Where:   sqlexpr.And(in.rows, present(field)),
 		GroupBy: append([]sqlexpr.Expr{start}, keys...), OrderBy: metric.Ascending(start),
 	}}

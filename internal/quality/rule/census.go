@@ -48,7 +48,8 @@ type category struct {
 const (
 	// ranges is how many ranges of about equal size the values are cut into.
 	ranges = 10
-	// maxCategories bounds the values that are counted one by one, and maxCategoryLength the characters that tell them apart.
+	// maxCategories bounds the values that are counted one by one, and maxCategoryLength the characters
+	// that tell them apart.
 	maxCategories, maxCategoryLength = 200, 100
 )
 
@@ -68,7 +69,8 @@ func (e *Env) countLike(s fieldSample, reference census, refSide *Side) (census,
 	value := s.expr(s.index)
 	counts := []sqlexpr.Expr{sqlexpr.CountWhere(nil)}
 	for i, edge := range reference.Edges {
-		if at, isTime := edge.Time(refSide.Zone); isTime && edge.Type == schema.Timestamp && value.Type() != schema.Date {
+		at, isTime := edge.Time(refSide.Zone)
+		if isTime && edge.Type == schema.Timestamp && value.Type() != schema.Date {
 			edge = schema.TimeValue(schema.TimestampTZ, at)
 		}
 		compared, upTo := value, sqlexpr.FnLe
@@ -112,22 +114,31 @@ func (e *Env) countDeciles(s fieldSample) (census, error) {
 	rows := sqlexpr.Item{Expr: sqlexpr.CountWhere(nil), As: "assay_rows"}
 	usable := sqlexpr.Item{Expr: sqlexpr.CountWhere(s.usable()), As: "assay_usable"}
 	sum := &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: usable.Column()}
-	running := sqlexpr.Item{Expr: sqlexpr.Window{Of: sum, OrderBy: metric.Ascending(value.Column())}, As: "assay_running"}
+	running := sqlexpr.Item{
+		Expr: sqlexpr.Window{Of: sum, OrderBy: metric.Ascending(value.Column())}, As: "assay_running",
+	}
 	total := sqlexpr.Item{Expr: sqlexpr.Window{Of: sum}, As: "assay_total"}
 	scaled := sqlexpr.Calculate(sqlexpr.FnMul, sqlexpr.AsFloat(running.Column()), sqlexpr.Int(ranges))
-	number := sqlexpr.Fn(sqlexpr.FnCeil, schema.Float, sqlexpr.Calculate(sqlexpr.FnDiv, scaled, sqlexpr.AsFloat(total.Column())))
+	share := sqlexpr.Calculate(sqlexpr.FnDiv, scaled, sqlexpr.AsFloat(total.Column()))
+	number := sqlexpr.Fn(sqlexpr.FnCeil, schema.Float, share)
 	decile := sqlexpr.Item{Expr: sqlexpr.If(sqlexpr.IsNotNull(value.Column()), number, nil), As: "assay_decile"}
 	results, err := e.measure(s.side, metric.Query{
-		Base: sqlexpr.Select{Items: []sqlexpr.Item{value, rows, usable}, Where: s.in.rows, GroupBy: []sqlexpr.Expr{key}},
+		Base: sqlexpr.Select{
+			Items: []sqlexpr.Item{value, rows, usable}, Where: s.in.rows, GroupBy: []sqlexpr.Expr{key},
+		},
 		Then: func(counted sqlexpr.From) *sqlexpr.Select {
 			summed := &sqlexpr.Select{Items: append(metric.Passed(value, rows), running, total), From: counted}
-			placed := &sqlexpr.Select{Items: append(metric.Passed(value, rows), decile), From: sqlexpr.Derived{Query: summed}}
+			placed := &sqlexpr.Select{
+				Items: append(metric.Passed(value, rows), decile), From: sqlexpr.Derived{Query: summed},
+			}
 			return &sqlexpr.Select{
 				Items: metric.Items("assay_item", []sqlexpr.Expr{
-					sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: value.Column()}, sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: value.Column()},
+					sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: value.Column()},
+					sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: value.Column()},
 					sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: rows.Column()},
 				}),
-				From: sqlexpr.Derived{Query: placed}, GroupBy: []sqlexpr.Expr{decile.Column()}, OrderBy: metric.Ascending(decile.Column()),
+				From:    sqlexpr.Derived{Query: placed},
+				GroupBy: []sqlexpr.Expr{decile.Column()}, OrderBy: metric.Ascending(decile.Column()),
 			}
 		},
 	})
@@ -156,13 +167,15 @@ func (e *Env) countCategories(s fieldSample) (census, error) {
 	}
 	value := sqlexpr.Item{Expr: key, As: "assay_value"}
 	rows := sqlexpr.Item{Expr: sqlexpr.CountWhere(nil), As: "assay_rows"}
-	total := sqlexpr.Item{Expr: sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: rows.Column()}}, As: "assay_total"}
+	sum := &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: rows.Column()}
+	total := sqlexpr.Item{Expr: sqlexpr.Window{Of: sum}, As: "assay_total"}
 	results, err := e.measure(s.side, metric.Query{
 		Base: sqlexpr.Select{Items: []sqlexpr.Item{value, rows}, Where: s.in.rows, GroupBy: []sqlexpr.Expr{key}},
 		Then: func(counted sqlexpr.From) *sqlexpr.Select {
 			return &sqlexpr.Select{
 				Items: append(metric.Passed(value, rows), total), From: counted,
-				OrderBy: []sqlexpr.Order{{Expr: rows.Column(), Desc: true}, {Expr: value.Column()}}, Limit: maxCategories,
+				OrderBy: []sqlexpr.Order{{Expr: rows.Column(), Desc: true}, {Expr: value.Column()}},
+				Limit:   maxCategories,
 			}
 		},
 	})

@@ -85,7 +85,8 @@ func (e *Env) baselineCensuses(of schema.Type) (past []pastCensus) {
 			continue
 		}
 		isComparable := one.Type == of || one.Type.IsNumeric() && of.IsNumeric()
-		if !isComparable || len(past) > 0 && (!one.CutAt.Equal(past[0].CutAt) || len(one.Counts) != len(past[0].Counts)) {
+		isCutOtherwise := len(past) > 0 && (!one.CutAt.Equal(past[0].CutAt) || len(one.Counts) != len(past[0].Counts))
+		if !isComparable || isCutOtherwise {
 			break
 		}
 		if past = append(past, one); point.Accepted || len(past) == baselineScans {
@@ -109,7 +110,8 @@ func meanCensus(past []pastCensus) census {
 		}
 		for _, c := range one.Categories {
 			if _, listed := places[c.Name]; !listed {
-				places[c.Name], mean.Categories = len(mean.Categories), append(mean.Categories, category{Name: c.Name, Value: c.Value})
+				places[c.Name] = len(mean.Categories)
+				mean.Categories = append(mean.Categories, category{Name: c.Name, Value: c.Value})
 			}
 			mean.Categories[places[c.Name]].Rows += c.Rows / scans
 		}
@@ -125,12 +127,16 @@ func meanCensus(past []pastCensus) census {
 func (e *Env) withoutDate(s fieldSample) (fieldSample, error) {
 	field := s.operands[0]
 	switch of := s.expr(0).Type(); {
-	case of == schema.Date && e.Spec.FiltersByClock() && schema.Match(field.Field.Name, expressionFields(e.Spec.Filter)) >= 0:
-		return s, refuse("field", "the filter picks other dates of %q each day, so they cannot stay as in earlier scans; "+
-			"use time_distribution_size, or give a ref", field.Field.Name)
+	case of == schema.Date && e.Spec.FiltersByClock() &&
+		schema.Match(field.Field.Name, expressionFields(e.Spec.Filter)) >= 0:
+		return s, refuse("field", "the filter picks other dates of %q each day, "+
+			"so they cannot stay as in earlier scans; use time_distribution_size, or give a ref", field.Field.Name)
 	case of == schema.Timestamp || of == schema.TimestampTZ:
 		hour := sqlexpr.Fn(sqlexpr.FnHour, schema.Integer, sqlexpr.ToClock(field.Typed, s.side.Zone))
-		field = sqlexpr.Operand{Field: schema.Field{Name: field.Field.Name, Type: schema.Integer}, Typed: hour, Written: sqlexpr.AsText(hour)}
+		field = sqlexpr.Operand{
+			Field: schema.Field{Name: field.Field.Name, Type: schema.Integer},
+			Typed: hour, Written: sqlexpr.AsText(hour),
+		}
 		s.operands, s.byHour = [2]sqlexpr.Operand{field, field}, true
 	}
 	return s, nil

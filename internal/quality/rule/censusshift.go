@@ -43,7 +43,9 @@ func compareCensuses(current, reference census, mask func(schema.Value) schema.V
 	if current.Counts != nil {
 		bins := rangeBins(current, reference)
 		found.Comparison = histogram.CompareRanges(bins)
-		ranges := rangeParts{bins: bins, edges: reference.Edges, mask: mask, rows: current.Rows, refRows: reference.Rows}
+		ranges := rangeParts{
+			bins: bins, edges: reference.Edges, mask: mask, rows: current.Rows, refRows: reference.Rows,
+		}
 		found.sentence, parts = "found "+ranges.mostMoved().String(), ranges.all()
 	} else {
 		var bins []histogram.Bin
@@ -148,7 +150,9 @@ func (r rangeParts) mostMoved() part {
 }
 
 // categoryBins has a bin and a part for each value that either side lists, and a last bin for all others.
-func categoryBins(current, reference census, mask func(schema.Value) schema.Value) (bins []histogram.Bin, parts []part) {
+func categoryBins(
+	current, reference census, mask func(schema.Value) schema.Value,
+) (bins []histogram.Bin, parts []part) {
 	rest := histogram.Bin{Rows: current.Rows, RefRows: reference.Rows}
 	here, there := current.rowsByName(), reference.rowsByName()
 	seen := map[string]bool{}
@@ -168,7 +172,8 @@ func categoryBins(current, reference census, mask func(schema.Value) schema.Valu
 		if !c.Value.IsNull() {
 			label = fmt.Sprintf("%q", mask(c.Value).Text)
 		}
-		bins, parts = append(bins, bin), append(parts, part{label, bin.Rows / current.Rows, bin.RefRows / reference.Rows})
+		bins = append(bins, bin)
+		parts = append(parts, part{label, bin.Rows / current.Rows, bin.RefRows / reference.Rows})
 		rest = histogram.Bin{Rows: max(0, rest.Rows-bin.Rows), RefRows: max(0, rest.RefRows-bin.RefRows)}
 	}
 	return append(bins, rest), parts

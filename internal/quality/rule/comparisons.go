@@ -20,10 +20,13 @@ func comparisonRules() []Type {
 			Summary: "An aggregate of this container compares as stated with one of another, in any datastore.",
 			Params: []Param{
 				required("expression", ExpressionKind, "the aggregate, such as sum(amount)"),
-				required("comparison", ChoiceKind, "how it must compare with the other").of("eq", "ne", "lt", "lte", "gt", "gte"),
+				required("comparison", ChoiceKind, "how it must compare with the other").
+					of("eq", "ne", "lt", "lte", "gt", "gte"),
 				refParam(optional("expression", ExpressionKind, "its aggregate; by default the same one"),
-					optional("group_by", FieldsKind, "its names for the fields of group_by, in the same order, where they differ")),
-				numberToleranceParam("the difference up to which the two count as equal: a number, or a percentage of the ref's figure such as 0.5%"),
+					optional("group_by", FieldsKind,
+						"its names for the fields of group_by, in the same order, where they differ")),
+				numberToleranceParam("the difference up to which the two count as equal: " +
+					"a number, or a percentage of the ref's figure such as 0.5%"),
 				groupByParam(),
 			},
 			Example: "expression: sum(total), comparison: eq, ref: {container: order_lines, expression: sum(price)}",
@@ -31,15 +34,18 @@ func comparisonRules() []Type {
 				if share, ok := s.rowShare(); ok {
 					return s.rowCountWords(share)
 				}
-				return fmt.Sprintf("%s must %s %s of %s%s", s.Expression, comparisonWords(s.Comparison), s.refExpression(), s.Ref, s.toleranceWords())
+				return fmt.Sprintf("%s must %s %s of %s%s",
+					s.Expression, comparisonWords(s.Comparison), s.refExpression(), s.Ref, s.toleranceWords())
 			},
 			check: checkComparedGroups,
 			judge: aggregationComparison, judgesGroups: true,
 		},
 		{
-			Name: "is_replica_of", Scope: WholeContainer, Summary: "Both containers hold the same rows, repeats counted.",
+			Name: "is_replica_of", Scope: WholeContainer,
+			Summary: "Both containers hold the same rows, repeats counted.",
 			Params: []Param{
-				refParam(refFields), optional("fields", FieldsKind, "the fields to compare; by default all"), maxDifferences,
+				refParam(refFields), optional("fields", FieldsKind, "the fields to compare; by default all"),
+				maxDifferences,
 			},
 			Example: "ref: {datastore: primary, container: orders}",
 			says: func(s Spec) string {
@@ -50,14 +56,17 @@ func comparisonRules() []Type {
 		},
 		{
 			Name: "data_diff", Scope: WholeContainer,
-			Summary: "No row is added, removed or changed against another container. A NULL or repeated key is a difference.",
+			Summary: "No row is added, removed or changed against another container. " +
+				"A NULL or repeated key is a difference.",
 			Params: []Param{
 				refParam(refFields), required("key", FieldsKind, "the fields that pair the rows"),
-				optional("fields", FieldsKind, "the fields to compare; by default all"), toleranceParam(), maxDifferences,
+				optional("fields", FieldsKind, "the fields to compare; by default all"),
+				toleranceParam(), maxDifferences,
 			},
 			Example: "key: [id], ref: {datastore: primary, container: orders}, tolerance: 0.001",
 			says: func(s Spec) string {
-				return fmt.Sprintf("the rows must match those of %s by %s%s", s.Ref, joinNames(s.Key), s.exceptionWords("difference"))
+				return fmt.Sprintf("the rows must match those of %s by %s%s",
+					s.Ref, joinNames(s.Key), s.exceptionWords("difference"))
 			},
 			check: func(s Spec) error { return s.Ref.matches(s.Fields) },
 			judge: compareRows, judgesLevels: true,
@@ -152,7 +161,8 @@ func exactly(v schema.Value) *big.Rat {
 
 // nativeAggregate needs a query of its own, since a filter cannot be put inside native text.
 func (e *Env) nativeAggregate(f formula) (sideFigure, error) {
-	results, err := e.measure(f.side, metric.Query{Base: sqlexpr.Select{Items: []sqlexpr.Item{{Expr: f.bound.Expr}}, Where: f.in.rows, Limit: 2}})
+	query := sqlexpr.Select{Items: []sqlexpr.Item{{Expr: f.bound.Expr}}, Where: f.in.rows, Limit: 2}
+	results, err := e.measure(f.side, metric.Query{Base: query})
 	if err != nil {
 		return sideFigure{}, err
 	}
@@ -203,7 +213,8 @@ func aggregationComparison(e *Env) (Verdict, error) {
 	passes, err := e.comparesSo(mine, theirs, ref)
 	mine.shown, theirs.shown = e.shownTogether(mine, theirs)
 	isCount := strings.HasPrefix(strings.ToLower(e.Spec.Expression), "count(")
-	message := fmt.Sprintf("%s; found %s against %s", e.Spec.Describe(), readable(mine.shown, isCount), readable(theirs.shown, isCount))
+	message := fmt.Sprintf("%s; found %s against %s",
+		e.Spec.Describe(), readable(mine.shown, isCount), readable(theirs.shown, isCount))
 	if pace, ok := e.Spec.pace(); ok {
 		message = pace.message(mine.shown, theirs.shown)
 	}

@@ -14,7 +14,8 @@ const (
 	ssnArea    = `(00[1-9]|0[1-9][0-9]|[1-578][0-9]{2}|6[0-57-9][0-9]|66[0-57-9])`
 	ssnGroup   = `(0[1-9]|[1-9][0-9])`
 	ssnSerial  = `(000[1-9]|00[1-9][0-9]|0[1-9][0-9]{2}|[1-9][0-9]{3})`
-	ssnPattern = `(^|[^0-9])` + ssnArea + `[- ]` + ssnGroup + `[- ]` + ssnSerial + `([^0-9]|$)|^` + ssnArea + ssnGroup + ssnSerial + `$`
+	ssnPattern = `(^|[^0-9])` + ssnArea + `[- ]` + ssnGroup + `[- ]` + ssnSerial + `([^0-9]|$)` +
+		`|^` + ssnArea + ssnGroup + ssnSerial + `$`
 )
 
 func contentRules() []Type {
@@ -25,7 +26,8 @@ func contentRules() []Type {
 		containsRule("contains_email", "an e-mail address", "", matching(emailPattern)),
 		containsRule("contains_url", "a URL", " It has a scheme or starts with www.", matching(urlPattern)),
 		containsRule("contains_ssn", "a US social security number",
-			" Its area, group and serial are possible ones, set apart by hyphens or spaces unless they are the whole value.", matching(ssnPattern)),
+			" Its area, group and serial are possible ones, "+
+				"set apart by hyphens or spaces unless they are the whole value.", matching(ssnPattern)),
 		containsRule("contains_credit_card", "a card number", " It has 13 to 19 digits and passes Luhn's test.",
 			func(text sqlexpr.Expr) sqlexpr.Expr { return sqlexpr.Test(sqlexpr.FnContainsCard, text) }),
 		{
@@ -41,8 +43,12 @@ func contentRules() []Type {
 
 func containsRule(name, thing, detail string, occurs func(text sqlexpr.Expr) sqlexpr.Expr) Type {
 	return Type{
-		Name: name, Scope: RowLocal, Summary: fmt.Sprintf("The text contains %s or, with absent, none.%s", thing, detail),
-		Params:  []Param{fieldParam(), booleanParam("absent", "false", "pass where there is none, which finds leaked personal data")},
+		Name: name, Scope: RowLocal,
+		Summary: fmt.Sprintf("The text contains %s or, with absent, none.%s", thing, detail),
+		Params: []Param{
+			fieldParam(),
+			booleanParam("absent", "false", "pass where there is none, which finds leaked personal data"),
+		},
 		Example: "field: note, absent: true",
 		says: func(s Spec) string {
 			if s.Absent {

@@ -116,7 +116,8 @@ func normalised(given object, params []Param, prefix, owner string) (object, err
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		raw, name := given[key], key
 		switch {
-		case name == "field" && bytes.HasPrefix(raw, []byte("[")) && slices.Contains(names, "fields") && given["fields"] == nil:
+		case name == "field" && bytes.HasPrefix(raw, []byte("[")) &&
+			slices.Contains(names, "fields") && given["fields"] == nil:
 			name = "fields"
 		case !slices.Contains(names, name):
 			return nil, refuse(prefix+key, "%s takes no such parameter; %s", owner, problem.Suggest(key, names))
@@ -220,7 +221,8 @@ func canonicalChoice(word string) string {
 		{"gt", ">", "greater", "greater_than"}, {"gte", ">=", "ge", "greater_than_or_equal", "greater_or_equal"},
 		{"avg", "mean", "average"}, {"stddev", "std", "stdev", "deviation"}, {"median", "p50"},
 		{"distinct_count", "count_distinct", "distinct"}, {"null_count", "nulls"}, {"warn", "warning"},
-		{"integer", "int", "bigint"}, {"decimal", "number", "numeric", "float", "double"}, {"boolean", "bool"}, {"timestamp", "datetime"},
+		{"integer", "int", "bigint"}, {"decimal", "number", "numeric", "float", "double"},
+		{"boolean", "bool"}, {"timestamp", "datetime"},
 	} {
 		if slices.Contains(words, word) {
 			return words[0]

@@ -26,8 +26,10 @@ func dimensionOf(name string) Dimension {
 		Completeness: {"not_null", "any_not_null", "not_empty", "no_null_markers", "required_values"},
 		Uniqueness:   {"unique", "distinct_count", "entity_resolution"},
 		Consistency: {
-			"equal_to_field", "greater_than_field", "less_than_field", "between_fields", "predicted_by", "determined_by", "sum",
-			"exists_in", "not_exists_in", "aggregation_comparison", "is_replica_of", "data_diff", Distribution, LoadDrift, SQL,
+			"equal_to_field", "greater_than_field", "less_than_field", "between_fields",
+			"predicted_by", "determined_by", "sum",
+			"exists_in", "not_exists_in", "aggregation_comparison", "is_replica_of", "data_diff",
+			Distribution, LoadDrift, SQL,
 		},
 		Timeliness: {"freshness"},
 		Volume:     {"volumetric", "time_distribution_size", "min_partition_size", "max_partition_size"},

@@ -28,7 +28,8 @@ func distributionRules() []Type {
 		Summary: "The values are distributed like those of a reference, or as in earlier scans. " +
 			"It fails on a shift that is both above the threshold and beyond sampling noise.",
 		Params: []Param{fieldParam(), ref, {
-			Name: "threshold", Kind: NumberKind, Default: fmt.Sprint(usualThreshold), Hint: "the greatest population stability index (PSI) that passes",
+			Name: "threshold", Kind: NumberKind, Default: fmt.Sprint(usualThreshold),
+			Hint: "the greatest population stability index (PSI) that passes",
 		}},
 		Example: "field: amount, ref: {container: orders_2025}",
 		says: func(s Spec) string {
@@ -85,7 +86,8 @@ func distribution(e *Env) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if e.Spec.Ref == nil {
-		return e.judgeAgainstPast(fieldSample{side: e.Data, in: in, pairing: pair([2]*Side{e.Data, e.Data}, field, field)})
+		itself := pair([2]*Side{e.Data, e.Data}, field, field)
+		return e.judgeAgainstPast(fieldSample{side: e.Data, in: in, pairing: itself})
 	}
 	ref, refScope, err := e.ref()
 	if err != nil {
@@ -109,7 +111,8 @@ func distribution(e *Env) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	return e.distributionVerdict(current, reference, func(v schema.Value) schema.Value { return paired.masked(sides, v) }), nil
+	mask := func(v schema.Value) schema.Value { return paired.masked(sides, v) }
+	return e.distributionVerdict(current, reference, mask), nil
 }
 
 func (e *Env) distributionVerdict(current, reference census, mask func(schema.Value) schema.Value) Verdict {
@@ -119,7 +122,8 @@ func (e *Env) distributionVerdict(current, reference census, mask func(schema.Va
 	case reference.Rows == 0:
 		return Verdict{Skipped: true, Message: "the reference has no rows"}
 	case min(current.Rows, reference.Rows) < histogram.MinRows:
-		return Verdict{Skipped: true, Message: fmt.Sprintf("too few rows to compare distributions: each side needs %d", histogram.MinRows)}
+		message := fmt.Sprintf("too few rows to compare distributions: each side needs %d", histogram.MinRows)
+		return Verdict{Skipped: true, Message: message}
 	}
 	shift := compareCensuses(current, reference, mask)
 	threshold := cmp.Or(e.Spec.Threshold.float(), new(usualThreshold))
@@ -133,10 +137,12 @@ func (e *Env) distributionVerdict(current, reference census, mask func(schema.Va
 	verdict.Measurement = &band.Point{At: e.Now, Value: verdict.Observed, Rejected: verdict.Failed}
 	switch {
 	case verdict.Failed:
-		verdict.Message = fmt.Sprintf("%s; %s (PSI %s, above %v)", e.Spec.Describe(), shift.sentence, roundedApart(index, *threshold), *threshold)
+		verdict.Message = fmt.Sprintf("%s; %s (PSI %s, above %v)",
+			e.Spec.Describe(), shift.sentence, roundedApart(index, *threshold), *threshold)
 		verdict.Examples = shift.examples[:min(len(shift.examples), e.Examples)]
 	case index > *threshold:
-		verdict.Message = fmt.Sprintf("PSI %s is above %v, but within sampling noise for so few rows", verdict.Observed, *threshold)
+		verdict.Message = fmt.Sprintf("PSI %s is above %v, but within sampling noise for so few rows",
+			verdict.Observed, *threshold)
 		verdict.Band = nil
 	default:
 		verdict.Message = fmt.Sprintf("distributed %s (PSI %s)", e.Spec.likeWords(), verdict.Observed)

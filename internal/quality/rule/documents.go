@@ -50,12 +50,16 @@ func withNormalNumbers(document any) any {
 	return document
 }
 
-var arrayElement = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|[^{},]+|[{}]`) })
+var arrayElement = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)"(?:[^"\\]|\\.)*"|[^{},]+|[{}]`)
+})
 
-// arrayLiteralAsJSON rewrites an SQL array such as {1,NULL} or {a,"b c"}, given the engine's name for its elements' type.
+// arrayLiteralAsJSON rewrites an SQL array such as {1,NULL} or {a,"b c"}, given the engine's name for
+// its elements' type.
 func arrayLiteralAsJSON(literal, elementType string) string {
 	base, _, _ := strings.Cut(elementType, "(")
-	isBare := slices.Contains([]string{"smallint", "integer", "bigint", "numeric", "real", "double precision", "json", "jsonb"}, base)
+	bareTypes := []string{"smallint", "integer", "bigint", "numeric", "real", "double precision", "json", "jsonb"}
+	isBare := slices.Contains(bareTypes, base)
 	unescape := strings.NewReplacer(`\\`, `\`, `\"`, `"`)
 	return arrayElement().ReplaceAllStringFunc(literal, func(token string) string {
 		if fixed, ok := map[string]string{"{": "[", "}": "]", "NULL": "null"}[token]; ok {

@@ -18,20 +18,32 @@ const (
 )
 
 func entityRules() []Type {
-	match := required("match", MatchKind, "the fields to compare: bare names, or entries with a weight and a comparison")
+	match := required("match", MatchKind,
+		"the fields to compare: bare names, or entries with a weight and a comparison")
 	match.Members = []Param{
 		required("field", FieldKind, "the field"),
-		{Name: "weight", Kind: NumberKind, Default: "1", Hint: "multiplies what the field's agreement was learned to be worth"},
-		{Name: "comparison", Kind: ChoiceKind, Default: "fuzzy", Choices: []string{"fuzzy", exactMatch}, Hint: "whether near values count"},
+		{
+			Name: "weight", Kind: NumberKind, Default: "1",
+			Hint: "multiplies what the field's agreement was learned to be worth",
+		},
+		{
+			Name: "comparison", Kind: ChoiceKind, Default: "fuzzy", Choices: []string{"fuzzy", exactMatch},
+			Hint: "whether near values count",
+		},
 	}
 	return []Type{{
 		Name: "entity_resolution", Scope: WholeContainer,
-		Summary: "No cluster of alike records holds two ids. What agreement on each field is worth is learned from the data. " +
+		Summary: "No cluster of alike records holds two ids. " +
+			"What agreement on each field is worth is learned from the data. " +
 			"Names, addresses and titles are compared word by word, in any order and with abbreviations. " +
-			"Records that differ in the same way far more often than duplicates do, such as branches of a chain, are kept apart.",
+			"Records that differ in the same way far more often than duplicates do, " +
+			"such as branches of a chain, are kept apart.",
 		Params: []Param{
 			required("field", FieldKind, "the id that alike records should share"), match,
-			{Name: "threshold", Kind: NumberKind, Default: "0.5", Hint: "the probability from which two records are one entity"},
+			{
+				Name: "threshold", Kind: NumberKind, Default: "0.5",
+				Hint: "the probability from which two records are one entity",
+			},
 			optional("max_failing", CountKind, "the number of clusters that may hold two ids"),
 		},
 		Example: "field: customer_id, match: [first_name, last_name, born, city]",
@@ -44,11 +56,13 @@ func entityRules() []Type {
 }
 
 func checkMatch(s Spec) error {
-	if threshold := s.Threshold.number(); threshold != nil && (threshold.Sign() <= 0 || threshold.Cmp(big.NewRat(1, 1)) > 0) {
+	threshold := s.Threshold.number()
+	if threshold != nil && (threshold.Sign() <= 0 || threshold.Cmp(big.NewRat(1, 1)) > 0) {
 		return refuse("threshold", "%s is not a probability above 0 and up to 1", s.Threshold)
 	}
 	if len(s.Match) > maxMatchFields {
-		return refuse("match", "it lists %d fields; keep the %d that best tell entities apart", len(s.Match), maxMatchFields)
+		return refuse("match",
+			"it lists %d fields; keep the %d that best tell entities apart", len(s.Match), maxMatchFields)
 	}
 	for _, match := range s.Match {
 		if weight := match.Weight.number(); weight != nil && weight.Sign() <= 0 {
@@ -78,7 +92,8 @@ func entityResolution(e *Env) (Verdict, error) {
 			return Verdict{}, err
 		}
 		operands = append(operands, operand)
-		request.Fields = append(request.Fields, entity.Field{Weight: floatOr(match.Weight, 1), Exact: match.Comparison == exactMatch})
+		compared := entity.Field{Weight: floatOr(match.Weight, 1), Exact: match.Comparison == exactMatch}
+		request.Fields = append(request.Fields, compared)
 	}
 	in, err := e.scope()
 	if err != nil {
@@ -106,7 +121,8 @@ func entityResolution(e *Env) (Verdict, error) {
 	}
 	request.Records = func(add func([]schema.Value) error) error {
 		return table.Stream(e.Ctx, read, func(row []schema.Value) error {
-			return add(append(slices.Clone(row[:len(operands)]), schema.TextValue(string(pack(nil, row[len(operands):])))))
+			packed := schema.TextValue(string(pack(nil, row[len(operands):])))
+			return add(append(slices.Clone(row[:len(operands)]), packed))
 		})
 	}
 	found, err := entity.Resolve(e.Ctx, e.Local, request)

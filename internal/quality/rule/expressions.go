@@ -17,8 +17,11 @@ func expressionRules() []Type {
 			judge:   byRow(satisfiesExpression),
 		},
 		{
-			Name: "predicted_by", Scope: RowLocal, Summary: "The value is within a tolerance of an expression over the row.",
-			Params:  []Param{fieldParam(), required("expression", ExpressionKind, "what the value should be"), toleranceParam()},
+			Name: "predicted_by", Scope: RowLocal,
+			Summary: "The value is within a tolerance of an expression over the row.",
+			Params: []Param{
+				fieldParam(), required("expression", ExpressionKind, "what the value should be"), toleranceParam(),
+			},
 			Example: `field: total, expression: "quantity * price", tolerance: 0.01`,
 			says: func(s Spec) string {
 				return fmt.Sprintf("%s must equal %s%s", s.Field, s.Expression, s.toleranceWords())
@@ -51,5 +54,9 @@ func predictedBy(e *Env) (rowTest, error) {
 		return rowTest{}, err
 	}
 	passes, err := e.near("expression", field.Typed, predicted.Expr)
-	return rowTest{asserted: sqlexpr.And(present(field), known(predicted)), fits: sqlexpr.And(field.Fits, predicted.Fits), passes: passes}, err
+	return rowTest{
+		asserted: sqlexpr.And(present(field), known(predicted)),
+		fits:     sqlexpr.And(field.Fits, predicted.Fits),
+		passes:   passes,
+	}, err
 }

@@ -88,7 +88,8 @@ func (e *Env) groupsOf(keys []sqlexpr.Expr, among Selector) groups {
 	if e.Watch != nil {
 		g.watched.Expr = sqlexpr.CountWhere(e.Watch)
 	}
-	g.query = metric.Query{Base: sqlexpr.Select{Items: g.items(), Where: among.Where, GroupBy: keys}, Lookups: among.Lookups}
+	base := sqlexpr.Select{Items: g.items(), Where: among.Where, GroupBy: keys}
+	g.query = metric.Query{Base: base, Lookups: among.Lookups}
 	return g
 }
 
@@ -106,7 +107,8 @@ func (g groups) keyExprs() []sqlexpr.Expr {
 // the rows of all failing groups.
 func (g groups) listed(failing sqlexpr.From, first int) *sqlexpr.Select {
 	rank := sqlexpr.Item{Expr: sqlexpr.Window{OrderBy: metric.Ascending(metric.Columns(g.keys)...)}, As: "assay_rank"}
-	total := sqlexpr.Item{Expr: sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: g.size.Column()}}, As: "assay_total"}
+	sum := &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: g.size.Column()}
+	total := sqlexpr.Item{Expr: sqlexpr.Window{Of: sum}, As: "assay_total"}
 	ranked := &sqlexpr.Select{Items: append(metric.Passed(g.items()...), rank, total), From: failing}
 	return &sqlexpr.Select{
 		Items: metric.Passed(ranked.Items...),

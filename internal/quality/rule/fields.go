@@ -15,10 +15,13 @@ func fieldRules() []Type {
 			Name: "equal_to_field", Scope: RowLocal, Summary: "The value equals another field's.",
 			Params: []Param{
 				fieldParam(), other, toleranceParam(),
-				optional("inclusive", BooleanKind, "taken as on the other comparisons of fields; equal values pass either way"),
+				optional("inclusive", BooleanKind,
+					"taken as on the other comparisons of fields; equal values pass either way"),
 			},
 			Example: "field: billed, other: paid, tolerance: 0.01",
-			says:    func(s Spec) string { return fmt.Sprintf("%s must equal %s%s", s.Field, s.Other, s.toleranceWords()) },
+			says: func(s Spec) string {
+				return fmt.Sprintf("%s must equal %s%s", s.Field, s.Other, s.toleranceWords())
+			},
 			judge: byPair(anyType, func(e *Env, field, other sqlexpr.Operand) (sqlexpr.Expr, error) {
 				return e.near("other", field.Comparable(), other.Comparable())
 			}),
@@ -43,7 +46,9 @@ func fieldRules() []Type {
 func orderRule(name, summary string, side direction, other Param) Type {
 	return Type{
 		Name: name, Scope: RowLocal, Summary: summary,
-		Params:  []Param{fieldParam(), other, booleanParam("inclusive", "false", "equal values pass"), toleranceParam()},
+		Params: []Param{
+			fieldParam(), other, booleanParam("inclusive", "false", "equal values pass"), toleranceParam(),
+		},
 		Example: "field: shipped_at, other: ordered_at",
 		says: func(s Spec) string {
 			return fmt.Sprintf("%s must be %s %s%s", s.Field, side.in(s, false).words, s.Other, s.toleranceWords())
@@ -54,7 +59,9 @@ func orderRule(name, summary string, side direction, other Param) Type {
 	}
 }
 
-func byPair(n func() need, passes func(e *Env, field, other sqlexpr.Operand) (sqlexpr.Expr, error)) func(*Env) (Verdict, error) {
+func byPair(
+	n func() need, passes func(e *Env, field, other sqlexpr.Operand) (sqlexpr.Expr, error),
+) func(*Env) (Verdict, error) {
 	return byRow(func(e *Env) (rowTest, error) {
 		operands, err := e.related(n(), [2]string{"field", e.Spec.Field}, [2]string{"other", e.Spec.Other})
 		if err != nil {
@@ -84,7 +91,9 @@ func (e *Env) related(n need, fields ...[2]string) ([]sqlexpr.Operand, error) {
 		if operands[i], err = e.Data.operand(field[0], field[1], n); err != nil {
 			return nil, err
 		}
-		if raw, _ := e.Data.Operand(field[1]); raw.Field.Untyped && (known.IsNumeric() || known.IsTemporal() || known == schema.Boolean) {
+		raw, _ := e.Data.Operand(field[1])
+		if raw.Field.Untyped && (known.IsNumeric() || known.IsTemporal() ||
+			known == schema.Boolean) {
 			operands[i] = raw.As(known)
 		}
 	}
@@ -93,7 +102,8 @@ func (e *Env) related(n need, fields ...[2]string) ([]sqlexpr.Operand, error) {
 
 func betweenFields(e *Env) (rowTest, error) {
 	s := e.Spec
-	operands, err := e.related(aNumberOrTime(), [2]string{"field", s.Field}, [2]string{"min_field", s.MinField}, [2]string{"max_field", s.MaxField})
+	operands, err := e.related(aNumberOrTime(),
+		[2]string{"field", s.Field}, [2]string{"min_field", s.MinField}, [2]string{"max_field", s.MaxField})
 	if err != nil {
 		return rowTest{}, err
 	}
@@ -145,18 +155,22 @@ func (e *Env) beyond(param string, value sqlexpr.Expr, side direction, limit sql
 		}
 		limit = sqlexpr.Fn(sqlexpr.FnShift, of, limit, sqlexpr.Interval{Clock: length})
 	default:
-		return nil, refuse("tolerance", "%s does not suit a %s field; numbers take a number or a percentage, and times a duration such as 5m", tolerance, of)
+		return nil, refuse("tolerance", "%s does not suit a %s field; "+
+			"numbers take a number or a percentage, and times a duration such as 5m", tolerance, of)
 	}
 	return e.relate(param, value, side.fn, limit)
 }
 
 // beyondByShare is beyond for a tolerance that is a share of limit. Whether the shrunk or the grown limit is the
 // easier one depends on its sign, so passing either is enough.
-func (e *Env) beyondByShare(param string, value sqlexpr.Expr, side direction, limit sqlexpr.Expr, share *big.Rat) (sqlexpr.Expr, error) {
+func (e *Env) beyondByShare(
+	param string, value sqlexpr.Expr, side direction, limit sqlexpr.Expr, share *big.Rat,
+) (sqlexpr.Expr, error) {
 	var either sqlexpr.Expr
 	one := big.NewRat(1, 1)
 	for _, factor := range []*big.Rat{new(big.Rat).Sub(one, share), new(big.Rat).Add(one, share)} {
-		passes, err := e.relate(param, value, side.fn, sqlexpr.Calculate(sqlexpr.FnMul, limit, sqlexpr.Lit(schema.RatValue(factor))))
+		scaled := sqlexpr.Calculate(sqlexpr.FnMul, limit, sqlexpr.Lit(schema.RatValue(factor)))
+		passes, err := e.relate(param, value, side.fn, scaled)
 		if err != nil {
 			return nil, err
 		}

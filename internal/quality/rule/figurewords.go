@@ -108,7 +108,8 @@ func (s Spec) changeWords(figure string) string {
 		case number.Sign() == 0:
 			moves = append(moves, side.verb)
 		default:
-			moves = append(moves, fmt.Sprintf("%s by more than %s%s", side.verb, strings.TrimLeft(side.limit.Text, "+-"), unit))
+			amount := strings.TrimLeft(side.limit.Text, "+-")
+			moves = append(moves, fmt.Sprintf("%s by more than %s%s", side.verb, amount, unit))
 		}
 	}
 	return figure + " must not " + strings.Join(moves, " or ") + span

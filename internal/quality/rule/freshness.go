@@ -15,10 +15,13 @@ import (
 func freshnessRules() []Type {
 	return []Type{{
 		Name: "freshness", Scope: ContainerFacts,
-		Summary: "The last update is recent enough. A date is compared in whole days, and values in the future do not count.",
+		Summary: "The last update is recent enough. " +
+			"A date is compared in whole days, and values in the future do not count.",
 		Params: []Param{
-			required("max_age", DurationKind, "the greatest age that passes, such as 90m or 2d, or learned").of(Learned),
-			optional("field", FieldKind, "the time field; without one, the files' time, else the incremental identifier, else when the data was last seen to change"),
+			required("max_age", DurationKind, "the greatest age that passes, such as 90m or 2d, or learned").
+				of(Learned),
+			optional("field", FieldKind, "the time field; without one, the files' time, "+
+				"else the incremental identifier, else when the data was last seen to change"),
 			groupByParam(),
 		},
 		Example: "field: updated_at, max_age: 2h",
@@ -65,7 +68,8 @@ func freshness(e *Env) (Verdict, error) {
 	if empty, err := e.isEmpty(); err != nil || empty {
 		return e.noRowsToBeFresh(), err
 	}
-	return Verdict{}, problem.New(problem.Rejected, "the source keeps no time of the last update of these rows of %s", e.Data.Container.Name).
+	return Verdict{}, problem.New(problem.Rejected,
+		"the source keeps no time of the last update of these rows of %s", e.Data.Container.Name).
 		WithCure("give the check a field that holds one")
 }
 
@@ -97,17 +101,23 @@ func (e *Env) freshByField(name string) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	newest := sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: field.Typed, Filter: sqlexpr.And(sqlexpr.Not(in.undecided), e.notFuture(field))}
+	counted := sqlexpr.And(sqlexpr.Not(in.undecided), e.notFuture(field))
+	newest := sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: field.Typed, Filter: counted}
 	values, err := e.aggregate(e.Data, in, newest, in.unusable(field.Fits))
 	if err != nil {
 		return Verdict{}, err
 	}
 	at, ok := values[0].Time(e.Data.Zone)
 	if !ok {
-		return Verdict{Failed: true, Message: fmt.Sprintf("%s; found no %s up to now", e.Spec.Describe(), field.Field.Name)}, nil
+		message := fmt.Sprintf("%s; found no %s up to now", e.Spec.Describe(), field.Field.Name)
+		return Verdict{Failed: true, Message: message}, nil
 	}
 	last := lastUpdate{age: e.Now.Sub(at)}
-	last.figure = figure{value: values[0], reveals: []string{field.Field.Name}, origin: "the newest " + field.Field.Name + " in the source"}
+	last.figure = figure{
+		value:   values[0],
+		reveals: []string{field.Field.Name},
+		origin:  "the newest " + field.Field.Name + " in the source",
+	}
 	if values[0].Type == schema.Date {
 		today, _ := schema.TimeValue(schema.Date, e.Now.In(e.Data.Zone)).Time(time.UTC)
 		date, _ := values[0].Time(time.UTC)
@@ -133,7 +143,8 @@ func (e *Env) judgeUpdate(last lastUpdate) Verdict {
 	}
 	verdict := e.verdictOn(last.figure, unknown != nil || last.age <= limit, detail+last.note)
 	if !masked {
-		verdict.Measurement = &band.Point{At: e.Now, Value: schema.IntValue(int64(last.age.Seconds())), Rejected: verdict.Failed}
+		age := schema.IntValue(int64(last.age.Seconds()))
+		verdict.Measurement = &band.Point{At: e.Now, Value: age, Rejected: verdict.Failed}
 	}
 	if unknown != nil {
 		verdict.Skipped, verdict.Message = true, unknown.Error()

@@ -136,7 +136,8 @@ func (c *groupComparison) read(side int, f formula) error {
 			c.byKey[name], c.groups = group, append(c.groups, group)
 		}
 		if group.figures[side] != nil {
-			return refuse("group_by", "two groups of %s stand for one of the other side; give the fields one type", f.side.Container.Name)
+			return refuse("group_by", "two groups of %s stand for one of the other side; give the fields one type",
+				f.side.Container.Name)
 		}
 		found := f.figure(spreadOver(exprs, row[len(keys):]))
 		group.figures[side], c.misfits = &found, c.misfits+found.misfits
@@ -146,7 +147,8 @@ func (c *groupComparison) read(side int, f formula) error {
 
 // onNoRows is 0 for a sum or a count, and NULL for any other formula.
 func (f formula) onNoRows() sideFigure {
-	if aggregate, ok := f.bound.Expr.(sqlexpr.Aggregate); ok && (aggregate.Fn == sqlexpr.Sum || aggregate.Fn == sqlexpr.Count) {
+	aggregate, ok := f.bound.Expr.(sqlexpr.Aggregate)
+	if ok && (aggregate.Fn == sqlexpr.Sum || aggregate.Fn == sqlexpr.Count) {
 		return sideFigure{value: schema.IntValue(0), exact: new(big.Rat)}
 	}
 	return sideFigure{}
@@ -219,7 +221,9 @@ func (c *groupComparison) example(group *comparedGroup) schema.Row {
 		figures[side] = *found
 	}
 	mine, theirs := c.shownTogether(figures[0], figures[1])
-	return append(row, schema.Cell{Field: "_observed", Value: mine}, schema.Cell{Field: "_observed (ref)", Value: theirs},
+	return append(row,
+		schema.Cell{Field: "_observed", Value: mine},
+		schema.Cell{Field: "_observed (ref)", Value: theirs},
 		schema.Cell{Field: "_change", Value: schema.TextValue(change)})
 }
 

@@ -123,7 +123,9 @@ func (p *groupPast) add(scan band.Point, f groupFigure, undone bool) {
 	p.comesAndGoes = p.comesAndGoes || f.Absent && !failed
 	if f.Value != "" {
 		value := schema.Value{Type: schema.Decimal, Text: f.Value}
-		p.points = append(p.points, band.Point{At: scan.At, Value: value, Rejected: failed && !scan.Accepted, Accepted: failed && scan.Accepted})
+		p.points = append(p.points, band.Point{
+			At: scan.At, Value: value, Rejected: failed && !scan.Accepted, Accepted: failed && scan.Accepted,
+		})
 	}
 }
 

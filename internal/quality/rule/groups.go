@@ -144,10 +144,13 @@ func (t *groupTally) add(key []schema.Value, figure groupFigure, verdict Verdict
 }
 
 func (t *groupTally) verdict() Verdict {
-	total := Verdict{Failed: t.failed > 0, Skipped: t.skipped == t.judged, Observed: schema.IntValue(t.failed), Examples: t.examples}
+	total := Verdict{
+		Failed: t.failed > 0, Skipped: t.skipped == t.judged, Observed: schema.IntValue(t.failed), Examples: t.examples,
+	}
 	total.Message = "holds for " + console.Count(t.judged-t.skipped, "group")
 	if total.Failed {
-		total.Message = fmt.Sprintf("%s; fails for %s of %s", t.Spec.Describe(), console.Number(t.failed), console.Count(t.judged, "group"))
+		total.Message = fmt.Sprintf("%s; fails for %s of %s",
+			t.Spec.Describe(), console.Number(t.failed), console.Count(t.judged, "group"))
 	}
 	if t.remembers {
 		total.Measurement = t.groupMeasurement(t.figures)
@@ -175,7 +178,8 @@ func (t *groupTally) example(key []schema.Value, verdict Verdict) schema.Row {
 	}
 	switch {
 	case t.Spec.usesHistory(): // each group is held against something else, which only its message tells
-		row = append(row, schema.Cell{Field: "_message", Value: schema.TextValue(strings.TrimPrefix(verdict.Message, t.Spec.Describe()+"; "))})
+		detail := strings.TrimPrefix(verdict.Message, t.Spec.Describe()+"; ")
+		row = append(row, schema.Cell{Field: "_message", Value: schema.TextValue(detail)})
 	case verdict.Observed.IsNull():
 		row = append(row, schema.Cell{Field: "_message", Value: schema.TextValue(verdict.Message)})
 	}
@@ -189,7 +193,8 @@ func (e *Env) groupedRows() (scope, error) {
 		return e.scope()
 	}
 	isGrouped := func(f schema.Field) bool { return schema.Match(f.Name, e.Spec.GroupBy) >= 0 }
-	_, rest, err := e.splitFilter(func(c conjunct) bool { return c.isTimeWindow() && !slices.ContainsFunc(c.fields, isGrouped) })
+	isSharedWindow := func(c conjunct) bool { return c.isTimeWindow() && !slices.ContainsFunc(c.fields, isGrouped) }
+	_, rest, err := e.splitFilter(isSharedWindow)
 	return rest, err
 }
 
@@ -249,7 +254,8 @@ func (e *Env) listGroups(shared *grouping, keys []sqlexpr.Expr) ([][]schema.Valu
 }
 
 func (g *grouping) query(keys, exprs []sqlexpr.Expr) metric.Query {
-	return metric.Query{Base: sqlexpr.Select{Items: metric.Items("assay_item", slices.Concat(keys, exprs)), Where: g.rows.rows, GroupBy: keys}}
+	items := metric.Items("assay_item", slices.Concat(keys, exprs))
+	return metric.Query{Base: sqlexpr.Select{Items: items, Where: g.rows.rows, GroupBy: keys}}
 }
 
 func (g *grouping) keep(id string, keys int, rows [][]schema.Value) {

@@ -105,7 +105,8 @@ func (s Spec) DefaultName() string {
 	if len(fields) > maxFields || s.Rule == "expected_schema" {
 		fields = nil
 	}
-	words := strings.FieldsFunc(strings.ToLower(strings.Join(append(fields, s.Aggregate, s.Rule), " ")), func(r rune) bool {
+	text := strings.ToLower(strings.Join(append(fields, s.Aggregate, s.Rule), " "))
+	words := strings.FieldsFunc(text, func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
 	return strings.Join(words, "_")

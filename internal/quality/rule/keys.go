@@ -12,17 +12,20 @@ func keyRules() []Type {
 	return []Type{
 		{
 			Name: "unique", Scope: RowInContainer,
-			Summary: "No other row has its key. Every row of a repeated key fails; a key with a NULL part is not asserted.",
-			Params:  fieldOrFields(), OneOf: []string{"field", "fields"}, Example: "field: id",
+			Summary: "No other row has its key. " +
+				"Every row of a repeated key fails; a key with a NULL part is not asserted.",
+			Params: fieldOrFields(), OneOf: []string{"field", "fields"}, Example: "field: id",
 			says:  func(s Spec) string { return joinNames(s.Judged()) + " must be unique" },
 			judge: byRow(unique),
 		},
 		{
 			Name: "determined_by", Scope: RowInContainer,
 			Summary: "The value is the commonest among the rows that share other fields. Values that tie all pass.",
-			Params:  []Param{fieldParam(), required("by", FieldsKind, "the fields that determine it")}, Example: "field: city, by: [zip]",
+			Params:  []Param{fieldParam(), required("by", FieldsKind, "the fields that determine it")},
+			Example: "field: city, by: [zip]",
 			says: func(s Spec) string {
-				return fmt.Sprintf("%s must be the value that most rows with the same %s have", s.Field, joinNames(s.By))
+				return fmt.Sprintf("%s must be the value that most rows with the same %s have",
+					s.Field, joinNames(s.By))
 			},
 			judge: byRow(determinedBy),
 		},
@@ -45,20 +48,22 @@ func determinedBy(e *Env) (rowTest, error) {
 			PartitionBy: metric.Columns(g.keys[:len(determinant)]),
 		}}
 		g.query.Then = func(base sqlexpr.From) *sqlexpr.Select {
+			compared := &sqlexpr.Select{Items: append(metric.Passed(g.items()...), most), From: base}
 			return &sqlexpr.Select{
 				Items: metric.Passed(g.items()...),
-				From:  sqlexpr.Derived{Query: &sqlexpr.Select{Items: append(metric.Passed(g.items()...), most), From: base}},
+				From:  sqlexpr.Derived{Query: compared},
 				Where: sqlexpr.Test(sqlexpr.FnLt, g.size.Column(), most.Column()),
 			}
 		}
 		return g.query
 	}
 	keys := slices.Concat(determinant, identities([]sqlexpr.Operand{field}))
-	return rowTest{asserted: present(append(by, field)...), others: func(rows sqlexpr.Expr, along []metric.Metric) (Failures, error) {
+	outvotedRows := func(rows sqlexpr.Expr, along []metric.Metric) (Failures, error) {
 		g := e.groupsOf(keys, Selector{Where: rows})
 		g.query = outvoted(g)
 		return e.groupFailures(g, g.query, along)
-	}}, nil
+	}
+	return rowTest{asserted: present(append(by, field)...), others: outvotedRows}, nil
 }
 
 // groupFailures finds the rows of g's failing groups. They are measured by query, which gives the same groups

@@ -48,7 +48,8 @@ func (l *Level) scalars() (set []*Scalar) {
 // failLevel gives the check's own limits.
 func (s Spec) failLevel() Level {
 	own := Level{
-		Value: s.Value, Min: s.Min, Max: s.Max, Tolerance: s.Tolerance, Threshold: s.Threshold, Coverage: s.Coverage, MaxFailing: s.MaxFailing,
+		Value: s.Value, Min: s.Min, Max: s.Max, Tolerance: s.Tolerance, Threshold: s.Threshold,
+		Coverage: s.Coverage, MaxFailing: s.MaxFailing,
 	}
 	if s.MaxAge != "" {
 		own.MaxAge = &Scalar{Text: s.MaxAge}
@@ -118,8 +119,10 @@ func (s Spec) tightens(param string) int {
 		return downwards
 	case "value":
 		return map[string]int{
-			"greater_than": upwards, "min_value": upwards, "min_length": upwards, "after_date_time": upwards, "min_partition_size": upwards,
-			"less_than": downwards, "max_value": downwards, "max_length": downwards, "before_date_time": downwards, "max_partition_size": downwards,
+			"greater_than": upwards, "min_value": upwards, "min_length": upwards,
+			"after_date_time": upwards, "min_partition_size": upwards,
+			"less_than": downwards, "max_value": downwards, "max_length": downwards,
+			"before_date_time": downwards, "max_partition_size": downwards,
 		}[s.Rule]
 	case "tolerance":
 		if slices.Contains([]string{"ne", "lt", "gt"}, s.Comparison) { // figures that count as equal fail
@@ -136,7 +139,8 @@ func warnParam(rule string, params []Param) []Param {
 	for _, param := range params {
 		if (Spec{Rule: rule}).tightens(param.Name) != notALimit {
 			warn.Members = append(warn.Members, Param{
-				Name: param.Name, Kind: param.Kind, Choices: param.Choices, Hint: "as " + param.Name + ", for a warning",
+				Name: param.Name, Kind: param.Kind, Choices: param.Choices,
+				Hint:         "as " + param.Name + ", for a warning",
 				takesPercent: param.takesPercent,
 			})
 		}
@@ -170,8 +174,9 @@ func checkWarnLevel(s Spec) error {
 			canFire = true
 			continue
 		}
-		idle = refuse("warn."+name, "%s could never warn, since the check fails first at %s %s; make the warn level the stricter one, "+
-			"or use severity: warn for a check that only warns", warn, name, limit)
+		idle = refuse("warn."+name, "%s could never warn, since the check fails first at %s %s; "+
+			"make the warn level the stricter one, or use severity: warn for a check that only warns",
+			warn, name, limit)
 		if stricter < 0 && (name == "min" || name == "max") {
 			return idle
 		}

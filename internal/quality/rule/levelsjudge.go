@@ -15,7 +15,8 @@ func (e Env) judgeLevels() (Verdict, error) {
 	e.Data, e.buckets = e.Data.memoized(), &bucketCache{}
 	warn := e
 	warn.Spec, warn.isWarnLevel = e.Spec.AtWarnLevel(), true
-	if len(e.Spec.Warn.scalars()) == len((&Level{Coverage: e.Spec.Warn.Coverage, MaxFailing: e.Spec.Warn.MaxFailing}).scalars()) {
+	allowances := &Level{Coverage: e.Spec.Warn.Coverage, MaxFailing: e.Spec.Warn.MaxFailing}
+	if len(e.Spec.Warn.scalars()) == len(allowances.scalars()) {
 		// The same rows fail at both levels, so one count serves both.
 		verdict, err := e.judge()
 		if err != nil || verdict.Failed || verdict.Skipped || verdict.Failing == nil {

@@ -12,7 +12,8 @@ func loadRules() []Type {
 		Summary: "Each load is like the loads before it, as a whole and in each segment.",
 		Params: []Param{
 			optional("fields", FieldsKind, "the fields to judge, besides the rows; all by default"),
-			optional("sensitivity", ChoiceKind, "how readily it raises an alarm; that of the container's loads by default").
+			optional("sensitivity", ChoiceKind,
+				"how readily it raises an alarm; that of the container's loads by default").
 				of("low", "normal", "high"),
 		},
 		Example: "fields: [amount], sensitivity: high",

@@ -20,14 +20,17 @@ type pace struct {
 }
 
 var (
-	paceFilter  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(.+) > '([^']+)' AND .+ <= now\(\)$`) })
+	paceFilter = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(.+) > '([^']+)' AND .+ <= now\(\)$`)
+	})
 	paceFormula = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^coalesce\((\S+) \* \(epoch\(max\(.+\)\) - epoch\(min\(.+\)\)\) / 86400, 0\) - \S+$`)
 	})
 )
 
 func (s Spec) pace() (pace, bool) {
-	if len(s.GroupBy) > 0 || s.Rule != "aggregation_comparison" || s.Ref == nil || s.Expression != CountRows || s.Comparison != "gte" || s.Filter != s.Ref.Filter {
+	if len(s.GroupBy) > 0 || s.Rule != "aggregation_comparison" || s.Ref == nil ||
+		s.Expression != CountRows || s.Comparison != "gte" || s.Filter != s.Ref.Filter {
 		return pace{}, false
 	}
 	filter, formula := paceFilter().FindStringSubmatch(s.Filter), paceFormula().FindStringSubmatch(s.Ref.Expression)
@@ -39,7 +42,8 @@ func (s Spec) pace() (pace, bool) {
 }
 
 func (p pace) words() string {
-	return fmt.Sprintf("new rows must keep coming at about %s a day or more, going by %s", rounded(p.perDay, estimateDigits), p.field)
+	return fmt.Sprintf("new rows must keep coming at about %s a day or more, going by %s",
+		rounded(p.perDay, estimateDigits), p.field)
 }
 
 // message gives the rows that came, and the fewest that would have passed.

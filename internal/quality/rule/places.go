@@ -25,11 +25,13 @@ func (e *Env) firstPlaces(relation *source.Relation, failing Selector) []metric.
 	if e.ListAll {
 		few = max(few, maxPlaces)
 	}
-	if relation.Place == nil || relation.Copier.SharesLines || len(failing.Lookups) == 0 || few == 0 || few > maxPlaces {
+	if relation.Place == nil || relation.Copier.SharesLines || len(failing.Lookups) == 0 ||
+		few == 0 || few > maxPlaces {
 		return nil
 	}
 	position := sqlexpr.Fn(sqlexpr.FnAdd, schema.Integer, relation.Place.Position, sqlexpr.Int(positionBase))
-	place := sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, relation.Place.File, sqlexpr.Str(placeSeparator), sqlexpr.AsText(position))
+	place := sqlexpr.Fn(sqlexpr.FnConcat, schema.Text,
+		relation.Place.File, sqlexpr.Str(placeSeparator), sqlexpr.AsText(position))
 	first := sqlexpr.Aggregate{Fn: sqlexpr.LeastFew, Arg: sqlexpr.If(failing.Where, place, nil), Few: few}
 	return []metric.Metric{metric.Aggregate{Expr: first, Window: e.Window, Lookups: failing.Lookups}}
 }
@@ -48,7 +50,8 @@ func (f Failures) at(place *source.Place, examples int, measured []metric.Result
 	}
 	keys := []sqlexpr.Expr{place.File, place.Position}
 	if inOneFile := tuples[0][0] == tuples[len(tuples)-1][0]; inOneFile && int64(len(tuples)) == f.Count {
-		f.Listed = metric.AmongTuples(keys, tuples) // with a test for each of many files, it would be slower than the join
+		// Rows are listed only within one file: a test for each of many files would be slower than the join.
+		f.Listed = metric.AmongTuples(keys, tuples)
 	}
 	tuples = tuples[:min(len(tuples), examples)]
 	f.Examples, f.Picked = Selector{Where: metric.AmongTuples(keys, tuples)}, int64(len(tuples))

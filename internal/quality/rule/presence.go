@@ -15,15 +15,18 @@ func presenceRules() []Type {
 		},
 		{
 			Name: "any_not_null", Scope: RowLocal, Summary: "At least one of the fields has a value.",
-			Params: []Param{required("fields", FieldsKind, "the fields of which one must have a value")}, Example: "fields: [email, phone]",
-			says:  func(s Spec) string { return "one of " + joinNames(s.Fields) + " must have a value" },
-			judge: byPresence(sqlexpr.Or),
+			Params:  []Param{required("fields", FieldsKind, "the fields of which one must have a value")},
+			Example: "fields: [email, phone]",
+			says:    func(s Spec) string { return "one of " + joinNames(s.Fields) + " must have a value" },
+			judge:   byPresence(sqlexpr.Or),
 		},
 		{
 			Name: "not_empty", Scope: RowLocal, Summary: "The text holds more than white space. NULL is not asserted.",
 			Params: []Param{fieldParam()}, Example: "field: name",
-			says:  func(s Spec) string { return s.Field + " must hold more than white space" },
-			judge: byText(func(_ Spec, text sqlexpr.Expr) sqlexpr.Expr { return sqlexpr.Matches(text, visibleCharacter) }),
+			says: func(s Spec) string { return s.Field + " must hold more than white space" },
+			judge: byText(func(_ Spec, text sqlexpr.Expr) sqlexpr.Expr {
+				return sqlexpr.Matches(text, visibleCharacter)
+			}),
 		},
 	}
 }

@@ -13,8 +13,10 @@ import (
 
 func referenceRules() []Type {
 	return []Type{
-		membershipRule("exists_in", "The value occurs in another container, of this datastore or another.", "must", true),
-		membershipRule("not_exists_in", "The value does not occur in another container, of this datastore or another.", "must not", false),
+		membershipRule("exists_in",
+			"The value occurs in another container, of this datastore or another.", "must", true),
+		membershipRule("not_exists_in",
+			"The value does not occur in another container, of this datastore or another.", "must not", false),
 	}
 }
 
@@ -26,7 +28,8 @@ func membershipRule(name, summary, must string, wanted bool) Type {
 			optional("fields", FieldsKind, "its fields, in the same order"))),
 		Example: "field: customer_id, ref: {container: customers, field: id}",
 		says: func(s Spec) string {
-			return fmt.Sprintf("%s %s occur in %s (%s)", joinNames(s.Judged()), must, s.Ref, joinNames(s.Ref.FieldsOr(s.Judged())))
+			return fmt.Sprintf("%s %s occur in %s (%s)",
+				joinNames(s.Judged()), must, s.Ref, joinNames(s.Ref.FieldsOr(s.Judged())))
 		},
 		check: func(s Spec) error { return s.Ref.matches(s.Judged()) },
 		judge: byRow(func(e *Env) (rowTest, error) { return e.membership(wanted) }),
@@ -43,7 +46,8 @@ func (r *Ref) FieldsOr(own []string) []string {
 
 func (r *Ref) matches(own []string) error {
 	if theirs := r.FieldsOr(own); len(theirs) != len(own) {
-		return refuse("ref", "it names %s and the check names %d; name as many on each side", console.Count(int64(len(theirs)), "field"), len(own))
+		return refuse("ref", "it names %s and the check names %d; name as many on each side",
+			console.Count(int64(len(theirs)), "field"), len(own))
 	}
 	return nil
 }
@@ -96,7 +100,8 @@ func (e *Env) membership(wanted bool) (rowTest, error) {
 		refScope.rows = sqlexpr.And(refScope.rows, sqlexpr.Not(refScope.undecided))
 	}
 	refKeys := sqlexpr.Select{
-		Distinct: true, Items: metric.Items("assay_key", theirs.keys), Where: sqlexpr.And(refScope.rows, theirs.present, theirs.fits),
+		Distinct: true, Items: metric.Items("assay_key", theirs.keys),
+		Where: sqlexpr.And(refScope.rows, theirs.present, theirs.fits),
 	}
 	test := rowTest{asserted: mine.present, fits: mine.fits}
 	joinable := ref.Session == e.Data.Session && refTable.Supports(refKeys.Where) &&
@@ -126,7 +131,9 @@ func (e *Env) membership(wanted bool) (rowTest, error) {
 }
 
 // membershipLocally brings each side's distinct keys into the embedded engine and joins them there.
-func (e *Env) membershipLocally(paired []pairing, g groups, ref *plan.Table, refKeys sqlexpr.Select, wanted bool) (Failures, error) {
+func (e *Env) membershipLocally(
+	paired []pairing, g groups, ref *plan.Table, refKeys sqlexpr.Select, wanted bool,
+) (Failures, error) {
 	table, err := e.Data.Table()
 	if err != nil {
 		return Failures{}, err
@@ -136,7 +143,9 @@ func (e *Env) membershipLocally(paired []pairing, g groups, ref *plan.Table, ref
 		return Failures{}, err
 	}
 	defer conn.Close()
-	load := func(side int, from *plan.Table, q metric.Query, kept []sqlexpr.Item, normal sqlexpr.Column) (sqlexpr.Table, error) {
+	load := func(
+		side int, from *plan.Table, q metric.Query, kept []sqlexpr.Item, normal sqlexpr.Column,
+	) (sqlexpr.Table, error) {
 		fields := append(plan.Fields(kept), schema.Field{Name: normal.Name, Type: schema.Text})
 		return conn.Load(e.Ctx, fields, func(add func([]schema.Value) error) error {
 			var key []byte
@@ -151,7 +160,8 @@ func (e *Env) membershipLocally(paired []pairing, g groups, ref *plan.Table, ref
 			})
 		})
 	}
-	myKey, theirKey := sqlexpr.Column{Name: "assay_mine", Of: schema.Text}, sqlexpr.Column{Name: "assay_theirs", Of: schema.Text}
+	myKey := sqlexpr.Column{Name: "assay_mine", Of: schema.Text}
+	theirKey := sqlexpr.Column{Name: "assay_theirs", Of: schema.Text}
 	mine, err := load(0, table, g.query, g.items(), myKey)
 	if err != nil {
 		return Failures{}, err
@@ -160,13 +170,16 @@ func (e *Env) membershipLocally(paired []pairing, g groups, ref *plan.Table, ref
 	if err != nil {
 		return Failures{}, err
 	}
-	lookup, found := metric.NewLookup([]sqlexpr.Expr{myKey}, sqlexpr.Select{Distinct: true, Items: []sqlexpr.Item{{Expr: theirKey}}, From: theirs})
-	failing := &sqlexpr.Select{Items: metric.Passed(g.items()...), From: metric.Joined(mine, []metric.Lookup{lookup}), Where: found}
+	theirKeys := sqlexpr.Select{Distinct: true, Items: []sqlexpr.Item{{Expr: theirKey}}, From: theirs}
+	lookup, found := metric.NewLookup([]sqlexpr.Expr{myKey}, theirKeys)
+	joined := metric.Joined(mine, []metric.Lookup{lookup})
+	failing := &sqlexpr.Select{Items: metric.Passed(g.items()...), From: joined, Where: found}
 	if wanted {
 		failing.Where = sqlexpr.Not(found)
 	}
 	var listed [][]schema.Value
-	err = conn.Query(e.Ctx, g.listed(sqlexpr.Derived{Query: failing}, e.listLength(nil)), func(row []schema.Value) error {
+	listing := g.listed(sqlexpr.Derived{Query: failing}, e.listLength(nil))
+	err = conn.Query(e.Ctx, listing, func(row []schema.Value) error {
 		listed = append(listed, slices.Clone(row))
 		return nil
 	})

@@ -55,7 +55,8 @@ func (s Spec) rowCountWords(share *big.Rat) string {
 
 func comparisonWords(comparison string) string {
 	return map[string]string{
-		"eq": "equal", "ne": "differ from", "lt": "be below", "lte": "be at most", "gt": "be above", "gte": "be at least",
+		"eq": "equal", "ne": "differ from",
+		"lt": "be below", "lte": "be at most", "gt": "be above", "gte": "be at least",
 	}[comparison]
 }
 
@@ -66,7 +67,8 @@ func (e *Env) compareRowCounts(share *big.Rat) (Verdict, error) {
 		wanted := new(big.Rat).Mul(share, big.NewRat(theirs, 1))
 		return Verdict{
 			Failed: !e.Spec.allowsOrder(big.NewRat(mine, 1).Cmp(wanted)), Observed: schema.IntValue(mine),
-			Message: fmt.Sprintf("%s; found %s here and %s there", e.Spec.Describe(), console.Count(mine, "row"), console.Number(theirs)),
+			Message: fmt.Sprintf("%s; found %s here and %s there",
+				e.Spec.Describe(), console.Count(mine, "row"), console.Number(theirs)),
 		}
 	}
 	// A view's ref is opened first, for the proof. Any other container counts first, in the read of its other checks.

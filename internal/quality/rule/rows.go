@@ -80,14 +80,17 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 
 	counts := []metric.Metric{metric.Aggregate{Expr: sqlexpr.CountWhere(asserted), Window: e.Window}}
 	if misfit != nil {
-		counts = append(counts, metric.Aggregate{Expr: sqlexpr.CountWhere(sqlexpr.And(asserted, misfit)), Window: e.Window})
+		misfits := sqlexpr.CountWhere(sqlexpr.And(asserted, misfit))
+		counts = append(counts, metric.Aggregate{Expr: misfits, Window: e.Window})
 	}
 	inSource, counted := breaks != nil && table.Supports(failing.Where), failing
 	if t.quickly != nil {
 		counted = Selector{sqlexpr.And(asserted, sqlexpr.Or(misfit, sqlexpr.Not(t.quickly.Where))), t.quickly.Lookups}
 	}
 	if inSource {
-		counts = append(counts, metric.Aggregate{Expr: sqlexpr.CountWhere(counted.Where), Window: e.Window, Lookups: counted.Lookups, Failing: true})
+		counts = append(counts, metric.Aggregate{
+			Expr: sqlexpr.CountWhere(counted.Where), Window: e.Window, Lookups: counted.Lookups, Failing: true,
+		})
 	}
 	first := e.firstPlaces(table.Relation, counted)
 	failing.Where = sqlexpr.And(e.Window, failing.Where)
@@ -113,7 +116,8 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 		return Verdict{}, err
 	}
 	if inSource {
-		failures = failures.and(selected(failing, results[len(counts)-1].Count()).at(table.Relation.Place, e.Examples, results[len(counts):]))
+		failed := selected(failing, results[len(counts)-1].Count())
+		failures = failures.and(failed.at(table.Relation.Place, e.Examples, results[len(counts):]))
 		if t.others == nil {
 			failures.Within = results[len(counts)-1].Within
 		}
@@ -123,7 +127,8 @@ func (e *Env) judgeRows(t rowTest) (Verdict, error) {
 	}
 	verdict := e.rowVerdict(results[0].Count(), failures)
 	if misfit != nil && results[1].Count() > 0 {
-		verdict.Message += fmt.Sprintf(" (in %s a value is not of its field's type)", console.Count(results[1].Count(), "row"))
+		verdict.Message += fmt.Sprintf(" (in %s a value is not of its field's type)",
+			console.Count(results[1].Count(), "row"))
 	}
 	return verdict, nil
 }

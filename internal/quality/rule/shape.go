@@ -18,7 +18,8 @@ func shapeRules() []Type {
 	return []Type{
 		{
 			Name: "expected_schema", Scope: WholeContainer, wholeOnly: true,
-			Summary: "The container has these fields, of these types where any are given. Each file of a pattern is judged on its own.",
+			Summary: "The container has these fields, of these types where any are given. " +
+				"Each file of a pattern is judged on its own.",
 			Params: []Param{
 				required("fields", FieldsKind, "the fields: names, or entries with a name and a type"),
 				optional("types", TypesKind, "the types of some of the fields: portable ones, or the engine's own"),
@@ -94,7 +95,8 @@ func schemaDifferences(s Spec, fields []schema.Field) []string {
 		field := fields[i]
 		expected[field.Name], expected[field.Parent] = true, true
 		if wanted := s.Types[name]; wanted != "" && !hasType(field, wanted) {
-			differences = append(differences, fmt.Sprintf("field %q is %s, not %s%s", name, field.Type, wanted, misspelt(wanted, field.Type)))
+			differences = append(differences, fmt.Sprintf("field %q is %s, not %s%s",
+				name, field.Type, wanted, misspelt(wanted, field.Type)))
 		}
 	}
 	for _, field := range topLevel(fields) {
@@ -117,7 +119,8 @@ func misspelt(wanted string, own schema.Type) string {
 func hasType(field schema.Field, wanted string) bool {
 	wanted = strings.ToLower(wanted)
 	unsized, _, _ := strings.Cut(field.Native, "(")
-	if field.Untyped || wanted == string(field.Type) || strings.EqualFold(wanted, field.Native) || strings.EqualFold(wanted, unsized) {
+	if field.Untyped || wanted == string(field.Type) ||
+		strings.EqualFold(wanted, field.Native) || strings.EqualFold(wanted, unsized) {
 		return true
 	}
 	// A text file declares no types, so its numbers have no width and are neither binary nor decimal.
@@ -146,8 +149,10 @@ func hasType(field schema.Field, wanted string) bool {
 func partitionRule(name string, side direction) Type {
 	return Type{
 		Name: name, Scope: WholeContainer,
-		Summary: fmt.Sprintf("Each file or partition has %s so many rows. A table without partitions counts as one.", side.words),
-		Params:  []Param{required("value", CountKind, "the number of rows")}, Example: "value: 1000",
+		Summary: fmt.Sprintf("Each file or partition has %s so many rows. "+
+			"A table without partitions counts as one.",
+			side.words),
+		Params: []Param{required("value", CountKind, "the number of rows")}, Example: "value: 1000",
 		says:  func(s Spec) string { return fmt.Sprintf("each partition must have %s %s rows", side.words, s.Value) },
 		judge: func(e *Env) (Verdict, error) { return e.judgePartitions(side) },
 	}
@@ -182,7 +187,8 @@ func (e *Env) judgePartitions(side direction) (Verdict, error) {
 		}
 		if failing = append(failing, partition.Name+" has "+console.Number(rows)); len(verdict.Examples) < e.Examples {
 			verdict.Examples = append(verdict.Examples, schema.Row{
-				{Field: "partition", Value: schema.TextValue(partition.Name)}, {Field: "rows", Value: schema.IntValue(rows)},
+				{Field: "partition", Value: schema.TextValue(partition.Name)},
+				{Field: "rows", Value: schema.IntValue(rows)},
 			})
 		}
 	}
@@ -202,7 +208,8 @@ func (e *Env) partitionRows(partition source.Partition, in scope) (int64, error)
 	if err != nil {
 		return 0, err
 	}
-	values, err := e.aggregate(&Side{Table: func() (*plan.Table, error) { return table, nil }}, in, sqlexpr.CountWhere(nil))
+	side := &Side{Table: func() (*plan.Table, error) { return table, nil }}
+	values, err := e.aggregate(side, in, sqlexpr.CountWhere(nil))
 	if err != nil {
 		return 0, err
 	}

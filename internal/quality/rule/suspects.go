@@ -33,18 +33,24 @@ func suspectRules() []Type {
 	return []Type{
 		{
 			Name: "not_suspect", Scope: RowLocal,
-			Summary: "The value is not one of the listed suspects. Inference lists the cells that look wrong in this way.",
-			Params:  []Param{fieldParam(), optional("by", FieldsKind, "the fields that tell a suspect's row from others"), suspects},
-			Example: "field: city, by: [id], suspects: [{value: Lodnon, suggestion: London}, {value: Paris, with: [17]}]",
-			says:    func(s Spec) string { return s.Field + " must not hold one of the values that look wrong" },
-			check:   checkSuspects,
-			judge:   byRow(notSuspect),
+			Summary: "The value is not one of the listed suspects. " +
+				"Inference lists the cells that look wrong in this way.",
+			Params: []Param{
+				fieldParam(), optional("by", FieldsKind, "the fields that tell a suspect's row from others"), suspects,
+			},
+			Example: "field: city, by: [id], " +
+				"suspects: [{value: Lodnon, suggestion: London}, {value: Paris, with: [17]}]",
+			says:  func(s Spec) string { return s.Field + " must not hold one of the values that look wrong" },
+			check: checkSuspects,
+			judge: byRow(notSuspect),
 		},
 		{
 			Name: "no_null_markers", Scope: WholeContainer,
-			Summary: "No field writes a missing value as one of some texts. Several fields give one finding, without rows.",
+			Summary: "No field writes a missing value as one of some texts. " +
+				"Several fields give one finding, without rows.",
 			Params: []Param{
-				required("fields", FieldsKind, "the fields to judge"), required("values", ValuesKind, "the texts that stand for a missing value"),
+				required("fields", FieldsKind, "the fields to judge"),
+				required("values", ValuesKind, "the texts that stand for a missing value"),
 			},
 			Example: `fields: [rate, count], values: [N/A, ":"]`,
 			says: func(s Spec) string {
@@ -188,9 +194,11 @@ func noNullMarkers(e *Env) (Verdict, error) {
 	}
 	verdict := Verdict{Observed: schema.IntValue(cells), Message: "no cell holds such a text"}
 	if cells > 0 {
-		quoted := strings.Join(lists.Map(markers, func(marker schema.Value) string { return fmt.Sprintf("%q", marker.Text) }), ", ")
+		quote := func(marker schema.Value) string { return fmt.Sprintf("%q", marker.Text) }
+		quoted := strings.Join(lists.Map(markers, quote), ", ")
 		verdict.Failed = true
-		verdict.Message = fmt.Sprintf("a missing value is written as %s in %s of %s", quoted, console.Count(cells, "cell"), abridged(marked))
+		verdict.Message = fmt.Sprintf("a missing value is written as %s in %s of %s",
+			quoted, console.Count(cells, "cell"), abridged(marked))
 		if e.Data.Container.Kind == schema.FilePattern {
 			verdict.Message += fmt.Sprintf("; to read it as NULL, set null_values: [%s] or pass --null-value", quoted)
 		}

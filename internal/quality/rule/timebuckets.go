@@ -13,9 +13,11 @@ import (
 )
 
 func timeBucketRules() []Type {
-	interval := required("interval", DurationKind, "the length of a bucket, such as 1h, 1d, 1w, or 1mo for calendar months")
+	interval := required("interval", DurationKind,
+		"the length of a bucket, such as 1h, 1d, 1w, or 1mo for calendar months")
 	interval.takesMonths = true
-	until := optional("until", ChoiceKind, "where the time line ends; by default now if the filter reads the clock, else at the last row").
+	until := optional("until", ChoiceKind,
+		"where the time line ends; by default now if the filter reads the clock, else at the last row").
 		of(untilNow, untilLastRow)
 	return []Type{{
 		Name: "time_distribution_size", Scope: WholeContainer,
@@ -140,7 +142,9 @@ func timeDistribution(e *Env) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	tally := &bucketTally{line: line, low: e.Spec.Min.whole(0), high: e.Spec.Max.whole(math.MaxInt64), maxExamples: e.Examples}
+	tally := &bucketTally{
+		line: line, low: e.Spec.Min.whole(0), high: e.Spec.Max.whole(math.MaxInt64), maxExamples: e.Examples,
+	}
 	switch {
 	case oldest[0].IsNull() && line.runsToNow && tally.low > 0:
 		return Verdict{Failed: true, Message: e.Spec.Describe() + "; there are no rows up to now"}, nil
@@ -149,7 +153,8 @@ func timeDistribution(e *Env) (Verdict, error) {
 	}
 	firstRow, ok := line.positionOf(oldest[0])
 	if !ok && line.from == math.MinInt64 {
-		return Verdict{}, problem.New(problem.Rejected, "%s holds a time that fits in no bucket, such as infinity", field.Field.Name).
+		return Verdict{}, problem.New(problem.Rejected,
+			"%s holds a time that fits in no bucket, such as infinity", field.Field.Name).
 			WithCure("add an earliest time to the filter")
 	}
 	tally.next, tally.end = line.wholeBuckets(firstRow)
@@ -182,13 +187,18 @@ func (e *Env) bucketVerdict(tally *bucketTally) Verdict {
 		return Verdict{Skipped: true, Message: "there is no whole bucket to judge" + tally.line.extent}
 	}
 	buckets := console.Count(tally.judged, "bucket") + tally.line.extent
-	verdict := Verdict{Failed: tally.failing > 0, Observed: schema.IntValue(tally.failing), Message: "holds on " + buckets}
+	verdict := Verdict{
+		Failed: tally.failing > 0, Observed: schema.IntValue(tally.failing), Message: "holds on " + buckets,
+	}
 	if verdict.Failed {
-		verdict.Message = fmt.Sprintf("%s; fails on %s of %s", e.Spec.Describe(), console.Number(tally.failing), buckets)
+		verdict.Message = fmt.Sprintf("%s; fails on %s of %s",
+			e.Spec.Describe(), console.Number(tally.failing), buckets)
 	}
 	for _, b := range tally.examples {
 		start := e.Data.Mask.Value(e.Spec.Field, schema.TimeValue(schema.Timestamp, tally.line.clockAt(b.start)))
-		verdict.Examples = append(verdict.Examples, schema.Row{{Field: "bucket", Value: start}, {Field: "rows", Value: schema.IntValue(b.rows)}})
+		verdict.Examples = append(verdict.Examples, schema.Row{
+			{Field: "bucket", Value: start}, {Field: "rows", Value: schema.IntValue(b.rows)},
+		})
 	}
 	return verdict
 }

@@ -58,7 +58,8 @@ func (e *Env) timelineOf(field sqlexpr.Operand) (*timeline, error) {
 		line.restrict(c.condition)
 	}
 	// A group that is itself a stretch of time, such as a day, is not meant to go on.
-	isPeriod := e.group != nil && slices.ContainsFunc(e.group.values, func(v schema.Value) bool { return v.Type.IsTemporal() })
+	isTemporal := func(v schema.Value) bool { return v.Type.IsTemporal() }
+	isPeriod := e.group != nil && slices.ContainsFunc(e.group.values, isTemporal)
 	line.runsToNow = e.Spec.Until == untilNow || e.Spec.Until == "" && readsClock && !isPeriod
 	line.last, line.extent = line.positionAt(e.Now), ", up to now"
 	if !line.runsToNow {
@@ -106,7 +107,9 @@ func (l *timeline) restrict(condition sqlexpr.Expr) {
 // limit narrows the time line by a comparison of the field, or of its date, with a constant.
 func (l *timeline) limit(comparison sqlexpr.Call) bool {
 	mirrored := map[sqlexpr.Func]sqlexpr.Func{
-		sqlexpr.FnEq: sqlexpr.FnEq, sqlexpr.FnLt: sqlexpr.FnGt, sqlexpr.FnLe: sqlexpr.FnGe, sqlexpr.FnGt: sqlexpr.FnLt, sqlexpr.FnGe: sqlexpr.FnLe,
+		sqlexpr.FnEq: sqlexpr.FnEq,
+		sqlexpr.FnLt: sqlexpr.FnGt, sqlexpr.FnLe: sqlexpr.FnGe,
+		sqlexpr.FnGt: sqlexpr.FnLt, sqlexpr.FnGe: sqlexpr.FnLe,
 	}
 	fn := comparison.Fn
 	if mirrored[fn] == "" {
@@ -209,7 +212,8 @@ func (e *Env) probe(line *timeline, starts []int64) error {
 	}
 	defer conn.Close()
 	bucket := schema.Field{Name: "assay_bucket", Type: schema.Integer}
-	table, err := conn.Load(e.Ctx, []schema.Field{bucket, {Name: line.field.Name, Type: line.typ}}, func(add func([]schema.Value) error) error {
+	fields := []schema.Field{bucket, {Name: line.field.Name, Type: line.typ}}
+	table, err := conn.Load(e.Ctx, fields, func(add func([]schema.Value) error) error {
 		for _, start := range starts {
 			line.admitted[start] = false
 			for _, at := range line.probesOf(start) {
@@ -223,7 +227,9 @@ func (e *Env) probe(line *timeline, starts []int64) error {
 	if err != nil {
 		return err
 	}
-	admitted := &sqlexpr.Select{Distinct: true, Items: []sqlexpr.Item{{Expr: sqlexpr.ColumnOf(bucket)}}, From: table, Where: line.calendar}
+	admitted := &sqlexpr.Select{
+		Distinct: true, Items: []sqlexpr.Item{{Expr: sqlexpr.ColumnOf(bucket)}}, From: table, Where: line.calendar,
+	}
 	return conn.Query(e.Ctx, admitted, func(row []schema.Value) error {
 		line.admitted[count(row[0])] = true
 		return nil

@@ -14,8 +14,10 @@ func timeRules() []Type {
 		{
 			Name: "not_future", Scope: RowAndTime, Summary: "The time is not after the start of the scan.",
 			Params: []Param{fieldParam()}, Example: "field: ordered_at",
-			says:  func(s Spec) string { return s.Field + " must not be in the future" },
-			judge: byValue(aTime, func(e *Env, field sqlexpr.Operand) (sqlexpr.Expr, error) { return e.notFuture(field), nil }),
+			says: func(s Spec) string { return s.Field + " must not be in the future" },
+			judge: byValue(aTime, func(e *Env, field sqlexpr.Operand) (sqlexpr.Expr, error) {
+				return e.notFuture(field), nil
+			}),
 		},
 	}
 }
@@ -23,7 +25,10 @@ func timeRules() []Type {
 func momentRule(name, summary string, fn sqlexpr.Func, words string) Type {
 	return Type{
 		Name: name, Scope: RowLocal, Summary: summary,
-		Params:  []Param{fieldParam(), required("value", ValueKind, "a date or time; without a zone it is in the datastore's")},
+		Params: []Param{
+			fieldParam(),
+			required("value", ValueKind, "a date or time; without a zone it is in the datastore's"),
+		},
 		Example: "field: ordered_at, value: 2020-01-01",
 		says:    func(s Spec) string { return fmt.Sprintf("%s must be %s %s", s.Field, words, s.Value) },
 		judge: byValue(aTime, func(e *Env, field sqlexpr.Operand) (sqlexpr.Expr, error) {

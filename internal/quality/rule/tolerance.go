@@ -12,7 +12,8 @@ import (
 
 func toleranceParam() Param {
 	return optional("tolerance", ValueKind,
-		"the difference to allow: a number, a percentage of what the value is compared with such as 0.5%, or for times a duration such as 5m")
+		"the difference to allow: a number, a percentage of what the value is compared with such as 0.5%, "+
+			"or for times a duration such as 5m")
 }
 
 // numberToleranceParam is the tolerance of a rule that compares only numbers with one.
@@ -73,5 +74,7 @@ func checkTolerance(tolerance *Scalar) error {
 			return nil
 		}
 	}
-	return refuse("tolerance", "%s is neither a number, 0 or more, nor a percentage such as 0.5%%, nor a duration such as 5m", tolerance)
+	return refuse("tolerance",
+		"%s is neither a number, 0 or more, nor a percentage such as 0.5%%, nor a duration such as 5m",
+		tolerance)
 }

@@ -150,7 +150,8 @@ func catalog() []Type {
 func describeAll() []Type {
 	types := slices.Concat(
 		presenceRules(), valueRules(), fieldRules(), textRules(), contentRules(), timeRules(), expressionRules(),
-		referenceRules(), keyRules(), suspectRules(), aggregateRules(), timeBucketRules(), distributionRules(), shapeRules(),
+		referenceRules(), keyRules(), suspectRules(), aggregateRules(), timeBucketRules(), distributionRules(),
+		shapeRules(),
 		comparisonRules(), entityRules(), volumeRules(), freshnessRules(), loadRules(), queryRules(),
 	)
 	for i := range types {
@@ -169,7 +170,10 @@ func commonParams(t Type) []Param {
 	if !t.wholeOnly {
 		params = append(params,
 			Param{Name: "filter", Kind: ExpressionKind, Hint: "a condition; rows outside it count nowhere"},
-			Param{Name: "native", Kind: BooleanKind, Default: "false", Hint: "send the filter and expression as written, in the source's own SQL"})
+			Param{
+				Name: "native", Kind: BooleanKind, Default: "false",
+				Hint: "send the filter and expression as written, in the source's own SQL",
+			})
 	}
 	if t.Scope.JudgesRows() {
 		params = append(params, allowanceParams()...)
@@ -206,7 +210,10 @@ func fieldParam() Param { return required("field", FieldKind, "the field to judg
 
 // fieldOrFields goes with OneOf "field", "fields".
 func fieldOrFields() []Param {
-	return []Param{optional("field", FieldKind, "the field to judge"), optional("fields", FieldsKind, "several fields, in place of field")}
+	return []Param{
+		optional("field", FieldKind, "the field to judge"),
+		optional("fields", FieldsKind, "several fields, in place of field"),
+	}
 }
 
 func groupByParam() Param {

@@ -29,7 +29,8 @@ func unique(e *Env) (rowTest, error) {
 // isDistinctInView counts a view's distinct keys in the read that its other checks share. Each query works the view
 // out anew, so the grouping is sent only when some key repeats.
 func (e *Env) isDistinctInView(key []sqlexpr.Operand, along []metric.Metric) (bool, error) {
-	if c := e.Data.Container; c.Kind != schema.View || c.Lineage == nil || len(key) != 1 || key[0].Fits != nil || e.Spec.Filter != "" {
+	c := e.Data.Container
+	if c.Kind != schema.View || c.Lineage == nil || len(key) != 1 || key[0].Fits != nil || e.Spec.Filter != "" {
 		return false, nil
 	}
 	distinct := distinctCount(key[0]).exprs
@@ -37,7 +38,10 @@ func (e *Env) isDistinctInView(key []sqlexpr.Operand, along []metric.Metric) (bo
 	if err != nil || len(distinct) != 1 || !table.Supports(distinct[0]) {
 		return false, err
 	}
-	counts := []metric.Metric{metric.Aggregate{Expr: distinct[0]}, metric.Aggregate{Expr: sqlexpr.CountWhere(present(key[0]))}}
+	counts := []metric.Metric{
+		metric.Aggregate{Expr: distinct[0]},
+		metric.Aggregate{Expr: sqlexpr.CountWhere(present(key[0]))},
+	}
 	results, err := e.measure(e.Data, slices.Concat(counts, along)...)
 	return err == nil && results[0].Count() == results[1].Count(), err
 }
@@ -45,9 +49,12 @@ func (e *Env) isDistinctInView(key []sqlexpr.Operand, along []metric.Metric) (bo
 // provesUnique reports whether a constraint that the engine enforces already keeps the key from repeating.
 func provesUnique(c schema.Container, key []sqlexpr.Operand) bool {
 	outsideKey := func(name string) bool {
-		return !slices.ContainsFunc(key, func(o sqlexpr.Operand) bool { return o.Field.Name == name && o.Fits == nil && !o.Field.Type.IsOpaque() })
+		return !slices.ContainsFunc(key, func(o sqlexpr.Operand) bool {
+			return o.Field.Name == name && o.Fits == nil && !o.Field.Type.IsOpaque()
+		})
 	}
-	return c.KeysEnforced && slices.ContainsFunc(append([][]string{c.PrimaryKey}, c.UniqueKeys...), func(declared []string) bool {
+	declaredKeys := append([][]string{c.PrimaryKey}, c.UniqueKeys...)
+	return c.KeysEnforced && slices.ContainsFunc(declaredKeys, func(declared []string) bool {
 		return len(declared) > 0 && !slices.ContainsFunc(declared, outsideKey)
 	})
 }
@@ -89,6 +96,7 @@ func (e *Env) repeats(keys []sqlexpr.Expr, rows sqlexpr.Expr, along []metric.Met
 		return e.listedFailures(g, lonePairs(blocks), g.joined(table.Relation.From))
 	}
 	narrowed := g.query
-	narrowed.Base.Where = sqlexpr.And(rows, sqlexpr.In{Value: blockOf(keys[0]), List: lists.Map(blocks, func(b block) schema.Value { return b.number })})
+	numbers := lists.Map(blocks, func(b block) schema.Value { return b.number })
+	narrowed.Base.Where = sqlexpr.And(rows, sqlexpr.In{Value: blockOf(keys[0]), List: numbers})
 	return e.groupFailures(g, narrowed, along)
 }

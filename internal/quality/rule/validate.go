@@ -113,7 +113,8 @@ func checkWord(word string, param Param, native bool) error {
 	switch kind := param.Kind; {
 	case slices.Contains(param.Choices, word):
 	case kind == ChoiceKind || kind == ChoicesKind:
-		return problem.New(problem.Invalid, "%q is not a choice", word).WithCure("%s", problem.Suggest(word, param.Choices))
+		return problem.New(problem.Invalid, "%q is not a choice", word).
+			WithCure("%s", problem.Suggest(word, param.Choices))
 	case param.takesPercent && (&Scalar{Text: word}).percent() != nil:
 	case param.takesPercent && number == nil:
 		return problem.New(problem.Invalid, "%q is not a number, nor a percentage such as 0.5%%", word)
@@ -130,7 +131,8 @@ func checkWord(word string, param Param, native bool) error {
 		return err
 	case kind == PatternKind:
 		if _, err := regexp.Compile(word); err != nil {
-			return problem.New(problem.Invalid, "it is not an RE2 pattern: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: ")).
+			reason := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
+			return problem.New(problem.Invalid, "it is not an RE2 pattern: %s", reason).
 				WithCure("RE2 has no lookahead, lookbehind or backreferences")
 		}
 	case kind == ExpressionKind && !native:
@@ -149,7 +151,8 @@ func checkTogether(s Spec) error {
 	case s.Ref != nil && s.Ref.Field != "" && len(s.Ref.Fields) > 0:
 		return refuse("ref.fields", "give either field or fields")
 	case s.Ref != nil && source.Redact(s.Ref.Datastore) != s.Ref.Datastore:
-		return refuse("ref.datastore", "it holds a secret; register the datastore with `assay datastore add`, and give its name here")
+		return refuse("ref.datastore",
+			"it holds a secret; register the datastore with `assay datastore add`, and give its name here")
 	case low != nil && high != nil && low.Cmp(high) > 0:
 		return refuse("min", "%s is above max %s, so nothing could pass", s.Min, s.Max)
 	case coverage != nil && (coverage.Sign() < 0 || coverage.Cmp(big.NewRat(1, 1)) > 0):

@@ -22,15 +22,21 @@ func valueRules() []Type {
 			Name: "equal_to", Scope: RowLocal, Summary: "The value equals a constant.",
 			Params:  []Param{fieldParam(), required("value", ValueKind, "the constant"), toleranceParam()},
 			Example: "field: currency, value: EUR",
-			says:    func(s Spec) string { return fmt.Sprintf("%s must equal %s%s", s.Field, s.Value, s.toleranceWords()) },
-			judge:   byValue(anyType, equalTo),
+			says: func(s Spec) string {
+				return fmt.Sprintf("%s must equal %s%s", s.Field, s.Value, s.toleranceWords())
+			},
+			judge: byValue(anyType, equalTo),
 		},
-		limitRule("greater_than", "The value is above a limit.", greater(), limit, booleanParam("inclusive", "false", "the limit itself passes")),
-		limitRule("less_than", "The value is below a limit.", less(), limit, booleanParam("inclusive", "false", "the limit itself passes")),
+		limitRule("greater_than", "The value is above a limit.", greater(), limit,
+			booleanParam("inclusive", "false", "the limit itself passes")),
+		limitRule("less_than", "The value is below a limit.", less(), limit,
+			booleanParam("inclusive", "false", "the limit itself passes")),
 		{
 			Name: "between", Scope: RowLocal, Summary: "The number or time is within two limits.",
 			Params: []Param{
-				fieldParam(), required("min", ValueKind, "the lower limit"), required("max", ValueKind, "the upper limit"),
+				fieldParam(),
+				required("min", ValueKind, "the lower limit"),
+				required("max", ValueKind, "the upper limit"),
 				booleanParam("inclusive", "true", "the limits themselves pass"),
 			},
 			Example: "field: amount, min: 0, max: 10000",
@@ -126,7 +132,8 @@ func equalTo(e *Env, field sqlexpr.Operand) (sqlexpr.Expr, error) {
 	if middle, isNumber := value.Rat(); isNumber && e.Spec.Tolerance.margin(middle) != nil {
 		tolerance := e.Spec.Tolerance.margin(middle)
 		// The ends are worked out exactly here, so that no engine's arithmetic rounds them.
-		low, high := schema.RatValue(new(big.Rat).Sub(middle, tolerance)), schema.RatValue(middle.Add(middle, tolerance))
+		low := schema.RatValue(new(big.Rat).Sub(middle, tolerance))
+		high := schema.RatValue(middle.Add(middle, tolerance))
 		return sqlexpr.And(
 			sqlexpr.Compare(sqlexpr.FnGe, field.Typed, sqlexpr.Lit(low)),
 			sqlexpr.Compare(sqlexpr.FnLe, field.Typed, sqlexpr.Lit(high))), nil

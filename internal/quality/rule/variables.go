@@ -27,7 +27,9 @@ func (s Spec) withVars(vars map[string]schema.Value) (Spec, error) {
 		return s, err
 	}
 	places := []*string{&filled.MaxAge, &filled.Window, &filled.Interval, &filled.Pattern}
-	for _, scalar := range append(filled.Warn.scalars(), filled.Value, filled.Min, filled.Max, filled.Tolerance, filled.Threshold, filled.Coverage, filled.MaxFailing) {
+	scalars := append(filled.Warn.scalars(),
+		filled.Value, filled.Min, filled.Max, filled.Tolerance, filled.Threshold, filled.Coverage, filled.MaxFailing)
+	for _, scalar := range scalars {
 		if scalar != nil {
 			places = append(places, &scalar.Text)
 		}
@@ -52,7 +54,8 @@ func (s Spec) withVars(vars map[string]schema.Value) (Spec, error) {
 func valueOf(name string, vars map[string]schema.Value) (string, error) {
 	value, given := vars[name]
 	if _, nested := variableIn(value.Text); !given || nested {
-		return "", problem.New(problem.Invalid, "the variable %q has no value", name).WithCure("pass --var %s=VALUE", name)
+		return "", problem.New(problem.Invalid, "the variable %q has no value", name).
+			WithCure("pass --var %s=VALUE", name)
 	}
 	return value.Text, nil
 }

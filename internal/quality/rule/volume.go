@@ -25,7 +25,11 @@ func volumeRules() []Type {
 				Choices: []string{measureRows, measurePartitions, measureBytes},
 			}},
 			boundsParams(),
-			[]Param{booleanParam("estimate", "false", "on a very large table follow the engine's estimate, and count only to confirm an alarm"), groupByParam()}),
+			[]Param{
+				booleanParam("estimate", "false",
+					"on a very large table follow the engine's estimate, and count only to confirm an alarm"),
+				groupByParam(),
+			}),
 		Example: "min: -10, max: 50, comparison: percent_change",
 		says:    func(s Spec) string { return s.boundsWords("the number of " + s.measure()) },
 		check: func(s Spec) error {
@@ -98,7 +102,8 @@ func (e *Env) isEmpty() (bool, error) {
 		results, err := e.measure(e.Data, metric.Aggregate{Expr: sqlexpr.CountWhere(nil)})
 		return err == nil && results[0].Count() == 0, err
 	}
-	results, err := e.measure(e.Data, metric.Query{Base: sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.Int(1)}}, Limit: 1}})
+	anyRow := sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.Int(1)}}, Limit: 1}
+	results, err := e.measure(e.Data, metric.Query{Base: anyRow})
 	return err == nil && len(results[0].Rows) == 0, err
 }
 
@@ -109,9 +114,11 @@ func (e *Env) judgeStorage() (Verdict, error) {
 	case err != nil:
 		return Verdict{}, err
 	case !bytes:
-		return e.judgeFigure(figure{value: schema.IntValue(int64(len(size.Partitions))), origin: "the source's listing"})
+		partitions := schema.IntValue(int64(len(size.Partitions)))
+		return e.judgeFigure(figure{value: partitions, origin: "the source's listing"})
 	case size.Bytes == nil:
-		return Verdict{}, problem.New(problem.Rejected, "the source keeps no size in bytes for %s", e.Data.Container.Name).WithCure("measure rows instead")
+		return Verdict{}, problem.New(problem.Rejected, "the source keeps no size in bytes for %s",
+			e.Data.Container.Name).WithCure("measure rows instead")
 	}
 	return e.judgeFigure(figure{value: schema.IntValue(*size.Bytes), origin: "the source's listing"})
 }

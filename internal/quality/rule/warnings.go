@@ -22,8 +22,10 @@ func warningsOf(set object, params []Param, prefix string) []string {
 			if param.Members != nil && json.Unmarshal(entry, &members) == nil {
 				warnings = append(warnings, warningsOf(members, param.Members, prefix+param.Name+".")...)
 			}
-			if name, _ := text(entry); (param.Kind == FieldKind || param.Kind == FieldsKind) && looksLikeExpression(name) {
-				warnings = append(warnings, fmt.Sprintf("%s%s takes only fields, and %q looks like an expression; %s", prefix, param.Name, name, expressionCure))
+			name, _ := text(entry)
+			if (param.Kind == FieldKind || param.Kind == FieldsKind) && looksLikeExpression(name) {
+				warnings = append(warnings, fmt.Sprintf("%s%s takes only fields, and %q looks like an expression; %s",
+					prefix, param.Name, name, expressionCure))
 			}
 		}
 	}
@@ -34,7 +36,8 @@ const expressionCure = "give the expression a name in a computed container"
 
 // looksLikeExpression tells year(at) or a + b from a name such as "price (EUR)" or unit-price.
 func looksLikeExpression(name string) bool {
-	hasOperator := strings.ContainsAny(name, "(|*+") || strings.Contains(name, "::") || strings.Contains(name, " - ") || strings.Contains(name, " / ")
+	hasOperator := strings.ContainsAny(name, "(|*+") || strings.Contains(name, "::") ||
+		strings.Contains(name, " - ") || strings.Contains(name, " / ")
 	_, err := sqlexpr.Parse(name)
 	return hasOperator && err == nil
 }
