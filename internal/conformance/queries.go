@@ -37,9 +37,12 @@ func (t *trial) tableOf(c schema.Container) (string, error) {
 	if !isInline {
 		return d.Quote(c.Name), nil
 	}
-	// SQLite cannot name the columns of VALUES, so each row is a SELECT. One more, which is left out, types an empty table.
+	// SQLite cannot name the columns of VALUES, so each row is a SELECT.
+	// One more, which is left out, types an empty table.
 	held := inline.tables[c.Name].Rows
-	zeros := lists.Map(c.Fields, func(field schema.Field) schema.Value { return schema.Value{Type: field.Type, Text: "0"} })
+	zeros := lists.Map(c.Fields, func(field schema.Field) schema.Value {
+		return schema.Value{Type: field.Type, Text: "0"}
+	})
 	var selects []string
 	for i, row := range append(slices.Clip(held), zeros) {
 		one := &sqlexpr.Select{Where: sqlexpr.Bool(i < len(held))}

@@ -137,7 +137,8 @@ func (t *trial) result(subject, difference string, known gaps) Result {
 // request scans the case's checks together, as a person's would be.
 func (t *trial) request(box *secret.Box) (scan.Request, error) {
 	request := scan.Request{
-		Target: t.target, Key: []string{rowNumber}, Examples: len(t.Rows) + 1, Now: scanTime(), Vars: t.variables(), Local: t.local, Box: box,
+		Target: t.target, Key: []string{rowNumber}, Examples: len(t.Rows) + 1,
+		Now: scanTime(), Vars: t.variables(), Local: t.local, Box: box,
 		Resolve: func(context.Context, string, string) (scan.Target, error) { return t.ref, nil },
 	}
 	for _, c := range t.Checks {
@@ -263,12 +264,13 @@ func (t *trial) query(c expressionCase, relation *source.Relation) (sqlexpr.Sele
 	if err != nil {
 		return sqlexpr.Select{}, err
 	}
-	scope := sqlexpr.Scope{Now: scanTime(), Zone: t.zone, Vars: t.variables(), Field: func(name string) (sqlexpr.Operand, error) {
+	fieldNamed := func(name string) (sqlexpr.Operand, error) {
 		if i := schema.Match(name, t.target.Container.FieldNames()); i >= 0 {
 			return relation.Operands[i], nil
 		}
 		return sqlexpr.Operand{}, problem.New(problem.NotFound, "there is no field %q", name)
-	}}
+	}
+	scope := sqlexpr.Scope{Now: scanTime(), Zone: t.zone, Vars: t.variables(), Field: fieldNamed}
 	bind, order := parsed.Value, []sqlexpr.Order{{Expr: relation.Operands[0].Typed}}
 	if c.Over != "" {
 		bind, order = parsed.Aggregate, nil

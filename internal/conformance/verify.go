@@ -34,7 +34,9 @@ func (r Report) Count(status Status) int {
 // Verify runs a source's catalog queries, and the suite over rows that are written into the queries themselves.
 // It writes nothing and reads none of the source's records. Progress, if not nil, hears of each case before it
 // runs. An error means that the source could not be used; the report then holds the results so far.
-func Verify(ctx context.Context, s source.Source, engine *local.Engine, progress func(done, total int, name string)) (Report, error) {
+func Verify(
+	ctx context.Context, s source.Source, engine *local.Engine, progress func(done, total int, name string),
+) (Report, error) {
 	suite, err := loadSuite()
 	if err != nil {
 		return Report{}, err

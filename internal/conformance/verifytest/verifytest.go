@@ -15,7 +15,8 @@ func Conforms(t *testing.T, c source.Connector, target string) {
 	t.Helper()
 	engine := local.New(local.Options{})
 	t.Cleanup(func() { engine.Close() })
-	report, err := conformance.Verify(t.Context(), sourcetest.Open(t, c, target, source.Env{Local: engine}), engine, nil)
+	opened := sourcetest.Open(t, c, target, source.Env{Local: engine})
+	report, err := conformance.Verify(t.Context(), opened, engine, nil)
 	sourcetest.Must(t, err)
 	for _, result := range report.Results {
 		if result.Status == conformance.Differs {

@@ -91,7 +91,8 @@ func (f fit) peakAt(measured []Point, past series, at time.Time) float64 {
 	}
 	value, _ := measured[i].Value.Float()
 	const maxPeakLength = 4 // measurements
-	comesBack := slices.ContainsFunc(measured[i:min(len(measured), i+maxPeakLength)], func(p Point) bool { return !p.isMiss() })
+	peak := measured[i:min(len(measured), i+maxPeakLength)]
+	comesBack := slices.ContainsFunc(peak, func(p Point) bool { return !p.isMiss() })
 	if value == 0 || !comesBack {
 		return 0
 	}

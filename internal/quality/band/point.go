@@ -17,7 +17,8 @@ type Point struct {
 	Accepted bool `json:"accepted,omitempty"`
 	// Allowance is the part of a seeded age, in seconds, that was added for a daily load and never measured.
 	Allowance int64 `json:"-"`
-	// Detail is what a rule keeps beside the value, such as each group's figure. It is not masked, and is stored sealed.
+	// Detail is what a rule keeps beside the value, such as each group's figure.
+	// It is not masked, and is stored sealed.
 	Detail []byte `json:"-"`
 }
 

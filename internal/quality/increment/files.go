@@ -35,7 +35,8 @@ func (r Reader) Unread(from Point) ([]schema.File, error) {
 		value, err := sqlexpr.Coerce(r.Since, schema.TimestampTZ, r.Zone)
 		threshold, isTime := value.Time(r.Zone)
 		if err != nil || !isTime {
-			return nil, problem.New(problem.Invalid, "%s has no incremental identifier, so the threshold %q must be a time", r.Container.Name, r.Since).
+			return nil, problem.New(problem.Invalid,
+				"%s has no incremental identifier, so the threshold %q must be a time", r.Container.Name, r.Since).
 				WithCure("give a time such as 2026-01-31, or set an identifier")
 		}
 		isRead = func(file schema.File) bool { return file.Modified.Before(threshold) }
@@ -45,7 +46,8 @@ func (r Reader) Unread(from Point) ([]schema.File, error) {
 
 func (r Reader) filesInPlay() []schema.File {
 	inPlay := setOf(r.Files)
-	files := slices.DeleteFunc(slices.Clone(r.Container.Files), func(file schema.File) bool { return r.Files != nil && !inPlay[file.Path] })
+	isLeftOut := func(file schema.File) bool { return r.Files != nil && !inPlay[file.Path] }
+	files := slices.DeleteFunc(slices.Clone(r.Container.Files), isLeftOut)
 	slices.SortFunc(files, func(a, b schema.File) int { return strings.Compare(a.Path, b.Path) })
 	return files
 }
@@ -105,7 +107,8 @@ func (r Reader) filesAfter(ctx context.Context, from Point) (Window, error) {
 		window.Within = part.rows
 	}
 	if part.cut != nil {
-		window.Next.Files[part.cut.file] = FileMark{Version: window.Next.Files[part.cut.file].Version, Through: &part.cut.position}
+		mark := window.Next.Files[part.cut.file]
+		window.Next.Files[part.cut.file] = FileMark{Version: mark.Version, Through: &part.cut.position}
 	}
 	return window, nil
 }
@@ -132,7 +135,8 @@ type filePart struct {
 }
 
 func (p filePart) splits(path string) bool {
-	return p.cut != nil && p.cut.file == path || slices.ContainsFunc(p.begun, func(at place) bool { return at.file == path })
+	isInFile := func(at place) bool { return at.file == path }
+	return p.cut != nil && p.cut.file == path || slices.ContainsFunc(p.begun, isInFile)
 }
 
 func (p filePart) rows(relation *source.Relation) sqlexpr.Expr {

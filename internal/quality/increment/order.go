@@ -65,14 +65,17 @@ func isSerial(files []schema.File) bool {
 		}
 	}
 	return !slices.ContainsFunc(files, func(file schema.File) bool {
-		return strings.Trim(strings.TrimSuffix(strings.TrimPrefix(file.Path, strings.TrimRight(before, digits)), strings.TrimLeft(after, digits)), digits) != ""
+		rest := strings.TrimPrefix(file.Path, strings.TrimRight(before, digits))
+		number := strings.TrimSuffix(rest, strings.TrimLeft(after, digits))
+		return strings.Trim(number, digits) != ""
 	})
 }
 
 // pathDate matches a year, a month and perhaps a day, joined as file names and key=value folders join them.
 var pathDate = sync.OnceValue(func() *regexp.Regexp {
 	const joint = `(?:[-_./]|/[a-z]+=)?`
-	return regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)` + joint + `(0[1-9]|1[0-2])(?:` + joint + `(0[1-9]|[12]\d|3[01])(?:\d{2,6})?)?(?:\D|$)`)
+	const year, month, day = `((?:19|20)\d\d)`, `(0[1-9]|1[0-2])`, `(0[1-9]|[12]\d|3[01])`
+	return regexp.MustCompile(`(?:^|\D)` + year + joint + month + `(?:` + joint + day + `(?:\d{2,6})?)?(?:\D|$)`)
 })
 
 func dateIn(path string) (time.Time, bool) {

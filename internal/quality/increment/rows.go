@@ -70,7 +70,8 @@ func (c identified) after(ctx context.Context, from Point) (Window, error) {
 func (c identified) since(ctx context.Context, from Point, stored schema.Value) (Window, error) {
 	threshold, err := sqlexpr.Coerce(c.Since, c.field.Type, c.Zone)
 	if err != nil {
-		return Window{}, problem.New(problem.Invalid, "the threshold does not suit the identifier %q: %w", c.field.Name, err)
+		return Window{}, problem.New(problem.Invalid, "the threshold does not suit the identifier %q: %w",
+			c.field.Name, err)
 	}
 	window, _, err := c.read(ctx, from, threshold, compare(sqlexpr.FnGe, c.id, threshold))
 	if err != nil {
@@ -89,14 +90,17 @@ func (c identified) since(ctx context.Context, from Point, stored schema.Value) 
 
 // read plans the window that starts at low. Only fresh rows count against the limit. isFresh says whether
 // the window holds a row past the starting point.
-func (c identified) read(ctx context.Context, from Point, low schema.Value, fresh sqlexpr.Expr) (window Window, isFresh bool, err error) {
+func (c identified) read(
+	ctx context.Context, from Point, low schema.Value, fresh sqlexpr.Expr,
+) (window Window, isFresh bool, err error) {
 	high, err := c.cut(ctx, fresh)
 	if err != nil {
 		return Window{}, false, err
 	}
 	covered := span{low, high}
+	unreached := sqlexpr.And(c.due(c.id), compare(sqlexpr.FnGt, c.id, from.Reached))
 	row, err := oneRow(ctx, c.Session, &sqlexpr.Select{From: c.from, Where: covered.over(c.id), Items: []sqlexpr.Item{
-		{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: c.id, Filter: sqlexpr.And(c.due(c.id), compare(sqlexpr.FnGt, c.id, from.Reached))}},
+		{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: c.id, Filter: unreached}},
 		{Expr: sqlexpr.CountWhere(nil)},
 	}})
 	if err != nil {
@@ -136,9 +140,13 @@ func (c identified) cut(ctx context.Context, fresh sqlexpr.Expr) (schema.Value, 
 	}
 	pending := sqlexpr.And(sqlexpr.IsNotNull(c.id), fresh, c.due(c.id))
 	item := sqlexpr.Item{Expr: c.id, As: "identifier"}
-	first := &sqlexpr.Select{Items: []sqlexpr.Item{item}, From: c.from, Where: pending, OrderBy: []sqlexpr.Order{{Expr: c.id}}, Limit: int(c.Limit)}
+	first := &sqlexpr.Select{
+		Items: []sqlexpr.Item{item}, From: c.from, Where: pending,
+		OrderBy: []sqlexpr.Order{{Expr: c.id}}, Limit: int(c.Limit),
+	}
 	last, err := oneRow(ctx, c.Session, &sqlexpr.Select{
-		Items: []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: item.Column()}}}, From: sqlexpr.Derived{Query: first},
+		Items: []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: item.Column()}}},
+		From:  sqlexpr.Derived{Query: first},
 	})
 	if err != nil || last[0].IsNull() {
 		return schema.Value{}, err
@@ -186,7 +194,8 @@ func isStray(top, below schema.Value) bool {
 }
 
 func (c identified) count(ctx context.Context, where sqlexpr.Expr) (int64, error) {
-	row, err := oneRow(ctx, c.Session, &sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}}, From: c.from, Where: where})
+	query := &sqlexpr.Select{Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}}, From: c.from, Where: where}
+	row, err := oneRow(ctx, c.Session, query)
 	rows, _ := row[0].Int()
 	return rows, err
 }

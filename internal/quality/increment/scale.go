@@ -27,14 +27,16 @@ type scale struct {
 func (r Reader) scale() (scale, error) {
 	field, found := r.Container.Field(r.Identifier)
 	if !found {
-		return scale{}, problem.New(problem.Invalid, "the incremental identifier %q is not a field of %s", r.Identifier, r.Container.Name).
+		return scale{}, problem.New(problem.Invalid,
+			"the incremental identifier %q is not a field of %s", r.Identifier, r.Container.Name).
 			WithCure("choose another, or scan in full")
 	}
 	s := scale{field: field, zone: r.Zone, now: r.Now, duration: DefaultLookback, batches: new(big.Rat)}
 	valid := true
 	switch {
 	case !field.Type.IsTemporal() && !field.Type.IsNumeric():
-		return scale{}, problem.New(problem.Invalid, "the incremental identifier %q is of type %s", field.Name, field.Type).
+		return scale{}, problem.New(problem.Invalid,
+			"the incremental identifier %q is of type %s", field.Name, field.Type).
 			WithCure("choose a time or a rising number, or scan in full")
 	case r.Lookback == "":
 	case r.Lookback == "0":
@@ -48,14 +50,16 @@ func (r Reader) scale() (scale, error) {
 		valid = err == nil
 	}
 	if !valid {
-		return scale{}, problem.New(problem.Invalid, "the lookback %q does not suit the %s field %q", r.Lookback, field.Type, field.Name).
+		return scale{}, problem.New(problem.Invalid,
+			"the lookback %q does not suit the %s field %q", r.Lookback, field.Type, field.Name).
 			WithCure("give a duration such as 15m for a time, and a number for a batch number")
 	}
 	return s, nil
 }
 
 func (s scale) column(operands []sqlexpr.Operand) sqlexpr.Expr {
-	return operands[slices.IndexFunc(operands, func(o sqlexpr.Operand) bool { return o.Field.Name == s.field.Name })].Typed
+	isIdentifier := func(o sqlexpr.Operand) bool { return o.Field.Name == s.field.Name }
+	return operands[slices.IndexFunc(operands, isIdentifier)].Typed
 }
 
 // due holds for an identifier that may become a starting point. It is nil where all may.

@@ -25,7 +25,8 @@ func ValidateThresholdOn(since string, container schema.Container, identifier st
 	switch {
 	case found && (field.Type.IsTemporal() || field.Type.IsNumeric()):
 		if _, err := sqlexpr.Coerce(since, field.Type, time.UTC); err != nil {
-			return problem.New(problem.Invalid, "the threshold %q does not suit %q, the %s identifier of %s", since, field.Name, field.Type, container.Name).
+			return problem.New(problem.Invalid, "the threshold %q does not suit %q, the %s identifier of %s",
+				since, field.Name, field.Type, container.Name).
 				WithCure("give a value of that type, or leave the container out of the scan")
 		}
 	case identifier == "" && container.Kind == schema.FilePattern:

@@ -39,8 +39,8 @@ type Query struct {
 	HideStatistics bool
 }
 
-// Sharing marks a query that groups every row by one integer key, leaves out only the rows where that is NULL, and gives
-// the first few groups that meet its Having, in the order of the key.
+// Sharing marks a query that groups every row by one integer key, leaves out only the rows where that is NULL, and
+// gives the first few groups that meet its Having, in the order of the key.
 type Sharing struct {
 	// EstimatedRows is the container's, if it has one.
 	EstimatedRows *int64
@@ -129,7 +129,8 @@ func Joined(rows sqlexpr.From, lookups []Lookup) sqlexpr.From {
 	for _, lookup := range lookups {
 		if name := lookup.Keys.Items[0].As; !seen[name] {
 			seen[name] = true
-			rows = sqlexpr.Join{Kind: sqlexpr.LeftJoin, Left: rows, Right: sqlexpr.Derived{Query: lookup.Keys}, On: lookup.On}
+			keys := sqlexpr.Derived{Query: lookup.Keys}
+			rows = sqlexpr.Join{Kind: sqlexpr.LeftJoin, Left: rows, Right: keys, On: lookup.On}
 		}
 	}
 	return rows

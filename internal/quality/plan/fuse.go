@@ -49,9 +49,10 @@ func (t *Table) fuse(aggregates []wanted[metric.Aggregate]) []batch {
 			whole = append(whole, aggregate)
 		}
 	}
+	exprOf := func(w wanted[metric.Aggregate]) sqlexpr.Expr { return w.metric.Expr }
 	var batches []batch
 	for _, all := range []batch{whole, windowed} {
-		for _, part := range ByPatterns(t.Dialect, all, func(w wanted[metric.Aggregate]) sqlexpr.Expr { return w.metric.Expr }) {
+		for _, part := range ByPatterns(t.Dialect, all, exprOf) {
 			batches = append(batches, t.split(part)...)
 		}
 	}
@@ -98,7 +99,8 @@ func (b batch) query() metric.Query {
 	var windows []sqlexpr.Expr
 	for _, aggregate := range b {
 		window := aggregate.metric.Window
-		if window != nil && !slices.ContainsFunc(windows, func(w sqlexpr.Expr) bool { return sqlexpr.Equal(w, window) }) {
+		isSame := func(w sqlexpr.Expr) bool { return sqlexpr.Equal(w, window) }
+		if window != nil && !slices.ContainsFunc(windows, isSame) {
 			windows = append(windows, window)
 		}
 		q.Lookups = append(q.Lookups, aggregate.metric.Lookups...)

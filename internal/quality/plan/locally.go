@@ -27,7 +27,8 @@ func (t *Table) streamLocally(ctx context.Context, q metric.Query, each func(row
 		h.column(sqlexpr.Int(1))
 	}
 
-	copied := sqlexpr.Select{Items: h.items, From: metric.Joined(t.Relation.From, q.Lookups), Where: sqlexpr.And(pushed...)}
+	from := metric.Joined(t.Relation.From, q.Lookups)
+	copied := sqlexpr.Select{Items: h.items, From: from, Where: sqlexpr.And(pushed...)}
 	q.Lookups = nil
 	weight := sqlexpr.Item{Expr: sqlexpr.CountWhere(nil), As: "assay_weight"}
 	if weighted, ok := weigh(q.Base, weight.Column()); ok && !slices.ContainsFunc(h.items, cannotGroup) {
@@ -87,7 +88,9 @@ func weigh(q sqlexpr.Select, weight sqlexpr.Expr) (sqlexpr.Select, bool) {
 				if node.Fn == sqlexpr.Count && !node.Distinct {
 					return weightedCount(node, weight)
 				}
-				exact = exact && (node.Distinct || node.Fn == sqlexpr.Min || node.Fn == sqlexpr.Max || node.Fn == sqlexpr.ApproxDistinct)
+				ignoresRepeats := node.Distinct ||
+					node.Fn == sqlexpr.Min || node.Fn == sqlexpr.Max || node.Fn == sqlexpr.ApproxDistinct
+				exact = exact && ignoresRepeats
 			}
 			return nil
 		})

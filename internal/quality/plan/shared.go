@@ -10,14 +10,15 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// A row store reads whole rows, so a grouping by one column costs it as much reading as all the aggregates do. Where the
-// groups are few, the aggregates are computed for each group in that same read, and added up. That also tells which
+// A row store reads whole rows, so a grouping by one column costs it as much reading as all the aggregates do. Where
+// the groups are few, the aggregates are computed for each group in that same read, and added up. That also tells which
 // groups hold the failing rows, so the search for examples can skip the others.
 
 const (
 	// maxSharedRows keeps the partial aggregates of all groups within a server's working memory.
 	maxSharedRows = 10_000_000
-	// Up to maxUnprobedRows the groups fit however many they are. Beyond it, the first probeRows tell how large they are.
+	// Up to maxUnprobedRows the groups fit however many they are.
+	// Beyond it, the first probeRows tell how large they are.
 	maxUnprobedRows = 20_000
 	probeRows       = 1000
 	minGroupRows    = 16
@@ -81,9 +82,11 @@ func (t *Table) hasFewGroups(ctx context.Context, grouping metric.Query) (bool, 
 		return *estimate <= maxUnprobedRows, nil
 	}
 	key := sqlexpr.Item{Expr: grouping.Base.GroupBy[0], As: "assay_group"}
+	distinctKeys := sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: key.Column(), Distinct: true}
+	sample := &sqlexpr.Select{Items: []sqlexpr.Item{key}, From: t.Relation.From, Limit: probeRows}
 	probe := &sqlexpr.Select{
-		Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}, {Expr: sqlexpr.Aggregate{Fn: sqlexpr.Count, Arg: key.Column(), Distinct: true}}},
-		From:  sqlexpr.Derived{Query: &sqlexpr.Select{Items: []sqlexpr.Item{key}, From: t.Relation.From, Limit: probeRows}},
+		Items: []sqlexpr.Item{{Expr: sqlexpr.CountWhere(nil)}, {Expr: distinctKeys}},
+		From:  sqlexpr.Derived{Query: sample},
 	}
 	var few bool
 	err := t.Session.Query(ctx, probe, func(row []schema.Value) error {
@@ -148,14 +151,17 @@ func ofNoRows(m metric.Aggregate) schema.Value {
 	return schema.Value{}
 }
 
-// query lists the groups that the grouping wants, and then those with failing rows. All others become one group with no key.
+// query lists the groups that the grouping wants, and then those with failing rows.
+// All others become one group with no key.
 func (s sharedRead) query() metric.Query {
 	grouping, whole := s.grouping.metric.Base, s.batch.query()
 	key := sqlexpr.Item{Expr: grouping.GroupBy[0], As: "assay_group"}
 	isWanted := sqlexpr.Item{Expr: mark(sqlexpr.And(sqlexpr.IsNotNull(key.Expr), grouping.Having)), As: "assay_wanted"}
-	items := metric.Items("assay_item", lists.Map(grouping.Items, func(item sqlexpr.Item) sqlexpr.Expr { return item.Expr }))
-	partials := metric.Items("assay_partial", lists.Map(whole.Base.Items, func(item sqlexpr.Item) sqlexpr.Expr { return item.Expr }))
-	whole.Base.Items, whole.Base.GroupBy = slices.Concat([]sqlexpr.Item{key, isWanted}, items, partials), grouping.GroupBy
+	exprOf := func(item sqlexpr.Item) sqlexpr.Expr { return item.Expr }
+	items := metric.Items("assay_item", lists.Map(grouping.Items, exprOf))
+	partials := metric.Items("assay_partial", lists.Map(whole.Base.Items, exprOf))
+	whole.Base.Items = slices.Concat([]sqlexpr.Item{key, isWanted}, items, partials)
+	whole.Base.GroupBy = grouping.GroupBy
 
 	fails := sqlexpr.Bool(false)
 	for i, partial := range partials {
@@ -177,9 +183,10 @@ func (s sharedRead) query() metric.Query {
 		final = append(final, sqlexpr.Item{Expr: sqlexpr.Window{Of: &merged}})
 	}
 	whole.Then = func(base sqlexpr.From) *sqlexpr.Select {
+		totals := &sqlexpr.Select{Items: listed, From: base, GroupBy: []sqlexpr.Expr{listedKey}}
 		return &sqlexpr.Select{
 			Items:   final,
-			From:    sqlexpr.Derived{Query: &sqlexpr.Select{Items: listed, From: base, GroupBy: []sqlexpr.Expr{listedKey}}},
+			From:    sqlexpr.Derived{Query: totals},
 			OrderBy: []sqlexpr.Order{{Expr: isWanted.Column(), Desc: true}, {Expr: key.Column()}},
 			Limit:   grouping.Limit + 1,
 		}

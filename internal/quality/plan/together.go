@@ -23,9 +23,12 @@ type Together struct {
 
 // StreamTogether gives the rows of all the queries, in no order, each with the index of its query. The error is
 // dialect.ErrUnsupported where they cannot share a statement.
-func (t *Table) StreamTogether(ctx context.Context, all Together, each func(query int, row []schema.Value) error) error {
+func (t *Table) StreamTogether(
+	ctx context.Context, all Together, each func(query int, row []schema.Value) error,
+) error {
 	shared := sqlexpr.Derived{Query: &sqlexpr.Select{
-		Items: columnsOf(all.Queries), From: t.Relation.From, Where: all.Where, Limit: all.Limit, SharedAs: "assay_shared",
+		Items: columnsOf(all.Queries), From: t.Relation.From, Where: all.Where, Limit: all.Limit,
+		SharedAs: "assay_shared",
 	}}
 	// The statement's first column numbers the query. Each query then has columns of its own, which the others pad.
 	padding, starts := []sqlexpr.Expr{nil}, []int{1}
@@ -48,7 +51,8 @@ func (t *Table) StreamTogether(ctx context.Context, all Together, each func(quer
 		exprs := slices.Clone(padding)
 		exprs[0] = sqlexpr.Int(int64(i))
 		copy(exprs[starts[i]:], metric.Columns(part.Items))
-		union.Queries = append(union.Queries, &sqlexpr.Select{Items: metric.Items("assay_column", exprs), From: sqlexpr.Derived{Query: part}})
+		padded := &sqlexpr.Select{Items: metric.Items("assay_column", exprs), From: sqlexpr.Derived{Query: part}}
+		union.Queries = append(union.Queries, padded)
 		columns = append(columns, exprs[len(columns):starts[i+1]]...)
 	}
 	statement := &sqlexpr.Select{Items: metric.Passed(metric.Items("assay_column", columns)...), From: union}

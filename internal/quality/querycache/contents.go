@@ -201,7 +201,8 @@ func (v *view) hasAny(files map[*file]bool) bool {
 	return slices.ContainsFunc(v.allFiles(), func(f *file) bool { return files[f] })
 }
 
-// currentSlots lists the slots of the files that the container still has, unless this scan found them changed or damaged.
+// currentSlots lists the slots of the files that the container still has, unless this scan found them
+// changed or damaged.
 func (c *Cache) currentSlots(unsound map[*file]bool) (slots []int) {
 	own := c.options.Container
 	listed := make(map[string]bool, len(own.Files))

@@ -33,7 +33,8 @@ func isMergeable(e sqlexpr.Expr) bool {
 // with as many places as any file of text has needed.
 func spellsComputedDecimal(e sqlexpr.Expr) bool {
 	cast, ok := e.(sqlexpr.Cast)
-	return ok && cast.To == schema.Text && cast.Value.Type() == schema.Decimal && !sqlexpr.Is[sqlexpr.Column](cast.Value)
+	return ok && cast.To == schema.Text && cast.Value.Type() == schema.Decimal &&
+		!sqlexpr.Is[sqlexpr.Column](cast.Value)
 }
 
 // merge sets the total's value from those in the files. It is false where only the engine can tell.

@@ -69,7 +69,8 @@ func (v *view) listNarrower(list sqlexpr.In) narrower {
 	}
 	return func(f *file) sqlexpr.Expr {
 		within := spanIn(f)
-		left := slices.DeleteFunc(slices.Clone(list.List), func(value schema.Value) bool { return !within.mayOverlap(spanOfValue(value)) })
+		isOutside := func(value schema.Value) bool { return !within.mayOverlap(spanOfValue(value)) }
+		left := slices.DeleteFunc(slices.Clone(list.List), isOutside)
 		if len(left) == 0 {
 			return nil
 		}

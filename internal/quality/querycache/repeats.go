@@ -35,7 +35,8 @@ type repeatSearch struct {
 // repeatSearchIn recognises a repeatSearch on several of the container's files.
 func (c *Cache) repeatSearchIn(q *sqlexpr.Select) (repeatSearch, bool) {
 	s := repeatSearch{Cache: c, view: c.viewOf(q.From), query: q}
-	if s.view == nil || !s.view.isOwn() || len(s.view.paths) < 2 || q.Distinct || len(q.GroupBy) == 0 || !meansRepeats(q.Having) {
+	if s.view == nil || !s.view.isOwn() || len(s.view.paths) < 2 ||
+		q.Distinct || len(q.GroupBy) == 0 || !meansRepeats(q.Having) {
 		return s, false
 	}
 	for _, key := range q.GroupBy {
@@ -83,7 +84,8 @@ func (v *view) isExactKey(key sqlexpr.Expr) bool {
 func (v *view) rulesOutNull(condition, key sqlexpr.Expr) bool {
 	operand, _ := v.operandOf(fieldOf(key))
 	requires := func(test sqlexpr.Expr) bool {
-		return slices.ContainsFunc(operandsOf(sqlexpr.FnAnd, condition), func(e sqlexpr.Expr) bool { return sqlexpr.Equal(e, test) })
+		isTest := func(e sqlexpr.Expr) bool { return sqlexpr.Equal(e, test) }
+		return slices.ContainsFunc(operandsOf(sqlexpr.FnAnd, condition), isTest)
 	}
 	return requires(sqlexpr.IsNotNull(operand.Presence())) && (operand.Fits == nil || requires(operand.Fits))
 }
@@ -108,7 +110,8 @@ func (c *Cache) keyRanges(rows sqlexpr.From, metrics []metric.Metric) (ranges []
 	return ranges
 }
 
-// withKeptRepeats gives a query with the same result. If it begins with a search for repeats, that is replaced by its groups.
+// withKeptRepeats gives a query with the same result.
+// If it begins with a search for repeats, that is replaced by its groups.
 func (c *Cache) withKeptRepeats(ctx context.Context, q *sqlexpr.Select) (*sqlexpr.Select, error) {
 	search, ok := c.repeatSearchIn(innermost(q))
 	if !ok {
@@ -119,9 +122,11 @@ func (c *Cache) withKeptRepeats(ctx context.Context, q *sqlexpr.Select) (*sqlexp
 		return q, ctx.Err() // after another error, the query itself decides what is wrong
 	}
 	items := search.query.Items
-	listed := &sqlexpr.Select{Items: metric.Passed(items...), From: sqlexpr.Values{Fields: plan.Fields(items), Rows: groups}, Limit: search.query.Limit}
+	rows := sqlexpr.Values{Fields: plan.Fields(items), Rows: groups}
+	listed := &sqlexpr.Select{Items: metric.Passed(items...), From: rows, Limit: search.query.Limit}
 	for _, order := range search.query.OrderBy {
-		listed.OrderBy = append(listed.OrderBy, sqlexpr.Order{Expr: items[itemOf(search.query, order.Expr)].Column(), Desc: order.Desc})
+		column := items[itemOf(search.query, order.Expr)].Column()
+		listed.OrderBy = append(listed.OrderBy, sqlexpr.Order{Expr: column, Desc: order.Desc})
 	}
 	return withInnermost(q, listed), nil
 }
@@ -186,12 +191,15 @@ func (s repeatSearch) search(ctx context.Context, rows sqlexpr.From, among sqlex
 }
 
 // update brings the groups of an earlier search up to date.
-func (s repeatSearch) update(ctx context.Context, earlier [][]schema.Value, added, gone []*file) ([][]schema.Value, error) {
+func (s repeatSearch) update(
+	ctx context.Context, earlier [][]schema.Value, added, gone []*file,
+) ([][]schema.Value, error) {
 	boxOf := s.boxes()
 	var standing, doubtful [][]schema.Value
 	wanted, lost := lists.Map(added, boxOf), lists.Map(gone, boxOf)
 	for _, group := range earlier {
-		if key := box(lists.Map(s.keyOf(group), spanOfValue)); len(earlier)*len(lost) > maxComparisons || key.mayOverlapAny(lost) {
+		key := box(lists.Map(s.keyOf(group), spanOfValue))
+		if len(earlier)*len(lost) > maxComparisons || key.mayOverlapAny(lost) {
 			doubtful, wanted = append(doubtful, s.keyOf(group)), append(wanted, key)
 		} else {
 			standing = append(standing, group)
@@ -199,7 +207,8 @@ func (s repeatSearch) update(ctx context.Context, earlier [][]schema.Value, adde
 	}
 	files := slices.Clone(s.view.files)
 	if len(files)*len(wanted) <= maxComparisons {
-		files = slices.DeleteFunc(files, func(f *file) bool { return !slices.Contains(added, f) && !boxOf(f).mayOverlapAny(wanted) })
+		isUnaffected := func(f *file) bool { return !slices.Contains(added, f) && !boxOf(f).mayOverlapAny(wanted) }
+		files = slices.DeleteFunc(files, isUnaffected)
 	}
 	if len(files) == 0 {
 		return standing, nil
@@ -209,11 +218,14 @@ func (s repeatSearch) update(ctx context.Context, earlier [][]schema.Value, adde
 	for _, group := range groups {
 		counted[s.nameOf(group)] = true
 	}
-	return append(groups, slices.DeleteFunc(standing, func(group []schema.Value) bool { return counted[s.nameOf(group)] })...), err
+	isCounted := func(group []schema.Value) bool { return counted[s.nameOf(group)] }
+	return append(groups, slices.DeleteFunc(standing, isCounted)...), err
 }
 
 // recount searches some files for the groups whose key is in the added files, or is listed.
-func (s repeatSearch) recount(ctx context.Context, files, added []*file, listed [][]schema.Value) ([][]schema.Value, error) {
+func (s repeatSearch) recount(
+	ctx context.Context, files, added []*file, listed [][]schema.Value,
+) ([][]schema.Value, error) {
 	rows, err := s.view.part(ctx, files)
 	if err != nil {
 		return nil, err
@@ -231,7 +243,10 @@ func (s repeatSearch) recount(ctx context.Context, files, added []*file, listed 
 		if err != nil {
 			return nil, err
 		}
-		lookup, isNew := metric.NewLookup(keys, sqlexpr.Select{Distinct: true, Items: metric.Items("assay_key", keys), From: news, Where: s.query.Where})
+		newKeys := sqlexpr.Select{
+			Distinct: true, Items: metric.Items("assay_key", keys), From: news, Where: s.query.Where,
+		}
+		lookup, isNew := metric.NewLookup(keys, newKeys)
 		rows, among = metric.Joined(rows, []metric.Lookup{lookup}), sqlexpr.Or(among, isNew)
 	}
 	return s.search(ctx, rows, among)

@@ -22,7 +22,9 @@ type Share struct {
 
 // Shares splits the rows that meet a condition by file, in the relation's order. A note is known by those rows and
 // by the topic, which must stand for all else that it depends on. The result is nil where no note could be kept.
-func (c *Cache) Shares(relation *source.Relation, condition sqlexpr.Expr, lookups []metric.Lookup, topic string) ([]Share, error) {
+func (c *Cache) Shares(
+	relation *source.Relation, condition sqlexpr.Expr, lookups []metric.Lookup, topic string,
+) ([]Share, error) {
 	if err := c.load(); err != nil {
 		return nil, err
 	}

@@ -66,7 +66,8 @@ func (c *Cache) lookupsOn(from sqlexpr.From) (v *view, lookups []sqlexpr.Join) {
 	return v, append(lookups, join)
 }
 
-// isLookup reports whether a join keeps each row exactly once: it matches all the keys by which its right side is distinct.
+// isLookup reports whether a join keeps each row exactly once: it matches all the keys by which its
+// right side is distinct.
 func isLookup(join sqlexpr.Join) bool {
 	right, isDerived := join.Right.(sqlexpr.Derived)
 	if !isDerived || join.Kind != sqlexpr.LeftJoin {
@@ -113,7 +114,9 @@ func isTotals(q *sqlexpr.Select) bool {
 	if q.Distinct || len(q.GroupBy) > 0 || q.Having != nil || len(q.OrderBy) > 0 || q.Limit > 0 {
 		return false
 	}
-	return slices.ContainsFunc(q.Items, func(item sqlexpr.Item) bool { return sqlexpr.Contains(item.Expr, sqlexpr.Is[sqlexpr.Aggregate]) })
+	return slices.ContainsFunc(q.Items, func(item sqlexpr.Item) bool {
+		return sqlexpr.Contains(item.Expr, sqlexpr.Is[sqlexpr.Aggregate])
+	})
 }
 
 // isHistogram reports whether a query counts rows by a number or a time. Counts by text could be a copy of a field.

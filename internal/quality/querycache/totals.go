@@ -84,7 +84,9 @@ func (c *Cache) set(of formula, f *file, text string) {
 }
 
 // totals answers a query for which isTotals holds.
-func (c *Cache) totals(ctx context.Context, v *view, lookups []sqlexpr.Join, q *sqlexpr.Select) ([]schema.Value, error) {
+func (c *Cache) totals(
+	ctx context.Context, v *view, lookups []sqlexpr.Join, q *sqlexpr.Select,
+) ([]schema.Value, error) {
 	tq := totalsQuery{c, v, lookups, q.Where}
 	all := lists.Map(q.Items, func(item sqlexpr.Item) *total { return tq.newTotal(item.Expr) })
 	var byFile, together []*total
@@ -155,7 +157,8 @@ func withoutWindow(e, where sqlexpr.Expr) (bare, window sqlexpr.Expr) {
 	return e, where
 }
 
-// measureByFile finds totals in each file. It reads new files for all of them, and then others for those that they lack.
+// measureByFile finds totals in each file.
+// It reads new files for all the totals, and then known files for the totals that they lack.
 func (q totalsQuery) measureByFile(ctx context.Context, all []*total) error {
 	if len(all) == 0 {
 		return nil
@@ -184,7 +187,8 @@ func (q totalsQuery) measureByFile(ctx context.Context, all []*total) error {
 	if err := q.readFiles(ctx, unknown, all); err != nil {
 		return err
 	}
-	return q.readFiles(ctx, partlyKnown, slices.DeleteFunc(slices.Clone(all), func(t *total) bool { return !slices.Contains(t.byFile, "") }))
+	isComplete := func(t *total) bool { return !slices.Contains(t.byFile, "") }
+	return q.readFiles(ctx, partlyKnown, slices.DeleteFunc(slices.Clone(all), isComplete))
 }
 
 // readFiles measures totals in the view's files at some places, with one query.
@@ -228,7 +232,8 @@ func (q totalsQuery) cutoffsOf(asked []*total) (cutoffs []cutoff) {
 	}
 	for _, t := range asked {
 		for _, each := range t.cutoffs {
-			if !slices.ContainsFunc(cutoffs, func(c cutoff) bool { return c.gapsKey == each.gapsKey && c.literal == each.literal }) {
+			isSame := func(c cutoff) bool { return c.gapsKey == each.gapsKey && c.literal == each.literal }
+			if !slices.ContainsFunc(cutoffs, isSame) {
 				cutoffs = append(cutoffs, each)
 			}
 		}

@@ -15,7 +15,8 @@ func requireUTF8(container schema.Container, relation *source.Relation, fields [
 	}
 	for _, name := range container.FieldNames() {
 		if relation.NotUTF8(name) && (len(fields) == 0 || lists.ContainsFold(fields, name)) {
-			return problem.New(problem.Unreadable, "the field %q of %s has text that is not UTF-8", name, container.Name).
+			return problem.New(problem.Unreadable,
+				"the field %q of %s has text that is not UTF-8", name, container.Name).
 				WithCure("convert it, or use a view that has it as hex(...)")
 		}
 	}

@@ -29,7 +29,8 @@ func (r *run) fetchExamples() error {
 			continue
 		}
 		r.progress("fetching examples")
-		for _, part := range plan.ByPatterns(read.opened.Dialect, failed, func(t *trial) sqlexpr.Expr { return t.verdict.Failures.Examples.Where }) {
+		conditionOf := func(t *trial) sqlexpr.Expr { return t.verdict.Failures.Examples.Where }
+		for _, part := range plan.ByPatterns(read.opened.Dialect, failed, conditionOf) {
 			if err := r.gatherExamples(read.opened, part); err != nil {
 				return err
 			}
@@ -124,7 +125,10 @@ func (f fetch) query(trials []*trial, among sqlexpr.Expr) (query metric.Query, l
 		picks := t.verdict.Failures.Examples
 		conditions, query.Lookups = append(conditions, picks.Where), append(query.Lookups, picks.Lookups...)
 	}
-	query.Base = sqlexpr.Select{Items: metric.Items("assay_item", f.rowExprs(conditions)), Where: sqlexpr.And(among, knownPlaces(trials), sqlexpr.Or(conditions...))}
+	query.Base = sqlexpr.Select{
+		Items: metric.Items("assay_item", f.rowExprs(conditions)),
+		Where: sqlexpr.And(among, knownPlaces(trials), sqlexpr.Or(conditions...)),
+	}
 	switch {
 	case f.table.Relation.Ordered && len(query.Lookups) == 0 && among == nil:
 		query.Base.Limit = f.likelyEnough(trials)
@@ -138,10 +142,13 @@ func (f fetch) query(trials []*trial, among sqlexpr.Expr) (query metric.Query, l
 	query.Base.Items = slices.Concat(items, sortKeys)
 	query.Then = func(base sqlexpr.From) *sqlexpr.Select {
 		order := metric.Ascending(metric.Columns(sortKeys)...)
-		rank := sqlexpr.Item{As: "assay_rank", Expr: sqlexpr.Window{PartitionBy: []sqlexpr.Expr{items[0].Column()}, OrderBy: order}}
+		rank := sqlexpr.Item{As: "assay_rank", Expr: sqlexpr.Window{
+			PartitionBy: []sqlexpr.Expr{items[0].Column()}, OrderBy: order,
+		}}
+		ranked := &sqlexpr.Select{Items: append(metric.Passed(slices.Concat(items, sortKeys)...), rank), From: base}
 		return &sqlexpr.Select{
 			Items:   metric.Passed(items...),
-			From:    sqlexpr.Derived{Query: &sqlexpr.Select{Items: append(metric.Passed(slices.Concat(items, sortKeys)...), rank), From: base}},
+			From:    sqlexpr.Derived{Query: ranked},
 			Where:   sqlexpr.Test(sqlexpr.FnLe, rank.Column(), sqlexpr.Int(int64(most))),
 			OrderBy: order,
 		}
@@ -190,7 +197,8 @@ func concatenated(texts []sqlexpr.Expr) sqlexpr.Expr {
 	if len(texts) == 1 {
 		return texts[0]
 	}
-	return sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, concatenated(texts[:len(texts)/2]), concatenated(texts[len(texts)/2:]))
+	half := len(texts) / 2
+	return sqlexpr.Fn(sqlexpr.FnConcat, schema.Text, concatenated(texts[:half]), concatenated(texts[half:]))
 }
 
 func (f fetch) order() []sqlexpr.Order { return metric.Ascending(f.sortKeys()...) }
@@ -204,7 +212,8 @@ func (f fetch) sortKeys() []sqlexpr.Expr {
 	for _, operand := range slices.Concat(named(f.shown, f.Key), f.shown) {
 		key := operand.Comparable()
 		unsortable := operand.Field.Type.IsOpaque() || operand.Large
-		if len(keys) < maxSortKeys && !unsortable && !slices.ContainsFunc(keys, func(k sqlexpr.Expr) bool { return sqlexpr.Equal(k, key) }) {
+		isSame := func(k sqlexpr.Expr) bool { return sqlexpr.Equal(k, key) }
+		if len(keys) < maxSortKeys && !unsortable && !slices.ContainsFunc(keys, isSame) {
 			keys = append(keys, key)
 		}
 	}

@@ -85,14 +85,17 @@ func newMarker(trials []*trial) (*marker, error) {
 		}
 		for _, keyed := range failures.Keyed {
 			if len(keyed.Tuples) > rule.MostKeyed {
-				return nil, problem.New(problem.Invalid, "check %q fails on more than %d distinct keys, too many to list its rows", t.Name, rule.MostKeyed).
+				return nil, problem.New(problem.Invalid,
+					"check %q fails on more than %d distinct keys, too many to list its rows", t.Name, rule.MostKeyed).
 					WithCure("narrow it with a filter, or leave it out of this scan")
 			}
 			s := sieve{trial: i, keyFrom: len(m.keys), keyTo: len(m.keys) + len(keyed.Keys), listed: map[string]bool{}}
 			for _, tuple := range keyed.Tuples {
 				s.listed[rule.TupleName(tuple)] = true
 			}
-			m.conditions, m.keys, m.sieves = append(m.conditions, keyed.Among), append(m.keys, keyed.Keys...), append(m.sieves, s)
+			m.conditions = append(m.conditions, keyed.Among)
+			m.keys = append(m.keys, keyed.Keys...)
+			m.sieves = append(m.sieves, s)
 		}
 	}
 	return m, nil

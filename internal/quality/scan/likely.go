@@ -10,7 +10,8 @@ import (
 )
 
 // Examples are the first failing rows, so where failures are spread evenly the start of a container holds them all.
-// They are sought there first. A check that does not find its rows there reads again, so a wrong guess changes no result.
+// They are sought there first. A check that does not find its rows there reads again, so a wrong guess
+// changes no result.
 
 const (
 	// spareRows is how many unwanted rows of a file are worth fetching to save reading it again.
@@ -76,7 +77,8 @@ func (r *run) measureKeys(measure measurer) {
 // with all its threads. It is nil where no guess is worth making.
 func (f fetch) likelyKeys(trials []*trial) sqlexpr.Expr {
 	share, keys := f.likelyShare(trials), f.keys
-	if place := f.table.Relation.Place; place != nil && place.Index != nil && f.table == f.rowLocal.opened && !f.windowed() {
+	place := f.table.Relation.Place
+	if place != nil && place.Index != nil && f.table == f.rowLocal.opened && !f.windowed() {
 		keys = &keySpan{key: place.Index, high: float64(f.records)}
 	}
 	if keys == nil || keys.high-keys.low < minKeySpan || share > maxShare || f.table.Reads() > maxReadsBefore {

@@ -126,7 +126,8 @@ func (r *run) exampleTopic(table *plan.Table, t *trial) string {
 		located = r.Locator.Fields()
 	}
 	shown := r.shownFields(table)
-	return r.Box.Digest(fmt.Sprintf("%q %q %q %q", shown, r.Key, r.aliasFields(t, shown), located), r.Target.Mask.String())
+	fields := fmt.Sprintf("%q %q %q %q", shown, r.Key, r.aliasFields(t, shown), located)
+	return r.Box.Digest(fields, r.Target.Mask.String())
 }
 
 func (r *run) shownFields(table *plan.Table) []string {
@@ -269,7 +270,9 @@ func (r *run) keptExample(e Example, before int) keptExample {
 		return keptExample{Row: e.Row, Line: e.Line, Record: e.Record, Aliases: e.Aliases}
 	}
 	located := r.Locator.Fields()
-	cells := slices.DeleteFunc(slices.Clone(e.Row), func(cell schema.Cell) bool { return !slices.Contains(located, cell.Field) })
+	cells := slices.DeleteFunc(slices.Clone(e.Row), func(cell schema.Cell) bool {
+		return !slices.Contains(located, cell.Field)
+	})
 	return keptExample{Row: cells, Record: Record{Digest: e.Record.Digest}, Aliases: e.Aliases, Brief: true}
 }
 
@@ -281,7 +284,9 @@ func (r *run) deliver(g gathering) {
 			continue
 		}
 		for _, e := range first.Rows {
-			all = append(all, Example{Row: e.Row, File: g.shares[place].Path, Line: e.Line, Record: e.Record, Aliases: e.Aliases})
+			all = append(all, Example{
+				Row: e.Row, File: g.shares[place].Path, Line: e.Line, Record: e.Record, Aliases: e.Aliases,
+			})
 		}
 	}
 	wanted := min(r.wanted(g.trial), len(all))

@@ -19,12 +19,15 @@ func (l *Loads) keptExamples(rows load.Rows) ([]Example, error) {
 	if picks.Where == nil {
 		picks.Where = sqlexpr.Bool(true)
 	}
-	t := &trial{reads: []*reading{l.run.whole}, verdict: rule.Verdict{Failures: rule.Failures{Examples: picks, Count: uncounted, Picked: uncounted}}}
+	failures := rule.Failures{Examples: picks, Count: uncounted, Picked: uncounted}
+	t := &trial{reads: []*reading{l.run.whole}, verdict: rule.Verdict{Failures: failures}}
 	if err := l.run.gatherExamples(rows.Table, []*trial{t}); err != nil {
 		return nil, err
 	}
 	if t.verdict.Message != "" { // the query was rejected, and the caller tells of that in its own words
 		return l.examples(rows)
 	}
-	return lists.Map(t.examples, func(e Example) Example { return Example{Row: e.Row, File: e.File, Line: e.Line} }), nil
+	return lists.Map(t.examples, func(e Example) Example {
+		return Example{Row: e.Row, File: e.File, Line: e.Line}
+	}), nil
 }

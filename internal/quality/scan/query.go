@@ -86,7 +86,8 @@ func refuseBrokenRows(query *reading) error {
 		return err
 	}
 	first := damage.Rows[0]
-	return problem.New(problem.Unreadable, "cannot pass on a part of the data: the query did not see %s, first at line %d of %s",
+	return problem.New(problem.Unreadable,
+		"cannot pass on a part of the data: the query did not see %s, first at line %d of %s",
 		console.Count(damage.RowCount, "broken row"), first.Line, first.File)
 }
 

@@ -111,7 +111,8 @@ func firstRows(relation source.Relation, limit int, key []string) *source.Relati
 	}
 	if place := relation.Place; place != nil {
 		exprs = append(exprs, place.File, place.Position)
-		relation.Place = &source.Place{File: place.File, Position: place.Position} // under a limit, an index spares nothing
+		// The row index is dropped, since it saves no reading under a limit.
+		relation.Place = &source.Place{File: place.File, Position: place.Position}
 	}
 	first.Items = metric.Selected(sqlexpr.ColumnsIn(exprs...))
 	if !relation.Ordered {

@@ -182,7 +182,9 @@ func (r *run) lookUp(t *trial, measure measurer) (mended, remaining []string) {
 	}
 	metrics := make([]metric.Metric, len(unseen))
 	for i, record := range unseen {
-		metrics[i] = metric.Aggregate{Expr: sqlexpr.CountWhere(failing.Where), Window: record.match, Lookups: failing.Lookups}
+		metrics[i] = metric.Aggregate{
+			Expr: sqlexpr.CountWhere(failing.Where), Window: record.match, Lookups: failing.Lookups,
+		}
 	}
 	keyless := slices.DeleteFunc(slices.Clone(unseen), func(record openRecord) bool { return record.unread == nil })
 	for _, record := range keyless {

@@ -170,8 +170,10 @@ func (r *run) windowed() bool {
 func (r *run) envOf(t *trial, measure measurer) (rule.Env, error) {
 	own := t.reads[0]
 	env := rule.Env{
-		Ctx: r.ctx, Spec: t.Spec, Data: own.side, Vars: r.Vars, Examples: r.Examples, ListAll: r.FailedRows != nil, History: t.History,
-		Identifier: r.Identifier, SignalMoved: r.SignalMoved, EstimateAbove: r.EstimateAbove, Measure: measure, Local: r.Local,
+		Ctx: r.ctx, Spec: t.Spec, Data: own.side, Vars: r.Vars, Examples: r.Examples,
+		ListAll: r.FailedRows != nil, History: t.History,
+		Identifier: r.Identifier, SignalMoved: r.SignalMoved, EstimateAbove: r.EstimateAbove,
+		Measure: measure, Local: r.Local,
 		Resolve: func(datastore, container string) (*rule.Side, error) {
 			ref, err := r.resolve(datastore, container)
 			if err != nil {
@@ -239,7 +241,8 @@ func (r *run) fatal() error {
 		}
 	}
 	for _, t := range r.trials {
-		if elsewhere := t.Spec.Ref != nil && t.Spec.Ref.Datastore != ""; !elsewhere && problem.Is(t.err, problem.Transient) {
+		elsewhere := t.Spec.Ref != nil && t.Spec.Ref.Datastore != ""
+		if !elsewhere && problem.Is(t.err, problem.Transient) {
 			return t.err
 		}
 	}

@@ -29,7 +29,8 @@ type PassedRows interface {
 }
 
 // Split sends each row that a container's scans read either to the passed or to the failed rows. A scan whose Request
-// has it does so for a table. For files it only notes the places of rows, and Finish then copies them as they are stored.
+// has a Split sends a table's rows itself. For files it only notes the places of rows, and Finish then copies them
+// as they are stored.
 type Split struct {
 	target   Target
 	passed   PassedRows
@@ -100,7 +101,8 @@ func (s *Split) start(relation *source.Relation) error {
 		}
 	}
 	if relation.Copier != nil && relation.Copier.SharesLines && len(s.target.Container.Settings.NullValues) > 0 {
-		s.Refuse(problem.New(problem.Invalid, "no passed rows were written, since null_values would change those of a JSON document").
+		s.Refuse(problem.New(problem.Invalid,
+			"no passed rows were written, since null_values would change those of a JSON document").
 			WithCure("save it as JSON Lines, or leave that setting out"))
 	}
 	return s.passed.Start(fields)
@@ -118,7 +120,8 @@ func (s *Split) admits(valueOf func(int) schema.Value) bool {
 	}
 	field := s.masker.firstHidden(valueOf)
 	if field != nil {
-		s.Refuse(problem.New(problem.Invalid, "no passed rows were written, since masking would change values of the field %q", field.Name).
+		s.Refuse(problem.New(problem.Invalid,
+			"no passed rows were written, since masking would change values of the field %q", field.Name).
 			WithCure("give --unmasked to write them in the clear"))
 	}
 	return field == nil
@@ -134,7 +137,9 @@ func (s *Split) reject(row FailedRow, valueOf func(int) schema.Value) error {
 }
 
 func (s *Split) rejectBroken(row *source.StoredRow) error {
-	failed := FailedRow{File: row.File, Line: row.Line, Checks: []string{"broken row: " + row.Broken}, BrokenLine: row.Text}
+	failed := FailedRow{
+		File: row.File, Line: row.Line, Checks: []string{"broken row: " + row.Broken}, BrokenLine: row.Text,
+	}
 	if !s.unmasked {
 		failed.BrokenLine = s.target.Mask.Line(s.target.Container.FieldNames(), row.Text)
 	}
@@ -175,7 +180,8 @@ func (s *Split) Finish(ctx context.Context) (damage source.Damage, err error) {
 }
 
 func errChanged() error {
-	return problem.New(problem.Unavailable, "its data changed while its rows were being split").WithCure("run again when it is at rest")
+	return problem.New(problem.Unavailable, "its data changed while its rows were being split").
+		WithCure("run again when it is at rest")
 }
 
 // copyFiles reads the files once more, and sends each row where its place says. Rows that share their places have been

@@ -12,7 +12,8 @@ import (
 	"github.com/assay-dq/assay/internal/sql/sqlexpr"
 )
 
-// splitter is one scan's part of a Split. Its input is the rows that the row-local checks read, or all if there are none.
+// splitter is one scan's part of a Split.
+// Its input is the rows that the row-local checks read, or all if there are none.
 type splitter struct {
 	fetch
 	*marker
@@ -21,7 +22,8 @@ type splitter struct {
 	holds  []bool
 	// window is nil if the input is the whole table.
 	window sqlexpr.Expr
-	// counts has the rows that were seen to fail each trial. rows counts all that were fetched, and last is the latest place.
+	// counts has the number of rows that failed each trial.
+	// rows is the number of rows fetched, and last is the place of the latest one.
 	counts []int64
 	rows   int
 	last   Example
@@ -60,10 +62,12 @@ func (r *run) newSplitter(results []CheckResult) (*splitter, error) {
 	}
 	s := &splitter{fetch: r.newFetch(table), window: r.maxWindow()}
 	if len(s.shown) < len(rule.TopLevel(table.Relation.Operands)) {
-		return nil, problem.New(problem.Invalid, "it has too many fields for its rows to be fetched whole").WithCure("scan a view with fewer")
+		return nil, problem.New(problem.Invalid, "it has too many fields for its rows to be fetched whole").
+			WithCure("scan a view with fewer")
 	}
 	if r.SentBefore != nil {
-		isNew := sqlexpr.If(r.SentBefore(table.Relation), sqlexpr.Bool(false), sqlexpr.Bool(true)) // NOT would lose a NULL
+		// A CASE negates the condition, since NOT would leave out the rows for which it is NULL.
+		isNew := sqlexpr.If(r.SentBefore(table.Relation), sqlexpr.Bool(false), sqlexpr.Bool(true))
 		s.window = sqlexpr.And(s.window, isNew)
 	}
 	for i, t := range r.trials {
@@ -75,7 +79,8 @@ func (r *run) newSplitter(results []CheckResult) (*splitter, error) {
 			r.Split.blameless = append(r.Split.blameless, t.Name)
 		}
 		r.Split.judgedRows = r.Split.judgedRows || t.Spec.Scope().JudgesRows()
-		// A source without snapshots may have gained a failing row since it counted none. A file cannot do so unnoticed.
+		// A source without snapshots may have gained a failing row since it counted none.
+		// A file cannot do so unnoticed.
 		mayFail := t.verdict.Failures.Count > 0 || table.Relation.Place == nil
 		if t.err == nil && t.Spec.Scope().JudgesRows() && mayFail {
 			s.marked, s.holds = append(s.marked, t), append(s.holds, !isWarning && (t.verdict.Failed || !t.Lenient))
@@ -85,7 +90,8 @@ func (r *run) newSplitter(results []CheckResult) (*splitter, error) {
 	if s.marker, err = newMarker(s.marked); err != nil {
 		return nil, err
 	}
-	r.Split.files, r.Split.allFiles = append(r.Split.files, r.rowLocal.files...), r.Split.allFiles || r.rowLocal.files == nil
+	r.Split.files = append(r.Split.files, r.rowLocal.files...)
+	r.Split.allFiles = r.Split.allFiles || r.rowLocal.files == nil
 	return s, r.Split.start(table.Relation)
 }
 
@@ -108,7 +114,9 @@ func (s *splitter) exprs() []sqlexpr.Expr {
 }
 
 // stream runs a query of exprs, and gives each row with all the checks that it fails, or with none if it passes.
-func (s *splitter) stream(query metric.Query, each func(place Example, checks []string, values []schema.Value) error) error {
+func (s *splitter) stream(
+	query metric.Query, each func(place Example, checks []string, values []schema.Value) error,
+) error {
 	var checks []string
 	return s.table.Stream(s.ctx, query, func(row []schema.Value) error {
 		_, place, values := s.split(row)

@@ -39,7 +39,9 @@ func (in *inference) proposeSchema() {
 		}
 	}
 	if len(spec.Fields) > 0 {
-		in.add(infer.Proposal{Spec: spec, Evidence: "The view had these fields when it was first scanned.", Confidence: sure})
+		in.add(infer.Proposal{
+			Spec: spec, Evidence: "The view had these fields when it was first scanned.", Confidence: sure,
+		})
 	}
 }
 
@@ -49,22 +51,25 @@ func (in *inference) proposeRows() {
 	for i, input := range in.Inputs {
 		if in.view.Lineage.KeepsRows || in.rows >= manyRows && in.rows == input.Rows {
 			in.mirrors = &in.Inputs[i]
-			in.addComparison(input, "eq", rule.CountRows, "The view had one row for each of %s, so a join or filter that repeats or drops rows would show.")
+			in.addComparison(input, "eq", rule.CountRows,
+				"The view had one row for each of %s, so a join or filter that repeats or drops rows would show.")
 			return
 		}
 	}
 	for _, input := range in.Inputs {
 		if share := float64(in.rows) / float64(input.Rows); in.rows >= manyRows && share >= 0.9 && share < 1 {
 			least := fmt.Sprintf("%s * %.2f", rule.CountRows, share-0.05)
-			in.addComparison(input, "gte", least, "The view had nearly all the rows of %s, so a join or filter that drops more would show.")
+			in.addComparison(input, "gte", least,
+				"The view had nearly all the rows of %s, so a join or filter that drops more would show.")
 			return
 		}
 	}
 	in.add(infer.Proposal{
 		Name: "row_count_drop",
 		Spec: rule.Spec{Rule: "volumetric", Comparison: "percent_change", Min: number(-maxShrink)}, Confidence: likely,
-		Evidence: fmt.Sprintf("The view had %s, and a sudden fall would mean that its filter or join drops them.", console.Count(in.rows, "row")),
-		History:  []band.Point{{At: in.Now, Value: schema.IntValue(in.rows)}},
+		Evidence: fmt.Sprintf("The view had %s, and a sudden fall would mean that its filter or join drops them.",
+			console.Count(in.rows, "row")),
+		History: []band.Point{{At: in.Now, Value: schema.IntValue(in.rows)}},
 	})
 }
 
@@ -74,8 +79,10 @@ func (in *inference) addComparison(input Input, comparison, theirs, evidence str
 		ref.Expression = theirs
 	}
 	in.add(infer.Proposal{
-		Name:     "row_count_matches_input",
-		Spec:     rule.Spec{Rule: "aggregation_comparison", Expression: rule.CountRows, Comparison: comparison, Ref: ref},
+		Name: "row_count_matches_input",
+		Spec: rule.Spec{
+			Rule: "aggregation_comparison", Expression: rule.CountRows, Comparison: comparison, Ref: ref,
+		},
 		Evidence: fmt.Sprintf(evidence, input.Container.Name), Confidence: likely,
 	})
 }
@@ -116,9 +123,13 @@ func (in *inference) presence(field schema.Field) probe {
 		case isCopy && in.mirrors != nil && column.Table == tableOf(in.mirrors.Container):
 			// Each row of that input is here, so its NULLs are the input's own.
 		case nulls == 0:
-			in.add(infer.Proposal{Spec: spec, Confidence: sure, Evidence: fmt.Sprintf("All %s rows of the view have a value.", console.Number(in.rows))})
+			evidence := fmt.Sprintf("All %s rows of the view have a value.", console.Number(in.rows))
+			in.add(infer.Proposal{Spec: spec, Confidence: sure, Evidence: evidence})
 		case in.Redefined && !isCopy && slices.ContainsFunc(in.Inputs, isComplete):
-			in.add(infer.Proposal{Spec: spec, Confidence: likely, Evidence: "It was a copy of a field without NULLs until the view was redefined."})
+			in.add(infer.Proposal{
+				Spec: spec, Confidence: likely,
+				Evidence: "It was a copy of a field without NULLs until the view was redefined.",
+			})
 		case in.rows >= manyRows:
 			in.proposeNullShare(field, float64(nulls)/float64(in.rows))
 		}
@@ -130,8 +141,9 @@ func (in *inference) proposeNullShare(field schema.Field, share float64) {
 	margin := max(min(0.15*(1-share), 2*share), 0.02, 6*noise)
 	if most := int(math.Ceil(100 * (share + margin))); most < 100 {
 		in.add(infer.Proposal{
-			Spec: rule.Spec{Rule: "metric", Field: field.Name, Aggregate: "null_percent", Max: number(most)}, Confidence: possible,
-			Evidence: fmt.Sprintf("It was NULL in %.2g%% of the view's rows.", 100*share),
+			Spec:       rule.Spec{Rule: "metric", Field: field.Name, Aggregate: "null_percent", Max: number(most)},
+			Confidence: possible,
+			Evidence:   fmt.Sprintf("It was NULL in %.2g%% of the view's rows.", 100*share),
 		})
 	}
 }
@@ -141,7 +153,8 @@ func (in *inference) sign(field schema.Field) probe {
 	return probe{spec, func(result scan.CheckResult) {
 		if *result.Failing == 0 && *result.Asserted >= manyRows {
 			in.filled[field.Name] = *result.Asserted
-			evidence := fmt.Sprintf("All %s values that the view computes are 0 or more.", console.Number(*result.Asserted))
+			evidence := fmt.Sprintf("All %s values that the view computes are 0 or more.",
+				console.Number(*result.Asserted))
 			in.add(infer.Proposal{Spec: spec, Evidence: evidence, Confidence: likely})
 		}
 	}}
@@ -152,7 +165,8 @@ func (in *inference) sign(field schema.Field) probe {
 func (in *inference) mean(field schema.Field) probe {
 	spec := rule.Spec{Rule: "metric", Field: field.Name, Aggregate: "avg", Min: number(0)}
 	return probe{spec, func(result scan.CheckResult) {
-		if mean, _ := result.Observed.Float(); in.mirrors == nil || in.filled[field.Name] == 0 || result.Measurement == nil || mean <= 0 {
+		mean, _ := result.Observed.Float()
+		if in.mirrors == nil || in.filled[field.Name] == 0 || result.Measurement == nil || mean <= 0 {
 			return
 		}
 		spec.Comparison, spec.Min, spec.Max = "percent_change", number(-67), number(200)
@@ -170,7 +184,9 @@ func (in *inference) keyCandidates() (names []string) {
 		if column, isCopy := in.view.Lineage.Copies(field.Name); isCopy {
 			origin = column.Name
 		}
-		isKey := slices.ContainsFunc(in.Inputs, func(input Input) bool { return len(input.Key) == 1 && strings.EqualFold(input.Key[0], origin) })
+		isKey := slices.ContainsFunc(in.Inputs, func(input Input) bool {
+			return len(input.Key) == 1 && strings.EqualFold(input.Key[0], origin)
+		})
 		if (isKey || i == 0 && isNamedLikeKey(field.Name)) && !field.Type.IsOpaque() && len(names) < maxKeys {
 			names = append(names, field.Name)
 		}
@@ -192,13 +208,15 @@ func (in *inference) key(name string) []probe {
 		{count("count"), func(result scan.CheckResult) { values, _ = result.Observed.Int() }},
 		{count("distinct_count"), func(result scan.CheckResult) {
 			// The comparison with the input finds the same repeats.
-			if distinct, _ := result.Observed.Int(); in.hasKey || in.mirrors != nil || distinct != values || values != in.rows {
+			distinct, _ := result.Observed.Int()
+			if in.hasKey || in.mirrors != nil || distinct != values || values != in.rows {
 				return
 			}
 			in.hasKey = true
 			in.add(infer.Proposal{
 				Spec: rule.Spec{Rule: "unique", Field: name}, Confidence: likely,
-				Evidence: fmt.Sprintf("All %s values occur only once, so a join that repeats rows would show.", console.Number(values)),
+				Evidence: fmt.Sprintf("All %s values occur only once, so a join that repeats rows would show.",
+					console.Number(values)),
 			})
 		}},
 	}...)
@@ -219,7 +237,8 @@ func (in *inference) freshness(field schema.Field) probe {
 
 func isNamedLikeKey(name string) bool {
 	lower := strings.ToLower(name)
-	return lower == "id" || strings.HasSuffix(name, "Id") || strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, "_key")
+	return lower == "id" || strings.HasSuffix(name, "Id") ||
+		strings.HasSuffix(lower, "_id") || strings.HasSuffix(lower, "_key")
 }
 
 func tableOf(c schema.Container) string { return c.Path[len(c.Path)-1] }

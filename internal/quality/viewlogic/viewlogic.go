@@ -74,7 +74,9 @@ func Infer(ctx context.Context, request Request) (Result, error) {
 	for i, p := range probes {
 		checks = append(checks, scan.Check{Name: strconv.Itoa(i), Spec: p.spec})
 	}
-	scanned, err := scan.Run(ctx, scan.Request{Target: request.View.Target, Local: request.View.Local, Checks: checks, Now: request.Now})
+	scanned, err := scan.Run(ctx, scan.Request{
+		Target: request.View.Target, Local: request.View.Local, Checks: checks, Now: request.Now,
+	})
 	if err != nil {
 		return Result{}, err
 	}
