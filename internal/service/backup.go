@@ -91,14 +91,18 @@ func Restore(ctx context.Context, config Config, path string) (restored Restored
 	if err := w.key.Verify(ctx); err != nil {
 		restored.KeyProblem = err.Error()
 	}
-	return restored, w.store.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.restore", path, "") })
+	return restored, w.store.Write(ctx, func(q *store.Queries) error {
+		return auth.Audit(ctx, q, "state.restore", path, "")
+	})
 }
 
 // unusedName gives the name, without an extension, under which a restore keeps what it replaces.
 func unusedName(home string) string {
 	entries, _ := os.ReadDir(home) // a folder that is not there yet has no name in use
 	return lists.UniqueName("before-restore-"+time.Now().UTC().Format("20060102-150405"), "-", func(name string) bool {
-		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasPrefix(entry.Name(), name+".") })
+		return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+			return strings.HasPrefix(entry.Name(), name+".")
+		})
 	})
 }
 
@@ -150,7 +154,8 @@ func (w *Workspace) MoveState(ctx context.Context, stateURL string) error {
 		return err
 	}
 	if stateURL == "" {
-		return problem.New(problem.Invalid, "the URL is empty").WithCure("write it as postgres://user:password@host:5432/database")
+		return problem.New(problem.Invalid, "the URL is empty").
+			WithCure("write it as postgres://user:password@host:5432/database")
 	}
 	if err := w.Operations.Reap(ctx); err != nil {
 		return err
@@ -160,7 +165,8 @@ func (w *Workspace) MoveState(ctx context.Context, stateURL string) error {
 		return err
 	}
 	if len(running) > 0 {
-		return problem.New(problem.Conflict, "operation %d is running, and its results would stay behind", running[0].OperationID).
+		return problem.New(problem.Conflict,
+			"operation %d is running, and its results would stay behind", running[0].OperationID).
 			WithCure("wait for it or abort it, and stop the server")
 	}
 	target, err := store.Open(ctx, "", stateURL)
@@ -169,10 +175,14 @@ func (w *Workspace) MoveState(ctx context.Context, stateURL string) error {
 	}
 	defer target.Close()
 	if inUse, err := target.InUse(ctx); err != nil || inUse {
-		return cmp.Or(err, error(problem.New(problem.Conflict, "%s holds a state already", target.Location()).WithCure("name an empty database")))
+		conflict := problem.New(problem.Conflict, "%s holds a state already", target.Location()).
+			WithCure("name an empty database")
+		return cmp.Or(err, error(conflict))
 	}
 	if err := w.store.CopyTo(ctx, target); err != nil {
 		return err
 	}
-	return target.Write(ctx, func(q *store.Queries) error { return auth.Audit(ctx, q, "state.move", w.store.Location(), "") })
+	return target.Write(ctx, func(q *store.Queries) error {
+		return auth.Audit(ctx, q, "state.move", w.store.Location(), "")
+	})
 }

@@ -32,7 +32,8 @@ func ResetKey(ctx context.Context, config Config) (names []string, err error) {
 	}
 	defer w.Close()
 	if w.key.Verify(ctx) == nil {
-		return nil, problem.New(problem.Conflict, "the state's encryption key is not lost").WithCure("there is nothing to do")
+		return nil, problem.New(problem.Conflict, "the state's encryption key is not lost").
+			WithCure("there is nothing to do")
 	}
 	err = w.store.Write(ctx, func(q *store.Queries) error {
 		if err := discardOpenFindings(ctx, q, w.Now()); err != nil {
@@ -59,7 +60,8 @@ func discardOpenFindings(ctx context.Context, q *store.Queries, now time.Time) e
 		return err
 	}
 	for _, check := range failing {
-		if err := reconcile.CloseFindings(ctx, q, check, store.Discarded, "the encryption key was reset", now); err != nil {
+		const reason = "the encryption key was reset"
+		if err := reconcile.CloseFindings(ctx, q, check, store.Discarded, reason, now); err != nil {
 			return err
 		}
 	}

@@ -19,7 +19,8 @@ func (w *Workspace) Warnings(ctx context.Context) ([]string, error) {
 	var warnings []string
 	for _, schedule := range schedules {
 		for _, warning := range schedule.Warnings {
-			warnings = append(warnings, fmt.Sprintf("In the schedule %s of %s, %s.", schedule.Name, schedule.Datastore, warning))
+			warnings = append(warnings, fmt.Sprintf("In the schedule %s of %s, %s.",
+				schedule.Name, schedule.Datastore, warning))
 		}
 	}
 	ofAlerts, err := w.Alerts.Warnings(ctx)

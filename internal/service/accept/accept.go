@@ -40,7 +40,8 @@ func (s *Service) Confirm(ctx context.Context, anomalyID int64, digest string) (
 		return nil, err
 	}
 	if digest != "" && digest != plan.Digest {
-		return nil, problem.New(problem.Conflict, "accepting anomaly %d would now do something other than what was shown", anomalyID).
+		return nil, problem.New(problem.Conflict,
+			"accepting anomaly %d would now do something other than what was shown", anomalyID).
 			WithCure("look at the change again")
 	}
 	return s.Apply(ctx, plan)
@@ -62,7 +63,8 @@ func (s *Service) Apply(ctx context.Context, plan Plan) ([]checks.Check, error) 
 		}
 		for _, change := range plan.Changes {
 			if slices.ContainsFunc(change.quoted, gate.Masked) {
-				return problem.New(problem.Conflict, "a field has been masked meanwhile").WithCure("accept the anomaly again")
+				return problem.New(problem.Conflict, "a field has been masked meanwhile").
+					WithCure("accept the anomaly again")
 			}
 			check, err := change.save(ctx, book, now)
 			if err != nil {
@@ -124,7 +126,8 @@ func (c Change) save(ctx context.Context, book *checkbook.Book, now time.Time) (
 			reason = "it passes since another anomaly was accepted"
 		}
 		acceptance.Closed[finding.ID] = finding.Status
-		if err := reconcile.ChangeFindings(ctx, q, check, []store.Finding{finding}, store.Resolved, reason, now); err != nil {
+		findings := []store.Finding{finding}
+		if err := reconcile.ChangeFindings(ctx, q, check, findings, store.Resolved, reason, now); err != nil {
 			return check, err
 		}
 	}

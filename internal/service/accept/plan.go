@@ -89,7 +89,8 @@ func (s *Service) Preview(ctx context.Context, anomalyID int64) (Plan, error) {
 	for i := range plan.Changes {
 		switch change := &plan.Changes[i]; {
 		case judgesLoads(change.check):
-			change.Differences, change.closes = []string{"baseline: takes in this change, from its load on"}, []int64{change.finding.ID}
+			change.Differences = []string{"baseline: takes in this change, from its load on"}
+			change.closes = []int64{change.finding.ID}
 		case series.UsedBy(change.check.Spec):
 			if err := s.planFigure(ctx, change); err != nil {
 				return Plan{}, err
@@ -126,7 +127,8 @@ func (s *Service) openChanges(ctx context.Context, anomalyID int64) (changes []C
 			return nil, err
 		}
 		if check.Owner != "" && !series.UsedBy(check.Spec) && !judgesLoads(check) {
-			return nil, problem.New(problem.Conflict, "the check %q belongs to a checks file, which would undo the change", check.Name).
+			return nil, problem.New(problem.Conflict,
+				"the check %q belongs to a checks file, which would undo the change", check.Name).
 				WithCure("edit it at %s", check.Place)
 		}
 		changes = append(changes, Change{
@@ -135,7 +137,8 @@ func (s *Service) openChanges(ctx context.Context, anomalyID int64) (changes []C
 		})
 	}
 	if len(changes) == 0 {
-		return nil, problem.New(problem.Conflict, "anomaly %d has no open finding of a check, so there is nothing to retune", anomalyID)
+		return nil, problem.New(problem.Conflict,
+			"anomaly %d has no open finding of a check, so there is nothing to retune", anomalyID)
 	}
 	return changes, nil
 }
@@ -164,7 +167,8 @@ func (s *Service) planFigure(ctx context.Context, change *Change) error {
 			return nil
 		}
 	}
-	return problem.New(problem.Conflict, "anomaly %d shows no figure that could be the baseline of %q", finding.AnomalyID, change.Check).
+	return problem.New(problem.Conflict, "anomaly %d shows no figure that could be the baseline of %q",
+		finding.AnomalyID, change.Check).
 		WithCure("mend the data, or scan again")
 }
 

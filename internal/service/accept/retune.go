@@ -68,12 +68,15 @@ func (s *Service) planRule(ctx context.Context, session *catalog.Session, change
 	if err != nil {
 		return err
 	}
-	inference := infer.Request{Profiled: profile.Result{Request: session.ProfileRequest()}, Resolve: session.Resolve, Now: request.AsOf}
+	inference := infer.Request{
+		Profiled: profile.Result{Request: session.ProfileRequest()}, Resolve: session.Resolve, Now: request.AsOf,
+	}
 	retunings, err := infer.Retune(ctx, inference, level, seen, before.CheckResult)
 	if err != nil {
 		return err
 	}
-	retunings = slices.DeleteFunc(slices.Concat(retunings, allowFailingRows(level, seen, before), allowShift(level, seen)), func(r infer.Retuning) bool {
+	retunings = slices.Concat(retunings, allowFailingRows(level, seen, before), allowShift(level, seen))
+	retunings = slices.DeleteFunc(retunings, func(r infer.Retuning) bool {
 		return checkbook.SameSpec(r.Spec, level) || rule.Validate(change.withBothLevels(r.Spec)) != nil
 	})
 	trials, err := try(ctx, request, lists.Map(retunings, func(r infer.Retuning) rule.Spec { return r.Spec })...)
@@ -96,17 +99,21 @@ func (s *Service) planRule(ctx context.Context, session *catalog.Session, change
 		return problem.New(problem.Conflict, "more rows fail %q than its anomalies show", change.Check).
 			WithCure("scan again, and look at what they show then")
 	}
-	return problem.New(problem.Conflict, "no setting of the check %q would allow just what anomaly %d shows", change.Check, change.finding.AnomalyID).
+	return problem.New(problem.Conflict, "no setting of the check %q would allow just what anomaly %d shows",
+		change.Check, change.finding.AnomalyID).
 		WithCure("mark the anomaly invalid, edit the check, or archive it")
 }
 
 // newRequest describes a scan of the finding's rows, with the variables under which it was seen.
-func (s *Service) newRequest(ctx context.Context, session *catalog.Session, change *Change) (request containerscan.Request, err error) {
+func (s *Service) newRequest(
+	ctx context.Context, session *catalog.Session, change *Change,
+) (request containerscan.Request, err error) {
 	op, err := scanstore.LastSeenBy(ctx, s.Store.Queries, change.finding)
 	if err != nil {
 		return request, err
 	}
-	settings, err := operation.Settings{Profile: operation.ProfileOff, Vars: op.Settings.Vars, Examples: new(0)}.Resolve()
+	wanted := operation.Settings{Profile: operation.ProfileOff, Vars: op.Settings.Vars, Examples: new(0)}
+	settings, err := wanted.Resolve()
 	if err != nil {
 		return request, err
 	}
@@ -151,7 +158,8 @@ func try(ctx context.Context, request containerscan.Request, specs ...rule.Spec)
 func (s *Service) seen(ctx context.Context, finding store.Finding) (infer.Seen, error) {
 	seen := infer.Seen{
 		Rows:     lists.Map(finding.Examples, func(example scan.Example) schema.Row { return example.Row }),
-		Identity: finding.RecordFields, Failing: orZero(finding.Failing), Observed: finding.Observed, Message: finding.Message,
+		Identity: finding.RecordFields,
+		Failing:  orZero(finding.Failing), Observed: finding.Observed, Message: finding.Message,
 	}
 	if finding.Kind != store.RollUp {
 		return seen, nil
@@ -176,7 +184,8 @@ func (c *Change) isServedBy(retuning infer.Retuning, before, after trial) bool {
 	case retuning.MayExemptOthers && exempted > orZero(c.finding.Failing):
 		return false
 	}
-	return after.failing() < before.failing() || after.judgement.Clears(c.finding) && !before.judgement.Clears(c.finding)
+	return after.failing() < before.failing() ||
+		after.judgement.Clears(c.finding) && !before.judgement.Clears(c.finding)
 }
 
 // adopt makes a rule the change's, and notes which of the check's open findings pass thanks to it.

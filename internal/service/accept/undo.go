@@ -47,7 +47,9 @@ func (s *Service) Undo(ctx context.Context, anomalyID int64) (reverted []Reverte
 }
 
 // Revert undoes acceptances of one container in the caller's transaction. The caller must be an editor.
-func Revert(ctx context.Context, q *store.Queries, containerID int64, acceptances []store.Acceptance, now time.Time) ([]Reverted, error) {
+func Revert(
+	ctx context.Context, q *store.Queries, containerID int64, acceptances []store.Acceptance, now time.Time,
+) ([]Reverted, error) {
 	book, err := checkbook.OpenForEditor(ctx, q, containerID, now)
 	if err != nil {
 		return nil, err
@@ -71,7 +73,9 @@ func Revert(ctx context.Context, q *store.Queries, containerID int64, acceptance
 	return reverted, nil
 }
 
-func revertCheck(ctx context.Context, book *checkbook.Book, check *store.Check, acceptance store.Acceptance) (Reverted, error) {
+func revertCheck(
+	ctx context.Context, book *checkbook.Book, check *store.Check, acceptance store.Acceptance,
+) (Reverted, error) {
 	spec := without(check.Spec, acceptance)
 	if rule.Validate(spec) != nil { // it has been edited into a rule to which the old parts do not belong
 		spec = check.Spec
@@ -96,7 +100,9 @@ func revertCheck(ctx context.Context, book *checkbook.Book, check *store.Check, 
 }
 
 // reopen gives the findings that an acceptance resolved their earlier statuses, unless they have had another since.
-func reopen(ctx context.Context, q *store.Queries, check store.Check, acceptance store.Acceptance, now time.Time) error {
+func reopen(
+	ctx context.Context, q *store.Queries, check store.Check, acceptance store.Acceptance, now time.Time,
+) error {
 	resolved, err := q.FindingsOfCheck(ctx, check.ID, store.Resolved)
 	if err != nil || check.Status == store.CheckArchived {
 		return err
@@ -111,7 +117,8 @@ func reopen(ctx context.Context, q *store.Queries, check store.Check, acceptance
 			}
 		}
 		status := acceptance.Closed[finding.ID]
-		if err := reconcile.ChangeFindings(ctx, q, check, []store.Finding{finding}, status, "accepting was undone", now); err != nil {
+		const reason = "accepting was undone"
+		if err := reconcile.ChangeFindings(ctx, q, check, []store.Finding{finding}, status, reason, now); err != nil {
 			return err
 		}
 	}
@@ -120,7 +127,8 @@ func reopen(ctx context.Context, q *store.Queries, check store.Check, acceptance
 
 // Resolved reports whether a finding stands resolved because of an acceptance.
 func Resolved(acceptance store.Acceptance, finding store.Finding) bool {
-	return acceptance.Closed[finding.ID] != "" && finding.Status == store.Resolved && finding.StatusAt.Equal(acceptance.At)
+	return acceptance.Closed[finding.ID] != "" &&
+		finding.Status == store.Resolved && finding.StatusAt.Equal(acceptance.At)
 }
 
 // forget deletes an acceptance, and takes its change out of the later ones, so that undoing those does not bring

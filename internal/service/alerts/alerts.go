@@ -145,12 +145,13 @@ func (s *Service) warning(ctx context.Context, row store.AlertRow, tags []store.
 }
 
 func routeOf(row store.AlertRow, tags []store.Tag) alert.Route {
-	return alert.Route{Owners: row.Owners, Severities: row.Severities, Tags: lists.Map(row.TagIDs, func(id int64) string {
+	tagName := func(id int64) string {
 		if i := slices.IndexFunc(tags, func(tag store.Tag) bool { return tag.ID == id }); i >= 0 {
 			return tags[i].Name
 		}
 		return fmt.Sprintf("(deleted tag %d)", id)
-	})}
+	}
+	return alert.Route{Owners: row.Owners, Severities: row.Severities, Tags: lists.Map(row.TagIDs, tagName)}
 }
 
 func (s *Service) destinationOf(row store.AlertRow) (destination alert.Destination, err error) {
@@ -168,7 +169,8 @@ func (s *Service) Test(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	if err := s.send(ctx, row, alert.Message{ID: rand.Text(), Kind: alert.Test, At: s.Now(), Alert: row.Name}); err != nil {
+	message := alert.Message{ID: rand.Text(), Kind: alert.Test, At: s.Now(), Alert: row.Name}
+	if err := s.send(ctx, row, message); err != nil {
 		return problem.New(problem.Rejected, "the test of the alert %q did not arrive: %w", row.Name, err)
 	}
 	return nil

@@ -51,7 +51,10 @@ func (s *Service) Create(ctx context.Context, wanted NewAlert) (Alert, error) {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return Alert{}, err
 	}
-	row := store.AlertRow{Name: wanted.Name, Owners: wanted.Owners, Severities: wanted.Severities, Reports: wanted.Reports, CreatedAt: s.Now()}
+	row := store.AlertRow{
+		Name: wanted.Name, Owners: wanted.Owners, Severities: wanted.Severities, Reports: wanted.Reports,
+		CreatedAt: s.Now(),
+	}
 	return s.save(ctx, row, wanted.Destination, &wanted.Tags, "alert.create", string(wanted.Channel))
 }
 
@@ -76,8 +79,10 @@ func (s *Service) Update(ctx context.Context, id int64, change AlertUpdate) (Ale
 	ptr.Assign(&row.Reports, change.Reports)
 	ptr.Assign(&row.Severities, change.Severities)
 	// A signing secret never leaves Assay, but a password or a routing key would go to the new server.
-	if change.Secret == nil && before.Secret != "" && row.Channel != alert.Webhook && serversOf(destination.URL) != serversOf(before.URL) {
-		return Alert{}, problem.New(problem.Invalid, "the stored secret is not sent to another server").WithCure("give the secret again")
+	if change.Secret == nil && before.Secret != "" && row.Channel != alert.Webhook &&
+		serversOf(destination.URL) != serversOf(before.URL) {
+		return Alert{}, problem.New(problem.Invalid, "the stored secret is not sent to another server").
+			WithCure("give the secret again")
 	}
 	return s.save(ctx, row, destination, change.Tags, "alert.update", change.describe())
 }
@@ -97,7 +102,8 @@ func (c AlertUpdate) describe() string {
 	var parts []string
 	for name, given := range map[string]bool{
 		"name": c.Name != nil, "url": c.URL != nil, "secret": c.Secret != nil, "from": c.From != nil, "to": c.To != nil,
-		"tags": c.Tags != nil, "owners": c.Owners != nil, "severities": c.Severities != nil, "reports": c.Reports != nil,
+		"tags": c.Tags != nil, "owners": c.Owners != nil, "severities": c.Severities != nil,
+		"reports": c.Reports != nil,
 	} {
 		if given {
 			parts = append(parts, name)
@@ -108,9 +114,12 @@ func (c AlertUpdate) describe() string {
 }
 
 // save checks and stores an alert. Its tags stay where tagNames is nil.
-func (s *Service) save(ctx context.Context, row store.AlertRow, to alert.Destination, tagNames *[]string, action, detail string) (Alert, error) {
+func (s *Service) save(
+	ctx context.Context, row store.AlertRow, to alert.Destination, tagNames *[]string, action, detail string,
+) (Alert, error) {
 	to, row.Reports = to.Tidied(), cmp.Or(row.Reports, alert.NoReports)
-	err := cmp.Or(validate.Name("new alert", row.Name), to.Validate(), row.Reports.Validate(to.Channel), s.Key.Verify(ctx))
+	err := cmp.Or(validate.Name("new alert", row.Name), to.Validate(), row.Reports.Validate(to.Channel),
+		s.Key.Verify(ctx))
 	for _, severity := range row.Severities {
 		err = cmp.Or(err, validate.Choice("severity", severity, rule.Error, rule.Warn))
 	}
@@ -147,7 +156,8 @@ func refuseNamesake(ctx context.Context, q *store.Queries, row store.AlertRow) e
 	others, err := q.Alerts(ctx)
 	others = slices.DeleteFunc(others, func(other store.AlertRow) bool { return other.ID == row.ID })
 	if i := schema.Match(row.Name, lists.Map(others, func(other store.AlertRow) string { return other.Name })); i >= 0 {
-		return problem.New(problem.Conflict, "there is already an alert named %q", others[i].Name).WithCure("edit that one, or choose another name")
+		return problem.New(problem.Conflict, "there is already an alert named %q", others[i].Name).
+			WithCure("edit that one, or choose another name")
 	}
 	return err
 }

@@ -135,8 +135,9 @@ func (n *notifier) tell(ctx context.Context, report alert.Report) error {
 	for i, row := range n.alerts {
 		for _, message := range n.memories[i].Hear(row.Channel, routeOf(row, tags), report) {
 			err := n.q.AddDelivery(ctx, store.Delivery{
-				AlertID: row.ID, OperationID: n.operation.ID, DatastoreID: n.datastore.ID, Message: n.addressed(message, row),
-				Status: store.Waiting, NextTry: n.now,
+				AlertID: row.ID, OperationID: n.operation.ID, DatastoreID: n.datastore.ID,
+				Message: n.addressed(message, row),
+				Status:  store.Waiting, NextTry: n.now,
 			})
 			if err != nil {
 				return err

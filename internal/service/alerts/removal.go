@@ -121,7 +121,8 @@ func (n *notifier) removedSubjects(ctx context.Context) ([]alert.Subject, error)
 		case s.CheckID != 0:
 			return check.Status == store.CheckActive && scannedIDs[check.ContainerID]
 		case s.ScheduleID != 0:
-			return slices.ContainsFunc(schedules, func(schedule store.Schedule) bool { return schedule.ID == s.ScheduleID })
+			isSchedule := func(schedule store.Schedule) bool { return schedule.ID == s.ScheduleID }
+			return slices.ContainsFunc(schedules, isSchedule)
 		}
 		return s.Container == "" || scannedNames[s.Container]
 	}

@@ -22,7 +22,8 @@ func (s *Service) queueReport(ctx context.Context, q *store.Queries, op store.Op
 		return err
 	}
 	if len(rows) == 0 {
-		op.Notes = append(op.Notes, "no alert asks for reports, so it was sent to nobody; see `assay alert edit --help`")
+		op.Notes = append(op.Notes,
+			"no alert asks for reports, so it was sent to nobody; see `assay alert edit --help`")
 		return q.SaveOperation(ctx, op)
 	}
 	datastore, err := q.Datastore(ctx, op.DatastoreID)
@@ -40,11 +41,14 @@ func (s *Service) queueReport(ctx context.Context, q *store.Queries, op store.Op
 	}
 	for _, row := range rows {
 		message := alert.Message{
-			ID: rand.Text(), Kind: alert.PeriodReport, At: op.EndedAt, Alert: row.Name, Datastore: datastore.Name, OperationID: op.ID,
-			Report: &made, ReportLink: fmt.Sprint(address, "/datastores/", datastore.ID, "/report?since=", url.QueryEscape(period)),
+			ID: rand.Text(), Kind: alert.PeriodReport, At: op.EndedAt, Alert: row.Name,
+			Datastore: datastore.Name, OperationID: op.ID,
+			Report:     &made,
+			ReportLink: fmt.Sprint(address, "/datastores/", datastore.ID, "/report?since=", url.QueryEscape(period)),
 		}
 		delivery := store.Delivery{
-			AlertID: row.ID, OperationID: op.ID, DatastoreID: datastore.ID, Message: message, Status: store.Waiting, NextTry: op.EndedAt,
+			AlertID: row.ID, OperationID: op.ID, DatastoreID: datastore.ID, Message: message,
+			Status: store.Waiting, NextTry: op.EndedAt,
 		}
 		if err := q.AddDelivery(ctx, delivery); err != nil {
 			return err

@@ -109,7 +109,9 @@ func (s *Service) syncAndApply(ctx context.Context, datastoreID int64, request A
 // BeforeScan applies files at the start of a scan, and brings cat up to date. A check that does not fit its
 // container is stored all the same, and gives an error when it is scanned. refused says, by its name in the file, why
 // a container could not be applied.
-func (s *Service) BeforeScan(ctx context.Context, conn *connection.Conn, cat *catalog.Catalog, files []checkfile.File) (refused map[string]error, err error) {
+func (s *Service) BeforeScan(
+	ctx context.Context, conn *connection.Conn, cat *catalog.Catalog, files []checkfile.File,
+) (refused map[string]error, err error) {
 	a := &applier{s: s, conn: conn, cat: cat}
 	_, err = a.run(ctx, files)
 	return a.refused, err
@@ -230,7 +232,12 @@ type ownership struct {
 }
 
 func (a *applier) ownedBy(ctx context.Context, q *store.Queries, owner string) (ownership, error) {
-	h := ownership{owner: owner, containers: map[int64]bool{}, templates: map[int64][]string{}, tags: map[store.Tagging][]string{}}
+	h := ownership{
+		owner:      owner,
+		containers: map[int64]bool{},
+		templates:  map[int64][]string{},
+		tags:       map[store.Tagging][]string{},
+	}
 	checks, err := q.ChecksOwnedBy(ctx, a.conn.Datastore.ID, owner)
 	if err != nil {
 		return h, err
@@ -252,7 +259,9 @@ func (a *applier) ownedBy(ctx context.Context, q *store.Queries, owner string) (
 }
 
 // applyTags makes the tags that the file owns on a target the wanted ones.
-func (a *applier) applyTags(ctx context.Context, q *store.Queries, target store.Tagging, owned ownership, wanted []string) (bool, error) {
+func (a *applier) applyTags(
+	ctx context.Context, q *store.Queries, target store.Tagging, owned ownership, wanted []string,
+) (bool, error) {
 	target.Owner = owned.owner
 	return a.s.Tags.Set(ctx, q, target, owned.tags[target], wanted)
 }

@@ -15,7 +15,9 @@ import (
 )
 
 // applyChecks makes the checks that a file, or one of its templates, owns on a container the wanted ones.
-func (a *applier) applyChecks(ctx context.Context, q *store.Queries, e *catalog.Entry, owned ownership, template string, wanted []checkfile.Check) error {
+func (a *applier) applyChecks(
+	ctx context.Context, q *store.Queries, e *catalog.Entry, owned ownership, template string, wanted []checkfile.Check,
+) error {
 	book, err := checkbook.Open(ctx, q, e.Container, a.s.Now())
 	if err != nil {
 		return err
@@ -40,7 +42,8 @@ func (a *applier) applyChecks(ctx context.Context, q *store.Queries, e *catalog.
 		}
 		if check.ID == 0 && w.Name == "" { // a made-up name leaves room for those that the file gives further down
 			check.Name = lists.UniqueName(w.Spec.DefaultName(), "_", func(name string) bool {
-				return book.IndexOfName(name, 0) >= 0 || slices.ContainsFunc(wanted, func(other checkfile.Check) bool { return other.Name == name })
+				hasName := func(other checkfile.Check) bool { return other.Name == name }
+				return book.IndexOfName(name, 0) >= 0 || slices.ContainsFunc(wanted, hasName)
 			})
 		}
 		if err := a.applyCheck(ctx, book, check, w, owned, template); err != nil {
@@ -79,7 +82,8 @@ func pairChecks(wanted []checkfile.Check, stored []store.Check, isOwned func(sto
 			continue
 		}
 		byIdentity[c.Spec.Identity()] = append(byIdentity[c.Spec.Identity()], c)
-		if i := slices.IndexFunc(wanted, func(w checkfile.Check) bool { return w.Name != "" && w.Name == c.GivenName }); i >= 0 {
+		hasName := func(w checkfile.Check) bool { return w.Name != "" && w.Name == c.GivenName }
+		if i := slices.IndexFunc(wanted, hasName); i >= 0 {
 			pair(i, c)
 		}
 	}
@@ -87,7 +91,8 @@ func pairChecks(wanted []checkfile.Check, stored []store.Check, isOwned func(sto
 		pair(candidate.wanted, candidate.stored)
 	}
 	for _, c := range stored { // an exported check that comes back under its name is the same check
-		if i := slices.IndexFunc(wanted, func(w checkfile.Check) bool { return w.Name == c.Name }); i >= 0 && c.Owner == "" &&
+		hasName := func(w checkfile.Check) bool { return w.Name == c.Name }
+		if i := slices.IndexFunc(wanted, hasName); i >= 0 && c.Owner == "" &&
 			wanted[i].Spec.Identity() == c.Spec.Identity() {
 			pair(i, c)
 		}
@@ -122,7 +127,9 @@ func candidates(wanted []checkfile.Check, byIdentity map[string][]store.Check) (
 }
 
 // applyCheck makes a stored check, or a new one, what the file says.
-func (a *applier) applyCheck(ctx context.Context, book *checkbook.Book, check store.Check, w checkfile.Check, owned ownership, template string) error {
+func (a *applier) applyCheck(
+	ctx context.Context, book *checkbook.Book, check store.Check, w checkfile.Check, owned ownership, template string,
+) error {
 	before := check
 	details := checkbook.DiffSpecs(before.Spec, w.Spec)
 	if len(details) > 0 && template == "" { // a template's rights were checked when its file was applied

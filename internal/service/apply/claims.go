@@ -22,11 +22,13 @@ import (
 // lines are removed from the file. In a claim, these prefixes go before a field's name.
 const typeOfField, unmaskingOfField, descriptionOfField = "the type of ", "the unmasking of ", "the description of "
 
-// claimOf lists the settings that are not empty, as JSON by name. Masking is not among them, since only an admin may end that.
+// claimOf lists the settings that are not empty, as JSON by name.
+// Masking is not among them, since only an admin may end that.
 func claimOf(c checkfile.Container) store.Claim {
 	claim := store.Claim{}
 	put := func(name string, value any) {
-		if encoded, _ := json.Marshal(value); !slices.Contains([]string{`""`, "null", "[]"}, string(encoded)) { // plain data always marshals
+		encoded, _ := json.Marshal(value) // plain data always marshals
+		if !slices.Contains([]string{`""`, "null", "[]"}, string(encoded)) {
 			claim[name] = string(encoded)
 		}
 	}
@@ -37,7 +39,9 @@ func claimOf(c checkfile.Container) store.Claim {
 	for field, typ := range c.Settings.Types {
 		put(typeOfField+field, typ)
 	}
-	for name, value := range map[string]any{"description": c.Description, "key": c.Key, "incremental": c.Incremental, "lookback": c.Lookback} {
+	for name, value := range map[string]any{
+		"description": c.Description, "key": c.Key, "incremental": c.Incremental, "lookback": c.Lookback,
+	} {
 		put(name, value)
 	}
 	if !c.Loads.IsZero() {
@@ -61,8 +65,9 @@ func membersOf(settings schema.FileSettings) (members map[string]json.RawMessage
 // currentSettings lists a container's stored settings in the form of a claim.
 func currentSettings(c store.Container, notes []store.FieldNote) store.Claim {
 	return claimOf(checkfile.Container{
-		Description: c.Description, Key: c.Key, Incremental: c.Identifier, Lookback: c.Lookback, Settings: c.FileSettings,
-		Loads: c.LoadSettings,
+		Description: c.Description, Key: c.Key, Incremental: c.Identifier, Lookback: c.Lookback,
+		Settings: c.FileSettings,
+		Loads:    c.LoadSettings,
 		Fields: lists.Map(notes, func(note store.FieldNote) checkfile.Field {
 			return checkfile.Field{Name: note.Name, Description: note.Description, Masked: note.Masked}
 		}),
@@ -119,14 +124,17 @@ func (a *applier) withdrawSettings(ctx context.Context, files []checkfile.File) 
 		if after[e] == nil || len(e.Claims) == 0 {
 			continue
 		}
-		if err := a.s.Store.Write(ctx, func(q *store.Queries) error { return a.withdraw(ctx, q, e, after[e]) }); err != nil {
+		withdraw := func(q *store.Queries) error { return a.withdraw(ctx, q, e, after[e]) }
+		if err := a.s.Store.Write(ctx, withdraw); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a *applier) withdraw(ctx context.Context, q *store.Queries, e *catalog.Entry, remaining map[string]store.Claim) error {
+func (a *applier) withdraw(
+	ctx context.Context, q *store.Queries, e *catalog.Entry, remaining map[string]store.Claim,
+) error {
 	notes, err := q.FieldNotes(ctx, e.ID)
 	if err != nil {
 		return err
@@ -135,14 +143,16 @@ func (a *applier) withdraw(ctx context.Context, q *store.Queries, e *catalog.Ent
 	for name, value := range currentSettings(e.Container, notes) {
 		gave := func(claim store.Claim) bool { return strings.EqualFold(claim[name], value) }
 		gives := func(claim store.Claim) bool { return claim[name] != "" }
-		if slices.ContainsFunc(slices.Collect(maps.Values(e.Claims)), gave) && !slices.ContainsFunc(slices.Collect(maps.Values(remaining)), gives) {
+		if slices.ContainsFunc(slices.Collect(maps.Values(e.Claims)), gave) &&
+			!slices.ContainsFunc(slices.Collect(maps.Values(remaining)), gives) {
 			ended[name] = true
 		}
 	}
 	if len(ended) == 0 {
 		return nil
 	}
-	a.addDifference(Changed, e.Name, "", checkfile.Position{}, "no longer set: "+strings.Join(slices.Sorted(maps.Keys(ended)), ", "))
+	names := strings.Join(slices.Sorted(maps.Keys(ended)), ", ")
+	a.addDifference(Changed, e.Name, "", checkfile.Position{}, "no longer set: "+names)
 	if _, err := containers.ChangeEntry(ctx, q, e, clearSettings(e.FileSettings, ended)); err != nil {
 		return err
 	}
@@ -177,7 +187,9 @@ func clearSettings(settings schema.FileSettings, ended map[string]bool) containe
 	return change
 }
 
-func (a *applier) withdrawFrom(ctx context.Context, q *store.Queries, c store.Container, note store.FieldNote, ended map[string]bool) error {
+func (a *applier) withdrawFrom(
+	ctx context.Context, q *store.Queries, c store.Container, note store.FieldNote, ended map[string]bool,
+) error {
 	name := strings.ToLower(note.Name)
 	if ended[descriptionOfField+name] {
 		note.Description = ""

@@ -17,7 +17,9 @@ import (
 
 // Export writes a datastore's checks that are not archived, inferred ones included, as a checks file with
 // the settings of their containers. With names it keeps to those containers.
-func (s *Service) Export(ctx context.Context, datastoreID int64, containers ...string) (file checkfile.File, err error) {
+func (s *Service) Export(
+	ctx context.Context, datastoreID int64, containers ...string,
+) (file checkfile.File, err error) {
 	if _, err := access.Datastore(ctx, s.Store.Queries, auth.Viewer, datastoreID); err != nil {
 		return file, err
 	}
@@ -26,7 +28,9 @@ func (s *Service) Export(ctx context.Context, datastoreID int64, containers ...s
 		return file, err
 	}
 	cat := catalog.New(known, catalog.Filter{})
-	entries := slices.DeleteFunc(slices.Clone(cat.Entries), func(e *catalog.Entry) bool { return len(containers) > 0 || e.Status == store.Inaccessible })
+	entries := slices.DeleteFunc(slices.Clone(cat.Entries), func(e *catalog.Entry) bool {
+		return len(containers) > 0 || e.Status == store.Inaccessible
+	})
 	for _, name := range containers {
 		e, err := cat.Lookup(name)
 		if err != nil {
@@ -71,7 +75,8 @@ func (s *Service) Export(ctx context.Context, datastoreID int64, containers ...s
 
 func exportCheck(check store.Check, index *labels.Index) checkfile.Check {
 	written := checkfile.Check{
-		Name: check.Name, Description: check.Description, Tags: labels.OwnTagNames(index.OfCheck(check)), Spec: check.Spec, Evidence: check.Evidence,
+		Name: check.Name, Description: check.Description, Tags: labels.OwnTagNames(index.OfCheck(check)),
+		Spec: check.Spec, Evidence: check.Evidence,
 	}
 	if check.Status == store.CheckDraft {
 		written.Status = checkfile.Draft
@@ -95,7 +100,10 @@ func exportContainer(e *catalog.Entry, index *labels.Index) checkfile.Container 
 	}
 	for _, field := range fields {
 		note := index.Note(e.ID, field.Name)
-		written := checkfile.Field{Name: field.Name, Description: note.Description, Tags: labels.OwnTagNames(index.OfField(e.Container, field.Name)), Masked: note.Masked}
+		written := checkfile.Field{
+			Name: field.Name, Description: note.Description,
+			Tags: labels.OwnTagNames(index.OfField(e.Container, field.Name)), Masked: note.Masked,
+		}
 		if note.Masked == nil && note.Holds != "" { // so that it is masked where nothing is profiled too
 			written.Masked = new(true)
 		}

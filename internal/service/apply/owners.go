@@ -11,7 +11,9 @@ import (
 )
 
 // applyOwners makes the owners that a file gives the datastore and its containers the wanted ones.
-func (a *applier) applyOwners(ctx context.Context, q *store.Queries, file checkfile.File, sections []section, owned ownership) error {
+func (a *applier) applyOwners(
+	ctx context.Context, q *store.Queries, file checkfile.File, sections []section, owned ownership,
+) error {
 	wanted := map[int64]string{0: file.Owner} // by container id, where 0 is the datastore
 	for _, o := range owned.people.All() {
 		e := a.cat.ByID(o.ContainerID)

@@ -33,7 +33,8 @@ func (a *applier) saveReadSettings(ctx context.Context, files []checkfile.File) 
 			if !hasReadSettings(c) {
 				continue
 			}
-			if err := a.s.Store.Write(ctx, func(q *store.Queries) error { return a.saveReadSettingsOf(ctx, q, c) }); err != nil {
+			save := func(q *store.Queries) error { return a.saveReadSettingsOf(ctx, q, c) }
+			if err := a.s.Store.Write(ctx, save); err != nil {
 				return c.At.Wrap(err)
 			}
 		}
@@ -56,13 +57,17 @@ func (a *applier) saveReadSettingsOf(ctx context.Context, q *store.Queries, c ch
 	}
 	if unknown != nil {
 		a.addDifference(Added, c.Name, "", c.At)
-		err := a.s.Containers.Insert(ctx, q, a.conn, containers.NewContainer{Name: c.Name, FileSettings: c.Settings, Query: c.Query})
+		wanted := containers.NewContainer{Name: c.Name, FileSettings: c.Settings, Query: c.Query}
+		err := a.s.Containers.Insert(ctx, q, a.conn, wanted)
 		if err == nil && c.Query != "" {
 			_, err = a.saveSchemaOf(ctx, q, c.Name)
 		}
 		return err
 	}
-	changed, err := containers.ChangeEntry(ctx, q, e, containers.ContainerChange{FileSettings: new(containers.Overlay(e.FileSettings, c.Settings)), Query: nilIfEmpty(c.Query)})
+	changed, err := containers.ChangeEntry(ctx, q, e, containers.ContainerChange{
+		FileSettings: new(containers.Overlay(e.FileSettings, c.Settings)),
+		Query:        nilIfEmpty(c.Query),
+	})
 	if err == nil && c.Query != "" {
 		var moved bool
 		moved, err = a.saveSchemaOf(ctx, q, e.Name)
@@ -100,7 +105,11 @@ func nilIfEmpty(text string) *string {
 }
 
 func settingsOf(c checkfile.Container) containers.ContainerChange {
-	change := containers.ContainerChange{Description: nilIfEmpty(c.Description), Identifier: nilIfEmpty(c.Incremental), Lookback: nilIfEmpty(c.Lookback)}
+	change := containers.ContainerChange{
+		Description: nilIfEmpty(c.Description),
+		Identifier:  nilIfEmpty(c.Incremental),
+		Lookback:    nilIfEmpty(c.Lookback),
+	}
 	if !c.Loads.IsZero() {
 		change.Loads = &c.Loads
 	}
@@ -194,7 +203,8 @@ func (a *applier) applySettings(ctx context.Context, q *store.Queries, p section
 		}
 	}
 	for field, wanted := range tags {
-		if err := note("tags of " + cmp.Or(field, "the container"))(a.applyTags(ctx, q, labels.OnField(c, field), owned, wanted)); err != nil {
+		noteTags := note("tags of " + cmp.Or(field, "the container"))
+		if err := noteTags(a.applyTags(ctx, q, labels.OnField(c, field), owned, wanted)); err != nil {
 			return err
 		}
 	}

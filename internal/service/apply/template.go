@@ -48,7 +48,8 @@ func (a *applier) openForTemplates(ctx context.Context, templates []checkfile.Te
 			return len(t.Fields) > 0 && (len(t.Tags) > 0 || t.Matches(checkfile.Tagged{Name: e.Name}))
 		})
 		if needed && e.FieldCount == 0 {
-			if err := a.s.Syncer.Inspect(ctx, a.conn, e); err != nil && !catalog.IsContainerFault(err) { // the container keeps its own fault
+			// A fault of the container is recorded on it, and does not stop the file from being applied.
+			if err := a.s.Syncer.Inspect(ctx, a.conn, e); err != nil && !catalog.IsContainerFault(err) {
 				return err
 			}
 		}
@@ -65,7 +66,8 @@ func (a *applier) applyTemplates(ctx context.Context, q *store.Queries, file che
 			}
 		}
 	}
-	err := q.SaveTemplates(ctx, store.TemplateSet{DatastoreID: a.conn.Datastore.ID, Owner: file.ID, Templates: file.Templates})
+	templates := store.TemplateSet{DatastoreID: a.conn.Datastore.ID, Owner: file.ID, Templates: file.Templates}
+	err := q.SaveTemplates(ctx, templates)
 	if err != nil || len(file.Templates)+len(owned.templates) == 0 {
 		return err
 	}

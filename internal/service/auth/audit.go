@@ -15,11 +15,14 @@ func Audit(ctx context.Context, q *store.Queries, action, object, detail string)
 }
 
 func auditAs(ctx context.Context, q *store.Queries, actor, action, object, detail string) error {
-	return q.InsertAuditEntry(ctx, store.AuditEntry{At: time.Now(), Actor: actor, Action: action, Object: object, Detail: detail})
+	entry := store.AuditEntry{At: time.Now(), Actor: actor, Action: action, Object: object, Detail: detail}
+	return q.InsertAuditEntry(ctx, entry)
 }
 
 // AuditLog lists the entries that hold each word of search, the newest first.
-func (a *Accounts) AuditLog(ctx context.Context, search string, page store.Page) (store.Listing[store.AuditEntry], error) {
+func (a *Accounts) AuditLog(
+	ctx context.Context, search string, page store.Page,
+) (store.Listing[store.AuditEntry], error) {
 	if err := Require(ctx, Admin, Workspace); err != nil {
 		return store.Listing[store.AuditEntry]{}, err
 	}

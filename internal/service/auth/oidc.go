@@ -42,7 +42,8 @@ func (o OIDC) discover(ctx context.Context, callback string) (context.Context, *
 	ctx = oidc.ClientContext(ctx, &http.Client{Timeout: 15 * time.Second})
 	provider, err := oidc.NewProvider(ctx, o.Issuer)
 	if err != nil {
-		return nil, nil, nil, problem.New(problem.Unavailable, "cannot reach the identity provider %s: %w", o.Issuer, err)
+		return nil, nil, nil, problem.New(problem.Unavailable,
+			"cannot reach the identity provider %s: %w", o.Issuer, err)
 	}
 	return ctx, provider, &oauth2.Config{
 		ClientID: o.ClientID, ClientSecret: o.ClientSecret, Endpoint: provider.Endpoint(), RedirectURL: callback,
@@ -58,7 +59,8 @@ func (o OIDC) Begin(ctx context.Context, callback string) (address, secret strin
 		return "", "", err
 	}
 	secret = oauth2.GenerateVerifier()
-	return client.AuthCodeURL(digest("state"+secret), oidc.Nonce(digest("nonce"+secret)), oauth2.S256ChallengeOption(secret)), secret, nil
+	state, nonce := digest("state"+secret), oidc.Nonce(digest("nonce"+secret))
+	return client.AuthCodeURL(state, nonce, oauth2.S256ChallengeOption(secret)), secret, nil
 }
 
 // identity is what a provider vouches for.
@@ -83,9 +85,12 @@ func isTrue(claim any) bool {
 }
 
 // verifiedEmail asks UserInfo where the ID token does not say whether the address is verified, as Okta's does not.
-func verifiedEmail(ctx context.Context, provider *oidc.Provider, tokens *oauth2.Token, subject string, claims emailClaims) (string, error) {
+func verifiedEmail(
+	ctx context.Context, provider *oidc.Provider, tokens *oauth2.Token, subject string, claims emailClaims,
+) (string, error) {
 	const missing = "the identity provider gave no verified e-mail address"
-	const cure = "have it send the claims email and email_verified; on Microsoft Entra, add the optional claims email and xms_edov to the ID token"
+	const cure = "have it send the claims email and email_verified; " +
+		"on Microsoft Entra, add the optional claims email and xms_edov to the ID token"
 	email, verdict := claims.Email, claims.Verified
 	if verdict == nil {
 		verdict = claims.DomainVerified
@@ -95,9 +100,11 @@ func verifiedEmail(ctx context.Context, provider *oidc.Provider, tokens *oauth2.
 		info, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
 		switch {
 		case err != nil: // its text is the provider's whole answer, which may repeat the token
-			return "", problem.New(problem.Unauthenticated, missing+", and its UserInfo endpoint failed").WithCure("try again, or " + cure)
+			return "", problem.New(problem.Unauthenticated, missing+", and its UserInfo endpoint failed").
+				WithCure("try again, or " + cure)
 		case info.Subject != subject:
-			return "", problem.New(problem.Unauthenticated, missing+", and its UserInfo is about someone else").WithCure(cure)
+			return "", problem.New(problem.Unauthenticated, missing+", and its UserInfo is about someone else").
+				WithCure(cure)
 		}
 		email, verified = info.Email, info.EmailVerified
 	}
@@ -140,7 +147,9 @@ func (o OIDC) identify(ctx context.Context, callback, secret string, reply url.V
 }
 
 // SignInByOIDC starts a session from the provider's reply to the sign-in that Begin gave secret for.
-func (a *Accounts) SignInByOIDC(ctx context.Context, o OIDC, callback, secret string, reply url.Values) (Session, error) {
+func (a *Accounts) SignInByOIDC(
+	ctx context.Context, o OIDC, callback, secret string, reply url.Values,
+) (Session, error) {
 	who, err := o.identify(ctx, callback, secret, reply)
 	if err != nil {
 		return Session{}, err
@@ -162,12 +171,14 @@ func (a *Accounts) admit(ctx context.Context, q *store.Queries, who identity, ro
 	user, err := q.UserNamed(ctx, who.email)
 	switch {
 	case err == nil && user.Subject != "":
-		return user, problem.New(problem.Unauthenticated, "the user %q belongs to another identity", who.email).WithCure("ask an admin")
+		return user, problem.New(problem.Unauthenticated, "the user %q belongs to another identity", who.email).
+			WithCure("ask an admin")
 	case !problem.Is(err, problem.NotFound):
 		user.Subject = who.subject
 		return user, err
 	case role == "":
-		return user, problem.New(problem.Unauthenticated, "%s has no access yet", who.email).WithCure("ask an admin to add a user of that name")
+		return user, problem.New(problem.Unauthenticated, "%s has no access yet", who.email).
+			WithCure("ask an admin to add a user of that name")
 	}
 	if user, err = a.userRow(NewUser{Name: who.email, Role: role}); err != nil {
 		return user, err

@@ -31,7 +31,8 @@ func newHasher() hasher { return make(hasher, 4) }
 // hash returns what is stored for a new password, or says why it will not do.
 func (h hasher) hash(password string) (string, error) {
 	if utf8.RuneCountInString(password) < MinPasswordLength {
-		return "", problem.New(problem.Invalid, "the password is too short").WithCure("use at least %d characters", MinPasswordLength)
+		return "", problem.New(problem.Invalid, "the password is too short").
+			WithCure("use at least %d characters", MinPasswordLength)
 	}
 	salt := make([]byte, 16)
 	_, _ = rand.Read(salt) // never fails

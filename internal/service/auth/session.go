@@ -34,13 +34,18 @@ type Session struct {
 	ExpiresAt time.Time
 }
 
-func (a *Accounts) issue(ctx context.Context, q *store.Queries, kind string, userID int64, life time.Duration) (Session, error) {
+func (a *Accounts) issue(
+	ctx context.Context, q *store.Queries, kind string, userID int64, life time.Duration,
+) (Session, error) {
 	s := Session{Secret: rand.Text(), ExpiresAt: a.now().Add(life)}
-	return s, q.InsertPass(ctx, store.Pass{Digest: digest(s.Secret), Kind: kind, UserID: userID, ExpiresAt: s.ExpiresAt}, a.now())
+	pass := store.Pass{Digest: digest(s.Secret), Kind: kind, UserID: userID, ExpiresAt: s.ExpiresAt}
+	return s, q.InsertPass(ctx, pass, a.now())
 }
 
 // startSession signs in the user whom identify gives, in the same transaction.
-func (a *Accounts) startSession(ctx context.Context, how string, identify func(*store.Queries) (store.User, error)) (s Session, err error) {
+func (a *Accounts) startSession(
+	ctx context.Context, how string, identify func(*store.Queries) (store.User, error),
+) (s Session, err error) {
 	err = a.store.Write(ctx, func(q *store.Queries) error {
 		user, err := identify(q)
 		if err != nil {
@@ -156,7 +161,8 @@ func (a *Accounts) ChangePassword(ctx context.Context, current, next, address st
 }
 
 func errSpentLink() error {
-	return problem.New(problem.Unauthenticated, "this link has been used or has run out").WithCure("sign in, or get a new one")
+	return problem.New(problem.Unauthenticated, "this link has been used or has run out").
+		WithCure("sign in, or get a new one")
 }
 
 // NeedsSetup reports whether there is no admin who could sign in by password or OpenID Connect.

@@ -86,7 +86,10 @@ func (a *Accounts) CreateToken(ctx context.Context, token NewToken) (string, err
 		if err := checkNewToken(ctx, q, token); err != nil {
 			return err
 		}
-		row := store.Token{Name: token.Name, Digest: digest(secret), Role: string(token.Role), CreatedBy: Actor(ctx), CreatedAt: a.now()}
+		row := store.Token{
+			Name: token.Name, Digest: digest(secret), Role: string(token.Role),
+			CreatedBy: Actor(ctx), CreatedAt: a.now(),
+		}
 		if token.Life > 0 {
 			row.ExpiresAt = row.CreatedAt.Add(token.Life)
 		}
@@ -121,7 +124,8 @@ func checkNewToken(ctx context.Context, q *store.Queries, token NewToken) error 
 	}
 	switch _, err := q.TokenNamed(ctx, token.Name); {
 	case err == nil:
-		return problem.New(problem.Conflict, "there is already a token %q", token.Name).WithCure("revoke it first, or choose another name")
+		return problem.New(problem.Conflict, "there is already a token %q", token.Name).
+			WithCure("revoke it first, or choose another name")
 	case !problem.Is(err, problem.NotFound):
 		return err
 	}

@@ -45,7 +45,8 @@ func describeUser(ctx context.Context, q *store.Queries, row store.User) (User, 
 	grants, err := grantsOf(ctx, q, store.Grantee{UserID: row.ID})
 	return User{
 		Name: row.Name, Role: Role(row.Role), Grants: grants, Disabled: row.Disabled,
-		HasPassword: row.PasswordHash != "", UsesOIDC: row.Subject != "", CreatedAt: row.CreatedAt, SignedInAt: row.SignedInAt,
+		HasPassword: row.PasswordHash != "", UsesOIDC: row.Subject != "",
+		CreatedAt: row.CreatedAt, SignedInAt: row.SignedInAt,
 	}, err
 }
 
@@ -103,7 +104,8 @@ func (a *Accounts) AddUser(ctx context.Context, user NewUser) (User, error) {
 	if err != nil {
 		return User{}, err
 	}
-	if err := a.store.Write(ctx, func(q *store.Queries) error { return insertUser(ctx, q, &row, Actor(ctx)) }); err != nil {
+	insert := func(q *store.Queries) error { return insertUser(ctx, q, &row, Actor(ctx)) }
+	if err := a.store.Write(ctx, insert); err != nil {
 		return User{}, err
 	}
 	return describeUser(ctx, a.store.Queries, row)
@@ -214,7 +216,9 @@ func setGrant(ctx context.Context, q *store.Queries, to store.Grantee, datastore
 	return datastore.Name, q.SetGrant(ctx, to, datastoreID, string(role))
 }
 
-func (a *Accounts) administerUser(ctx context.Context, name string, change func(*store.Queries, store.User) error) error {
+func (a *Accounts) administerUser(
+	ctx context.Context, name string, change func(*store.Queries, store.User) error,
+) error {
 	return a.administer(ctx, func(q *store.Queries) error {
 		row, err := q.UserNamed(ctx, userName(name))
 		if err != nil {
@@ -227,7 +231,8 @@ func (a *Accounts) administerUser(ctx context.Context, name string, change func(
 // refuseSelf keeps an admin from locking themselves out.
 func refuseSelf(ctx context.Context, row store.User) error {
 	if p, _ := From(ctx); p.UserID == row.ID {
-		return problem.New(problem.Conflict, "you cannot take away your own access").WithCure("ask another admin, or use `assay user`")
+		return problem.New(problem.Conflict, "you cannot take away your own access").
+			WithCure("ask another admin, or use `assay user`")
 	}
 	return nil
 }

@@ -67,7 +67,10 @@ type Catalog struct {
 // New indexes entries, and applies a run's filter to them.
 func New(all []*Entry, filter Filter) *Catalog {
 	slices.SortFunc(all, func(a, b *Entry) int { return strings.Compare(a.Name, b.Name) })
-	c := &Catalog{All: all, Filter: filter, byName: make(map[string]*Entry, len(all)), byID: make(map[int64]*Entry, len(all))}
+	c := &Catalog{
+		All: all, Filter: filter,
+		byName: make(map[string]*Entry, len(all)), byID: make(map[int64]*Entry, len(all)),
+	}
 	for _, e := range all {
 		c.byName[e.Name], c.byID[e.ID], e.Shown = e, e, e.Name
 		if in := schemaOf(e.Definition); in != "" && len(filter.Schemas) > 0 {
@@ -142,7 +145,8 @@ func (c *Catalog) FindInFile(name string) (*Entry, error) {
 			return e, nil
 		}
 	}
-	if e, unknown := c.Lookup(name); unknown == nil && (c.Filter.MatchesSchema(e.Definition) || strings.Contains(name, ".")) {
+	e, unknown := c.Lookup(name)
+	if unknown == nil && (c.Filter.MatchesSchema(e.Definition) || strings.Contains(name, ".")) {
 		return e, nil
 	}
 	return nil, err
@@ -156,7 +160,8 @@ func (c *Catalog) Lookup(name string) (*Entry, error) {
 	if e := matchEntry(c.All, name, func(e *Entry) string { return e.Name }); e != nil {
 		return e, nil
 	}
-	return nil, problem.Unknown(problem.NotFound, fmt.Sprintf("container %q", name), name, lists.Map(c.Entries, func(e *Entry) string { return e.Shown }))
+	names := lists.Map(c.Entries, func(e *Entry) string { return e.Shown })
+	return nil, problem.Unknown(problem.NotFound, fmt.Sprintf("container %q", name), name, names)
 }
 
 func matchEntry(entries []*Entry, name string, nameOf func(*Entry) string) *Entry {

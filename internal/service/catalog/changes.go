@@ -34,7 +34,9 @@ func fieldChanges(before, after []schema.Field) (changes []store.SchemaChange) {
 		case old == "":
 			changes = append(changes, store.SchemaChange{Kind: store.FieldAdded, Field: field.Name, Now: now})
 		case old != now:
-			changes = append(changes, store.SchemaChange{Kind: store.FieldRetyped, Field: field.Name, Was: old, Now: now})
+			changes = append(changes, store.SchemaChange{
+				Kind: store.FieldRetyped, Field: field.Name, Was: old, Now: now,
+			})
 		}
 		delete(was, field.Name)
 	}

@@ -30,7 +30,9 @@ func (f Filter) matches(name string, c schema.Container) bool {
 	fits := func(glob string) bool {
 		return matchGlob(glob, name) || strings.Contains(glob, ".") && matchGlob(glob, qualifiedName(c))
 	}
-	return f.MatchesSchema(c) && (len(f.Include) == 0 || slices.ContainsFunc(f.Include, fits)) && !slices.ContainsFunc(f.Exclude, fits)
+	return f.MatchesSchema(c) &&
+		(len(f.Include) == 0 || slices.ContainsFunc(f.Include, fits)) &&
+		!slices.ContainsFunc(f.Exclude, fits)
 }
 
 // MatchesSchema reports whether the container is in one of the schemas, or has no schema.
@@ -42,6 +44,7 @@ func (f Filter) MatchesSchema(c schema.Container) bool {
 // matchGlob matches in any letter case, and a * also matches a slash.
 func matchGlob(glob, name string) bool {
 	plain := strings.NewReplacer("/", "\x00")
-	fits, _ := path.Match(plain.Replace(strings.ToLower(glob)), plain.Replace(strings.ToLower(name))) // checkGlobs has passed it
+	// There is no error, since checkGlobs has passed the glob.
+	fits, _ := path.Match(plain.Replace(strings.ToLower(glob)), plain.Replace(strings.ToLower(name)))
 	return fits
 }

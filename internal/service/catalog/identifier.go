@@ -33,13 +33,17 @@ func identifierRank(field schema.Field) int {
 	rank := 0
 	switch {
 	case field.Type == schema.Integer:
-		if has("rowversion") || has("row") && has("version") || has("batch", "load", "etl") && (len(words) == 1 && has("batch") || has("id", "no", "num", "number", "nr", "seq")) {
+		isRowVersion := has("rowversion") || has("row") && has("version")
+		isBatchNumber := has("batch", "load", "etl") &&
+			(len(words) == 1 && has("batch") || has("id", "no", "num", "number", "nr", "seq"))
+		if isRowVersion || isBatchNumber {
 			rank = 4
 		}
 	case has("next", "due", "expected", "planned", "scheduled", "password"):
 	case has("loaded", "load", "ingested", "ingestion", "synced", "etl"):
 		rank = 8
-	case has("updated", "update", "modified", "modification", "lastmodified", "lastupdated", "lastupdate", "changed", "mtime"):
+	case has("updated", "update", "modified", "modification",
+		"lastmodified", "lastupdated", "lastupdate", "changed", "mtime"):
 		rank = 6
 	case has("inserted", "created", "creation"):
 		rank = 2

@@ -33,7 +33,9 @@ type TemplateExpander interface {
 }
 
 // OpenAndList opens and lists a datastore that the caller may edit. The caller closes the connection.
-func (s *Syncer) OpenAndList(ctx context.Context, datastoreID int64, filter Filter) (*connection.Conn, *Catalog, error) {
+func (s *Syncer) OpenAndList(
+	ctx context.Context, datastoreID int64, filter Filter,
+) (*connection.Conn, *Catalog, error) {
 	d, err := access.Datastore(ctx, s.Store.Queries, auth.Editor, datastoreID)
 	if err != nil {
 		return nil, nil, err
@@ -41,7 +43,9 @@ func (s *Syncer) OpenAndList(ctx context.Context, datastoreID int64, filter Filt
 	return s.connectAndList(ctx, d, "assay sync", filter)
 }
 
-func (s *Syncer) connectAndList(ctx context.Context, d store.Datastore, tag string, filter Filter) (*connection.Conn, *Catalog, error) {
+func (s *Syncer) connectAndList(
+	ctx context.Context, d store.Datastore, tag string, filter Filter,
+) (*connection.Conn, *Catalog, error) {
 	conn, err := s.Opener.Open(ctx, d, tag)
 	if err != nil {
 		return nil, nil, err
@@ -109,7 +113,9 @@ func ReadEntries(ctx context.Context, q *store.Queries, datastoreID int64) ([]*E
 	}
 	definitions, err := q.DefinitionsOf(ctx, datastoreID)
 	return lists.Map(containers, func(c store.Container) *Entry {
-		return &Entry{Container: c, Definition: withSettings(definitions[c.ID], c), inspectedQuery: definitions[c.ID].Query}
+		return &Entry{
+			Container: c, Definition: withSettings(definitions[c.ID], c), inspectedQuery: definitions[c.ID].Query,
+		}
 	}), err
 }
 
@@ -149,7 +155,8 @@ func observe(ctx context.Context, conn *connection.Conn, known []*Entry, filter 
 	others := slices.Clone(filter.Schemas)
 	for _, c := range listed {
 		if c.Kind == schema.FilePattern && len(others) > 0 {
-			return nil, problem.New(problem.Invalid, "files have no schemas").WithCure("narrow the run with --include or --exclude")
+			return nil, problem.New(problem.Invalid, "files have no schemas").
+				WithCure("narrow the run with --include or --exclude")
 		}
 		observations = append(observations, observation{definition: c})
 		others = slices.DeleteFunc(others, func(name string) bool { return strings.EqualFold(name, schemaOf(c)) })
@@ -210,7 +217,8 @@ func planSync(known []*Entry, observations []observation, own, run Filter) (all 
 		if unseen[identityOf(e.Definition)] != e {
 			continue
 		}
-		lookedFor := own.MatchesSchema(e.Definition) && !e.Outside || lists.ContainsFold(run.Schemas, schemaOf(e.Definition))
+		lookedFor := own.MatchesSchema(e.Definition) && !e.Outside ||
+			lists.ContainsFold(run.Schemas, schemaOf(e.Definition))
 		if lookedFor && globs.matches(e.Name, e.Definition) {
 			consider(e, observation{absent: store.Inaccessible, outside: e.Outside})
 		} else {

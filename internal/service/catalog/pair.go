@@ -24,7 +24,9 @@ func (p *Pair) MaskPaths(text string) string { return p.folders[0].Mask(p.folder
 
 // WithPair opens two containers by name outside any operation, calls work, and closes them. Unlike a check's ref,
 // neither is recorded as having been read by the other.
-func (s *Syncer) WithPair(ctx context.Context, datastores [2]store.Datastore, names [2]string, purpose string, work func(*Pair) error) error {
+func (s *Syncer) WithPair(
+	ctx context.Context, datastores [2]store.Datastore, names [2]string, purpose string, work func(*Pair) error,
+) error {
 	pair := &Pair{Local: local.New(local.Options{})}
 	defer pair.Local.Close()
 	var in [2]*openDatastore
@@ -72,6 +74,8 @@ func (s *Syncer) openEntry(ctx context.Context, in *openDatastore, entry *Entry)
 	}
 	stored, definition := entry.Snapshot()
 	gate, err := labels.Gate(ctx, s.Store.Queries, stored)
-	target := scan.Target{Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate}
+	target := scan.Target{
+		Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate,
+	}
 	return Opened{Container: stored, Target: target}, err
 }

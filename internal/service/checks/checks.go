@@ -84,7 +84,10 @@ func (s *Service) Views(ctx context.Context, list ...store.Check) ([]Check, erro
 	}
 	return lists.Map(list, func(c store.Check) Check {
 		fields := append([]string{}, c.Spec.Judged()...)
-		return Check{c, datastores[c.DatastoreID], containers[c.ContainerID], fields, c.Spec.Category(), c.Spec.DescribeLevels(), index.OfCheck(c)}
+		return Check{
+			c, datastores[c.DatastoreID], containers[c.ContainerID],
+			fields, c.Spec.Category(), c.Spec.DescribeLevels(), index.OfCheck(c),
+		}
 	}), nil
 }
 
@@ -98,7 +101,9 @@ func (s *Service) Get(ctx context.Context, id int64) (Check, error) {
 }
 
 // History lists a check's verdicts, newest first.
-func (s *Service) History(ctx context.Context, checkID int64, page store.Page) (store.Listing[store.CheckResult], error) {
+func (s *Service) History(
+	ctx context.Context, checkID int64, page store.Page,
+) (store.Listing[store.CheckResult], error) {
 	if _, err := access.Check(ctx, s.Store.Queries, auth.Viewer, checkID); err != nil {
 		return store.Listing[store.CheckResult]{}, err
 	}

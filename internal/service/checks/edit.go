@@ -41,7 +41,8 @@ type CheckChange struct {
 	Invalid bool `json:"invalid,omitempty"`
 	// Tags replaces its own tags.
 	Tags *[]string `json:"tags,omitempty"`
-	// IfUpdatedAt, if set, is the check's UpdatedAt as the caller read it. A check that has changed since is left alone.
+	// IfUpdatedAt, if set, is the check's UpdatedAt as the caller read it.
+	// A check that has changed since is left alone.
 	IfUpdatedAt *time.Time `json:"if_updated_at,omitempty"`
 }
 
@@ -56,11 +57,13 @@ func (s *Service) Create(ctx context.Context, wanted NewCheck) (Check, error) {
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(validateStatuses(check.Status), s.ValidateSpec(ctx, q, book.Container, check.Spec)); err != nil {
+		if err := cmp.Or(validateStatuses(check.Status),
+			s.ValidateSpec(ctx, q, book.Container, check.Spec)); err != nil {
 			return err
 		}
 		isSame := func(c store.Check) bool {
-			return c.Origin == store.Authored && c.Owner == "" && c.Status == check.Status && c.GivenName == check.GivenName &&
+			return c.Origin == store.Authored && c.Owner == "" &&
+				c.Status == check.Status && c.GivenName == check.GivenName &&
 				c.Description == check.Description && checkbook.SameSpec(c.Spec, check.Spec)
 		}
 		if i := slices.IndexFunc(book.Checks, isSame); wanted.Once && i >= 0 {
@@ -83,7 +86,8 @@ func (s *Service) Create(ctx context.Context, wanted NewCheck) (Check, error) {
 
 // Update changes a check. Archiving it closes its open anomalies; a draft keeps them.
 func (s *Service) Update(ctx context.Context, id int64, change CheckChange) (Check, error) {
-	if err := s.Store.Write(ctx, func(q *store.Queries) error { return s.changeCheck(ctx, q, id, change) }); err != nil {
+	update := func(q *store.Queries) error { return s.changeCheck(ctx, q, id, change) }
+	if err := s.Store.Write(ctx, update); err != nil {
 		return Check{}, err
 	}
 	return s.Get(ctx, id)
@@ -95,7 +99,8 @@ func (s *Service) SetStatus(ctx context.Context, ids []int64, status store.Check
 		return err
 	}
 	if len(ids) == 0 || status == "" && !invalid {
-		return problem.New(problem.Invalid, "there is nothing to change").WithCure("give at least one check, and a status")
+		return problem.New(problem.Invalid, "there is nothing to change").
+			WithCure("give at least one check, and a status")
 	}
 	return s.Store.Write(ctx, func(q *store.Queries) error {
 		for _, id := range ids {
@@ -113,7 +118,8 @@ func (s *Service) changeCheck(ctx context.Context, q *store.Queries, id int64, c
 		return err
 	}
 	if change.IfUpdatedAt != nil && !change.IfUpdatedAt.Equal(check.UpdatedAt) {
-		return problem.New(problem.Conflict, "the check %q has been changed since it was opened, and is %s", check.Name, check.Status).
+		return problem.New(problem.Conflict, "the check %q has been changed since it was opened, and is %s",
+			check.Name, check.Status).
 			WithCure("open it again, and make your change there")
 	}
 	book, err := checkbook.OpenForEditor(ctx, q, check.ContainerID, s.Now())
@@ -145,7 +151,8 @@ func (s *Service) changeCheck(ctx context.Context, q *store.Queries, id int64, c
 		if err != nil {
 			return err
 		}
-		if _, err := s.Tags.Set(ctx, q, labels.OnCheck(check), labels.OwnTagNames(index.OfCheck(check)), *change.Tags); err != nil {
+		had := labels.OwnTagNames(index.OfCheck(check))
+		if _, err := s.Tags.Set(ctx, q, labels.OnCheck(check), had, *change.Tags); err != nil {
 			return err
 		}
 	}
@@ -172,7 +179,8 @@ func (s *Service) Authorize(ctx context.Context, q *store.Queries, datastoreID i
 	needed := auth.Viewer
 	if spec.HasNativeSQL() {
 		if needed = auth.Admin; !auth.Can(ctx, needed, datastoreID) {
-			return problem.New(problem.Forbidden, "only an admin may save native SQL").WithCure("write it as a portable expression, or ask an admin")
+			return problem.New(problem.Forbidden, "only an admin may save native SQL").
+				WithCure("write it as a portable expression, or ask an admin")
 		}
 	}
 	if spec.Ref == nil || spec.Ref.Datastore == "" || auth.Can(ctx, needed, auth.Workspace) {

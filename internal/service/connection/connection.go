@@ -62,8 +62,10 @@ func (s *Opener) OpenOn(ctx context.Context, d store.Datastore, tag string, engi
 		return nil, err
 	}
 	opened, err := connector.Open(ctx, d.Connection.With(secrets), source.Env{
-		Zone: zone, Local: engine, Tag: tag, CacheDir: filepath.Join(s.Home, "cache"), Connections: d.Options.Connections,
-		QueryTimeout: FromSeconds(d.Options.QueryTimeoutSeconds), LockTimeout: FromSeconds(d.Options.LockTimeoutSeconds),
+		Zone: zone, Local: engine, Tag: tag, CacheDir: filepath.Join(s.Home, "cache"),
+		Connections:  d.Options.Connections,
+		QueryTimeout: FromSeconds(d.Options.QueryTimeoutSeconds),
+		LockTimeout:  FromSeconds(d.Options.LockTimeoutSeconds),
 	})
 	if err != nil {
 		return nil, err
@@ -87,7 +89,8 @@ func FromSeconds(seconds float64) time.Duration { return time.Duration(seconds *
 func LoadZone(name string) (*time.Location, error) {
 	zone, err := time.LoadLocation(name)
 	if err != nil || zone == time.Local {
-		return nil, problem.New(problem.Invalid, "there is no time zone %q", name).WithCure("use an IANA name such as UTC or Europe/Paris")
+		return nil, problem.New(problem.Invalid, "there is no time zone %q", name).
+			WithCure("use an IANA name such as UTC or Europe/Paris")
 	}
 	return zone, nil
 }

@@ -20,7 +20,8 @@ func (s *Opener) ParseTarget(target string) (source.Connector, source.Settings, 
 	if err != nil {
 		return connector, nil, err
 	}
-	if complete, incomplete := connector.Complete(settings); incomplete == nil { // else a stored secret may complete them
+	// Incomplete settings stay as they are, since a stored secret may complete them.
+	if complete, incomplete := connector.Complete(settings); incomplete == nil {
 		settings = complete
 	}
 	return connector, settings, nil
@@ -40,7 +41,8 @@ func (s *Opener) FindReferred(ctx context.Context, q *store.Queries, name string
 			return d, err
 		}
 	}
-	unknown := problem.New(problem.NotFound, "there is no datastore %q", source.Redact(name)).WithCure("register it first with `assay datastore add`")
+	unknown := problem.New(problem.NotFound, "there is no datastore %q", source.Redact(name)).
+		WithCure("register it first with `assay datastore add`")
 	if nearest := problem.Nearest(name, DatastoreNames(known.Items)); nearest != "" {
 		unknown = unknown.WithCure("did you mean %q?", nearest)
 	}

@@ -59,10 +59,13 @@ type ContainerDetail struct {
 }
 
 // List lists the containers that the caller may see.
-func (s *Service) List(ctx context.Context, filter store.ContainerFilter, page store.Page) (store.Listing[Container], error) {
+func (s *Service) List(
+	ctx context.Context, filter store.ContainerFilter, page store.Page,
+) (store.Listing[Container], error) {
 	scope, err := access.ScopeIn(ctx, filter.DatastoreID)
 	if err == nil {
-		err = validate.Choices("container status", filter.Statuses, store.Available, store.Changed, store.Inaccessible, store.Unloadable, store.Excluded)
+		err = validate.Choices("container status", filter.Statuses,
+			store.Available, store.Changed, store.Inaccessible, store.Unloadable, store.Excluded)
 	}
 	if err != nil {
 		return store.Listing[Container]{}, err
@@ -77,7 +80,8 @@ func (s *Service) List(ctx context.Context, filter store.ContainerFilter, page s
 
 func (s *Service) views(ctx context.Context, list ...store.Container) ([]Container, error) {
 	ids := lists.Map(list, func(c store.Container) int64 { return c.ID })
-	datastores, err := s.Store.DatastoreNames(ctx, lists.Map(list, func(c store.Container) int64 { return c.DatastoreID }))
+	datastoreIDs := lists.Map(list, func(c store.Container) int64 { return c.DatastoreID })
+	datastores, err := s.Store.DatastoreNames(ctx, datastoreIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +94,10 @@ func (s *Service) views(ctx context.Context, list ...store.Container) ([]Contain
 		return nil, err
 	}
 	return lists.Map(list, func(c store.Container) Container {
-		return Container{c, datastores[c.DatastoreID], c.Score(), open[c.ID], c.LastProfile.ProfiledAt(), c.Stale(), index.OfContainer(c)}
+		return Container{
+			c, datastores[c.DatastoreID], c.Score(), open[c.ID],
+			c.LastProfile.ProfiledAt(), c.Stale(), index.OfContainer(c),
+		}
 	}), nil
 }
 
@@ -115,7 +122,8 @@ func (s *Service) Get(ctx context.Context, id int64) (ContainerDetail, error) {
 	}
 	fields, err := labels.Fields(ctx, s.Store.Queries, c, definition)
 	return ContainerDetail{
-		Container: view, Loads: loads, Fields: fields, PrimaryKey: definition.PrimaryKey, References: definition.References, Layout: definition.Layout,
+		Container: view, Loads: loads, Fields: fields,
+		PrimaryKey: definition.PrimaryKey, References: definition.References, Layout: definition.Layout,
 		FileCount: len(definition.Files), Files: definition.Files[max(0, len(definition.Files)-filesShown):],
 	}, err
 }
@@ -137,7 +145,8 @@ func (s *Service) Find(ctx context.Context, datastoreID int64, name string) (Con
 		return ContainerDetail{}, err
 	}
 	if len(known) == 0 {
-		return ContainerDetail{}, problem.New(problem.NotFound, "there is no container %q", name).WithCure("sync the datastore first")
+		return ContainerDetail{}, problem.New(problem.NotFound, "there is no container %q", name).
+			WithCure("sync the datastore first")
 	}
 	e, err := catalog.New(known, catalog.Filter{}).Lookup(name)
 	if err != nil {
@@ -147,7 +156,9 @@ func (s *Service) Find(ctx context.Context, datastoreID int64, name string) (Con
 }
 
 // SchemaHistory lists what Syncs saw change in a container, newest first.
-func (s *Service) SchemaHistory(ctx context.Context, containerID int64, page store.Page) (store.Listing[store.SchemaChange], error) {
+func (s *Service) SchemaHistory(
+	ctx context.Context, containerID int64, page store.Page,
+) (store.Listing[store.SchemaChange], error) {
 	if _, err := access.Container(ctx, s.Store.Queries, auth.Viewer, containerID); err != nil {
 		return store.Listing[store.SchemaChange]{}, err
 	}
@@ -164,7 +175,8 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 		}
 		listed := !slices.Contains([]store.ContainerStatus{store.Inaccessible, store.Excluded}, c.Status)
 		if listed && c.Kind != schema.Computed && c.FileSettings.Glob == "" {
-			return problem.New(problem.Conflict, "%q is still in the source, so the next Sync would bring it back", c.Name).
+			return problem.New(problem.Conflict,
+				"%q is still in the source, so the next Sync would bring it back", c.Name).
 				WithCure("leave it out with an exclude glob on the datastore")
 		}
 		if err := q.DeleteContainer(ctx, c, s.Now()); err != nil {
@@ -176,7 +188,9 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 }
 
 // Profiles lists a container's profiles, newest first.
-func (s *Service) Profiles(ctx context.Context, containerID int64, page store.Page) (store.Listing[store.Profile], error) {
+func (s *Service) Profiles(
+	ctx context.Context, containerID int64, page store.Page,
+) (store.Listing[store.Profile], error) {
 	if _, err := access.Container(ctx, s.Store.Queries, auth.Viewer, containerID); err != nil {
 		return store.Listing[store.Profile]{}, err
 	}

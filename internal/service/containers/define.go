@@ -58,7 +58,8 @@ func (s *Service) defineAndOpen(ctx context.Context, wanted NewContainer) (int64
 		return 0, err
 	}
 	if e.Status == store.Inaccessible {
-		return 0, problem.New(problem.Invalid, "no data file fits the glob %q", wanted.FileSettings.Glob).WithCure("write it from the datastore's root, as in exports/orders_*.csv")
+		return 0, problem.New(problem.Invalid, "no data file fits the glob %q", wanted.FileSettings.Glob).
+			WithCure("write it from the datastore's root, as in exports/orders_*.csv")
 	}
 	return e.ID, s.Syncer.Inspect(ctx, conn, e)
 }
@@ -66,7 +67,8 @@ func (s *Service) defineAndOpen(ctx context.Context, wanted NewContainer) (int64
 // Insert stores a container for the next listing to find.
 func (s *Service) Insert(ctx context.Context, q *store.Queries, conn *connection.Conn, wanted NewContainer) error {
 	c := store.Container{
-		DatastoreID: conn.Datastore.ID, Name: wanted.Name, Description: wanted.Description, Kind: schema.FilePattern, Status: store.Available,
+		DatastoreID: conn.Datastore.ID, Name: wanted.Name, Description: wanted.Description,
+		Kind: schema.FilePattern, Status: store.Available,
 		FileSettings: wanted.FileSettings, Query: wanted.Query, CreatedAt: s.Now(),
 	}
 	switch {
@@ -76,7 +78,8 @@ func (s *Service) Insert(ctx context.Context, q *store.Queries, conn *connection
 			return err
 		}
 	case wanted.FileSettings.Glob == "":
-		return problem.New(problem.Invalid, "nothing defines the container %q", c.Name).WithCure("give a glob or a query")
+		return problem.New(problem.Invalid, "nothing defines the container %q", c.Name).
+			WithCure("give a glob or a query")
 	}
 	if err := cmp.Or(validate.Name("container", c.Name), validateSettings(c)); err != nil {
 		return err
@@ -84,12 +87,14 @@ func (s *Service) Insert(ctx context.Context, q *store.Queries, conn *connection
 	if _, taken, err := q.ContainerByName(ctx, c.DatastoreID, c.Name); err != nil {
 		return err
 	} else if taken {
-		return problem.New(problem.Conflict, "there is already a container named %q", c.Name).WithCure("choose another name")
+		return problem.New(problem.Conflict, "there is already a container named %q", c.Name).
+			WithCure("choose another name")
 	}
 	if err := q.InsertContainer(ctx, &c); err != nil {
 		return err
 	}
-	if err := q.InsertSchemaChange(ctx, &store.SchemaChange{ContainerID: c.ID, At: c.CreatedAt, Kind: store.ContainerAdded}); err != nil {
+	added := &store.SchemaChange{ContainerID: c.ID, At: c.CreatedAt, Kind: store.ContainerAdded}
+	if err := q.InsertSchemaChange(ctx, added); err != nil {
 		return err
 	}
 	return auth.AuditIn(ctx, q, c.DatastoreID, "container.define", c.Name, nil)

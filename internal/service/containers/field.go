@@ -22,7 +22,9 @@ type FieldChange struct {
 }
 
 // UpdateField describes, masks or unmasks a field.
-func (s *Service) UpdateField(ctx context.Context, ref labels.FieldRef, change FieldChange) (view labels.Field, err error) {
+func (s *Service) UpdateField(
+	ctx context.Context, ref labels.FieldRef, change FieldChange,
+) (view labels.Field, err error) {
 	err = s.Store.Write(ctx, func(q *store.Queries) error {
 		c, field, err := labels.FindField(ctx, q, auth.Editor, ref)
 		if err != nil {
@@ -37,11 +39,13 @@ func (s *Service) UpdateField(ctx context.Context, ref labels.FieldRef, change F
 		}
 		described, _ := definition.Field(field) // a member that is not listed has only its name
 		described.Name = field
-		if view, err = lists.First(labels.Fields(ctx, q, c, schema.Container{Fields: []schema.Field{described}})); err != nil {
+		onlyField := schema.Container{Fields: []schema.Field{described}}
+		if view, err = lists.First(labels.Fields(ctx, q, c, onlyField)); err != nil {
 			return err
 		}
 		if change.Masked != nil && !*change.Masked && view.Masked {
-			return problem.New(problem.Conflict, "%q would stay masked, because %s", field, view.MaskedBecause).WithCure("change that first")
+			return problem.New(problem.Conflict, "%q would stay masked, because %s", field, view.MaskedBecause).
+				WithCure("change that first")
 		}
 		return purge.RequireConfirmed(ctx)
 	})
@@ -49,7 +53,9 @@ func (s *Service) UpdateField(ctx context.Context, ref labels.FieldRef, change F
 }
 
 // ChangeField stores a change of a field, by its stored name, and reports whether anything differs.
-func (s *Service) ChangeField(ctx context.Context, q *store.Queries, c store.Container, field string, change FieldChange) (changed bool, err error) {
+func (s *Service) ChangeField(
+	ctx context.Context, q *store.Queries, c store.Container, field string, change FieldChange,
+) (changed bool, err error) {
 	note, err := q.FieldNote(ctx, c.ID, field)
 	if err != nil {
 		return false, err

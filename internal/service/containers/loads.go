@@ -35,7 +35,9 @@ func DescribePlan(plan load.Plan) *LoadPlan {
 // LoadChecks gives a container's active load_drift checks. One that judges all rows and fields goes first.
 func LoadChecks(ctx context.Context, q *store.Queries, containerID int64) ([]store.Check, error) {
 	checks, err := q.ChecksOn(ctx, containerID)
-	checks = slices.DeleteFunc(checks, func(c store.Check) bool { return c.Spec.Rule != rule.LoadDrift || c.Status != store.CheckActive })
+	checks = slices.DeleteFunc(checks, func(c store.Check) bool {
+		return c.Spec.Rule != rule.LoadDrift || c.Status != store.CheckActive
+	})
 	slices.SortStableFunc(checks, func(a, b store.Check) int {
 		return cmp.Or(len(a.Spec.Filter)-len(b.Spec.Filter), len(a.Spec.Fields)-len(b.Spec.Fields))
 	})
@@ -64,5 +66,6 @@ func (change ContainerChange) setLoads(c *store.Container, definition schema.Con
 	if err := c.LoadSettings.Validate(); err != nil || len(definition.Fields) == 0 {
 		return err
 	}
-	return c.LoadSettings.Fit(definition, func(string) bool { return false }) // masking may change, so the scan looks at that
+	// No field counts as masked here. Masking may change, so each scan checks it.
+	return c.LoadSettings.Fit(definition, func(string) bool { return false })
 }

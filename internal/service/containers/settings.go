@@ -71,7 +71,12 @@ func saveChange(ctx context.Context, q *store.Queries, c *store.Container, chang
 			return false, err
 		}
 	}
-	if err := cmp.Or(change.setKey(c, definition), change.setIdentifier(c, definition), change.setLoads(c, definition), validateSettings(*c)); err != nil {
+	if err := cmp.Or(
+		change.setKey(c, definition),
+		change.setIdentifier(c, definition),
+		change.setLoads(c, definition),
+		validateSettings(*c),
+	); err != nil {
 		return false, err
 	}
 	if reflect.DeepEqual(*c, before) {
@@ -132,13 +137,16 @@ func (change ContainerChange) setIdentifier(c *store.Container, definition schem
 	_, notCount := strconv.ParseUint(c.Lookback, 10, 63)
 	switch {
 	case known && !field.Type.IsTemporal() && !field.Type.IsNumeric():
-		return problem.New(problem.Invalid, "%q is %s, so it cannot be the incremental identifier", field.Name, field.Type).
+		return problem.New(problem.Invalid,
+			"%q is %s, so it cannot be the incremental identifier", field.Name, field.Type).
 			WithCure("choose a modification time or a rising batch number")
 	case c.Lookback == "" || c.Lookback == "0":
 	case notCount != nil && known && field.Type.IsNumeric():
-		return problem.New(problem.Invalid, "the lookback %q is not a number of batches", c.Lookback).WithCure("write a whole number such as 2")
+		return problem.New(problem.Invalid, "the lookback %q is not a number of batches", c.Lookback).
+			WithCure("write a whole number such as 2")
 	case notDuration != nil && (notCount != nil || known && field.Type.IsTemporal()):
-		return problem.New(problem.Invalid, "the lookback %q is not a duration", c.Lookback).WithCure("write one such as 15m or 2d")
+		return problem.New(problem.Invalid, "the lookback %q is not a duration", c.Lookback).
+			WithCure("write one such as 15m or 2d")
 	}
 	return nil
 }
@@ -146,11 +154,14 @@ func (change ContainerChange) setIdentifier(c *store.Container, definition schem
 func validateSettings(c store.Container) error {
 	switch {
 	case c.Kind != schema.FilePattern && !reflect.DeepEqual(c.FileSettings, schema.FileSettings{}):
-		return problem.New(problem.Invalid, "%q is not a file pattern, so it takes no file settings", c.Name).WithCure("leave them out")
+		return problem.New(problem.Invalid, "%q is not a file pattern, so it takes no file settings", c.Name).
+			WithCure("leave them out")
 	case c.Kind != schema.Computed && c.Query != "":
-		return problem.New(problem.Invalid, "%q is in the source, so a query cannot define it", c.Name).WithCure("give the computed container another name")
+		return problem.New(problem.Invalid, "%q is in the source, so a query cannot define it", c.Name).
+			WithCure("give the computed container another name")
 	case c.Kind == schema.Computed && c.Query == "":
-		return problem.New(problem.Invalid, "the computed container %q needs a query", c.Name).WithCure("give one SELECT")
+		return problem.New(problem.Invalid, "the computed container %q needs a query", c.Name).
+			WithCure("give one SELECT")
 	}
 	return cmp.Or(files.ValidateSettings(c.FileSettings), validate.Text("description", c.Description))
 }

@@ -32,7 +32,8 @@ func UsesCache(container schema.Container, settings operation.Settings) bool {
 
 type resolver = func(ctx context.Context, datastore, container string) (scan.Target, error)
 
-// ResolveThrough has the containers of a cache's session read through it, since rules join two only if they share a session.
+// ResolveThrough wraps a resolver so that the containers of the cache's session are read through the cache.
+// Rules join two containers only if they share a session.
 func ResolveThrough(cache *querycache.Cache, resolve resolver) resolver {
 	return func(ctx context.Context, datastore, container string) (scan.Target, error) {
 		ref, err := resolve(ctx, datastore, container)

@@ -52,7 +52,9 @@ func (s *scanner) comparableHistory(check *Check, p pass) []band.Point {
 	case p.file == nil && !bothCompare:
 		history = slices.DeleteFunc(history, ofOneFile)
 	case p.file != nil:
-		history = slices.DeleteFunc(history, func(m store.Measurement) bool { return ofOneFile(m) && !isBefore(m, *p.file) })
+		history = slices.DeleteFunc(history, func(m store.Measurement) bool {
+			return ofOneFile(m) && !isBefore(m, *p.file)
+		})
 		if !bothCompare && (mode == schema.EachFile || slices.ContainsFunc(history, ofOneFile)) {
 			history = slices.DeleteFunc(history, func(m store.Measurement) bool { return !ofOneFile(m) })
 		}
@@ -79,7 +81,8 @@ func (s *scanner) recordMeasurement(c *Check, p pass, verdict scan.CheckResult) 
 	}
 	if p.file != nil && c.Spec.Rule != freshnessRule {
 		measurement.File, measurement.At = p.file.Path, p.file.At
-		if i := slices.IndexFunc(c.history, func(old store.Measurement) bool { return old.File == measurement.File }); i >= 0 {
+		ofSameFile := func(old store.Measurement) bool { return old.File == measurement.File }
+		if i := slices.IndexFunc(c.history, ofSameFile); i >= 0 {
 			measurement.Accepted = c.history[i].Accepted && c.history[i].Value == measurement.Value
 			c.history = slices.Delete(c.history, i, i+1)
 		}

@@ -156,7 +156,8 @@ func (s *scanner) recount(ctx context.Context, p pass, request scan.Request, rea
 		part.Exact = !read.window.Overlaps && !shifted[read.next]
 		if !part.Exact {
 			read.window.Whole = true
-			checks = append(checks, scan.Check{Name: read.check.Name, Spec: read.check.Spec, Open: s.openRecords(read, p)})
+			check := scan.Check{Name: read.check.Name, Spec: read.check.Spec, Open: s.openRecords(read, p)}
+			checks = append(checks, check)
 			parts = append(parts, part)
 		}
 	}

@@ -38,7 +38,8 @@ func passesOf(container schema.Container, only string) []pass {
 	var passes []pass
 	for i, file := range files {
 		if only == "" || only == file.Path {
-			passes = append(passes, pass{files: []string{file.Path}, file: &file, superseded: only == "" && i < len(files)-1})
+			superseded := only == "" && i < len(files)-1
+			passes = append(passes, pass{files: []string{file.Path}, file: &file, superseded: superseded})
 		}
 	}
 	return passes
@@ -106,7 +107,8 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 			request.Also = reader.Probe()
 		}
 		check := scan.Check{
-			Name: read.check.Name, Spec: read.check.Spec, Within: read.window.Within, Lenient: isLenient(read.check.Check),
+			Name: read.check.Name, Spec: read.check.Spec, Within: read.window.Within,
+			Lenient: isLenient(read.check.Check),
 			History: s.comparableHistory(read.check, p), Open: s.openRecords(read, p), Identities: s.Past.Identities,
 		}
 		if p.file != nil && s.Target.Container.Settings.Files == schema.EachFile {
@@ -124,7 +126,8 @@ func (s *scanner) scanRequest(p pass, reads []checkRead) scan.Request {
 func (s *scanner) openRecords(read checkRead, p pass) (records []scan.Record) {
 	for _, finding := range read.check.past.Open {
 		covered := read.window.Whole || slices.Contains(read.window.Entire, finding.File)
-		inAnotherFile := p.file != nil && finding.File != p.file.Path && slices.Contains(s.result.allFiles, finding.File)
+		inAnotherFile := p.file != nil && finding.File != p.file.Path &&
+			slices.Contains(s.result.allFiles, finding.File)
 		if finding.Kind == store.Record && covered && !inAnotherFile {
 			records = append(records, recordOf(finding))
 		}

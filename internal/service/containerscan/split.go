@@ -51,7 +51,8 @@ func (s *scanner) inputReads(p pass, reads []checkRead) (inputs []checkRead, has
 // readsAlike reports whether the pass's own scan judges each input row by every row check.
 func (s *scanner) readsAlike(reads, inputs []checkRead) bool {
 	isLeftOut := func(c *Check) bool {
-		return c.Spec.Scope().JudgesRows() && !slices.ContainsFunc(reads, func(read checkRead) bool { return read.check == c })
+		readsCheck := func(read checkRead) bool { return read.check == c }
+		return c.Spec.Scope().JudgesRows() && !slices.ContainsFunc(reads, readsCheck)
 	}
 	differs := func(read checkRead) bool { return read.next != inputs[0].next }
 	return len(reads) > 0 && !slices.ContainsFunc(s.result.Checks, isLeftOut) && !slices.ContainsFunc(inputs, differs)
@@ -97,8 +98,8 @@ func (s *scanner) rowChecksOver(inputs []checkRead) (checks []scan.Check) {
 }
 
 // isLenient reports whether the rows that a check tolerates are ordinary ones. An inferred coverage describes the data
-// as it usually is, such as a field that is empty in a third of the rows. With a warn level, rows that are too few to warn
-// of must not fare worse than those that are warned of.
+// as it usually is, such as a field that is empty in a third of the rows. With a warn level, rows that are too few
+// to warn of must not fare worse than those that are warned of.
 func isLenient(check store.Check) bool {
 	return check.Origin == store.Inferred || check.Spec.Warn != nil
 }
@@ -116,7 +117,8 @@ func (s *scanner) finishSplit(ctx context.Context) error {
 	if err != nil {
 		return s.Target.Mask.Problem(err)
 	}
-	if len(r.filesRead) == 0 && len(r.Damage.Files) == 0 && r.Damage.RowCount == 0 && !r.Limited { // no check read the rows
+	if len(r.filesRead) == 0 && len(r.Damage.Files) == 0 && r.Damage.RowCount == 0 && !r.Limited {
+		// No check read the rows.
 		r.Damage = damage
 	}
 	for _, check := range r.Checks {

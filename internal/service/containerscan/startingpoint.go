@@ -77,7 +77,9 @@ func (s *scanner) advanceStartingPoints(ctx context.Context, p pass, reads []che
 
 // StartingPoints gives the points to store in place of the earlier ones: those that have advanced, and those of
 // all other checks as they were. It gives none if none has advanced.
-func (r *Result) StartingPoints(box *secret.Box, earlier []store.StartingPoint) (points []store.StartingPoint, err error) {
+func (r *Result) StartingPoints(
+	box *secret.Box, earlier []store.StartingPoint,
+) (points []store.StartingPoint, err error) {
 	advanced := map[int64]bool{}
 	// Equal points are stored once, with the ids and fingerprints of all their checks.
 	encoded := map[*increment.Point]string{}

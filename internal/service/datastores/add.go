@@ -56,7 +56,8 @@ func (s *Service) build(ctx context.Context, wanted NewDatastore) (d store.Datas
 	case wanted.Connector != "":
 		connector, err = s.Opener.Sources.Lookup(wanted.Connector)
 	default:
-		err = problem.New(problem.Invalid, "a datastore needs a target").WithCure("give a path or a URL, or a connector with its settings")
+		err = problem.New(problem.Invalid, "a datastore needs a target").
+			WithCure("give a path or a URL, or a connector with its settings")
 	}
 	if err != nil {
 		return d, err
@@ -108,16 +109,19 @@ func ensureUnique(ctx context.Context, q *store.Queries, d *store.Datastore) err
 	}
 	others := slices.DeleteFunc(known.Items, func(other store.Datastore) bool { return other.ID == d.ID })
 	if i := slices.IndexFunc(others, func(other store.Datastore) bool { return other.Target == d.Target }); i >= 0 {
-		return problem.New(problem.Conflict, "%s is already the datastore %q", d.Target, others[i].Name).WithCure("use or edit that one")
+		return problem.New(problem.Conflict, "%s is already the datastore %q", d.Target, others[i].Name).
+			WithCure("use or edit that one")
 	}
 	if d.ID == 0 && d.Name == "" {
 		d.Name = nameAfter(d.Target, connection.DatastoreNames(others))
 	}
 	switch {
 	case strings.ContainsAny(d.Name, `/\`):
-		return problem.New(problem.Invalid, "a datastore's name cannot hold a slash").WithCure("take it out, so that the name is not read as a path")
+		return problem.New(problem.Invalid, "a datastore's name cannot hold a slash").
+			WithCure("take it out, so that the name is not read as a path")
 	case lists.ContainsFold(connection.DatastoreNames(others), d.Name):
-		return problem.New(problem.Conflict, "there is already a datastore named %q", d.Name).WithCure("choose another name")
+		return problem.New(problem.Conflict, "there is already a datastore named %q", d.Name).
+			WithCure("choose another name")
 	}
 	return cmp.Or(validate.Name("datastore", d.Name), validate.Text("description", d.Description))
 }
@@ -129,11 +133,14 @@ func withDefaults(o store.DatastoreOptions) (store.DatastoreOptions, error) {
 	o.QueryTimeoutSeconds, o.LockTimeoutSeconds = cmp.Or(o.QueryTimeoutSeconds, 30*60), cmp.Or(o.LockTimeoutSeconds, 2)
 	switch {
 	case o.Connections < 1 || o.Connections > maxConnections:
-		return o, problem.New(problem.Invalid, "a datastore cannot have %d connections", o.Connections).WithCure("give from 1 to %d", maxConnections)
-	case connection.FromSeconds(o.QueryTimeoutSeconds) <= 0 || connection.FromSeconds(o.LockTimeoutSeconds) <= 0 || o.EstimateAbove < 0:
+		return o, problem.New(problem.Invalid, "a datastore cannot have %d connections", o.Connections).
+			WithCure("give from 1 to %d", maxConnections)
+	case connection.FromSeconds(o.QueryTimeoutSeconds) <= 0 || connection.FromSeconds(o.LockTimeoutSeconds) <= 0 ||
+		o.EstimateAbove < 0:
 		return o, problem.New(problem.Invalid, "a timeout or a size is out of range").WithCure("give a number above 0")
 	}
 	_, err := connection.LoadZone(o.Zone)
 	return o, cmp.Or(err, validate.Globs(slices.Concat(o.Include, o.Exclude)),
-		validate.Choice("way for inferred checks to arrive", o.InferredAs, store.ArriveActive, store.ArriveDraft, store.ArriveWarning))
+		validate.Choice("way for inferred checks to arrive",
+			o.InferredAs, store.ArriveActive, store.ArriveDraft, store.ArriveWarning))
 }

@@ -85,7 +85,8 @@ func (s *Service) identify(ctx context.Context, target string) (store.Datastore,
 		return store.Datastore{}, nil, err
 	}
 	if strings.TrimSpace(target) == "" {
-		return store.Datastore{}, nil, problem.New(problem.Invalid, "the target is empty").WithCure("give a datastore's name, a file, a folder or a URL")
+		return store.Datastore{}, nil, problem.New(problem.Invalid, "the target is empty").
+			WithCure("give a datastore's name, a file, a folder or a URL")
 	}
 	known, err := s.Store.Datastores(ctx, scope, "", store.Page{})
 	if err != nil {
@@ -120,7 +121,8 @@ func (s *Service) identify(ctx context.Context, target string) (store.Datastore,
 		return store.Datastore{}, nil, err
 	}
 	d := store.Datastore{Connector: connector.Name, Target: connector.Describe(settings)}
-	if i := slices.IndexFunc(known.Items, func(other store.Datastore) bool { return other.Target == d.Target }); i >= 0 {
+	hasTarget := func(other store.Datastore) bool { return other.Target == d.Target }
+	if i := slices.IndexFunc(known.Items, hasTarget); i >= 0 {
 		d = known.Items[i]
 	}
 	return d, settings, nil

@@ -9,7 +9,9 @@ import (
 )
 
 // Verify runs the conformance suite on a datastore, or on a URL that it does not register. It stores nothing.
-func (s *Service) Verify(ctx context.Context, target Target, progress func(done, total int, name string)) (conformance.Report, error) {
+func (s *Service) Verify(
+	ctx context.Context, target Target, progress func(done, total int, name string),
+) (conformance.Report, error) {
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return conformance.Report{}, err
 	}

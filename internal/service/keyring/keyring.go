@@ -75,7 +75,8 @@ func (k *Key) Verify(ctx context.Context) error {
 		return err
 	}
 	return problem.New(problem.Unavailable, "the state's encryption key is missing: %s", k.mismatch).
-		WithCure("put the right key in the file `key` of ASSAY_HOME or in ASSAY_KEY; if it is lost for good, run `assay state reset-key`")
+		WithCure("put the right key in the file `key` of ASSAY_HOME or in ASSAY_KEY; " +
+			"if it is lost for good, run `assay state reset-key`")
 }
 
 // Adopt makes the given key, or else the one in home, the state's key. If there is neither, it makes one.
@@ -91,7 +92,8 @@ func Adopt(ctx context.Context, q *store.Queries, home, given string) error {
 				WithCure("set ASSAY_HOME to a folder that you can write and that has free space")
 		}
 	case len(text) < minKeyLength:
-		return problem.New(problem.Invalid, "the encryption key in %s is shorter than %d characters", origin, minKeyLength).
+		return problem.New(problem.Invalid, "the encryption key in %s is shorter than %d characters",
+			origin, minKeyLength).
 			WithCure("make one with `openssl rand -hex 32`")
 	}
 	box, err := secret.NewBox([]byte(text))

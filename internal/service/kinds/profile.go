@@ -78,24 +78,30 @@ func (k profileKind) Explain(ctx context.Context, task *runner.Task, container *
 }
 
 // explainProfile notes whether a container would be profiled, and gives its last profile.
-func explainProfile(ctx context.Context, profiler *profiling.Profiler, task *runner.Task, container *report.Container) (store.ProfileHead, error) {
+func explainProfile(
+	ctx context.Context, profiler *profiling.Profiler, task *runner.Task, container *report.Container,
+) (store.ProfileHead, error) {
 	latest, err := profiler.Latest(ctx, task)
 	if err != nil {
 		return latest, err
 	}
 	if due, reason := profiling.IsDue(task, latest); due {
-		container.Notes = append(container.Notes, "it would be profiled first ("+reason+"), which may add inferred checks")
+		container.Notes = append(container.Notes,
+			"it would be profiled first ("+reason+"), which may add inferred checks")
 	}
 	return latest, nil
 }
 
 // Report adds each container's profile, and the checks that were inferred from it.
-func (profileKind) Report(ctx context.Context, q *store.Queries, stored *results.Stored, byID map[int64]*report.Container) error {
+func (profileKind) Report(
+	ctx context.Context, q *store.Queries, stored *results.Stored, byID map[int64]*report.Container,
+) error {
 	checks, err := stored.Checks(ctx, q)
 	if err != nil {
 		return err
 	}
-	rows, err := q.ProfilesByID(ctx, lists.Map(stored.Units, func(unit store.Unit) int64 { return unit.Summary.ProfileID }))
+	profileIDs := lists.Map(stored.Units, func(unit store.Unit) int64 { return unit.Summary.ProfileID })
+	rows, err := q.ProfilesByID(ctx, profileIDs)
 	if err != nil {
 		return err
 	}

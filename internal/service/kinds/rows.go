@@ -11,7 +11,9 @@ import (
 )
 
 // scanWritingRows scans a container, and writes the files of its failing and passed rows if the run asks for them.
-func (k scanKind) scanWritingRows(ctx context.Context, task *runner.Task, request containerscan.Request) (*containerscan.Result, error) {
+func (k scanKind) scanWritingRows(
+	ctx context.Context, task *runner.Task, request containerscan.Request,
+) (*containerscan.Result, error) {
 	output := task.Run.Request.FailedRows
 	if output == nil {
 		return containerscan.Run(ctx, request)

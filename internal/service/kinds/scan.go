@@ -65,7 +65,8 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	}
 	task.Progress(operation.Scanning, "")
 	request := k.newRequest(task, checks, latest)
-	if request.Past, err = scanstore.LoadPast(task.Session.MaskingPaths(ctx), k.deps.Store.Queries, request); err != nil {
+	request.Past, err = scanstore.LoadPast(task.Session.MaskingPaths(ctx), k.deps.Store.Queries, request)
+	if err != nil {
 		return nil, err
 	}
 	request.QueryRows = queryRowsOf(ctx, task)
@@ -77,7 +78,9 @@ func (k scanKind) Work(ctx context.Context, task *runner.Task) (runner.Commit, e
 	}
 	takeComparedRows(result)
 	return func(ctx context.Context, q *store.Queries, tallies *store.Tallies) error {
-		commit := scanstore.Commit{Request: request, Result: result, Refs: task.Session.Refs, Unit: &task.Unit, Now: k.deps.Now()}
+		commit := scanstore.Commit{
+			Request: request, Result: result, Refs: task.Session.Refs, Unit: &task.Unit, Now: k.deps.Now(),
+		}
 		err := commit.Save(ctx, q, tallies)
 		if errors.Is(err, scanstore.ErrMaskChanged) {
 			return runner.ErrRedo
@@ -102,7 +105,8 @@ func takeComparedRows(result *containerscan.Result) {
 func (k scanKind) selectChecks(ctx context.Context, task *runner.Task) ([]store.Check, error) {
 	all, err := k.deps.Store.ChecksOn(ctx, task.Unit.ContainerID)
 	active := checkbook.Active(all)
-	checks := selection.Checks(task.Run.Operation.Settings, task.Labels, task.Unit.Container, task.Session.Container, active)
+	settings := task.Run.Operation.Settings
+	checks := selection.Checks(settings, task.Labels, task.Unit.Container, task.Session.Container, active)
 	task.Unit.Summary.Checks, task.Unit.Summary.ActiveChecks = len(checks), len(active)
 	return checks, err
 }
@@ -148,7 +152,9 @@ func (k scanKind) newRequest(task *runner.Task, checks []store.Check, latest sto
 
 // Fail gives each selected check of the container the outcome error. If the container is gone, that is all of
 // its checks, since none of them can keep a pass.
-func (k scanKind) Fail(ctx context.Context, q *store.Queries, op store.Operation, unit store.Unit, container store.Container) error {
+func (k scanKind) Fail(
+	ctx context.Context, q *store.Queries, op store.Operation, unit store.Unit, container store.Container,
+) error {
 	all, err := q.ChecksOn(ctx, container.ID)
 	if err != nil {
 		return err
@@ -185,13 +191,16 @@ func (k scanKind) Explain(ctx context.Context, task *runner.Task, container *rep
 	paths := task.Session.Folders()
 	container.SQL = lists.Map(result.SQL, paths.Mask)
 	for _, check := range result.Checks {
-		container.Checks = append(container.Checks, results.Check(check.Check, result.Verdict(check, false).WithPaths(paths)))
+		verdict := result.Verdict(check, false).WithPaths(paths)
+		container.Checks = append(container.Checks, results.Check(check.Check, verdict))
 	}
 	return nil
 }
 
 // Report adds each container's verdicts.
-func (scanKind) Report(ctx context.Context, q *store.Queries, stored *results.Stored, byID map[int64]*report.Container) error {
+func (scanKind) Report(
+	ctx context.Context, q *store.Queries, stored *results.Stored, byID map[int64]*report.Container,
+) error {
 	checks, err := stored.Checks(ctx, q)
 	if err != nil {
 		return err

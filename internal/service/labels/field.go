@@ -115,7 +115,9 @@ func FieldName(c schema.Container, name string) (string, error) {
 }
 
 // FindField reads a field's container, on whose datastore the caller has the role, and gives the field's stored name.
-func FindField(ctx context.Context, q *store.Queries, role auth.Role, ref FieldRef) (c store.Container, field string, err error) {
+func FindField(
+	ctx context.Context, q *store.Queries, role auth.Role, ref FieldRef,
+) (c store.Container, field string, err error) {
 	if c, err = access.Container(ctx, q, role, ref.ContainerID); err != nil {
 		return c, "", err
 	}

@@ -32,7 +32,8 @@ type Index struct {
 	sensitive map[int64][]string
 }
 
-// attachment identifies what a tag is attached to. Checks spell fields in any letter case, so a field is held in lower case.
+// attachment identifies what a tag is attached to.
+// Checks spell fields in any letter case, so a field is held in lower case.
 type attachment struct {
 	datastoreID, containerID, checkID int64
 	field                             string
@@ -40,7 +41,12 @@ type attachment struct {
 
 // Load reads the labels of these containers, of all that is in them, and of every datastore.
 func Load(ctx context.Context, q *store.Queries, containerIDs ...int64) (*Index, error) {
-	l := &Index{tags: map[int64]store.Tag{}, on: map[attachment][]int64{}, notes: map[int64][]store.FieldNote{}, sensitive: map[int64][]string{}}
+	l := &Index{
+		tags:      map[int64]store.Tag{},
+		on:        map[attachment][]int64{},
+		notes:     map[int64][]store.FieldNote{},
+		sensitive: map[int64][]string{},
+	}
 	taggings, err := q.TaggingsOn(ctx, containerIDs...)
 	if err != nil {
 		return nil, err

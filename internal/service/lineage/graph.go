@@ -36,7 +36,8 @@ func Load(ctx context.Context, q *store.Queries, datastoreID int64) (*Graph, err
 // NewGraph links containers by their own queries and by dbt's models.
 func NewGraph(entries []*catalog.Entry, models []store.DBTModel) *Graph {
 	g := &Graph{
-		entries: make(map[string]*catalog.Entry, len(entries)), inputs: map[string][]string{}, readers: map[string][]string{},
+		entries: make(map[string]*catalog.Entry, len(entries)),
+		inputs:  map[string][]string{}, readers: map[string][]string{},
 		origins: map[sqllineage.Field]Origins{},
 	}
 	built := map[int64]*schema.Lineage{}

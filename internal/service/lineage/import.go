@@ -38,7 +38,8 @@ type Imported struct {
 func (i Imported) Sentence() string {
 	const maxNamed = 5
 	text := fmt.Sprintf("Imported %s of %s, with %s and %s.",
-		console.Count(i.Containers, "container"), i.Project, console.Count(i.Links, "link"), console.Count(i.Owners, "owner"))
+		console.Count(i.Containers, "container"), i.Project,
+		console.Count(i.Links, "link"), console.Count(i.Owners, "owner"))
 	if len(i.Unmatched) == 0 {
 		return text
 	}
@@ -118,7 +119,10 @@ func (im *importer) run(ctx context.Context, manifest dbt.Manifest) (Imported, e
 		if !known {
 			continue
 		}
-		model := store.DBTModel{ContainerID: e.ID, DatastoreID: e.DatastoreID, Project: im.project, Lineage: m.lineage(id), Descriptions: descriptions}
+		model := store.DBTModel{
+			ContainerID: e.ID, DatastoreID: e.DatastoreID, Project: im.project,
+			Lineage: m.lineage(id), Descriptions: descriptions,
+		}
 		models = append(models, model)
 		imported.Containers, imported.Links = imported.Containers+1, imported.Links+len(model.Lineage.Inputs)
 		if node.Owner != "" {
@@ -137,7 +141,8 @@ func errNoMatch(datastore string, tables []string) error {
 	}
 	examples := strings.Join(tables[:min(len(tables), 3)], ", ")
 	return problem.New(problem.Invalid, "%s has none of the manifest's tables, such as %s", datastore, examples).
-		WithCure("compile the project for the target that builds this database, or sync the datastore with those schemas")
+		WithCure("compile the project for the target that builds this database, " +
+			"or sync the datastore with those schemas")
 }
 
 func (im *importer) loadEarlier(ctx context.Context) (err error) {

@@ -58,8 +58,10 @@ func (s *Service) Show(ctx context.Context, containerID int64) (shown Lineage, e
 			return err
 		}
 		own := graph.nodes(map[string]int{container.Name: 0})
-		upstream, downstream := graph.nodes(graph.Upstream(container.Name)), graph.nodes(graph.Downstream(container.Name))
-		open, err := q.OpenAnomaliesOn(ctx, lists.Map(slices.Concat(own, upstream, downstream), func(n Node) int64 { return n.ID }))
+		upstream := graph.nodes(graph.Upstream(container.Name))
+		downstream := graph.nodes(graph.Downstream(container.Name))
+		ids := lists.Map(slices.Concat(own, upstream, downstream), func(n Node) int64 { return n.ID })
+		open, err := q.OpenAnomaliesOn(ctx, ids)
 		for _, nodes := range [][]Node{own, upstream, downstream} {
 			for i, node := range nodes {
 				nodes[i].Owner, nodes[i].OpenAnomalies = index.Of(node.ID, 0), open[node.ID]
@@ -79,8 +81,11 @@ func (g *Graph) nodes(distances map[string]int) []Node {
 		if distance > 0 && e.Status == store.Inaccessible {
 			continue
 		}
-		nodes = append(nodes, Node{ID: e.ID, Name: name, Kind: e.Kind, Distance: distance, Reads: append([]string{}, g.inputs[name]...)})
+		reads := append([]string{}, g.inputs[name]...)
+		nodes = append(nodes, Node{ID: e.ID, Name: name, Kind: e.Kind, Distance: distance, Reads: reads})
 	}
-	slices.SortFunc(nodes, func(a, b Node) int { return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(nodes, func(a, b Node) int {
+		return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.Name, b.Name))
+	})
 	return nodes
 }

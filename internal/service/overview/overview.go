@@ -70,7 +70,11 @@ type ContainerTrend struct {
 
 // Get reads only roll-ups and the first rows of indexes, so its cost does not grow with the workspace.
 func (s *Service) Get(ctx context.Context) (Overview, error) {
-	o := Overview{Anomalies: map[store.AnomalyStatus]int64{}, Datastores: []DatastoreTrend{}, Troubled: []ContainerTrend{}}
+	o := Overview{
+		Anomalies:  map[store.AnomalyStatus]int64{},
+		Datastores: []DatastoreTrend{},
+		Troubled:   []ContainerTrend{},
+	}
 	if err := s.sumDatastores(ctx, &o); err != nil {
 		return Overview{}, err
 	}
@@ -87,14 +91,16 @@ func (s *Service) Get(ctx context.Context) (Overview, error) {
 		}
 		o.Troubled = append(o.Troubled, ContainerTrend{c, trend})
 	}
-	o.Unreadable, err = s.Containers.List(ctx, store.ContainerFilter{Statuses: []store.ContainerStatus{store.Unloadable, store.Inaccessible}}, few)
+	unreadable := store.ContainerFilter{Statuses: []store.ContainerStatus{store.Unloadable, store.Inaccessible}}
+	o.Unreadable, err = s.Containers.List(ctx, unreadable, few)
 	if err != nil {
 		return Overview{}, err
 	}
 	if o.Incidents, err = s.Incidents.List(ctx, store.IncidentFilter{Statuses: store.OpenStatuses()}, few); err != nil {
 		return Overview{}, err
 	}
-	erroring, err := s.Checks.List(ctx, store.CheckFilter{Statuses: []store.CheckStatus{store.CheckActive}, Outcome: scan.Error}, few)
+	activeInError := store.CheckFilter{Statuses: []store.CheckStatus{store.CheckActive}, Outcome: scan.Error}
+	erroring, err := s.Checks.List(ctx, activeInError, few)
 	if err != nil {
 		return Overview{}, err
 	}
@@ -133,7 +139,8 @@ func (s *Service) Trend(ctx context.Context, datastoreID, containerID int64, day
 		return nil, err
 	}
 	if days < 1 || days > maxDays {
-		return nil, problem.New(problem.Invalid, "a trend cannot be %d days long", days).WithCure("ask for 1 to %d", maxDays)
+		return nil, problem.New(problem.Invalid, "a trend cannot be %d days long", days).
+			WithCure("ask for 1 to %d", maxDays)
 	}
 	return s.Store.Trend(ctx, datastoreID, containerID, s.Now(), days)
 }

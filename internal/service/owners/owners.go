@@ -55,7 +55,9 @@ func (x *Index) All() []store.Ownership { return slices.Collect(maps.Values(x.by
 
 // Claim sets the owner that a checks file or a manifest gives a target. An empty name withdraws only an owner from
 // the same source. Queries.InheritOwners must follow a change.
-func (x *Index) Claim(ctx context.Context, q *store.Queries, containerID, checkID int64, name, source string) (changed bool, err error) {
+func (x *Index) Claim(
+	ctx context.Context, q *store.Queries, containerID, checkID int64, name, source string,
+) (changed bool, err error) {
 	had := x.Own(containerID, checkID)
 	if name == "" && had.Source != source || name == had.Name && had.Source == source {
 		return false, nil
@@ -96,7 +98,8 @@ func (s *Service) List(ctx context.Context, datastoreID int64) ([]Ownership, err
 	if err != nil {
 		return nil, err
 	}
-	containers, err := s.Store.ContainerNames(ctx, lists.Map(ownerships, func(o store.Ownership) int64 { return o.ContainerID }))
+	containerIDs := lists.Map(ownerships, func(o store.Ownership) int64 { return o.ContainerID })
+	containers, err := s.Store.ContainerNames(ctx, containerIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +163,9 @@ func (c OwnerChange) target(ctx context.Context, q *store.Queries) (target store
 	switch {
 	case c.CheckID != 0:
 		check, err := access.Check(ctx, q, auth.Editor, c.CheckID)
-		return store.OwnerTarget{DatastoreID: check.DatastoreID, ContainerID: check.ContainerID, CheckID: check.ID}, check.Name, err
+		return store.OwnerTarget{
+			DatastoreID: check.DatastoreID, ContainerID: check.ContainerID, CheckID: check.ID,
+		}, check.Name, err
 	case c.ContainerID != 0:
 		container, err := access.Container(ctx, q, auth.Editor, c.ContainerID)
 		return store.OwnerTarget{DatastoreID: container.DatastoreID, ContainerID: container.ID}, container.Name, err
@@ -168,6 +173,7 @@ func (c OwnerChange) target(ctx context.Context, q *store.Queries) (target store
 		datastore, err := access.Datastore(ctx, q, auth.Editor, c.DatastoreID)
 		return store.OwnerTarget{DatastoreID: datastore.ID}, datastore.Name, err
 	}
-	err = problem.New(problem.Invalid, "there is nothing to give an owner").WithCure("name a datastore, a container or a check")
+	err = problem.New(problem.Invalid, "there is nothing to give an owner").
+		WithCure("name a datastore, a container or a check")
 	return target, "", cmp.Or(auth.RequireAny(ctx, auth.Editor), err)
 }

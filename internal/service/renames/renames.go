@@ -69,11 +69,14 @@ func Check(ctx context.Context, q *store.Queries, container store.Container, fro
 // refersTo reports whether a pick names this container's check. Its table may lack the schedule's first schema.
 func refersTo(pick string, settings operation.Settings, container store.Container, check string) bool {
 	ref := operation.CheckRef(container.Name, check)
-	return strings.EqualFold(pick, ref) || len(settings.Schemas) > 0 && strings.EqualFold(settings.Schemas[0]+"."+pick, ref)
+	return strings.EqualFold(pick, ref) ||
+		len(settings.Schemas) > 0 && strings.EqualFold(settings.Schemas[0]+"."+pick, ref)
 }
 
 // renameBare follows a check that is picked by its name alone. That name stays while other containers use it.
-func renameBare(ctx context.Context, q *store.Queries, picks []string, container store.Container, from, to string) ([]string, error) {
+func renameBare(
+	ctx context.Context, q *store.Queries, picks []string, container store.Container, from, to string,
+) ([]string, error) {
 	checks, err := q.ChecksOf(ctx, container.DatastoreID)
 	inUse := slices.ContainsFunc(checks, func(check store.Check) bool {
 		return check.Status != store.CheckArchived && strings.EqualFold(check.Name, from)

@@ -57,15 +57,19 @@ func Start(since string, now time.Time) (time.Time, error) {
 	}
 	switch {
 	case !start.Before(now):
-		return start, problem.New(problem.Invalid, "the report's period %q does not begin in the past", since).WithCure(cure)
+		return start, problem.New(problem.Invalid, "the report's period %q does not begin in the past", since).
+			WithCure(cure)
 	case now.Sub(start) > maxPeriod:
-		return start, problem.New(problem.Invalid, "the report's period %q is longer than ten years", since).WithCure(cure)
+		return start, problem.New(problem.Invalid, "the report's period %q is longer than ten years", since).
+			WithCure(cure)
 	}
 	return start, nil
 }
 
 // Build is Get in another use case's transaction.
-func Build(ctx context.Context, q *store.Queries, datastore store.Datastore, since string, now time.Time) (periodic.Report, error) {
+func Build(
+	ctx context.Context, q *store.Queries, datastore store.Datastore, since string, now time.Time,
+) (periodic.Report, error) {
 	start, err := Start(since, now)
 	if err != nil {
 		return periodic.Report{}, err
@@ -76,7 +80,8 @@ func Build(ctx context.Context, q *store.Queries, datastore store.Datastore, sin
 	if err != nil {
 		return made, err
 	}
-	previous, err := loadVerdicts(ctx, q, store.Period{DatastoreID: datastore.ID, Since: start.Add(-now.Sub(start)), Until: start})
+	periodBefore := store.Period{DatastoreID: datastore.ID, Since: start.Add(-now.Sub(start)), Until: start}
+	previous, err := loadVerdicts(ctx, q, periodBefore)
 	if err != nil {
 		return made, err
 	}
@@ -107,7 +112,9 @@ func incidentFigures(incidents []store.Incident, since time.Time) periodic.Incid
 		switch {
 		case incident.IsOpen:
 			if figures.Open++; figures.Open <= maxListed {
-				open := periodic.OpenIncident{ID: incident.ID, Summary: incident.Summary, Owner: incident.Owner, OpenedAt: incident.OpenedAt}
+				open := periodic.OpenIncident{
+					ID: incident.ID, Summary: incident.Summary, Owner: incident.Owner, OpenedAt: incident.OpenedAt,
+				}
 				figures.Oldest = append(figures.Oldest, open)
 			}
 		case incident.Mended:
@@ -132,7 +139,9 @@ func costOf(workload store.Workload, times []store.ContainerTime) periodic.Cost 
 	for i, spent := range times {
 		seconds := (time.Duration(spent.Microseconds) * time.Microsecond).Seconds()
 		if cost.Seconds += seconds; i < maxListed {
-			cost.Costliest = append(cost.Costliest, periodic.ContainerCost{Container: spent.Container, Runs: spent.Runs, Seconds: seconds})
+			cost.Costliest = append(cost.Costliest, periodic.ContainerCost{
+				Container: spent.Container, Runs: spent.Runs, Seconds: seconds,
+			})
 		}
 	}
 	return cost

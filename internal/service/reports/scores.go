@@ -44,7 +44,9 @@ func (v verdicts) byDimension() map[rule.Dimension]dimensionTally {
 	sums := map[rule.Dimension]dimensionTally{rule.Validity: {Health: store.Health{Damaged: v.workload.Damaged}}}
 	for _, tally := range v.tallies {
 		spec := v.checks[tally.CheckID].Spec
-		health := store.Health{Passing: tally.Passed, Warning: tally.Warned, Failing: tally.Failed - tally.Warned, Erroring: tally.Errors}
+		health := store.Health{
+			Passing: tally.Passed, Warning: tally.Warned, Failing: tally.Failed - tally.Warned, Erroring: tally.Errors,
+		}
 		if spec.Severity == rule.Warn {
 			health.Warning, health.Failing = tally.Failed, 0
 		}
@@ -76,7 +78,8 @@ func (v verdicts) noisiest(dismissed map[int64]int64) []periodic.NoisyCheck {
 	for _, tally := range v.tallies {
 		if check := v.checks[tally.CheckID]; tally.Alarms+dismissed[check.ID] > 0 {
 			noisy = append(noisy, periodic.NoisyCheck{
-				ID: check.ID, Container: check.Container, Name: check.Name, Alarms: tally.Alarms, Dismissed: dismissed[check.ID],
+				ID: check.ID, Container: check.Container, Name: check.Name,
+				Alarms: tally.Alarms, Dismissed: dismissed[check.ID],
 				Failed: tally.Failed, Judged: tally.Passed + tally.Failed + tally.Errors,
 			})
 		}

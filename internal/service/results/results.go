@@ -70,7 +70,8 @@ func (s *Stored) Checks(ctx context.Context, q *store.Queries) (map[int64]store.
 // Verdicts reads the operation's verdicts, by container id.
 func (s *Stored) Verdicts(ctx context.Context, q *store.Queries) (map[int64][]store.CheckResult, error) {
 	verdicts, err := q.OperationResults(ctx, s.Operation.ID)
-	if _, hasCaller := auth.From(ctx); err == nil && hasCaller { // alerts, which have none, tell only outcomes and counts
+	// Alerts have no caller, and tell only outcomes and counts.
+	if _, hasCaller := auth.From(ctx); err == nil && hasCaller {
 		verdicts, err = access.RedactResults(ctx, q, verdicts)
 	}
 	byContainer := map[int64][]store.CheckResult{}
@@ -85,7 +86,8 @@ func (s *Stored) Verdicts(ctx context.Context, q *store.Queries) (map[int64][]st
 func (s *Stored) Report(now time.Time) (result report.Result, byID map[int64]*report.Container) {
 	op := s.Operation
 	result = report.Result{Notes: op.Notes, Containers: lists.Map(op.Refusals, Refusal), Operation: report.Operation{
-		ID: op.ID, Type: string(op.Type), Status: string(op.Status), Datastore: s.Datastore.Name, Started: op.StartedAt, Error: op.Error,
+		ID: op.ID, Type: string(op.Type), Status: string(op.Status), Datastore: s.Datastore.Name,
+		Started: op.StartedAt, Error: op.Error,
 	}}
 	result.Operation.Seconds = op.Took(now).Seconds()
 	finished := slices.DeleteFunc(slices.Clone(s.Units), func(unit store.Unit) bool {
@@ -100,7 +102,8 @@ func (s *Stored) Report(now time.Time) (result report.Result, byID map[int64]*re
 		result.Notes = append(result.Notes, "the source billed "+humanize.Bytes(uint64(billed)))
 	}
 	if left := len(s.Units) - len(finished); left > 0 && op.Status.Ended() {
-		note := fmt.Sprintf("%s left undone; `assay operation resume %d` does the rest", console.Count(left, "container"), op.ID)
+		note := fmt.Sprintf("%s left undone; `assay operation resume %d` does the rest",
+			console.Count(left, "container"), op.ID)
 		result.Notes = append(result.Notes, note)
 	}
 	return result, byID
@@ -124,7 +127,9 @@ func (s *Stored) container(unit store.Unit) report.Container {
 }
 
 // Container describes a container and its fields, without any result.
-func Container(datastore store.Datastore, index *labels.Index, stored store.Container, definition schema.Container) report.Container {
+func Container(
+	datastore store.Datastore, index *labels.Index, stored store.Container, definition schema.Container,
+) report.Container {
 	container := report.NewContainer(definition, string(stored.Status))
 	gate := index.Gate(datastore, stored)
 	for i, field := range container.Fields {
@@ -190,5 +195,7 @@ type Brief struct {
 // BriefOf sums up an operation.
 func BriefOf(op store.Operation) *Brief {
 	detail := cmp.Or(op.Error, strings.Join(Faults(op), ", "))
-	return &Brief{OperationID: op.ID, Status: op.Status, Incomplete: op.Incomplete(), Detail: detail, EndedAt: op.EndedAt}
+	return &Brief{
+		OperationID: op.ID, Status: op.Status, Incomplete: op.Incomplete(), Detail: detail, EndedAt: op.EndedAt,
+	}
 }

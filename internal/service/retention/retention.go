@@ -55,7 +55,8 @@ func (s *Service) SetDays(ctx context.Context, days int) error {
 		return err
 	}
 	if days < 0 || days > maxDays {
-		return problem.New(problem.Invalid, "history cannot be kept for %d days", days).WithCure("give from 1 to %d, or 0 for ever", maxDays)
+		return problem.New(problem.Invalid, "history cannot be kept for %d days", days).
+			WithCure("give from 1 to %d, or 0 for ever", maxDays)
 	}
 	return s.Store.Write(ctx, func(q *store.Queries) error {
 		if err := q.SetSetting(ctx, retentionSetting, strconv.Itoa(days)); err != nil {
@@ -96,7 +97,10 @@ func (s *Service) prune(ctx context.Context) (pruned Pruned, err error) {
 	}
 	before := s.Now().AddDate(0, 0, -days)
 	err = s.Store.Write(ctx, func(q *store.Queries) error {
-		for _, prune := range []func(context.Context, time.Time) error{q.PruneProfiles, q.PruneMeasurements, q.PrunePartials, q.PruneLoads, q.PruneLogs} {
+		pruners := []func(context.Context, time.Time) error{
+			q.PruneProfiles, q.PruneMeasurements, q.PrunePartials, q.PruneLoads, q.PruneLogs,
+		}
+		for _, prune := range pruners {
 			if err := prune(ctx, before); err != nil {
 				return err
 			}

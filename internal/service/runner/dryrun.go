@@ -31,9 +31,12 @@ func (r *Runner) DryRun(ctx context.Context, datastoreID int64, request RunReque
 	defer func() { err = errors.Join(err, closeSandbox()) }()
 	ctx, flush := sandbox.Store.GroupCommits(ctx)
 	defer func() { err = errors.Join(err, flush()) }()
-	run := &Run{runner: sandbox, Request: request, Operation: NewOperation(datastoreID, settings, auth.Actor(ctx), r.Now())}
+	run := &Run{
+		runner: sandbox, Request: request, Operation: NewOperation(datastoreID, settings, auth.Actor(ctx), r.Now()),
+	}
 	run.Operation.AsOf = run.Operation.CreatedAt
-	if err := sandbox.Store.Write(ctx, func(q *store.Queries) error { return q.AddOperation(ctx, &run.Operation) }); err != nil {
+	addOperation := func(q *store.Queries) error { return q.AddOperation(ctx, &run.Operation) }
+	if err := sandbox.Store.Write(ctx, addOperation); err != nil {
 		return report.Result{}, err
 	}
 	return run.explain(ctx)
@@ -52,9 +55,13 @@ func (r *Run) explain(ctx context.Context) (report.Result, error) {
 		return report.Result{}, err
 	}
 	op := r.Operation
-	result := report.Result{Notes: op.Notes, Containers: lists.Map(op.Refusals, results.Refusal), Operation: report.Operation{
-		Type: string(op.Type), Status: string(operation.Success), Datastore: r.conn.Datastore.Name, Started: op.AsOf, DryRun: true,
-	}}
+	result := report.Result{
+		Notes: op.Notes, Containers: lists.Map(op.Refusals, results.Refusal),
+		Operation: report.Operation{
+			Type: string(op.Type), Status: string(operation.Success), Datastore: r.conn.Datastore.Name,
+			Started: op.AsOf, DryRun: true,
+		},
+	}
 	for _, unit := range units {
 		container, err := (&Task{Run: r, Unit: unit}).explain(ctx)
 		if err != nil {
@@ -104,7 +111,8 @@ func (t *Task) estimate(ctx context.Context, meter source.Metered, container *re
 		container.BytesEstimated += bytes
 	}
 	if len(container.SQL) > 0 {
-		container.Notes = append(container.Notes, "its queries would be billed up to "+humanize.Bytes(uint64(container.BytesEstimated)))
+		billed := humanize.Bytes(uint64(container.BytesEstimated))
+		container.Notes = append(container.Notes, "its queries would be billed up to "+billed)
 	}
 	return nil
 }
@@ -114,6 +122,7 @@ func describeEstimate(containers []report.Container, maxBytes int64) string {
 	for _, container := range containers {
 		total += container.BytesEstimated
 	}
-	return fmt.Sprintf("the queries shown would be billed up to %s; profiles, loads and examples cost more, and a run stops at its cap of %s",
+	return fmt.Sprintf("the queries shown would be billed up to %s; "+
+		"profiles, loads and examples cost more, and a run stops at its cap of %s",
 		humanize.Bytes(uint64(total)), humanize.Bytes(uint64(maxBytes)))
 }

@@ -12,7 +12,9 @@ import (
 )
 
 // end closes an operation. Every ending passes through here once, in the transaction that records it.
-func (r *Runner) end(ctx context.Context, q *store.Queries, op store.Operation, status operation.Status, cause string) error {
+func (r *Runner) end(
+	ctx context.Context, q *store.Queries, op store.Operation, status operation.Status, cause string,
+) error {
 	if err := q.AbortUnits(ctx, op.ID); err != nil {
 		return err
 	}

@@ -16,7 +16,9 @@ import (
 )
 
 // List lists operations, newest first.
-func (r *Runner) List(ctx context.Context, filter store.OperationFilter, page store.Page) (store.Listing[store.Operation], error) {
+func (r *Runner) List(
+	ctx context.Context, filter store.OperationFilter, page store.Page,
+) (store.Listing[store.Operation], error) {
 	scope, err := access.Scope(ctx)
 	if err == nil {
 		err = r.reapIfWritable(ctx)
@@ -28,7 +30,8 @@ func (r *Runner) List(ctx context.Context, filter store.OperationFilter, page st
 	if err != nil {
 		return listing, err
 	}
-	names, err := r.Store.DatastoreNames(ctx, lists.Map(listing.Items, func(op store.Operation) int64 { return op.DatastoreID }))
+	datastoreIDs := lists.Map(listing.Items, func(op store.Operation) int64 { return op.DatastoreID })
+	names, err := r.Store.DatastoreNames(ctx, datastoreIDs)
 	for i, op := range listing.Items {
 		listing.Items[i].Datastore = names[op.DatastoreID]
 	}
@@ -103,11 +106,14 @@ func (r *Runner) result(ctx context.Context, id int64) (result report.Result, er
 }
 
 // OutcomeCounts gives, by container id, how many checks failed or ended in an error in some of an operation's units.
-func (r *Runner) OutcomeCounts(ctx context.Context, id int64, units []store.Unit) (map[int64]store.OutcomeCount, error) {
+func (r *Runner) OutcomeCounts(
+	ctx context.Context, id int64, units []store.Unit,
+) (map[int64]store.OutcomeCount, error) {
 	if _, err := r.Get(ctx, id); err != nil {
 		return nil, err
 	}
-	counts, err := r.Store.OutcomeCounts(ctx, id, lists.Map(units, func(unit store.Unit) int64 { return unit.ContainerID }))
+	containerIDs := lists.Map(units, func(unit store.Unit) int64 { return unit.ContainerID })
+	counts, err := r.Store.OutcomeCounts(ctx, id, containerIDs)
 	byContainer := map[int64]store.OutcomeCount{}
 	for _, count := range counts {
 		byContainer[count.ContainerID] = count
@@ -144,6 +150,7 @@ func (r *Runner) ContainerResults(ctx context.Context, id, containerID int64) ([
 	byID := checkbook.ByID(checks)
 	return lists.Map(verdicts, func(verdict store.CheckResult) NamedResult {
 		check := byID[verdict.CheckID]
-		return NamedResult{CheckResult: verdict, Check: check.Name, Severity: cmp.Or(verdict.Verdict.Severity, check.Spec.Severity, rule.Error)}
+		severity := cmp.Or(verdict.Verdict.Severity, check.Spec.Severity, rule.Error)
+		return NamedResult{CheckResult: verdict, Check: check.Name, Severity: severity}
 	}), err
 }

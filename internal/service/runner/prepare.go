@@ -35,7 +35,9 @@ func (r *Run) prepare(ctx context.Context) error {
 }
 
 // connect opens the datastore, and gets its catalog from readCatalog.
-func (r *Run) connect(ctx context.Context, readCatalog func(context.Context, *connection.Conn) (*catalog.Catalog, error)) error {
+func (r *Run) connect(
+	ctx context.Context, readCatalog func(context.Context, *connection.Conn) (*catalog.Catalog, error),
+) error {
 	datastore, err := r.runner.Store.Datastore(ctx, r.Operation.DatastoreID)
 	if err != nil {
 		return err
@@ -115,7 +117,8 @@ func (r *Run) applyLayout(ctx context.Context, selected []*catalog.Entry) error 
 
 func (r *Run) errNothingSelected() error {
 	if r.catalog.Filter.IsSet() {
-		return problem.New(problem.NotFound, "no container of %s is within this run's schemas and globs", r.conn.Datastore.Name).
+		return problem.New(problem.NotFound,
+			"no container of %s is within this run's schemas and globs", r.conn.Datastore.Name).
 			WithCure("widen --schema, --include or --exclude")
 	}
 	return connection.ErrNoContainers(r.conn.Datastore)
@@ -127,7 +130,8 @@ func (r *Run) Queue(entries []*catalog.Entry) []store.Unit { return lists.Map(en
 // NewUnit gives a queued unit for one container.
 func (r *Run) NewUnit(entry *catalog.Entry) store.Unit {
 	return store.Unit{
-		OperationID: r.Operation.ID, DatastoreID: r.Operation.DatastoreID, ContainerID: entry.ID, Container: entry.Shown,
+		OperationID: r.Operation.ID, DatastoreID: r.Operation.DatastoreID,
+		ContainerID: entry.ID, Container: entry.Shown,
 		Status: operation.Queued, Summary: store.UnitSummary{Changes: entry.CopyChanges()},
 	}
 }
@@ -143,7 +147,8 @@ func (r *Run) saveUnits(ctx context.Context, units []store.Unit) error {
 		if err != nil {
 			return err
 		}
-		op.Selected, op.Settings, op.Notes, op.Refusals = true, r.Operation.Settings, r.Operation.Notes, r.Operation.Refusals
+		op.Selected, op.Settings = true, r.Operation.Settings
+		op.Notes, op.Refusals = r.Operation.Notes, r.Operation.Refusals
 		op.Containers += int64(len(units))
 		for _, unit := range units {
 			switch unit.Status {

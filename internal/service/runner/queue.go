@@ -79,9 +79,11 @@ func (r *Runner) queueAgain(id int64) queueFunc {
 		case err != nil:
 			return op, err
 		case !op.Status.Ended():
-			return op, problem.New(problem.Conflict, "operation %d is still %s", id, op.Status).WithCure("wait for it, or abort it first")
+			return op, problem.New(problem.Conflict, "operation %d is still %s", id, op.Status).
+				WithCure("wait for it, or abort it first")
 		case !op.Resumable():
-			return op, problem.New(problem.Conflict, "operation %d has nothing left to do", id).WithCure("rerun it instead")
+			return op, problem.New(problem.Conflict, "operation %d has nothing left to do", id).
+				WithCure("rerun it instead")
 		}
 		if err := q.ReopenUnits(ctx, id); err != nil {
 			return op, err
@@ -107,5 +109,6 @@ func audit(ctx context.Context, q *store.Queries, action string, op store.Operat
 // addLog adds a line to an operation's log. The message must have been masked.
 func (r *Runner) addLog(ctx context.Context, q *store.Queries, operationID int64, container, message string) error {
 	r.Log.InfoContext(ctx, message, "operation", operationID, "container", container)
-	return q.AddLogEntry(ctx, store.LogEntry{OperationID: operationID, At: r.Now(), Container: container, Message: message})
+	entry := store.LogEntry{OperationID: operationID, At: r.Now(), Container: container, Message: message}
+	return q.AddLogEntry(ctx, entry)
 }

@@ -54,7 +54,9 @@ func (r *Run) commitAndClaim(ctx context.Context, done *Task) (next *Task, waiti
 		return err
 	})
 	if err == nil && done != nil && done.Unit.Status.Ended() {
-		r.Progress(operation.Event{Stage: operation.Stage(r.Operation.Type), Container: done.Unit.Container, Finished: true})
+		r.Progress(operation.Event{
+			Stage: operation.Stage(r.Operation.Type), Container: done.Unit.Container, Finished: true,
+		})
 	}
 	return next, waiting, err
 }
@@ -81,7 +83,9 @@ func (r *Run) endOrWait(ctx context.Context, q *store.Queries) (waiting bool, er
 }
 
 func (r *Run) waitForRoom(ctx context.Context) error {
-	r.Progress(operation.Event{Stage: operation.Stage(r.Operation.Type), Step: "waiting for another operation on this datastore"})
+	r.Progress(operation.Event{
+		Stage: operation.Stage(r.Operation.Type), Step: "waiting for another operation on this datastore",
+	})
 	if err := clock.Sleep(ctx, pollInterval); err != nil {
 		return err
 	}

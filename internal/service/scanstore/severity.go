@@ -11,8 +11,11 @@ import (
 
 // settleSeverity gives the result of a check with a warn level the graver of its own severity and that of the faults
 // which linger in rows that were not read again, and keeps that as the check's.
-func settleSeverity(ctx context.Context, q *store.Queries, check store.Check, result *store.CheckResult, lingering []store.Finding) error {
-	if check.Spec.Warn == nil || result.Outcome == scan.Error || result.Outcome == scan.Skipped && result.Unresolved == 0 {
+func settleSeverity(
+	ctx context.Context, q *store.Queries, check store.Check, result *store.CheckResult, lingering []store.Finding,
+) error {
+	if check.Spec.Warn == nil || result.Outcome == scan.Error ||
+		result.Outcome == scan.Skipped && result.Unresolved == 0 {
 		return nil
 	}
 	verdict := &result.Verdict

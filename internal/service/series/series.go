@@ -27,7 +27,8 @@ func UsedBy(spec rule.Spec) bool {
 // ID identifies what a rule measures. It leaves out the rule's bounds, so that changing them keeps the history.
 func ID(box *secret.Box, spec rule.Spec, vars map[string]string) string {
 	measured := rule.Spec{
-		Rule: spec.Rule, Field: strings.ToLower(spec.Field), Aggregate: spec.Aggregate, GroupBy: spec.GroupBy, Filter: spec.Filter,
+		Rule: spec.Rule, Field: strings.ToLower(spec.Field), Aggregate: spec.Aggregate,
+		GroupBy: spec.GroupBy, Filter: spec.Filter,
 	}
 	if spec.Measure != "rows" {
 		measured.Measure = spec.Measure
@@ -61,7 +62,8 @@ func Vars(spec rule.Spec, vars map[string]string) map[string]string {
 func Measurements(checkID int64, seriesID string, points []band.Point) []store.Measurement {
 	return lists.Map(points, func(point band.Point) store.Measurement {
 		return store.Measurement{
-			CheckID: checkID, Series: seriesID, At: point.At, Value: point.Value, Rejected: point.Rejected, Allowance: point.Allowance,
+			CheckID: checkID, Series: seriesID, At: point.At, Value: point.Value,
+			Rejected: point.Rejected, Allowance: point.Allowance,
 		}
 	})
 }

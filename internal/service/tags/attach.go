@@ -118,14 +118,17 @@ func (e TagEdit) targets(ctx context.Context, q *store.Queries) (targets []store
 		targets = append(targets, labels.OnCheck(check))
 	}
 	if len(targets) == 0 || len(e.Add)+len(e.Remove) == 0 {
-		return nil, problem.New(problem.Invalid, "there is nothing to tag").WithCure("name a tag, and a datastore, container, field or check")
+		return nil, problem.New(problem.Invalid, "there is nothing to tag").
+			WithCure("name a tag, and a datastore, container, field or check")
 	}
 	return targets, nil
 }
 
 // Change changes the tags on one target, and reports whether any changed. Adding a sensitive tag purges the
 // values that it masks, and only an admin may remove one.
-func (s *Service) Change(ctx context.Context, q *store.Queries, target store.Tagging, add, remove []string) (changed bool, err error) {
+func (s *Service) Change(
+	ctx context.Context, q *store.Queries, target store.Tagging, add, remove []string,
+) (changed bool, err error) {
 	if len(add)+len(remove) == 0 {
 		return false, nil
 	}
@@ -173,7 +176,9 @@ func (s *Service) Change(ctx context.Context, q *store.Queries, target store.Tag
 }
 
 // Set turns the tags on a target from those that it had into the wanted ones.
-func (s *Service) Set(ctx context.Context, q *store.Queries, target store.Tagging, had, wanted []string) (changed bool, err error) {
+func (s *Service) Set(
+	ctx context.Context, q *store.Queries, target store.Tagging, had, wanted []string,
+) (changed bool, err error) {
 	lacking := func(names, in []string) []string {
 		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return lists.ContainsFold(in, name) })
 	}

@@ -73,7 +73,9 @@ func (s *Service) Find(ctx context.Context, name string) (store.Tag, error) {
 
 // Create adds a tag to the workspace.
 func (s *Service) Create(ctx context.Context, wanted NewTag) (store.Tag, error) {
-	tag := store.Tag{Name: wanted.Name, Color: wanted.Color, Description: wanted.Description, Sensitive: wanted.Sensitive}
+	tag := store.Tag{
+		Name: wanted.Name, Color: wanted.Color, Description: wanted.Description, Sensitive: wanted.Sensitive,
+	}
 	if err := auth.RequireAny(ctx, auth.Editor); err != nil {
 		return store.Tag{}, err
 	}
@@ -87,7 +89,8 @@ func saveTag(ctx context.Context, q *store.Queries, tag *store.Tag, action strin
 		return err
 	}
 	if twin, err := labels.FindTag(tags, tag.Name); err == nil && twin.ID != tag.ID {
-		return problem.New(problem.Conflict, "there is already a tag named %q", twin.Name).WithCure("use that one, or choose another name")
+		return problem.New(problem.Conflict, "there is already a tag named %q", twin.Name).
+			WithCure("use that one, or choose another name")
 	}
 	if tag.Color, err = colorOf(tag.Color, tag.Name); err != nil {
 		return err
@@ -120,7 +123,8 @@ func colorOf(color, tag string) (string, error) {
 	if rgb, err := hex.DecodeString(strings.TrimPrefix(color, "#")); err == nil && len(rgb) == 3 {
 		return "#" + hex.EncodeToString(rgb), nil
 	}
-	return "", problem.New(problem.Invalid, "%q is not a colour", color).WithCure("write #rrggbb, or one of %s", strings.Join(names, ", "))
+	return "", problem.New(problem.Invalid, "%q is not a colour", color).
+		WithCure("write #rrggbb, or one of %s", strings.Join(names, ", "))
 }
 
 // Update changes a tag. Making it sensitive purges the stored values of all that has it.

@@ -33,7 +33,9 @@ func (s *Service) Check(ctx context.Context, containerID int64, spec rule.Spec) 
 }
 
 // CheckWithVars is Check with values for the rule's ${name} placeholders.
-func (s *Service) CheckWithVars(ctx context.Context, containerID int64, spec rule.Spec, vars map[string]string) (verdict scan.CheckResult, err error) {
+func (s *Service) CheckWithVars(
+	ctx context.Context, containerID int64, spec rule.Spec, vars map[string]string,
+) (verdict scan.CheckResult, err error) {
 	container, err := access.Container(ctx, s.Store.Queries, auth.Editor, containerID)
 	if err != nil {
 		return verdict, err
