@@ -32,7 +32,8 @@ func (s *Syncer) Inspect(ctx context.Context, conn *connection.Conn, e *Entry) e
 		return problem.New(problem.NotFound, "%s", e.Cause)
 	}
 	listed := e.Definition
-	if schemas := conn.Datastore.Options.Schemas; listed.Kind == schema.Computed && len(listed.Path) == 0 && len(schemas) > 0 {
+	schemas := conn.Datastore.Options.Schemas
+	if listed.Kind == schema.Computed && len(listed.Path) == 0 && len(schemas) > 0 {
 		listed.Path = schemas[:1]
 	}
 	definition, cause := conn.Source.Inspect(ctx, listed)
@@ -49,7 +50,8 @@ func (s *Syncer) Inspect(ctx context.Context, conn *connection.Conn, e *Entry) e
 		seen.definition, seen.failure = e.Definition, cause.Error()
 	}
 	if e.differsFrom(seen) {
-		if err := s.Store.Write(ctx, func(q *store.Queries) error { return s.recordAll(ctx, q, e.DatastoreID, syncStep{e, seen}) }); err != nil {
+		record := func(q *store.Queries) error { return s.recordAll(ctx, q, e.DatastoreID, syncStep{e, seen}) }
+		if err := s.Store.Write(ctx, record); err != nil {
 			return err
 		}
 	}
@@ -59,19 +61,22 @@ func (s *Syncer) Inspect(ctx context.Context, conn *connection.Conn, e *Entry) e
 
 // IsContainerFault reports whether an error lies with one container, and not with the connection.
 func IsContainerFault(err error) bool {
-	return !slices.Contains([]problem.Code{problem.Transient, problem.Timeout, problem.Unavailable, problem.Unauthenticated}, problem.CodeOf(err))
+	connectionFaults := []problem.Code{problem.Transient, problem.Timeout, problem.Unavailable, problem.Unauthenticated}
+	return !slices.Contains(connectionFaults, problem.CodeOf(err))
 }
 
 // differsFrom reports whether an observation holds anything to record.
 func (e *Entry) differsFrom(seen observation) bool {
 	c, definition := applyObservation(e.Container, e.Definition, seen, e.SignalMovedAt)
-	return !reflect.DeepEqual(c, e.Container) || !sameDefinition(definition, e.Definition) || seen.opened && e.Query != e.inspectedQuery
+	return !reflect.DeepEqual(c, e.Container) || !sameDefinition(definition, e.Definition) ||
+		seen.opened && e.Query != e.inspectedQuery
 }
 
 // sameDefinition compares two definitions, apart from the figures that move with the data.
 func sameDefinition(a, b schema.Container) bool {
 	sameFiles := slices.EqualFunc(a.Files, b.Files, func(x, y schema.File) bool {
-		return x.Path == y.Path && x.Size == y.Size && x.Tag == y.Tag && x.Inode == y.Inode && x.Modified.Equal(y.Modified)
+		return x.Path == y.Path && x.Size == y.Size && x.Tag == y.Tag && x.Inode == y.Inode &&
+			x.Modified.Equal(y.Modified)
 	})
 	for _, c := range []*schema.Container{&a, &b} {
 		c.Files, c.DataSignal, c.EstimatedRows = nil, "", nil
@@ -80,7 +85,9 @@ func sameDefinition(a, b schema.Container) bool {
 }
 
 // applyObservation gives a container and its definition as they are to be stored.
-func applyObservation(c store.Container, stored schema.Container, seen observation, at time.Time) (store.Container, schema.Container) {
+func applyObservation(
+	c store.Container, stored schema.Container, seen observation, at time.Time,
+) (store.Container, schema.Container) {
 	c.Outside = seen.outside
 	if seen.absent != "" {
 		c.Status, c.Cause = seen.absent, ""

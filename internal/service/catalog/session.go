@@ -59,7 +59,9 @@ func (s *Syncer) NewSession(conn *connection.Conn, cat *Catalog, entry *Entry) *
 
 // WithSession opens one container outside any operation, calls work, and closes it. The purpose is shown to the
 // source's administrators.
-func (s *Syncer) WithSession(ctx context.Context, container store.Container, purpose string, work func(*Session) error) error {
+func (s *Syncer) WithSession(
+	ctx context.Context, container store.Container, purpose string, work func(*Session) error,
+) error {
 	datastore, err := s.Store.Datastore(ctx, container.DatastoreID)
 	if err != nil {
 		return err
@@ -178,7 +180,9 @@ func (s *Session) Resolve(ctx context.Context, datastore, container string) (sca
 	if err != nil {
 		return scan.Target{}, err
 	}
-	target := scan.Target{Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate}
+	target := scan.Target{
+		Source: in.conn.Source, Session: in.session, Container: definition, Zone: in.conn.Zone, Mask: gate,
+	}
 	if !slices.ContainsFunc(s.Refs, func(ref Opened) bool { return ref.Container.ID == stored.ID }) {
 		s.Refs = append(s.Refs, Opened{Container: stored, Target: target})
 	}

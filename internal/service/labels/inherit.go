@@ -77,7 +77,9 @@ func Inherit(ctx context.Context, q *store.Queries, datastoreID int64) (maskingM
 	return maskingMore, nil
 }
 
-func loadInheritance(ctx context.Context, q *store.Queries, d store.Datastore, containers []store.Container) (*inheritance, error) {
+func loadInheritance(
+	ctx context.Context, q *store.Queries, d store.Datastore, containers []store.Container,
+) (*inheritance, error) {
 	stored, err := q.DefinitionsOf(ctx, d.ID)
 	if err != nil {
 		return nil, err
@@ -131,7 +133,8 @@ func (in *inheritance) ownCause(field lineage.Field) maskCause {
 	if !isManual && (note.Masked != nil || note.Holds == "") {
 		return maskCause{}
 	}
-	return maskCause{reason: fmt.Sprintf("it may show %s.%s, which is masked", field.Container, field.Name), automatic: !isManual}
+	reason := fmt.Sprintf("it may show %s.%s, which is masked", field.Container, field.Name)
+	return maskCause{reason: reason, automatic: !isManual}
 }
 
 func (in *inheritance) note(field lineage.Field) store.FieldNote {
@@ -192,5 +195,6 @@ func (in *inheritance) follow(field lineage.Field) (found maskCause) {
 	if definition.Kind != schema.Computed && definition.Lineage == nil && isKnown && !isMasked {
 		return found
 	}
-	return maskCause{reason: fmt.Sprintf("what %s reads is not fully known, and the datastore has masked fields", field.Container)}
+	reason := fmt.Sprintf("what %s reads is not fully known, and the datastore has masked fields", field.Container)
+	return maskCause{reason: reason}
 }
