@@ -147,7 +147,8 @@ func newScanner(request Request) *scanner {
 		}
 		// A rule that is being tried may measure something else than the check did.
 		seriesID := series.ID(request.Box, stored.Spec, request.Settings.Vars)
-		history := slices.DeleteFunc(slices.Clone(past.History), func(m store.Measurement) bool { return m.Series != seriesID })
+		ofOtherSeries := func(m store.Measurement) bool { return m.Series != seriesID }
+		history := slices.DeleteFunc(slices.Clone(past.History), ofOtherSeries)
 		result.Checks = append(result.Checks, &Check{
 			Check: stored, past: past, history: history, varsDigest: varsDigest, seriesID: seriesID,
 			Whole: request.Settings.File == "" || len(result.allFiles) == 1,
@@ -184,7 +185,9 @@ func (r Request) baseScanRequest() scan.Request {
 func (s *scanner) explain(ctx context.Context, p pass) error {
 	request := s.baseScanRequest()
 	request.Files, request.Examples, request.Limit = p.files, *s.Settings.Examples, int(s.Settings.Limit)
-	request.Checks = lists.Map(s.Checks, func(c store.Check) scan.Check { return scan.Check{Name: c.Name, Spec: c.Spec} })
+	request.Checks = lists.Map(s.Checks, func(c store.Check) scan.Check {
+		return scan.Check{Name: c.Name, Spec: c.Spec}
+	})
 	explanation, err := scan.Explain(ctx, request)
 	if err != nil {
 		return err

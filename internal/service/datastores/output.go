@@ -21,7 +21,8 @@ func (s *Service) LocalPath(ctx context.Context, target string) (string, error) 
 	if err := auth.Require(ctx, auth.Admin, auth.Workspace); err != nil {
 		return "", err
 	}
-	if d, _, unknown := s.identify(ctx, target); unknown == nil && (d.Connector == files.Connector.Name || s.isDatabaseFile(d)) {
+	d, _, unknown := s.identify(ctx, target)
+	if unknown == nil && (d.Connector == files.Connector.Name || s.isDatabaseFile(d)) {
 		return files.Extent(d.Target), nil
 	}
 	return "", nil
@@ -36,15 +37,18 @@ func (s *Service) CheckOutput(ctx context.Context, target, path string) error {
 		return err
 	}
 	if table := files.TableAround(ctx, path); table != "" {
-		return problem.New(problem.Invalid, "cannot write %s: it lies in the table %s, and Assay never writes to a source", path, table).
+		return problem.New(problem.Invalid,
+			"cannot write %s: it lies in the table %s, and Assay never writes to a source", path, table).
 			WithCure("give a path outside it")
 	}
 	if local != "" && files.Takes(ctx, local, path) {
-		return problem.New(problem.Invalid, "cannot write %s: it counts as data of %s, and Assay never writes to a source", path, local).
+		return problem.New(problem.Invalid,
+			"cannot write %s: it counts as data of %s, and Assay never writes to a source", path, local).
 			WithCure("give a path outside it, or a name that begins with _")
 	}
 	if s.isOwnFile(path) {
-		return problem.New(problem.Invalid, "cannot write %s: it holds Assay's state or its key", path).WithCure("give another path")
+		return problem.New(problem.Invalid, "cannot write %s: it holds Assay's state or its key", path).
+			WithCure("give another path")
 	}
 	known, err := s.Store.Datastores(ctx, store.Scope{All: true}, "", store.Page{})
 	if err != nil {
@@ -54,7 +58,8 @@ func (s *Service) CheckOutput(ctx context.Context, target, path string) error {
 		if reads, err := s.readsFile(ctx, d, path); err != nil {
 			return err
 		} else if reads {
-			return problem.New(problem.Invalid, "cannot write %s: it is data of the datastore %q, and Assay never writes to a source", path, d.Name).
+			return problem.New(problem.Invalid,
+				"cannot write %s: it is data of the datastore %q, and Assay never writes to a source", path, d.Name).
 				WithCure("give another path")
 		}
 	}
@@ -67,7 +72,8 @@ func CheckFolder(ctx context.Context, folder string) error {
 		return nil
 	}
 	if table := files.TableAround(ctx, filepath.Join(folder, "rows")); table != "" {
-		return problem.New(problem.Invalid, "cannot write to %s: it lies in the table %s, and Assay never writes to a source", folder, table).
+		return problem.New(problem.Invalid,
+			"cannot write to %s: it lies in the table %s, and Assay never writes to a source", folder, table).
 			WithCure("choose a folder outside it")
 	}
 	return nil
