@@ -2,7 +2,9 @@ package infer
 
 import (
 	"math"
+	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -20,7 +22,7 @@ func (p *loadPlanner) fieldOf(c *column) load.Field {
 	case c.name == p.plan.By || isDatePart || !c.typ.IsTemporal() && p.isStamp(c):
 		field.Role = load.Presence
 		return field
-	case isWhole && (c.words.isLabel() || c.words.has("line")):
+	case isWhole && (c.words.isLabel() || c.words.has("line") || c.holdsCodes()):
 		field.Role = load.Label
 	}
 	if p.isRewritten(c) {
@@ -38,6 +40,28 @@ func (p *loadPlanner) fieldOf(c *column) load.Field {
 		field.Usual = common[0]
 	}
 	return field
+}
+
+// holdsCodes reports whether a column of whole numbers has a few values that stand for kinds, and not for amounts.
+func (c *column) holdsCodes() bool {
+	if len(c.texts) > maxCategory || c.words.isQuantity() {
+		return false
+	}
+	const names = "status state type kind class category flag mode reason outcome errno"
+	return c.words.endsIn(names) || c.holdsHTTPStatuses()
+}
+
+// holdsHTTPStatuses tells the statuses of responses under any name. Round ones alone may as well be amounts.
+func (c *column) holdsHTTPStatuses() bool {
+	hasOdd := false
+	for _, text := range c.texts {
+		status, err := strconv.Atoi(text)
+		if err != nil || http.StatusText(status) == "" {
+			return false
+		}
+		hasOdd = hasOdd || status > http.StatusMultipleChoices && status%10 != 0
+	}
+	return hasOdd && slices.Contains(c.texts, "200")
 }
 
 // isRewritten reports whether a table's column looks to be filled in or changed after its row arrives: a time that

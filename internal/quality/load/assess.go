@@ -44,6 +44,8 @@ type assessment struct {
 	highest map[family][]float64
 	// bar is what all scores were divided by.
 	bar float64
+	// furthest holds what furthestAtStart has worked out.
+	furthest map[furthestKey]float64
 }
 
 // noticeable is the score from which a figure is taken to have moved along with one that raised an alarm.
@@ -52,7 +54,7 @@ const noticeable = 0.5
 // assess scores every series of a window. Each load of the baseline is scored too, as if it were the one being
 // judged. Those scores show how odd this feed's ordinary loads look, and so set the bar.
 func (w *window) assess(sensitivity Sensitivity, fields []string) *assessment {
-	a := &assessment{window: w, highest: map[family][]float64{}, fieldScores: map[string][]float64{}}
+	a := &assessment{window: w, highest: map[family][]float64{}, fieldScores: map[string][]float64{}, furthest: map[furthestKey]float64{}}
 	for _, segment := range append([]Segment{{}}, w.segments()...) {
 		a.scoreView(w.view("", segment, false), "", fields)
 		if !slices.Contains(w.plan.SegmentFields(), segment.Field) && segment.Field != "" {
@@ -149,7 +151,7 @@ func (w *window) score(load int, ref Ref, f *figure, s *series, e estimate) floa
 	if z*float64(f.direction) < 0 || z == 0 {
 		return 0
 	}
-	isVolume := f.name == figureRows || f.name == figureShare
+	isVolume := f.name == figureRows || f.name == figureShare || f.isTimeCount()
 	if w.loads[load].Partial && (f.bySize || isVolume) && (ref != Ref{Figure: figureRows} || z < 0) {
 		return 0
 	}
@@ -266,8 +268,14 @@ func (w *window) seriesOf(ref Ref, f *figure, outside bool) *series {
 func (w *window) probe(ref Ref, outside bool) finding {
 	found := finding{Ref: ref, figure: figureOf(ref)}
 	found.series = w.seriesOf(ref, found.figure, outside)
-	if estimates := w.estimates(ref, found.series); estimates != nil {
-		found.estimate = estimates[len(estimates)-1]
-	}
+	found.estimate = w.lastEstimate(ref, found.series)
 	return found
+}
+
+// lastEstimate is unknown where there is no series, or too little of one.
+func (w *window) lastEstimate(ref Ref, s *series) estimate {
+	if estimates := w.estimates(ref, s); estimates != nil {
+		return estimates[len(estimates)-1]
+	}
+	return estimate{}
 }

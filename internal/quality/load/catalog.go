@@ -1,8 +1,10 @@
 package load
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -30,6 +32,7 @@ const (
 	figureEarliest     = "earliest"
 	figureLatest       = "latest"
 	figureBefore       = "before_"
+	figureFrom         = "count_from_"
 	figureLag          = "distance"
 )
 
@@ -108,6 +111,7 @@ var catalog = sync.OnceValue(func() []*figure {
 		quarter("06", beforeSix), quarter("12", beforeNoon), quarter("18", beforeEighteen),
 		{name: figureEarliest, title: "earliest time of day", roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, series: extremeSeries(least)},
 		{name: figureLatest, title: "latest time of day", roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, bySize: true, series: extremeSeries(most)},
+		timeCount(0), timeCount(1), timeCount(2), timeCount(3),
 	}
 })
 
@@ -155,6 +159,18 @@ func quarter(hour string, before stat) *figure {
 		wholeOnly: true, minor: true, bySize: true, series: quarterSeries(before),
 	}
 }
+
+// timeCount makes the figure of the number of times in a quarter of the day. It shows an outage of some hours, which
+// leaves the rows of the whole day within their range.
+func timeCount(quarter int) *figure {
+	from, to := 6*quarter, 6*(quarter+1)
+	return &figure{
+		name: fmt.Sprintf("%s%02d", figureFrom, from), title: fmt.Sprintf("times from %02d:00 to %02d:00", from, to),
+		roles: []Role{Time}, direction: down, wholeOnly: true, bySize: true, series: timeCountSeries(quarter),
+	}
+}
+
+func (f *figure) isTimeCount() bool { return strings.HasPrefix(f.name, figureFrom) }
 
 func shareOf(some, all float64) sample { return sample{known: all > 0, value: some / all, n: all} }
 

@@ -165,7 +165,7 @@ func (h *History) Compare(fault Fault, in *Load) []Comparison {
 	var list []Comparison
 	add := func(ref Ref, outside bool, rows string) {
 		if found := w.probe(ref, outside); found.known {
-			list = append(list, Comparison{Figure: ref.Title(), Rows: rows, Value: ref.Format(found.value), Usually: found.usualRange()})
+			list = appendNew(list, Comparison{Figure: ref.Title(), Rows: rows, Value: ref.Format(found.value), Usually: found.usualRange()})
 		}
 	}
 	for _, move := range fault.Moved[:min(len(fault.Moved), maxFigures)] {
@@ -177,6 +177,13 @@ func (h *History) Compare(fault Fault, in *Load) []Comparison {
 		default:
 			add(ref, false, ref.Segment.String())
 			add(ref, true, "all others")
+		}
+	}
+	for _, ref := range fault.Others[:min(len(fault.Others), maxFigures)] {
+		if ref.Segment.Field != "" {
+			add(ref, false, ref.Segment.String())
+		} else {
+			add(ref, false, "all")
 		}
 	}
 	return list

@@ -51,10 +51,10 @@ func TestCausesAreNamed(t *testing.T) {
 
 // started gives a feed's history after its first scan, and its later loads.
 func started(t *testing.T, feed loadtest.Feed) (*load.History, []*load.Load) {
-	m := measureFeed(t, feed)
-	h := &load.History{Plan: m.clean.Plan, Loads: slices.Clone(m.clean.Loads[:feed.History])}
+	measured := measureClean(t, feed)
+	h := &load.History{Plan: measured.Plan, Loads: slices.Clone(measured.Loads[:feed.History])}
 	h.Start()
-	return h, m.clean.Loads[feed.History:]
+	return h, measured.Loads[feed.History:]
 }
 
 func plant(feed loadtest.Feed, incident loadtest.Incident, loads ...int) {

@@ -111,6 +111,7 @@ func (u *update) listFiles() ([]found, error) {
 	for _, now := range listed {
 		present[now.Name] = true
 	}
+	u.emptyLost(listed)
 	for _, l := range u.Loads {
 		if !present[l.Name] {
 			u.withdraw(l)

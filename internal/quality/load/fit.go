@@ -38,6 +38,8 @@ type series struct {
 	samples []sample
 	// offset is added before a logarithm is taken, so that values near zero do not swing widely.
 	offset float64
+	// zero, if set, stands in for a value of 0 on the log scale.
+	zero float64
 	// floor is the least error that a forecast is taken to have, and large a change that matters for certain.
 	floor, large float64
 	// priorSpread is the spread among the rows of the whole load. It stands in for that of a segment with few rows.
@@ -51,6 +53,9 @@ type series struct {
 func (s *series) transform(value float64) float64 {
 	switch s.scale {
 	case logarithmic, count:
+		if value == 0 {
+			value = s.zero
+		}
 		return math.Log(max(value+s.offset, math.SmallestNonzeroFloat64))
 	case share:
 		return math.Asin(math.Sqrt(min(max(value, 0), 1)))

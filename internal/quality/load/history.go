@@ -94,8 +94,10 @@ type Fault struct {
 	Message string `json:"message"`
 	// Cause is the likely cause, where the figures tell it.
 	Cause Cause `json:"cause,omitempty"`
-	// Lead is the figure that the message tells of. Its segment is where the fault lies.
+	// Lead is the figure that the message tells of first. Its segment is where the fault lies.
 	Lead Ref `json:"lead"`
+	// Others are the further figures that the message tells of: the same change in other segments, and other changes.
+	Others []Ref `json:"others,omitempty"`
 	// Value is the value that has become too common, where that is the fault.
 	Value string `json:"value,omitempty"`
 	// Fields are those that moved, the most first.
@@ -274,13 +276,15 @@ func (h *History) Purge(gate *mask.Gate) {
 
 // Mask words a fault again without its figures, if it tells of a masked field.
 func (f *Fault) Mask(gate *mask.Gate) {
-	hidesSegment := f.Lead.Segment.Field != "" && gate.Masked(f.Lead.Segment.Field)
+	isHidden := func(ref Ref) bool { return ref.Segment.Field != "" && gate.Masked(ref.Segment.Field) }
+	hidesSegment := isHidden(f.Lead) || slices.ContainsFunc(f.Others, isHidden)
 	if !hidesSegment && !slices.ContainsFunc(f.Fields, gate.Masked) && (f.Lead.Field == "" || !gate.Masked(f.Lead.Field)) {
 		return
 	}
-	if hidesSegment {
+	if isHidden(f.Lead) {
 		f.Lead.Segment = Segment{}
 	}
+	f.Others = slices.DeleteFunc(slices.Clone(f.Others), isHidden)
 	f.Value = ""
 	f.Message = f.Since + ": " + cmp.Or(joinWords(f.Fields), "the rows") + " differed from earlier loads; the figures are masked"
 }

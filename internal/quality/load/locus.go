@@ -19,13 +19,15 @@ type Locus struct {
 	Load string `json:"load,omitempty"`
 	// Where is its segment, and empty when it is everywhere.
 	Where []Segment `json:"where,omitempty"`
+	// Also lists the other segments that the message on a load tells of.
+	Also []Segment `json:"also,omitempty"`
 	// Gathering says how a row check's failing rows gather there.
 	Gathering string `json:"gathering,omitempty"`
 }
 
 // Reveals reports whether the locus holds a value of a masked field.
 func (l Locus) Reveals(gate *mask.Gate) bool {
-	return slices.ContainsFunc(l.Where, func(s Segment) bool { return gate.Masked(s.Field) })
+	return slices.ContainsFunc(slices.Concat(l.Where, l.Also), func(s Segment) bool { return gate.Masked(s.Field) })
 }
 
 // Locator tells which load and segments a row belongs to.

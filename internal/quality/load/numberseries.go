@@ -1,6 +1,9 @@
 package load
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // levelSeries follows the geometric mean of a number's sizes, or the number itself where it is one key's count.
 func levelSeries(v view) *series {
@@ -22,13 +25,55 @@ func levelSeries(v view) *series {
 	if kind.counts && v.plan.hasKey() { // one key's small count can double by chance, and lift its group with it
 		s.floor = 0.06
 	}
-	if !kind.signed {
-		return v.relative(s, sizeMean)
-	}
-	// A level near zero is ordinary, and its logarithm would be far off.
 	level := typical(samples, valueOf)
-	s.offset = 3 * typical(samples, func(s sample) float64 { return math.Abs(s.value - level) })
+	if kind.signed { // a level near zero is ordinary, and its logarithm would be far off
+		s.offset = 3 * typical(samples, func(s sample) float64 { return math.Abs(s.value - level) })
+	} else {
+		s = v.relative(s, sizeMean)
+	}
+	// The rarer zeros are in the field, the further off one counts.
+	const rarest = 0.001
+	s.zero = level * max(rarest, kind.pooled[zeros]/max(1, kind.pooled[valueCount]))
+	for _, i := range v.unusualZeros() {
+		samples[i].known, samples[i].value, samples[i].n = true, 0, v.places[i].cell[valueCount]
+	}
 	return s
+}
+
+// unusualZeros lists the loads in which all of a view's numbers are 0, unless that is a habit of the view. Zeros have
+// no logarithm, and among a few rows their share is never sure enough to raise an alarm.
+func (v view) unusualZeros() []int {
+	const habit = 2
+	ref := Ref{Figure: figureLevel, Field: v.ref.Field, Segment: v.ref.Segment}
+	var loads []int
+	zeroPhases, otherPhases := map[int]int{}, map[int]int{}
+	for i, p := range v.places {
+		if p.cell == nil || p.cell[valueCount] == 0 {
+			continue
+		}
+		phases := otherPhases
+		if p.cell[sizeCount] == 0 && (p.cell[valueCount] > 1 || v.isKey() || v.isWhole()) {
+			loads, phases = append(loads, i), zeroPhases
+		}
+		if v.inBaseline(i, ref) {
+			phases[v.seasons[i].phase]++
+		}
+	}
+	// A shop that is closed on Sundays still has no zeros on other days.
+	loads = slices.DeleteFunc(loads, func(i int) bool {
+		phase := v.seasons[i].phase
+		return zeroPhases[phase] > otherPhases[phase]
+	})
+	past := 0
+	for _, i := range loads {
+		if v.inBaseline(i, ref) {
+			past++
+		}
+	}
+	if past >= habit {
+		return nil
+	}
+	return loads
 }
 
 func meanSeries(v view) *series {
@@ -52,10 +97,12 @@ func meanSeries(v view) *series {
 // spreadSeries follows how far a number's values lie apart. That is the deviation of their logarithms, unless they
 // have both signs.
 func spreadSeries(v view) *series {
-	const minRows = 12
-	first := sizeCount
-	if v.character(v.ref.Field).crossesZero {
+	kind, first, minRows := v.character(v.ref.Field), sizeCount, 12.0
+	if kind.crossesZero {
 		first = valueCount
+	}
+	if kind.commonest > 0.5 { // the spread rests on the few rows that have another value
+		minRows /= 1 - kind.commonest
 	}
 	samples := v.ofCells(first, func(c *cell, _ place) sample {
 		return sample{known: c[first] >= minRows, value: c[first+2], n: c[first], spread: 1}
@@ -95,11 +142,8 @@ func fallSeries(v view) *series {
 }
 
 // unchangedSeries follows the share of the means that equal the last load's: those of one field or of all, in one
-// segment or in all. Means of 0 are left out.
+// segment, in the others or in all. Means of 0 are left out.
 func unchangedSeries(v view) *series {
-	if v.outside {
-		return nil
-	}
 	samples := make([]sample, len(v.loads))
 	for i := 1; i < len(v.loads); i++ {
 		if v.plan.Kind == ByScan && v.loads[i-1].Verdict == Faulty { // this is the same data, mended
@@ -137,13 +181,21 @@ func unchangedSeries(v view) *series {
 }
 
 func (v view) unchangedSegments(f *figures) []Segment {
-	segments := []Segment{v.ref.Segment}
-	if !v.isWhole() || len(v.plan.Dimensions) == 0 {
-		return segments
+	own := v.ref.Segment
+	switch {
+	case v.outside:
+		return slices.DeleteFunc(f.segmentsOf(own.Field), func(s Segment) bool { return s == own })
+	case v.isWhole() && len(v.plan.Dimensions) > 0:
+		return append(f.segmentsOf(v.plan.Dimensions[0].Field), own)
 	}
-	if d := f.division(v.plan.Dimensions[0].Field); d != nil {
+	return []Segment{own}
+}
+
+func (f *figures) segmentsOf(field string) []Segment {
+	var segments []Segment
+	if d := f.division(field); d != nil {
 		for _, value := range d.values {
-			segments = append(segments, Segment{d.field, value})
+			segments = append(segments, Segment{field, value})
 		}
 	}
 	return segments

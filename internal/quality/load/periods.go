@@ -110,10 +110,15 @@ func (u *update) listPeriods() ([]found, error) {
 	if err != nil {
 		return nil, err
 	}
-	if window != nil && u.hasBackfill(listed, watched) {
+	listsAll := window == nil
+	if !listsAll && (u.hasBackfill(listed, watched) || mayHaveLost(listed, watched)) {
 		if listed, err = u.census(table, a, nil); err != nil {
 			return nil, err
 		}
+		listsAll = true
+	}
+	if listsAll {
+		u.emptyLost(listed)
 	}
 	listed = listed[max(0, len(listed)-u.Plan.Depth()):]
 	for l := range watched {

@@ -51,16 +51,21 @@ type measuredFeed struct {
 	incidents     map[string]loadtest.Incident
 }
 
-func measureFeed(t *testing.T, feed loadtest.Feed) measuredFeed {
+// measureClean measures a feed's loads as they are, by the plan that its history gives.
+func measureClean(t *testing.T, feed loadtest.Feed) *load.History {
 	p := planOf(profiletest.Open(t, files.Connector, folderOf(t, feed, feed.Loads[:feed.History])), load.Settings{})
-	m := measuredFeed{history: feed.History, incidents: map[string]loadtest.Incident{}}
+	return measureFolder(t, p, folderOf(t, feed, feed.Loads))
+}
+
+func measureFeed(t *testing.T, feed loadtest.Feed) measuredFeed {
+	m := measuredFeed{history: feed.History, clean: measureClean(t, feed), incidents: map[string]loadtest.Incident{}}
 	broken := slices.Clone(feed.Loads[feed.History-3 : feed.History]) // they keep the fields' types
 	for i := feed.History; i < len(feed.Loads); i++ {
 		if l, changed := feed.Broken(i, feed.IncidentOf(i)); changed {
 			broken, m.incidents[l.Name()] = append(broken, l), feed.IncidentOf(i)
 		}
 	}
-	m.clean, m.broken = measureFolder(t, p, folderOf(t, feed, feed.Loads)), measureFolder(t, p, folderOf(t, feed, broken))
+	m.broken = measureFolder(t, m.clean.Plan, folderOf(t, feed, broken))
 	return m
 }
 

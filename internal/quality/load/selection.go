@@ -155,7 +155,7 @@ func (h *History) RowsOf(request Request, l *Load, fault Fault) (Rows, bool, err
 	if operand, ok := operandOf(s.table, fault.Lead.Segment.Field); ok {
 		where = sqlexpr.And(where, equals(operand, fault.Lead.Segment.Value))
 	}
-	if operand, ok := operandOf(s.table, fault.Lead.Field); ok && len(fault.Moved) > 0 && !fault.Moved[0].Down {
+	if operand, ok := operandOf(s.table, fault.Lead.Field); ok && len(fault.Moved) > 0 {
 		if condition := symptomOf(operand, fault); s.table.Supports(condition) {
 			where = sqlexpr.And(where, condition)
 		}
@@ -172,10 +172,13 @@ func equals(operand sqlexpr.Operand, text string) sqlexpr.Expr {
 	return sqlexpr.Test(sqlexpr.FnEq, operand.Comparable(), sqlexpr.Lit(value))
 }
 
-// symptomOf is the condition that a figure which has risen counts, or nil where it is no count of rows.
+// symptomOf is the condition on the rows that have become too many, or nil where the fault is no count of rows.
 func symptomOf(operand sqlexpr.Operand, fault Fault) sqlexpr.Expr {
 	isText, isNumber := operand.Field.Type == schema.Text, operand.Field.Type.IsNumeric()
 	switch figure := fault.Lead.Figure; {
+	case fault.Value != "" && len(fault.Value) < maxLabel:
+		return equals(operand, fault.Value)
+	case fault.Moved[0].Down:
 	case figure == figureMissing:
 		return sqlexpr.IsNull(operand.Presence())
 	case figure == figureZeros && isNumber:
@@ -186,8 +189,6 @@ func symptomOf(operand sqlexpr.Operand, fault Fault) sqlexpr.Expr {
 		return isPlaceholder(operand.Presence())
 	case figure == figurePlaceholders:
 		return sqlexpr.Not(operand.Fits)
-	case figure == figureCommonest && fault.Value != "" && len(fault.Value) < maxLabel:
-		return equals(operand, fault.Value)
 	}
 	return nil
 }

@@ -293,6 +293,22 @@ func quarterSeries(before stat) func(view) *series {
 	}
 }
 
+// timeCountSeries follows the number of times in a quarter of the day, if that usually has a fair part of them.
+func timeCountSeries(quarter int) func(view) *series {
+	const minRows, minShare = 20, 0.15
+	return func(v view) *series {
+		samples := v.ofCells(beforeSix, func(c *cell, _ place) sample {
+			before := [...]float64{0, c[beforeSix], c[beforeNoon], c[beforeEighteen], c[sizeCount]}
+			return sample{known: true, value: before[quarter+1] - before[quarter], n: 1}
+		})
+		// Rows that come late are those of the last hours.
+		if v.completeness < 1 || typical(samples, valueOf) < max(minRows, minShare*v.usualRows) {
+			return nil
+		}
+		return newCounts(samples, 0.05)
+	}
+}
+
 func extremeSeries(extreme stat) func(view) *series {
 	return func(v view) *series {
 		if v.plan.Every == Hour {

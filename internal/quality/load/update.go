@@ -235,13 +235,6 @@ func (u *update) keep(now found, measured *figures) {
 	l.Figures, l.Rows, l.Brief, l.unpacked, u.changed[l] = fresh.Figures, fresh.Rows, fresh.Brief, fresh.unpacked, true
 }
 
-// withdraw notes that a load's rows are gone. A good one stays in the baseline, since old data is often archived.
-func (u *update) withdraw(l *Load) {
-	if l.Verdict == Faulty && l.Rows > 0 || l.Verdict == Filling {
-		l.Verdict, l.Faults, l.Stamp, l.Partial, u.changed[l] = Withdrawn, nil, "", false, true
-	}
-}
-
 // noteRewrites looks for the sign of a field that is filled in after its row arrives: a fault has healed in place
 // in one load, just as the next one shows it.
 func (u *update) noteRewrites() {

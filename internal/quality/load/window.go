@@ -79,12 +79,18 @@ func (w *window) inBaseline(i int, ref Ref) bool {
 
 // touches reports whether a fault has moved a figure, in either direction.
 func (f Fault) touches(ref Ref) bool {
-	where := f.Lead.Segment
-	if where.Field != "" && ref.Segment.Field == where.Field && ref.Segment != where {
-		return false
-	}
-	return slices.ContainsFunc(f.Moved, func(m Move) bool { return m.Figure == ref.Figure && m.Field == ref.Field })
+	return f.reaches(ref) && slices.ContainsFunc(f.Moved, func(m Move) bool { return m.Figure == ref.Figure && m.Field == ref.Field })
 }
+
+// reaches reports whether a figure is of rows in which some change of the fault lies.
+func (f Fault) reaches(ref Ref) bool {
+	return !f.Lead.Segment.isSibling(ref.Segment) || slices.ContainsFunc(f.Others, func(other Ref) bool {
+		return other.Field == ref.Field && !other.Segment.isSibling(ref.Segment)
+	})
+}
+
+// isSibling reports whether two segments are different values of one field, and so share no rows.
+func (s Segment) isSibling(other Segment) bool { return s.Field == other.Field && s != other }
 
 // estimates fits a figure's series. It gives nil where there is none, or too little of one.
 func (w *window) estimates(ref Ref, s *series) []estimate {
@@ -120,6 +126,8 @@ type character struct {
 	heavyTailed bool
 	// runningTotal means that its sum over the same keys hardly ever falls.
 	runningTotal bool
+	// commonest is the share of its numbers that have the commonest value of their load, where that is not 0.
+	commonest float64
 	// sparse means that most rows have no value.
 	sparse bool
 	// stamp means that all rows of a load share a value, which changes with the load, as the name of its weekday does.
@@ -146,10 +154,22 @@ func (w *window) character(field string) *character {
 	c.counts = c.pooled[fractions] == 0 && negative < 0.01
 	c.crossesZero = negative > 0.1 && negative < 0.9
 	c.heavyTailed = !c.crossesZero && c.pooled[valueDeviation] > 1.5*math.Abs(c.pooled[valueMean])
+	c.commonest = commonestShare(past)
 	c.sparse = 2*c.pooled[present] < rows
 	c.runningTotal, c.stamp = keepsRising(past), c.pooled[fractions] == 0 && w.roleOf(field) != Time && isStamp(past)
 	w.characters[field] = c
 	return c
+}
+
+func commonestShare(past []place) float64 {
+	var commonest, all float64
+	for _, p := range past {
+		if p.column.distinct > 0 && p.column.commonest > p.cell[zeros] {
+			// One row always holds the commonest value.
+			commonest, all = commonest+p.column.commonest-1, all+p.cell[sizeCount]
+		}
+	}
+	return commonest / max(1, all)
 }
 
 func keepsRising(past []place) bool {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/console"
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/dustin/go-humanize"
 )
 
@@ -23,6 +24,17 @@ func (f Fault) Where() []Segment {
 		return nil
 	}
 	return []Segment{f.Lead.Segment}
+}
+
+// Also gives the other segments that a fault's message tells of.
+func (f Fault) Also() []Segment {
+	var segments []Segment
+	for _, other := range f.Others {
+		if other.Segment.Field != "" && other.Segment != f.Lead.Segment {
+			segments = appendNew(segments, other.Segment)
+		}
+	}
+	return segments
 }
 
 // IsAboutRows reports whether the fault lies in how many rows came, and not in the values of a field.
@@ -72,7 +84,7 @@ func (r Ref) IsPlain() bool {
 func (r Ref) Format(value float64) string {
 	f := figureOf(r)
 	switch {
-	case r.IsPlain() && r.Figure != figureRows && r.Figure != figureDistinct:
+	case r.IsPlain() && r.Figure != figureRows && r.Figure != figureDistinct && !strings.HasPrefix(r.Figure, figureFrom):
 		return formatNumber(value)
 	case f.unit == percentage && value < 0.0005:
 		return "0%"
@@ -118,35 +130,50 @@ func (f finding) usualRange() string {
 	return low + " to " + high
 }
 
-// message tells a fault in one sentence: the load, what moved and where, the figures, and the likely cause.
-func (a *assessment) message(fault Fault, lead finding) string {
-	const maxOthers = 4
-	where := ""
-	if lead.Segment.Field != "" {
-		where = " where " + lead.Segment.String()
-	}
-	claim, figures := a.claim(fault, lead, where)
-	if rows := a.last().figures().segment(lead.Segment, false).rows; lead.Figure != figureRows {
-		figures += "; " + console.Count(int64(rows), "row")
-	}
-	message := fmt.Sprintf("%s: %s (%s)", fault.Since, claim, figures)
-	others := slices.DeleteFunc(slices.Clone(fault.Fields), func(field string) bool { return field == lead.fieldName() })
-	if fault.Cause == FieldsSwapped {
-		message += "; likely cause: fields swapped, with " + others[0]
-		others = others[1:]
-	} else if fault.Cause != "" {
-		message += "; likely cause: " + string(fault.Cause)
-	}
-	if len(others) > maxOthers {
-		others = append(others[:maxOthers-1], console.Count(len(others)-maxOthers+1, "more field"))
-	}
+// message tells a fault: the load, each change, and the other fields that moved.
+func (a *assessment) message(changes []change, others []string) string {
+	message := a.last().Name + ": " + strings.Join(lists.Map(changes, a.describe), "; also, ")
 	if len(others) > 0 {
-		message += "; " + joinWords(others) + " moved too"
+		message += "; " + joinFirst(others, "more field") + " moved too"
 	}
 	return message
 }
 
-func (a *assessment) claim(fault Fault, lead finding, where string) (claim, figures string) {
+// joinFirst joins a few words, and counts the rest.
+func joinFirst(words []string, rest string) string {
+	const maxWords = 4
+	if len(words) > maxWords {
+		words = append(slices.Clone(words[:maxWords-1]), console.Count(len(words)-maxWords+1, rest))
+	}
+	return joinWords(words)
+}
+
+// describe tells a change: what moved and where, the figures, and the likely cause.
+func (a *assessment) describe(c change) string {
+	where := ""
+	if c.Segment.Field != "" {
+		where = " where " + c.Segment.String()
+	}
+	claim, figures := a.claim(c, where)
+	if rows := a.last().figures().segment(c.Segment, false).rows; c.Figure != figureRows {
+		figures += "; " + console.Count(int64(rows), "row")
+	}
+	text := fmt.Sprintf("%s (%s)", claim, figures)
+	if len(c.peers) > 0 {
+		values := lists.Map(c.peers, func(peer Ref) string { return quote(peer.Segment.Value) })
+		text += ", and likewise for " + joinFirst(values, "other")
+	}
+	if c.cause != "" {
+		text += "; likely cause: " + string(c.cause)
+	}
+	if c.cause == FieldsSwapped {
+		text += ", with " + c.fields[1]
+	}
+	return text
+}
+
+func (a *assessment) claim(c change, where string) (claim, figures string) {
+	lead := c.finding
 	value, usually := lead.Format(lead.value), "usually "+lead.usualRange()
 	switch {
 	case lead.Figure == figureRows:
@@ -164,10 +191,21 @@ func (a *assessment) claim(fault Fault, lead finding, where string) (claim, figu
 	case lead.Figure == figureLevel && lead.value > 0 && lead.expected > lead.series.offset/2:
 		factor := cmp.Or(unitFactor(lead), lead.value/lead.expected)
 		return fmt.Sprintf("%s is %s its usual level%s", lead.Field, formatFactor(factor), where), "typical value " + value + ", " + usually
+	case lead.Figure == figureLevel && lead.value == 0:
+		return lead.Field + " is 0" + where, usually
+	case lead.figure.isTimeCount():
+		return fmt.Sprintf("%s has %s %s", lead.Field, value, lead.figure.title), usually
+	case lead.Figure == figureUsual && !a.fields[lead.Field].Usual.IsNull():
+		claim = fmt.Sprintf("%s is %s in %s of the rows%s", lead.Field, quote(a.fields[lead.Field].Usual.Text), value, where)
+		if c.commonValue != "" {
+			claim += ", and more often " + quote(c.commonValue)
+			usually = quote(a.fields[lead.Field].Usual.Text) + " usually has " + lead.usualRange()
+		}
+		return claim, usually
 	case lead.Figure == figureFall:
 		return fmt.Sprintf("the running total %s fell by %s%s", lead.Field, value, where), usually
-	case lead.Figure == figureCommonest && fault.Value != "":
-		return fmt.Sprintf("%s is %s in %s of the rows", lead.Field, quote(fault.Value), value), "its commonest value usually has " + lead.usualRange()
+	case lead.Figure == figureCommonest && c.commonValue != "":
+		return fmt.Sprintf("%s is %s in %s of the rows", lead.Field, quote(c.commonValue), value), "its commonest value usually has " + lead.usualRange()
 	case lead.figure.isValueShare():
 		return fmt.Sprintf("%s of the values of %s%s %s", value, lead.Field, where, lead.figure.title), usually
 	case lead.Figure == figureDistinct:

@@ -97,7 +97,7 @@ func (l *Loads) Failure(history *load.History, fault load.Standing) (CheckResult
 	result := CheckResult{
 		Outcome: Evaluation{Completed: true, Failed: true}.Outcome(), Shape: true,
 		Message: fault.Message, Fields: append([]string{}, fault.Fields...),
-		Locus: load.Locus{Load: fault.Since, Where: fault.Where()},
+		Locus: load.Locus{Load: fault.Since, Where: fault.Where(), Also: fault.Also()},
 	}
 	if fault.Load.Name != fault.Since {
 		result.Message += "; it has lasted to " + fault.Load.Name
