@@ -57,6 +57,7 @@ func appendNew[T comparable](list []T, items ...T) []T {
 // leadOf picks the finding that tells the story best. Causes come before their effects: repeated or missing rows
 // move many figures, and a field's missing values or level move its other figures.
 func (a *assessment) leadOf(findings []finding) finding {
+	findings = a.withoutFalseCopies(findings)
 	top := findings[0]
 	first := func(test func(finding) bool) (finding, bool) {
 		i := slices.IndexFunc(findings, test)
@@ -91,6 +92,20 @@ func (a *assessment) leadOf(findings []finding) finding {
 		}
 	}
 	return best
+}
+
+// withoutFalseCopies leaves out repeated rows that are no surplus, and are alike because a field has lost its values.
+func (a *assessment) withoutFalseCopies(findings []finding) []finding {
+	hasLostValues := slices.ContainsFunc(findings, func(f finding) bool {
+		isAlike := f.Figure == figureMissing || f.Figure == figureCommonest
+		return isAlike && f.score >= 1 && f.value-f.expected > 0.25
+	})
+	if !hasLostValues {
+		return findings
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(f finding) bool {
+		return f.Figure == figureRepeats && a.probe(Ref{Figure: figureRows, Segment: f.Segment}, false).miss < 0.15
+	})
 }
 
 // lostRows gives the rows of the lead's segment or load in place of the lead, if their loss is what moved it. Times

@@ -105,6 +105,17 @@ func TestACopyIsPlacedWhereItIs(t *testing.T) {
 	wantStories(t, feed, "100% of the numbers equal the last load's|a copy of the last load")
 }
 
+func TestRowsThatLoseTheirValuesAreNotLoadedTwice(t *testing.T) {
+	feed := dailyFeed("date shop amount", 1, func(date time.Time, draw *rand.Rand) (rows [][]string) {
+		for i := range 60 {
+			rows = append(rows, []string{date.Format(time.DateOnly), fmt.Sprint("shop ", i%3), fmt.Sprintf("%.3f", 1+draw.Float64())})
+		}
+		return rows
+	})
+	plant(feed, loadtest.Set("nulls", "amount", 1, ""), 0)
+	wantStories(t, feed, "2021-02-08: 100% of the values of amount are missing")
+}
+
 func TestEachChangeOfALoadIsTold(t *testing.T) {
 	feed := calls(8)
 	slow := func(service string, factor float64) loadtest.Incident {
