@@ -126,6 +126,18 @@ func TestDuplicatesAreToldFromSiblings(t *testing.T) {
 	}
 }
 
+func TestASmallListHasNoMatchesButItsCopies(t *testing.T) {
+	var found, others int
+	for seed := range uint64(6) {
+		right, wrong, _ := pairwise(t, firms(seed, int(seed%2)))
+		found, others = found+right, others+wrong
+	}
+	// In one list, two firms of one owner have the same address, as a duplicate would.
+	if found != 3 || others > 1 {
+		t.Errorf("found %d of 3 copies, and linked %d other pairs", found, others)
+	}
+}
+
 func TestDuplicatesThatAlwaysDifferInOneFieldAreFound(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	records := strangers(random, 500)

@@ -173,3 +173,19 @@ func households(v *inventor) {
 		})
 	}
 }
+
+// firms lists 120 businesses whose names and addresses are made of the same few words, and then copies of some.
+func firms(seed uint64, copies int) [][]string {
+	v := &inventor{Rand: rand.New(rand.NewPCG(seed, 1))}
+	for owner := range strings.FieldsSeq("Abbot Birch Crane Dunlop Ellis Frost Garner Hobbs Irwin Joyce Knox Lowry Mercer Noble Osborne") {
+		for trade := range strings.FieldsSeq("Haulage Foods Consulting Motors Dental Bakery Plumbing Media") {
+			address := fmt.Sprint(1+v.IntN(200), " ", v.pick("High,Church,Mill,Station,Park,Victoria,Green,Manor"), " Street")
+			v.add([]string{owner + " " + trade + " Limited", address, v.pick("Leeds,York,Bath,Hull")}, nil)
+		}
+	}
+	for _, i := range v.Perm(len(v.rows))[:copies] {
+		row := v.rows[i]
+		v.rows = append(v.rows, []string{row[0], v.retype(row[1]), v.retype(row[2]), row[3]})
+	}
+	return v.rows
+}

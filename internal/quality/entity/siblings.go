@@ -18,8 +18,13 @@ const (
 	minorClashRate  = 0.5
 	// minorShare is the part of a record's information below which a field is minor, as a category is.
 	minorShare = 0.15
-	// sparePairs is the most pairs that may show a pattern however few duplicates there are.
+	// sparePairs is the most pairs that may show a pattern beyond what its rate accounts for.
 	sparePairs = 2
+	// minBacking is the part of a record's information that must agree, besides the best field, for a pair with
+	// heavy clashes to be believed in a table that has no other duplicates.
+	minBacking = 0.25
+	// weakPairsPerMatch is how many times its rate a weak pattern may occur for each clear match.
+	weakPairsPerMatch = 2
 
 	// sparePartners is the tolerance on the mean number of partners that a record has.
 	sparePartners = 0.25
@@ -59,6 +64,8 @@ type pattern struct {
 	// tolerance is how many extra partners its records may have for duplicates to show it at any rate.
 	// It is infinitely negative where too much clashes for that.
 	tolerance float64
+	// weak means that much clashes and hardly more than one field agrees, as with two firms in one building.
+	weak bool
 	// credit multiplies the probability of its pairs. It is near 0 for siblings.
 	credit float64
 
@@ -73,9 +80,11 @@ func (m *model) patternOf(agreements []agreement) *pattern {
 		return known
 	}
 	p := &pattern{key: key, rate: 1, credit: 1, partners: partnerCounts{}}
-	clashing, majorAgreements := 0.0, 0
+	var clashing, agreeing, best float64
+	majorAgreements := 0
 	for field, a := range agreements {
 		if a.clash == noClash {
+			agreeing, best = agreeing+m.share[field], max(best, m.share[field])
 			if m.share[field] >= minorShare {
 				majorAgreements++
 			}
@@ -102,6 +111,7 @@ func (m *model) patternOf(agreements []agreement) *pattern {
 		p.tolerance = sparePartners
 	default:
 		p.tolerance = math.Inf(-1)
+		p.weak = agreeing-best < minBacking && (p.clashes > 1 || !has(partClash))
 	}
 	m.patterns[key] = p
 	return p
@@ -120,6 +130,7 @@ func (m *model) discountSiblings(examples []example, matches float64) {
 	if clean := m.patterns[keyOf(make([]agreement, len(m.fields)))]; clean != nil {
 		cleanPartners = clean.partners.mean()
 	}
+	clearMatches := countClearMatches(examples)
 	for _, p := range m.patterns {
 		if p.clashes == 0 {
 			continue
@@ -131,6 +142,10 @@ func (m *model) discountSiblings(examples []example, matches float64) {
 			spare = 0
 		}
 		expected := spare + matches*p.rate
+		if p.weak {
+			// Chance gives any table a few such pairs, so they are no evidence for each other.
+			expected = min(expected, weakPairsPerMatch*clearMatches*p.rate)
+		}
 		switch {
 		case !byProduct && partners <= cleanPartners+p.tolerance:
 			expected = p.pairs
@@ -144,6 +159,16 @@ func (m *model) discountSiblings(examples []example, matches float64) {
 			p.credit = expected * expected / (p.pairs * p.pairs)
 		}
 	}
+}
+
+// countClearMatches estimates the matches whose pattern is not weak.
+func countClearMatches(examples []example) (matches float64) {
+	for _, e := range examples {
+		if !e.pattern.weak {
+			matches += e.weight * e.probability * e.pattern.credit
+		}
+	}
+	return matches
 }
 
 // countPairs counts the pairs and partners of each pattern, and gives the mean number of partners of a duplicate.
