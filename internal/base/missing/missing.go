@@ -29,7 +29,7 @@ func IsMarkerAmongNumbers(text string) bool {
 	}
 	mark := strings.ToLower(strings.TrimSpace(text))
 	switch mark {
-	case "na", "nat", "nd", "nr", "ns", "np", "x", "s", "c", "/", "~", "^", "#":
+	case "na", "nat", "nd", "nr", "ns", "np", "x", "s", "c", "/", "~", "^", "#", "bdl", "bql", "blq":
 		return true
 	}
 	return IsMarker(mark) || IsSuppressionMark(mark)
@@ -37,7 +37,11 @@ func IsMarkerAmongNumbers(text string) bool {
 
 // IsSuppressionMark reports whether a text is a footnote or a threshold that stands in the place of a number.
 func IsSuppressionMark(text string) bool {
-	return len(text) <= maxLength && (isFootnote(strings.ToLower(text)) || isThreshold(text))
+	if len(text) > maxLength {
+		return false
+	}
+	mark := strings.ToLower(text)
+	return isFootnote(mark) || isThreshold(mark)
 }
 
 // isFootnote reports whether a mark is one or two letters in brackets, or after a colon.
@@ -47,9 +51,13 @@ func isFootnote(mark string) bool {
 	return isEnclosed && letters != "" && len(letters) <= 2 && strings.Trim(letters, "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
-// isThreshold reports whether a mark says only that a number is small, as <5 does.
+// isThreshold reports whether a mark says only that a number is small, as <5 does, or a laboratory's <LOD.
 func isThreshold(mark string) bool {
 	limit, isBelow := strings.CutPrefix(mark, "<")
 	limit = strings.TrimLeft(limit, "= ")
+	switch limit {
+	case "lod", "loq", "lloq", "lor", "dl", "mdl", "rl":
+		return isBelow
+	}
 	return isBelow && limit != "" && strings.Trim(limit, "0123456789.") == ""
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -51,6 +52,9 @@ type candidate struct {
 	claim, evidence string
 	// tolerance is the share of rows that may break the rule. Beyond it the rule is wrong, not the rows.
 	tolerance float64
+	// suspectUpTo is set where more than counting speaks for the rule, as a key's name does. Between tolerance and
+	// this share the rule is doubtful: it is kept, and its rows are suspects.
+	suspectUpTo float64
 	// judge is nil where the sample cannot tell.
 	judge func(row int) verdict
 	// guard is a portable condition for the rows that obey, by which other rules leave the rest to this one.
@@ -63,6 +67,12 @@ type candidate struct {
 	broken            []int
 	asserted, failing int64
 }
+
+// maxBroken is the share of rows beyond which the rule is dropped.
+func (c *candidate) maxBroken() float64 { return max(c.tolerance, c.suspectUpTo) }
+
+// isDoubtful reports whether so many of the container's rows break the rule that they may be meant.
+func (c *candidate) isDoubtful() bool { return share(c.failing, c.asserted) > c.tolerance }
 
 // on makes a candidate of a rule that judges each value by itself.
 func (c *column) on(spec rule.Spec, trust, tolerance float64, claim string, passes func(code int32) bool) *candidate {
@@ -91,17 +101,18 @@ func (t *table) onPoints(c *column, spec rule.Spec, trust float64, claim string,
 	return found
 }
 
-// spareMisfits leaves values of the wrong type to is_type, since every typed rule would fail on them too.
+// spareMisfits leaves values of the wrong type to is_type, since every typed rule would fail on them too. It does so
+// for those that are yet to come as well.
 func (t *table) spareMisfits(found *candidate, columns ...*column) {
 	for _, c := range columns {
-		if c.stats.Misfits == 0 {
-			continue
-		}
-		if !t.level.includes(Standard) && len(c.convention) == 0 {
+		condition, fits := c.fitting()
+		switch {
+		case strings.Contains(found.spec.Filter, condition):
+		case t.reportsMisfits(c), c.stats.Misfits > 0 && len(c.convention) > 0:
+			found.narrow(condition, fits)
+		case c.stats.Misfits > 0:
 			found.tolerance = max(found.tolerance, t.formatTolerance())
-			continue
 		}
-		found.narrow(c.fitting())
 	}
 }
 
@@ -117,6 +128,9 @@ func (c *candidate) narrow(condition string, within func(row int) bool) {
 	}
 	c.spec.Filter += condition
 	judge := c.judge
+	if judge == nil {
+		return
+	}
 	c.judge = func(row int) verdict {
 		if !within(row) {
 			return ignored
@@ -147,7 +161,8 @@ func (t *table) formatTolerance() float64 {
 	return 0.05
 }
 
-// validate judges the sample, and reports whether the rule holds on the whole of it and on its later part.
+// validate judges the sample, and reports whether the rule holds on it. A rule that rests on counting alone must also
+// hold on the later part. For any other, rows that break it there are a bad load.
 func (t *table) validate(c *candidate) bool {
 	if c.judge == nil {
 		return true
@@ -171,8 +186,9 @@ func (t *table) validate(c *candidate) bool {
 		}
 	}
 	lateAllowed := c.tolerance * lateAsserted
-	return c.trust == declared ||
-		lateAsserted > 0 && float64(len(c.broken)) <= c.tolerance*asserted && lateBroken <= lateAllowed+2*math.Sqrt(lateAllowed)
+	holdsLate := lateAsserted > 0 && lateBroken <= lateAllowed+2*math.Sqrt(lateAllowed)
+	holdsOverall := asserted > 0 && float64(len(c.broken)) <= c.maxBroken()*asserted
+	return c.trust == declared || holdsOverall && (holdsLate || c.suspectUpTo > 0)
 }
 
 func (c *candidate) proposal() Proposal {

@@ -241,6 +241,7 @@ func (t *table) dependencyRules(d dependency) []*candidate {
 			return holds(!d.outvoted[row])
 		},
 	}
+	t.spareMisfits(determined, d.field)
 	// Where rows of one group tell of the same thing, a NULL beside the others' value is something left out.
 	nulls := t.rows - d.field.present
 	if share(nulls, t.rows) <= t.tolerance() || share(d.gaps, nulls) < 0.9 || nulls > d.field.present {

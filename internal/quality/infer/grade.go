@@ -13,13 +13,13 @@ import (
 func grade(candidates []*candidate) []*candidate {
 	var graded []*candidate
 	for _, c := range candidates {
-		if c.failing == 0 && !c.tentative || c.certain || c.trust == declared {
+		if c.failing == 0 && !c.tentative || c.certain && !c.isDoubtful() || c.trust == declared {
 			graded = append(graded, c)
 			continue
 		}
 		limit := c.rateLimit()
 		c.spec.Severity, c.suspect = rule.Warn, true
-		if c.superseded && c.failing > 0 {
+		if c.superseded && c.failing > 0 && !c.isDoubtful() {
 			c = nil
 		}
 		graded = append(graded, present(c, limit)...)
@@ -75,8 +75,9 @@ func (t *table) isCertainRepeat(key []*column, broken []int) bool {
 	return len(broken) > 0 && 2*len(copies) <= len(broken)
 }
 
-func certain(c *candidate) *candidate {
-	c.certain = true
+// certain marks a rule whose rows are faults while they are within its tolerance, and suspects up to a larger share.
+func certain(c *candidate, suspectUpTo float64) *candidate {
+	c.certain, c.suspectUpTo = true, suspectUpTo
 	return c
 }
 

@@ -2,6 +2,7 @@ package infer
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/assay-dq/assay/internal/base/schema"
@@ -16,26 +17,87 @@ func (t *table) keys() []*candidate {
 			found = append(found, &candidate{spec: uniqueSpec(key), trust: declared, tolerance: 1, evidence: "The source declares it as a key."})
 		}
 	}
-	if key := t.namedKey(); len(found) == 0 && key != nil {
-		found = append(found, key)
-	}
-	if t.rows < MinRows {
-		return found
-	}
-	for _, c := range t.columns {
-		isKnown := slices.ContainsFunc(found, func(key *candidate) bool { return key.spec.Field == c.name })
-		if !isKnown && t.mayBeKey(c, len(found) == 0) {
-			key := t.unique(c)
-			if key.weaker = c != t.columns[0] && !namesOwnKey(c.words, t.container); t.validate(key) {
-				key.certain = c.words.isKey() || c.stats.Personal != "" || c.typ == schema.UUID || t.isCertainRepeat([]*column{c}, key.broken)
-				found = append(found, key)
-			}
+	// A key that many rows repeat is kept to warn of them, but the search goes on for a better one.
+	var doubtful []*candidate
+	add := func(key *candidate) {
+		switch {
+		case key == nil:
+		case share(len(key.broken), t.rows) > key.tolerance && t.reloadedRows() == 0:
+			doubtful = append(doubtful, key)
+		default:
+			found = append(found, key)
 		}
 	}
-	if len(found) > 0 || len(t.columns) < len(t.container.Fields) {
-		return found
+	if len(found) == 0 {
+		add(t.namedKey())
 	}
-	return t.combinedKeys()
+	if t.rows < MinRows {
+		return append(found, doubtful...)
+	}
+	for _, c := range t.columns {
+		isKnown := slices.ContainsFunc(slices.Concat(found, doubtful), func(key *candidate) bool { return key.spec.Field == c.name })
+		if !isKnown && t.mayBeKey(c, len(found) == 0) {
+			add(t.singleKey(c, len(found) == 0))
+		}
+	}
+	if len(found) == 0 && len(t.columns) == len(t.container.Fields) {
+		found = t.combinedKeys()
+	}
+	return append(found, doubtful...)
+}
+
+// singleKey tries a field that may be a key. first means that the container has no other so far.
+func (t *table) singleKey(c *column, first bool) *candidate {
+	key := t.unique(c)
+	key.weaker = c != t.columns[0] && !namesOwnKey(c.words, t.container)
+	if first && t.leadsAsKey(c) && t.lineNumberOf(c) == nil {
+		key.suspectUpTo = max(key.suspectUpTo, maxRepeated)
+	}
+	if !t.validate(key) {
+		return nil
+	}
+	key.certain = c.words.isKey() || c.stats.Personal != "" || c.typ == schema.UUID || t.isCertainRepeat([]*column{c}, key.broken)
+	return key
+}
+
+// maxRepeated is the share of rows with the same key and other contents beyond which a field is no key, whatever its name.
+const maxRepeated = 1.0 / 3
+
+// ownKey is the field that is called id or is named after its container, or nil.
+func (t *table) ownKey() *column {
+	field, _ := keyOf(t.container)
+	if c := t.column(field.Name); c != nil && c.present >= 2 && namesOwnKey(c.words, t.container) {
+		return c
+	}
+	return nil
+}
+
+// leadsAsKey reports whether a field comes first, is named like a key and seldom repeats.
+func (t *table) leadsAsKey(c *column) bool {
+	return c == t.columns[0] && c.words.isKey() && t.seldomRepeats(c)
+}
+
+// seldomRepeats reports whether nine tenths of a field's values are distinct, if rows that were loaded again count once.
+func (t *table) seldomRepeats(c *column) bool {
+	if reloaded := t.reloadedRows(); reloaded > 0 {
+		return share(len(c.texts), max(1, c.present-reloaded)) >= 0.9
+	}
+	return share(c.stats.Distinct, t.total-c.stats.Nulls) >= 0.9
+}
+
+// lineNumberOf finds the field that numbers the rows which share a key, as the lines of an order or the versions of
+// a record are numbered. It is nil where the key repeats only in copies.
+func (t *table) lineNumberOf(key *column) *column {
+	for _, c := range t.columns {
+		if c == key || c.typ != schema.Integer || c.distinctShare() > 0.5 || !c.words.has("line lineno position pos seq sequence version revision") {
+			continue
+		}
+		pairs := groupRows(t.rows, key, c)
+		if len(pairs.counts) > len(key.counts) && len(pairs.counts)+t.copies.count >= key.present {
+			return c
+		}
+	}
+	return nil
 }
 
 // combinedKeys looks for fields that identify a row together. Rows that are loaded twice differ in their load
@@ -51,6 +113,7 @@ func (t *table) combinedKeys() []*candidate {
 	}
 	if content != nil {
 		content.tolerance, content.certain = max(content.tolerance, reloadedShare), true
+		content.suspectUpTo = max(content.suspectUpTo, reloadedShare)
 	}
 	anyColumn := func(*column) bool { return true }
 	stamped := t.compositeKey(anyColumn)
@@ -76,20 +139,41 @@ func (c *column) isLoadStamp() bool {
 // namedKey takes a field that is called id, or is named after its container, at its word: it needs few rows, and
 // stands more repeats.
 func (t *table) namedKey() *candidate {
-	field, _ := keyOf(t.container)
-	c := t.column(field.Name)
-	if c == nil || !c.whole || c.present < 2 || !namesOwnKey(c.words, t.container) {
+	c := t.ownKey()
+	if c == nil || !c.whole {
 		return nil
 	}
-	key := t.unique(c)
+	parts := []*column{c}
+	if line := t.lineNumberOf(c); line != nil {
+		parts = append(parts, line)
+	}
+	key, groups := certain(t.unique(parts...), maxRepeated), groupRows(t.rows, parts...)
 	if t.rows >= MinRows/2 {
 		key.tolerance = max(0.1, share(2, t.rows))
 	}
-	key.certain = true
-	if !t.validate(key) || share(c.stats.Distinct, t.total-c.stats.Nulls) < 0.85 {
+	switch {
+	case t.repeatsAreCopies(groups, t.copies, key.tolerance):
+		key.tolerance = 1
+	case t.isLoadedTwice(groups):
+		key.suspectUpTo = 1
+	case len(parts) == 1 && share(c.stats.Distinct, t.total-c.stats.Nulls) < 1-maxRepeated:
+		return nil // which spares the source a query
+	}
+	if !t.validate(key) {
 		return nil
 	}
 	return key
+}
+
+// isLoadedTwice reports whether the rows that share a key are pairs that differ only in their load stamps. That is a
+// double load, or else two snapshots of the same records.
+func (t *table) isLoadedTwice(key *column) bool {
+	content := t.where(len(t.columns), func(c *column) bool { return !c.isLoadStamp() })
+	if len(content) == len(t.columns) {
+		return false
+	}
+	found := t.findCopies(content)
+	return found.times == 2 && t.repeatsAreCopies(key, found, 0)
 }
 
 func uniqueSpec(key []string) rule.Spec {
@@ -102,7 +186,7 @@ func uniqueSpec(key []string) rule.Spec {
 // mayBeKey tells a field that is meant to be unique from one that has only happened to be, such as a price, a name
 // or a reference to a large table.
 func (t *table) mayBeKey(c *column, first bool) bool {
-	if !c.whole || share(c.stats.Distinct, t.total-c.stats.Nulls) < 0.9 || share(c.present, t.rows) < 0.9 {
+	if !c.whole || !t.seldomRepeats(c) || share(c.present, t.rows) < 0.9 {
 		return false
 	}
 	leads := first && c == t.columns[0]
@@ -110,7 +194,7 @@ func (t *table) mayBeKey(c *column, first bool) bool {
 		return true
 	}
 	// Away from the front, a few repeats are more likely a reference that seldom recurs than a key with faults.
-	unrivalled := leads || first && c.distinctShare() == 1 && t.rows >= 100
+	unrivalled := leads || first && len(c.texts)+t.reloadedRows() >= c.present && t.rows >= 100
 	switch c.typ {
 	case schema.Integer:
 		points := c.pointsOf(0, t.rows)
@@ -153,12 +237,16 @@ func (t *table) unique(columns ...*column) *candidate {
 		claim = "rows differ from every other in these fields"
 	}
 	// Both rows of a repeat fail, so twice the usual share is let through.
-	return &candidate{spec: uniqueSpec(names), trust: sure, tolerance: 2 * t.tolerance(), claim: claim, judge: func(row int) verdict {
+	found := &candidate{spec: uniqueSpec(names), trust: sure, tolerance: 2 * t.tolerance(), claim: claim, judge: func(row int) verdict {
 		if !groups.has(row) {
 			return ignored
 		}
 		return holds(groups.counts[groups.codes[row]] == 1)
 	}}
+	if t.copies.reloaded && t.tellsCopies(columns) && t.repeatsAreCopies(groups, t.copies, found.tolerance) {
+		found.tolerance, found.suspectUpTo = 1, 1
+	}
+	return found
 }
 
 // groupRows gives a column whose codes stand for the combinations of others. A combination with a NULL is missing.
@@ -214,14 +302,24 @@ func (t *table) repeatsByMatchesSeen(columns []*column) float64 {
 // compositeKey finds two or three labelling fields that repeat together far less than chance would have it.
 func (t *table) compositeKey(eligible func(*column) bool) *candidate {
 	const maxParts = 7
+	reloaded := t.reloadedRows()
+	originals := t.rows - reloaded
 	parts := t.where(maxParts, func(c *column) bool {
 		labels := c.typ == schema.Text || c.typ == schema.UUID || c.typ.IsTemporal() || c.typ == schema.Integer && (c.words.isLabel() || c.words.has("line month week day hour"))
-		return labels && eligible(c) && c.whole && c.present == t.rows && len(c.texts) > 1 && c.distinctShare() < 0.9
+		return labels && eligible(c) && c.whole && c.present == t.rows && len(c.texts) > 1 && share(len(c.texts), originals) < 0.9
 	})
 	for size := 2; size <= 3; size++ {
 		for _, key := range subsets(parts, size) {
 			found := t.unique(key...)
-			if t.validate(found) && t.repeatsByChance(key...) >= 10*float64(1+len(found.broken)) {
+			if !t.validate(found) {
+				continue
+			}
+			byChance := t.repeatsByChance(key...) * math.Pow(share(originals, t.rows), 2)
+			unexplained := len(found.broken)
+			if found.suspectUpTo > 0 {
+				unexplained = max(0, unexplained-2*reloaded)
+			}
+			if byChance >= 10*float64(1+unexplained) {
 				found.trust, found.certain = likely, t.isCertainRepeat(key, found.broken)
 				return found
 			}
@@ -240,11 +338,14 @@ func (t *table) wholeRow(eligible func(*column) bool) *candidate {
 	if len(parts) >= 3 && slices.ContainsFunc(t.columns, func(c *column) bool { return !eligible(c) }) {
 		chance = t.repeatsByMatchesSeen(parts)
 	}
-	if scale := growth * share(t.total, int64(t.rows)); len(parts) < 2 || chance*scale*scale > 0.05 {
+	if scale := growth * share(t.total, int64(t.rows)) * share(t.rows-t.reloadedRows(), t.rows); len(parts) < 2 || chance*scale*scale > 0.05 {
 		return nil
 	}
 	found := t.unique(parts...)
 	found.trust, found.name = possible, "duplicate_rows"
+	if t.copies.reloaded { // without a key, equal rows may be meant
+		found.tolerance, found.suspectUpTo = 2*t.tolerance(), 1
+	}
 	return found
 }
 

@@ -169,10 +169,12 @@ func (t *table) meanFloor(c *column, early []float64) *candidate {
 	if after < 0.8*before || t.swings(c) {
 		return nil
 	}
-	return &candidate{
+	found := &candidate{
 		spec:  rule.Spec{Rule: "metric", Field: c.name, Aggregate: "avg", Min: number(significant(floor, 2))},
 		trust: possible, evidence: "Its mean lies well above this bound, and is much the same in earlier and later rows.",
 	}
+	t.spareMisfits(found, c)
+	return found
 }
 
 // tailBound gives a size that values like the sorted ones will not reach. It leaves out the largest few, which may

@@ -10,19 +10,22 @@ import (
 // maxGuard bounds the length of a condition that is added to another rule's filter.
 const maxGuard = 160
 
-// preferReferences keeps the first reference that held for each field, and drops the rules that it makes needless:
-// which values such a field may hold is up to the other container.
+// preferReferences keeps the first reference that held for each field, or else the least doubtful. It drops the rules
+// that one which held makes needless: which values such a field may hold is up to the other container.
 func preferReferences(candidates []*candidate, taken ground) []*candidate {
 	refers := map[string]*candidate{}
 	for _, c := range candidates {
-		if c.spec.Rule == "exists_in" && c.spec.Field != "" && refers[c.spec.Field] == nil {
+		if c.spec.Rule != "exists_in" || c.spec.Field == "" {
+			continue
+		}
+		if best := refers[c.spec.Field]; best == nil || best.isDoubtful() && c.failing < best.failing {
 			refers[c.spec.Field] = c
 		}
 	}
 	return slices.DeleteFunc(candidates, func(c *candidate) bool {
 		reference := refers[c.spec.Field]
 		if c.weaker {
-			return reference != nil || taken[aspect{"exists_in", c.spec.Field}]
+			return reference != nil && !reference.isDoubtful() || taken[aspect{"exists_in", c.spec.Field}]
 		}
 		return reference != nil && c.spec.Rule == "exists_in" && c != reference && c.trust != declared
 	})
@@ -51,6 +54,9 @@ func (t *table) yields(c *candidate, earlier []*candidate) bool {
 		}
 		if guard := other.guard; guard != "" && len(guard) <= maxGuard && c.spec.Rule != "not_null" && !t.reveals(rule.Spec{Filter: guard}) {
 			c.narrow(guard, func(row int) bool { return other.judge(row) != breaks })
+			if guarded := t.column(other.spec.Field); guarded != nil && guarded.typ.IsNumeric() {
+				t.spareMisfits(c, guarded) // a filter that cannot be decided fails its row
+			}
 			continue
 		}
 		for _, row := range other.broken {

@@ -23,11 +23,19 @@ func (t *table) presence(c *column) *candidate {
 		found.evidence = "The source declares that it is never NULL."
 		return found
 	}
-	if t.rows < MinRows || c.awaitsNulls {
+	isOwnKey := c == t.ownKey()
+	if t.rows < MinRows && !isOwnKey || c.awaitsNulls {
 		return nil
 	}
 	found := c.notNull(sure, t.tolerance(), "rows have a value")
 	found.certain = namesOwnKey(c.words, t.container)
+	switch {
+	case isOwnKey && (c == t.columns[0] || c.words.endsIn("id")):
+		// A field that is mostly empty may be one that only some kinds of row have.
+		found.tolerance, found.suspectUpTo = 0.5, 1
+	case isOwnKey, t.leadsAsKey(c):
+		found.suspectUpTo = 0.5
+	}
 	return found
 }
 
@@ -38,7 +46,7 @@ func (t *table) fillRate(c *column) *candidate {
 	filled := 1 - share(c.stats.Nulls, t.total)
 	noise := math.Sqrt(filled * (1 - filled) / float64(t.rows-t.early))
 	least := math.Floor(100*(filled-max(0.15*filled, 3*noise))) / 100
-	if t.rows < 100 || c.awaitsNulls || 1-filled <= t.tolerance() || least < 0.05 || math.Abs(early-late) > 3*noise+0.02 {
+	if t.rows < 100 || c.awaitsNulls || c == t.ownKey() || 1-filled <= t.tolerance() || least < 0.05 || math.Abs(early-late) > 3*noise+0.02 {
 		return nil
 	}
 	return &candidate{

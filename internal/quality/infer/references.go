@@ -108,16 +108,18 @@ func referenceSpec(field, container, key string) rule.Spec {
 
 func (t *table) reference(c *column, p parent) *candidate {
 	found := &candidate{
-		spec: referenceSpec(c.name, p.container.Name, p.key.Name), trust: likely, tolerance: t.formatTolerance(), certain: true,
+		spec: referenceSpec(c.name, p.container.Name, p.key.Name), trust: likely, tolerance: t.formatTolerance(),
 		claim: "values occur in " + p.container.Name + "." + p.key.Name,
 	}
 	if p.rank == namesContainer {
 		found.trust, found.tolerance = sure, 0.1
 	}
-	if c.stats.Misfits > 0 {
-		found.spec.Filter, _ = c.fitting()
+	t.spareMisfits(found, c)
+	// With many orphans the other container may hold only a part of what is referred to, or be another thing.
+	if p.rank == namesContainer && c.words.isKey() || c.typ == schema.UUID {
+		return certain(found, 0.9)
 	}
-	return found
+	return certain(found, 0.25)
 }
 
 func (in *inference) parentsOf(ctx context.Context, c referrer) ([]parent, error) {

@@ -100,7 +100,7 @@ func (t *table) fieldRules(c *column) []*candidate {
 	}
 	standard := t.level.includes(Standard)
 	if standard {
-		found = append(found, t.ownType(c), t.fillRate(c))
+		found = append(found, t.ownType(c), t.ownWords(c), t.fillRate(c))
 		if c.typ != schema.Text {
 			found = append(found, t.disguisedNulls(c))
 		}
@@ -167,7 +167,7 @@ func (in *inference) confirm(ctx context.Context, candidates []*candidate) ([]*c
 			continue
 		}
 		c.asserted, c.failing = *result.Asserted, *result.Failing
-		refuted[c] = result.Outcome == scan.Error || c.asserted == 0 && c.trust != declared || share(c.failing, c.asserted) > c.tolerance
+		refuted[c] = result.Outcome == scan.Error || c.asserted == 0 && c.trust != declared || share(c.failing, c.asserted) > c.maxBroken()
 	}
 	return slices.DeleteFunc(candidates, func(c *candidate) bool { return refuted[c] }), nil
 }

@@ -87,7 +87,7 @@ func (in *inference) suspects(candidates []*candidate) []*candidate {
 
 // isVague reports whether a rule shows that something is amiss in a row, but cannot tell in which cell.
 func (c *candidate) isVague() bool {
-	return !c.certain && c.trust != declared &&
+	return !c.certain && !c.isDoubtful() && c.trust != declared &&
 		slices.Contains([]string{"unique", "determined_by", "predicted_by", "greater_than_field"}, c.spec.Rule)
 }
 

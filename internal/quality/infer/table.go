@@ -30,6 +30,8 @@ type table struct {
 	gate     *mask.Gate
 	// arrival gives each row's place in the sample. It is nil where nothing tells the order of arrival.
 	arrival []int
+	// copies are the rows that repeat an earlier one in every field.
+	copies copies
 }
 
 // column is one field's sampled values. Equal values share a code.
@@ -83,6 +85,7 @@ func newTable(request Request) *table {
 	}
 	t.sortByArrival()
 	t.findConventions()
+	t.copies = t.findCopies(t.columns)
 	return t
 }
 

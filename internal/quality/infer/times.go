@@ -23,7 +23,8 @@ func (t *table) notFuture(c *column) *candidate {
 	if past < MinRows/2 || c.words.looksAhead() {
 		return nil
 	}
-	if ahead := points[past:]; len(ahead) > 0 {
+	ahead := points[past:]
+	if len(ahead) > 0 {
 		// The last rows of the past tell how far ordinary rows would reach if time simply went on.
 		stride := now - points[max(0, past-1-3*len(ahead))]
 		if points[past-1] > now-stride/2 && stats.Quantile(ahead, 0.5)-now <= max(stride, day) && len(ahead) > 1 {
@@ -31,7 +32,24 @@ func (t *table) notFuture(c *column) *candidate {
 		}
 	}
 	isPast := func(at float64) bool { return at < now+1 }
-	return certain(t.onPoints(c, rule.Spec{Rule: "not_future"}, sure, "values are not in the future", isPast))
+	found := certain(t.onPoints(c, rule.Spec{Rule: "not_future"}, sure, "values are not in the future", isPast), 0.5)
+	if len(ahead) > 0 && (c.words.isBirth() || liesFarAhead(points[:past], ahead, now)) {
+		found.suspectUpTo = 1
+		// One date that recurs, such as 9999-12-31, may be how the field says "not yet".
+		if isSentinel := len(ahead) > 2 && ahead[0] == ahead[len(ahead)-1]; !isSentinel {
+			found.tolerance = 0.5
+		}
+	}
+	return found
+}
+
+// liesFarAhead reports whether the sorted times that are ahead are too far off to be plans: further than a year, than
+// their own spread, and than several of the steps between past ones.
+func liesFarAhead(past, ahead []float64, now float64) bool {
+	const steps = 5
+	step := (past[len(past)-1] - past[0]) / float64(len(past))
+	lower, upper := stats.Quantile(ahead, 0.25), stats.Quantile(ahead, 0.75)
+	return lower-now > max(year, upper-lower, steps*step)
 }
 
 // earliest keeps out times long before all others, such as the zero of some system's calendar.

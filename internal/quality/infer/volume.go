@@ -123,7 +123,11 @@ func (t *table) pace(evenness float64) *candidate {
 	// The slack covers lulls like those seen so far, and chance in a stretch as long as one of the parts.
 	slack := math.Ceil(1.5*swing*scale + math.Sqrt(rate*(last-first)/parts))
 	name, since := quoteName(c.name), quoteText(profile.ValueAt(last, c.typ).Text)
-	later := name + " > " + since + " AND " + name + " <= now()"
+	later := name + " > " + since + " AND "
+	if fits, _ := c.fitting(); t.reportsMisfits(c) {
+		later += fits + " AND "
+	}
+	later += name + " <= now()"
 	days := fmt.Sprintf("(epoch(max(%s)) - epoch(min(%s))) / %d", name, name, int(oneDay/time.Second))
 	return &candidate{
 		spec: rule.Spec{

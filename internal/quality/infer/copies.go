@@ -1,0 +1,85 @@
+package infer
+
+import (
+	"encoding/binary"
+	"maps"
+	"slices"
+)
+
+// copies describes the sampled rows that equal an earlier one. Rows that share a key and differ may show that it is no
+// key, as the lines of an order do. Copies show nothing of the kind, however many there are.
+type copies struct {
+	// isCopy is nil where count is 0.
+	isCopy []bool
+	count  int
+	// reloaded means that they look like a repeated load: chance does not explain them, and nearly all rows that
+	// recur do so equally often. times is how often that is.
+	reloaded bool
+	times    int
+}
+
+// findCopies compares the rows by some of their fields.
+func (t *table) findCopies(columns []*column) copies {
+	tellsRowsApart := func(c *column) bool { return len(c.texts) == t.rows }
+	if len(columns) < 2 || len(t.columns) < len(t.container.Fields) || slices.ContainsFunc(columns, tellsRowsApart) {
+		return copies{}
+	}
+	found, occurrences := copies{isCopy: make([]bool, t.rows)}, map[string]int{}
+	var content []byte
+	for row := range t.rows {
+		content = content[:0]
+		for _, c := range columns {
+			content = binary.AppendVarint(content, int64(c.codes[row]))
+		}
+		if occurrences[string(content)]++; occurrences[string(content)] > 1 {
+			found.isCopy[row] = true
+			found.count++
+		}
+	}
+	if found.count == 0 {
+		return copies{}
+	}
+	byTimes, recurring := map[int]int{}, 0
+	for _, times := range occurrences {
+		if times > 1 {
+			byTimes[times]++
+			recurring++
+		}
+	}
+	found.times = slices.MaxFunc(slices.Sorted(maps.Keys(byTimes)), func(a, b int) int { return byTimes[a] - byTimes[b] })
+	filled := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.present < t.rows })
+	found.reloaded = share(byTimes[found.times], recurring) >= 0.9 && 10*t.repeatsByChance(filled...) < float64(found.count)
+	return found
+}
+
+// reloadedRows counts the sampled rows that are put down to a repeated load.
+func (t *table) reloadedRows() int {
+	if t.copies.reloaded {
+		return t.copies.count
+	}
+	return 0
+}
+
+// tellsCopies reports whether it means something that rows which share a key are equal in the other fields too. It
+// does not where those may follow from one part of the key, as a price does from a product, unless every row recurs.
+func (t *table) tellsCopies(key []*column) bool {
+	if len(key) == 1 || 2*t.copies.count >= t.rows {
+		return true
+	}
+	finest := slices.MaxFunc(key, func(a, b *column) int { return len(a.texts) - len(b.texts) })
+	return slices.ContainsFunc(t.columns, func(c *column) bool { return len(c.texts) > len(finest.texts) })
+}
+
+// repeatsAreCopies reports whether a key would be within a tolerance but for copies.
+func (t *table) repeatsAreCopies(key *column, found copies, tolerance float64) bool {
+	copied := 0
+	for row, isCopy := range found.isCopy {
+		if isCopy && key.has(row) {
+			copied++
+		}
+	}
+	conflicts := key.present - len(key.counts) - copied
+	// A sample holds both rows of a pair the more seldom, the smaller a part of the container it is.
+	conflicting := share(2*conflicts, key.present) * share(t.total, int64(t.rows))
+	return copied > 0 && copied >= 3*conflicts && conflicting <= tolerance
+}
