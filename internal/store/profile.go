@@ -29,6 +29,8 @@ type ProfileBasis struct {
 	Infer      string `json:"infer,omitempty"`
 	// Flawed means that a field could not be measured, so that scans try that field again.
 	Flawed bool `json:"flawed,omitempty"`
+	// Deferred means that nothing was inferred since a check on the schema failed, so that it is made again once none does.
+	Deferred bool `json:"deferred,omitempty"`
 	// Key names fields that were found to identify every record.
 	Key []string `json:"key,omitempty"`
 }

@@ -42,6 +42,15 @@ func (p *Profiler) Decide(ctx context.Context, task *runner.Task, last store.Pro
 			reason = incomplete
 		}
 	}
+	if !due && last.Basis.Deferred && settings.Profile == operation.ProfileSmart && settings.Infer != operation.InferOff {
+		deferred, err := p.mustDeferInference(ctx, task)
+		if err != nil {
+			return false, err
+		}
+		if !deferred {
+			due, reason = true, "its changed schema is as expected now"
+		}
+	}
 	summary.ProfileReason = reason
 	if !due {
 		summary.ProfileID, summary.Stale = last.ID, moved

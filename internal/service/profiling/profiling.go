@@ -54,7 +54,11 @@ func (p *Profiler) Profile(ctx context.Context, task *runner.Task, last store.Pr
 	if task.Unit.Summary.Damage, err = damageIn(ctx, session.Target, measured.Request.Files); err != nil {
 		return last, err
 	}
-	inferred, err := p.infer(ctx, task, measured)
+	var inferred infer.Result
+	deferred, err := p.mustDeferInference(ctx, task)
+	if err == nil && !deferred {
+		inferred, err = p.infer(ctx, task, measured)
+	}
 	if err != nil {
 		return last, err
 	}
@@ -64,7 +68,7 @@ func (p *Profiler) Profile(ctx context.Context, task *runner.Task, last store.Pr
 		Records: measured.Profile.Rows, Partial: len(settings.Fields) > 0,
 		Basis: store.ProfileBasis{
 			Shape: session.Container.Shape, SchemaTime: definition.SchemaTime, DataSignal: definition.DataSignal,
-			Infer: settings.Infer, Key: inferred.Key,
+			Infer: settings.Infer, Key: inferred.Key, Deferred: deferred && settings.Infer != operation.InferOff,
 			Flawed: slices.ContainsFunc(measured.Profile.Fields, func(field profile.Field) bool { return field.Error != "" }),
 		},
 	}}
@@ -96,6 +100,7 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 	if err != nil {
 		return infer.Result{}, err
 	}
+	wasInferred := slices.ContainsFunc(existing, isInferred)
 	// Only the operation's own containers may be read, so references are sought among them.
 	others, err := task.Run.Definitions(ctx)
 	if err != nil {
@@ -109,5 +114,9 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 		Others:   slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool { return other.Name == container.Name }),
 	}
 	p.beginCache(task, &request)
-	return infer.Run(ctx, request)
+	inferred, err := infer.Run(ctx, request)
+	if err == nil && wasInferred {
+		inferred.Proposals, err = withoutPartialFields(ctx, task, inferred.Proposals)
+	}
+	return inferred, err
 }

@@ -67,6 +67,9 @@ func notesOn(stored store.Profile, settings operation.Settings) (notes []string)
 	if settings.Type != operation.Profile { // a Profile shows the errors themselves
 		notes = failedFieldNotes(stored.Profile)
 	}
+	if stored.Basis.Deferred {
+		notes = append(notes, inferenceDeferred)
+	}
 	if stored.Records < infer.MinRows && settings.Infer != operation.InferOff {
 		const tooSmall = "few checks can be inferred from fewer than %d rows; it is profiled again once it has grown"
 		notes = append(notes, fmt.Sprintf(tooSmall, infer.MinRows))

@@ -77,6 +77,10 @@ func (p *Profiler) inferViewLogic(ctx context.Context, task *runner.Task, inputs
 	session, view := task.Session, task.Session.Container
 	var inferred viewlogic.Result
 	if task.Run.Operation.Settings.Infer != operation.InferOff {
+		if deferred, err := p.mustDeferInference(ctx, task); err != nil || deferred {
+			task.Unit.Summary.Notes = append(task.Unit.Summary.Notes, inferenceDeferred)
+			return err
+		}
 		task.Progress(operation.Inferring, "")
 		memoize(&session.Target)
 		request, err := p.viewRequest(ctx, task, inputs)
