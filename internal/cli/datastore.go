@@ -182,7 +182,11 @@ func datastoreSet() *cobra.Command {
 		}
 		change.Options, change.Settings = &changed, options.withPassword(password)
 		return c.changeMasks(ctx, false, func(ctx context.Context) error {
-			return c.printDatastore(c.Datastores.Update(ctx, d.ID, change))
+			updated, err := c.Datastores.Update(ctx, d.ID, change)
+			if closed := d.OpenAnomalies - updated.OpenAnomalies; err == nil && closed > 0 {
+				c.hint("The change closed %s.", console.Count(closed, "anomaly"))
+			}
+			return c.printDatastore(updated, err)
 		})
 	}), "assay datastore set shop --zone Asia/Tokyo --connections 4", "assay datastore set shop --ask-password", "assay datastore set shop --clear exclude")
 	optionalFlag(command, &change.Name, "name", "NAME", "a new name")

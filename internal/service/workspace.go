@@ -119,7 +119,7 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 
 	w.Tags = &tags.Service{Store: state, Purger: purger}
 	w.Alerts = &alerts.Service{Store: state, Key: key, PublicURL: config.PublicURL, Now: now}
-	w.Datastores = &datastores.Service{Store: state, Opener: opener, Tags: w.Tags, Purger: purger, Alerts: w.Alerts, Now: now}
+	w.Datastores = &datastores.Service{Store: state, Opener: opener, Syncer: syncer, Tags: w.Tags, Purger: purger, Alerts: w.Alerts, Now: now}
 	w.Containers = &containers.Service{
 		Store: state, Syncer: syncer, Purger: purger, Now: now,
 		Sandbox: sandboxed(w, func(sandbox *Workspace) *containers.Service { return sandbox.Containers }),
@@ -131,7 +131,7 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 		Sandbox: sandboxed(w, func(sandbox *Workspace) *apply.Service { return sandbox.Apply }),
 	}
 	syncer.Templates = w.Apply
-	w.Anomalies = &anomalies.Service{Store: state, Containers: w.Containers, Now: now}
+	w.Anomalies = &anomalies.Service{Store: state, Box: key.Box, Containers: w.Containers, Now: now}
 	w.Accept = &accept.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Loads = &loads.Service{Store: state, Syncer: syncer, Box: key.Box, Now: now}
 	w.Trial = &trial.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}

@@ -26,6 +26,7 @@ func tables() ([]table, error) {
 		declaration = regexp.MustCompile(`(?s)CREATE TABLE (\w+) \((.*?)\n\);`)
 		boolean     = regexp.MustCompile(`(\w+) +BOOLEAN`)
 		parent      = regexp.MustCompile(`REFERENCES (\w+)`)
+		added       = regexp.MustCompile(`ALTER TABLE (\w+) ADD COLUMN (\w+) +BOOLEAN`)
 		list        []table
 	)
 	captured := func(pattern *regexp.Regexp, text string) (names []string) {
@@ -39,6 +40,10 @@ func tables() ([]table, error) {
 			name, body := match[1], match[2]
 			list = slices.DeleteFunc(list, func(earlier table) bool { return earlier.name == name }) // it is made again
 			list = append(list, table{name, strings.Contains(body, "BIGSERIAL"), captured(boolean, body), captured(parent, body)})
+		}
+		for _, match := range added.FindAllStringSubmatch(step.ddl, -1) {
+			altered := &list[slices.IndexFunc(list, func(t table) bool { return t.name == match[1] })]
+			altered.booleans = append(altered.booleans, match[2])
 		}
 	}
 	return list, nil

@@ -155,6 +155,8 @@ type AnomalyEvent struct {
 	Status      AnomalyStatus `db:"status" json:"status,omitempty"`
 	Text        string        `db:"text" json:"text,omitempty"`
 	OperationID int64         `db:"operation_id,null" json:"operation_id,omitempty"`
+	// Unmended means that a scan resolved a finding whose fault may still be there, as when its check was loosened.
+	Unmended bool `db:"unmended" json:"-"`
 }
 
 // AddAnomalyEvent adds to an anomaly's history.

@@ -36,7 +36,7 @@ type Incident struct {
 	Assignee string `db:"assignee" json:"assignee,omitempty"`
 	// Acknowledged keeps it so when further anomalies join it.
 	Acknowledged bool `db:"acknowledged" json:"-"`
-	// Mended means that a scan closed it, and not a person.
+	// Mended means that a scan found its fault gone. It is false where a person closed it, or changed its check.
 	Mended bool `db:"mended" json:"mended"`
 	// Arranged means that a person has merged or split it, so that no scan merges it with another.
 	Arranged bool `db:"arranged" json:"-"`
@@ -179,6 +179,7 @@ const (
 	IncidentMerged   IncidentEventKind = "merged"
 	IncidentAccepted IncidentEventKind = "accepted"
 	IncidentMended   IncidentEventKind = "mended"
+	IncidentClosed   IncidentEventKind = "closed"
 	IncidentSplit    IncidentEventKind = "split"
 )
 

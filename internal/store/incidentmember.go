@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/operation"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/quality/scan"
@@ -70,6 +71,18 @@ func (q *Queries) MoveMembers(ctx context.Context, incidentID int64, members []M
 		}
 	}
 	return q.AddMembers(ctx, incidentID, slices.Clone(members))
+}
+
+// ReleaseMembers takes anomalies out of an incident, and leaves them in none.
+func (q *Queries) ReleaseMembers(ctx context.Context, incidentID int64, members []Member) error {
+	ids := lists.Map(members, func(m Member) int64 { return m.AnomalyID })
+	if err := q.exec(ctx, `DELETE FROM incident_members WHERE incident_id = ? AND anomaly_id IN (?)`, incidentID, ids); err != nil {
+		return err
+	}
+	if err := q.exec(ctx, `UPDATE anomalies SET incident_id = NULL WHERE id IN (?)`, ids); err != nil {
+		return err
+	}
+	return q.SettleIncidents(ctx, incidentID)
 }
 
 // MergeIncident moves an incident's anomalies and comments into another, and closes it. SettleIncidents must follow.
@@ -190,29 +203,6 @@ func (q *Queries) settleIncident(ctx context.Context, incident Incident) error {
 	return update(ctx, q, "incidents", incident)
 }
 
-// closeIncident gives an incident that has no open anomaly the status that one of them was given last.
-func (q *Queries) closeIncident(ctx context.Context, incident Incident) error {
-	held, err := value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM incident_members WHERE incident_id = ?)`, incident.ID)
-	if err != nil || held && !incident.IsOpen {
-		return err
-	}
-	if !held {
-		return q.exec(ctx, `DELETE FROM incidents WHERE id = ? OR merged_into = ?`, incident.ID, incident.ID)
-	}
-	last, found, err := find[AnomalyEvent](ctx, q, `SELECT e.* FROM incident_members m CROSS JOIN anomaly_events e
-		WHERE m.incident_id = ? AND e.anomaly_id = m.anomaly_id AND e.status IN (?) ORDER BY e.id DESC LIMIT 1`,
-		incident.ID, []AnomalyStatus{Resolved, Invalid, Discarded})
-	if err != nil {
-		return err
-	}
-	if !found {
-		last = AnomalyEvent{Status: Discarded, At: incident.LastSeen}
-	}
-	incident.Status, incident.IsOpen, incident.ClosedAt = last.Status, false, last.At
-	incident.Mended = last.OperationID != 0 && last.Status == Resolved
-	return update(ctx, q, "incidents", incident)
-}
-
 // dropFromIncidents takes the anomalies of a container that is being deleted out of their incidents. One that it
 // caused passes to another of its containers.
 func (q *Queries) dropFromIncidents(ctx context.Context, containerID int64) error {
@@ -267,6 +257,20 @@ func (q *Queries) LastFailure(ctx context.Context, checkID int64) (scan.CheckRes
 	result, err := value[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 1`,
 		checkID, scan.Fail)
 	return result.Verdict, err
+}
+
+// FailingGrowth gives on how many more rows a check last failed than the time before, or 0 where that is not known.
+func (q *Queries) FailingGrowth(ctx context.Context, checkID int64) (int64, error) {
+	results, err := all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 2`,
+		checkID, scan.Fail)
+	if err != nil || len(results) < 2 {
+		return 0, err
+	}
+	now, before := results[0].Verdict.Failing, results[1].Verdict.Failing
+	if now == nil || before == nil {
+		return 0, nil
+	}
+	return *now - *before, nil
 }
 
 // HasEarlierScan reports whether another scan of an operation's datastore came before it.

@@ -44,7 +44,7 @@ const (
 	Eased     IncidentEvent = "eased"     // a failure has become a warning
 	Reminder  IncidentEvent = "reminder"  // its snooze has ended
 	Mended    IncidentEvent = "mended"    // a scan found the fault gone
-	Closed    IncidentEvent = "closed"    // a person closed it, or removed its container or datastore
+	Closed    IncidentEvent = "closed"    // a person closed it, changed its check, or took its container away
 )
 
 func (e IncidentEvent) ends() bool { return e == Mended || e == Closed }

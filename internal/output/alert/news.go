@@ -11,7 +11,7 @@ import (
 type IncidentState struct {
 	Incident
 	Open bool
-	// Mended means that a scan closed it.
+	// Mended means that a scan found its fault gone.
 	Mended bool
 	// IsNew means that the scan opened it, and was not the datastore's first.
 	IsNew        bool
@@ -100,7 +100,8 @@ func (m *Memory) endings(report Report) (messages []Message) {
 		ended := told.Incident
 		ended.Event, ended.Status = Closed, "removed"
 		if exists {
-			ended.Status, ended.Summary, ended.Container, ended.Owner = state.Status, state.Summary, state.Container, state.Owner
+			ended.Status, ended.Summary, ended.Owner = state.Status, state.Summary, state.Owner
+			ended.Container = cmp.Or(state.Container, ended.Container) // all of its anomalies may have moved to another
 		}
 		if state.Mended {
 			ended.Event = Mended
@@ -151,7 +152,9 @@ func (m *Memory) beginnings(route Route, report Report, grown []Change) (message
 			incident.Event, incident.Keys = Reminder, told.Incident.Keys
 		default:
 			incident.Event, incident.Keys = Grown, told.Incident.Keys
-			message.Changes = slices.DeleteFunc(slices.Clone(grown), func(c Change) bool { return !hasSubject(failures, c.Subject) })
+			message.Changes = slices.DeleteFunc(slices.Clone(grown), func(c Change) bool {
+				return !hasSubject(failures, c.Subject) || !holdsMostOf(c.Subject, state, report.Incidents)
+			})
 		}
 		if len(message.Changes) == 0 {
 			continue
@@ -167,6 +170,23 @@ func (m *Memory) beginnings(route Route, report Report, grown []Change) (message
 		messages = append(messages, message)
 	}
 	return messages
+}
+
+// holdsMostOf reports whether no other incident has more of a subject's failing rows. Its growth is that one's news.
+func holdsMostOf(subject Subject, state IncidentState, incidents map[int64]IncidentState) bool {
+	rowsIn := func(state IncidentState) int64 {
+		if i := slices.IndexFunc(state.Failures, func(c Change) bool { return c.key() == subject.key() }); i >= 0 {
+			return state.Failures[i].Failing
+		}
+		return 0
+	}
+	own := rowsIn(state)
+	for _, other := range incidents {
+		if rowsIn(other) > own {
+			return false
+		}
+	}
+	return true
 }
 
 // addErrors puts what could not be evaluated into the message about its container's incident, as a dropped field

@@ -40,7 +40,7 @@ type Dimension struct {
 // IncidentFigures count a period's incidents.
 type IncidentFigures struct {
 	Opened int64 `json:"opened"`
-	// Mended counts those that a scan found gone, and Closed those that a person closed.
+	// Mended counts those that a scan found gone, and Closed those that a person closed, also by changing a check.
 	Mended int64 `json:"mended"`
 	Closed int64 `json:"closed"`
 	// Open counts all that are open at the end, also those from before the period.

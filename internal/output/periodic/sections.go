@@ -94,7 +94,7 @@ func (r Report) dimensionSection() Section {
 func (r Report) incidentSection() Section {
 	in := r.Incidents
 	s := Section{Title: "Incidents", Columns: []Column{{"Still open", false}, {"Owner", false}, {"For", true}}}
-	s.Lead = fmt.Sprintf("%s opened, %s mended, %s closed by a person, and %s still open.",
+	s.Lead = fmt.Sprintf("%s opened, %s mended, %s closed otherwise, and %s still open.",
 		console.Number(in.Opened), console.Number(in.Mended), console.Number(in.Closed), console.Number(in.Open))
 	if int64(len(in.Oldest)) < in.Open {
 		s.Lead += fmt.Sprintf(" These are the %d oldest.", len(in.Oldest))

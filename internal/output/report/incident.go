@@ -16,7 +16,7 @@ type Incident struct {
 	Summary   string        `json:"summary"`
 	Owner     string        `json:"owner"`
 	Anomalies List[int64]   `json:"anomalies"`
-	// New means that this scan opened it, and Mended that a scan closed it.
+	// New means that this scan opened it, and Mended that a scan found its fault gone.
 	New    bool `json:"new"`
 	Mended bool `json:"mended"`
 }

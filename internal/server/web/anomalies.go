@@ -28,6 +28,7 @@ func (a *app) anomalyRows(c *request, anomalies []anomalies.Anomaly) ([]anomalyR
 type inboxView struct {
 	scope
 	anomalies  []anomalyRow
+	extents    anomalies.Extents
 	list       position
 	datastores []option
 	tags       []store.Tag
@@ -54,6 +55,9 @@ func (a *app) listAnomalies(c *request, at scope) error {
 	}
 	v := inboxView{scope: at, list: positionOf(anomalies, c.page())}
 	if v.anomalies, err = a.anomalyRows(c, anomalies.Items); err != nil {
+		return err
+	}
+	if v.extents, err = a.Workspace.Anomalies.Extents(c.ctx, anomalies.Items...); err != nil {
 		return err
 	}
 	if v.datastores, err = a.datastoreFilter(c, at); err != nil {
@@ -102,7 +106,11 @@ func (a *app) showAnomaly(c *request) error {
 	if err != nil {
 		return err
 	}
-	return c.render(anomalyPage(anomaly, measured, explained, people))
+	extents, err := a.Workspace.Anomalies.Extents(c.ctx, anomaly.Anomaly)
+	if err != nil {
+		return err
+	}
+	return c.render(anomalyPage(anomaly, triageURL(anomaly.ID)+extentParam(anomaly.ID, extents[anomaly.ID]), measured, explained, people))
 }
 
 // triage changes the status, the assignee or the comments of the anomalies that the form names.
@@ -110,6 +118,7 @@ func (a *app) triage(c *request) error {
 	triage := anomalies.Triage{
 		IDs: c.ids("anomaly"), Status: store.AnomalyStatus(c.text("status")), CheckID: c.optionalID("check"), Comment: c.text("comment"),
 	}
+	triage.Shown = c.shownExtents(triage.IDs)
 	err := a.refuseStaleTriage(c, triage)
 	if err == nil {
 		triage.Assignee, err = c.assignee()

@@ -207,7 +207,7 @@ func statusButtons(class, url string, status store.AnomalyStatus) templ.Componen
 	})
 }
 
-func anomalyActions(anomaly anomalies.AnomalyDetail) templ.Component {
+func anomalyActions(anomaly anomalies.AnomalyDetail, statusURL string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -225,7 +225,7 @@ func anomalyActions(anomaly anomalies.AnomalyDetail) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if auth.Can(ctx, auth.Triager, anomaly.DatastoreID) {
-			templ_7745c5c3_Err = statusButtons("", triageURL(anomaly.ID)+"&shown_status="+string(anomaly.Status), anomaly.Status).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statusButtons("", statusURL+"&shown_status="+string(anomaly.Status), anomaly.Status).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -234,8 +234,8 @@ func anomalyActions(anomaly anomalies.AnomalyDetail) templ.Component {
 	})
 }
 
-// anomalyPage takes the measurements of the anomaly's checks by their ids.
-func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Series, explained map[int64]loads.CheckExplanation, people []string) templ.Component {
+// anomalyPage takes the measurements of the anomaly's checks by their ids, and the address to which a status is sent.
+func anomalyPage(anomaly anomalies.AnomalyDetail, statusURL string, measured map[int64]chart.Series, explained map[int64]loads.CheckExplanation, people []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -270,7 +270,7 @@ func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Serie
 				return templ_7745c5c3_Err
 			}
 			for _, finding := range anomaly.Findings {
-				templ_7745c5c3_Err = findingCard(anomaly, finding, measured[finding.CheckID], explained[finding.ID], triages && len(anomaly.Findings) > 1 && finding.CheckID != 0).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = findingCard(anomaly, statusURL, finding, measured[finding.CheckID], explained[finding.ID], triages && len(anomaly.Findings) > 1 && finding.CheckID != 0).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -441,7 +441,7 @@ func anomalyPage(anomaly anomalies.AnomalyDetail, measured map[int64]chart.Serie
 			return nil
 		})
 		templ_7745c5c3_Err = page(heading{
-			section: "/anomalies", title: humanize(anomaly.Kind) + " anomaly #" + itoa(anomaly.ID), about: aboutAnomaly(anomaly), actions: anomalyActions(anomaly),
+			section: "/anomalies", title: humanize(anomaly.Kind) + " anomaly #" + itoa(anomaly.ID), about: aboutAnomaly(anomaly), actions: anomalyActions(anomaly, statusURL),
 			trail: []link{{"Anomalies", "/anomalies"}, {anomaly.Datastore, datastoreURL(anomaly.DatastoreID) + "/anomalies"}, {anomaly.Container, containerURL(anomaly.ContainerID) + "/anomalies"}},
 		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
@@ -615,7 +615,7 @@ func anomalyFacts(anomaly anomalies.AnomalyDetail) templ.Component {
 }
 
 // findingCard shows one check's failure. With ownActions, its status can be changed apart from the others'.
-func findingCard(anomaly anomalies.AnomalyDetail, finding anomalies.Finding, series chart.Series, explained loads.CheckExplanation, ownActions bool) templ.Component {
+func findingCard(anomaly anomalies.AnomalyDetail, statusURL string, finding anomalies.Finding, series chart.Series, explained loads.CheckExplanation, ownActions bool) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -828,7 +828,7 @@ func findingCard(anomaly anomalies.AnomalyDetail, finding anomalies.Finding, ser
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = statusButtons("compact", triageURL(anomaly.ID)+"&check="+itoa(finding.CheckID), finding.Status).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = statusButtons("compact", statusURL+"&check="+itoa(finding.CheckID), finding.Status).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

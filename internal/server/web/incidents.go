@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-dq/assay/internal/quality/rule"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 	"github.com/assay-dq/assay/internal/service/incidents"
 	"github.com/assay-dq/assay/internal/service/lineage"
 	"github.com/assay-dq/assay/internal/store"
@@ -15,6 +16,7 @@ func incidentURL(id int64) string { return "/incidents/" + itoa(id) }
 type incidentListView struct {
 	scope
 	incidents  []incidents.Incident
+	extents    anomalies.Extents
 	list       position
 	datastores []option
 	people     []string
@@ -38,6 +40,9 @@ func (a *app) listIncidents(c *request, at scope) error {
 		return err
 	}
 	v := incidentListView{scope: at, incidents: listing.Items, list: positionOf(listing, c.page())}
+	if v.extents, err = a.Workspace.Incidents.Extents(c.ctx, v.incidents...); err != nil {
+		return err
+	}
 	if status == "" {
 		filter.Statuses = []store.AnomalyStatus{store.Snoozed}
 		snoozed, err := a.Workspace.Incidents.List(c.ctx, filter, store.Page{Limit: 1})
@@ -67,6 +72,7 @@ func (a *app) ownersAndUsers(c *request) ([]string, error) {
 
 type incidentView struct {
 	incidents.IncidentDetail
+	extents anomalies.Extents
 	lineage lineage.Lineage
 	people  []string
 	// others are the open incidents of its datastore, with which it can be merged.
@@ -80,6 +86,9 @@ func (a *app) showIncident(c *request) (err error) {
 	}
 	if v.MergedInto != 0 { // the link in an alert outlives the merge
 		return c.redirectWithFlash(incidentURL(v.MergedInto), "Incident "+itoa(v.ID)+" was merged into this one.")
+	}
+	if v.extents, err = a.Workspace.Incidents.Extents(c.ctx, v.Incident); err != nil {
+		return err
 	}
 	if v.lineage, err = a.Workspace.Lineage.Show(c.ctx, v.ContainerID); err != nil {
 		return err
@@ -107,6 +116,7 @@ func (a *app) triageIncidents(c *request) error {
 		return a.afterArranging(c, merged.ID, err, "Merged.")
 	}
 	triage.Status, triage.Comment = store.AnomalyStatus(c.text("status")), c.text("comment")
+	triage.Shown = c.shownExtents(triage.IDs)
 	if err := a.refuseStaleIncident(c, triage); err != nil {
 		return err
 	}

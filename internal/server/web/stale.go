@@ -12,6 +12,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/console"
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/problem"
+	"github.com/assay-dq/assay/internal/service/anomalies"
 )
 
 // A form that edits something also sends the inputs as it first showed them; see shownInputs. That tells what the
@@ -89,4 +90,21 @@ func tickValues(on bool) []string {
 		return []string{"on"}
 	}
 	return nil
+}
+
+// extentInput names the input that carries the extent with which an anomaly or an incident was shown.
+func extentInput(id int64) string { return "extent_" + itoa(id) }
+
+// extentParam is that input as the tail of an address.
+func extentParam(id int64, extent string) string {
+	return "&" + extentInput(id) + "=" + url.QueryEscape(extent)
+}
+
+// shownExtents gives those that the form has sent.
+func (c *request) shownExtents(ids []int64) anomalies.Extents {
+	shown := anomalies.Extents{}
+	for _, id := range ids {
+		shown[id] = c.text(extentInput(id))
+	}
+	return shown
 }

@@ -77,6 +77,12 @@ func (n *notifier) addFailures(ctx context.Context, states map[int64]alert.Incid
 	for _, container := range containers {
 		byID[container.ID] = container
 	}
+	openIn := map[int64]int{} // the number of incidents in which each check is open
+	for _, f := range failures {
+		if f.IsOpen {
+			openIn[f.CheckID]++
+		}
+	}
 	for _, f := range failures {
 		state, container := states[f.IncidentID], byID[f.ContainerID]
 		state.Containers = append(state.Containers, container.Name)
@@ -84,15 +90,16 @@ func (n *notifier) addFailures(ctx context.Context, states map[int64]alert.Incid
 			state.Container = container.Name
 		}
 		if f.IsOpen && !checks[f.CheckID].IsSuspect() {
-			state.Failures = append(state.Failures, n.failure(f, container, checks[f.CheckID], index))
+			state.Failures = append(state.Failures, n.failure(f, container, checks[f.CheckID], index, openIn[f.CheckID] > 1))
 		}
 		states[f.IncidentID] = state
 	}
 	return err
 }
 
-// failure takes its counts from the scan, where that has judged the check.
-func (n *notifier) failure(f store.IncidentFailure, container store.Container, check store.Check, index *labels.Index) alert.Change {
+// failure takes its counts from the scan, where that has judged the check. If several incidents share the check, each
+// counts its own rows.
+func (n *notifier) failure(f store.IncidentFailure, container store.Container, check store.Check, index *labels.Index, isShared bool) alert.Change {
 	change := alert.Change{Event: alert.Failed, Failing: f.Failing}
 	if f.CheckID == 0 {
 		change.Subject = alert.Subject{Container: container.Name, Severity: rule.Error, BrokenRows: true, Tags: labels.TagNames(index.OfContainer(container))}
@@ -101,7 +108,9 @@ func (n *notifier) failure(f store.IncidentFailure, container store.Container, c
 	change.Subject = checkSubject(container.Name, check, index)
 	change.Severity = cmp.Or(f.Severity, change.Severity)
 	if seen, judged := n.judged[check.ID]; judged && seen.Failing > 0 {
-		change.Failing, change.Asserted = seen.Failing, seen.Asserted
+		if change.Asserted = seen.Asserted; !isShared {
+			change.Failing = seen.Failing
+		}
 	}
 	return change
 }

@@ -149,10 +149,11 @@ func (r *scanResults) observeContainer(unit store.Unit, checks []store.Check) (s
 	return seen
 }
 
-// observeCheck gives nothing for a suspect, for a check that was skipped, or for one that a later operation has judged since.
+// observeCheck gives nothing for a suspect, for a check that was skipped, or for a verdict that is not its check's
+// present outcome, as when a later operation has judged it since.
 func (r *scanResults) observeCheck(container string, result store.CheckResult) (seen alert.Observation, judged bool) {
 	check := r.checks[result.CheckID]
-	if check.Status != store.CheckActive || check.IsSuspect() || check.ScannedAt.After(result.At) {
+	if check.Status != store.CheckActive || check.IsSuspect() || !check.ScannedAt.Equal(result.At) {
 		return seen, false
 	}
 	seen.Subject = checkSubject(container, check, r.stored.Labels)

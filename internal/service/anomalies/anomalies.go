@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/base/schema"
+	"github.com/assay-dq/assay/internal/base/secret"
 	"github.com/assay-dq/assay/internal/base/validate"
 	"github.com/assay-dq/assay/internal/quality/rule"
 	"github.com/assay-dq/assay/internal/service/access"
@@ -22,6 +23,7 @@ import (
 type Service struct {
 	Store      *store.Store
 	Containers *containers.Service
+	Box        *secret.Box
 	Now        func() time.Time
 }
 

@@ -25,6 +25,8 @@ type Triage struct {
 	// Assignee is a user's name, or any name in a workspace that has no users. An empty one takes the assignee off.
 	Assignee *string `json:"assignee,omitempty"`
 	Comment  string  `json:"comment,omitempty"`
+	// Shown holds the extents that a page showed.
+	Shown Extents `json:"-"`
 }
 
 // TriageReport tells what a triage did besides what was asked, or in place of it.
@@ -106,6 +108,9 @@ func (t Triage) validate() error {
 func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly, t Triage, report *TriageReport) error {
 	var events []store.AnomalyEvent
 	if t.Status != "" {
+		if err := s.verifyExtent(ctx, q, a, t); err != nil {
+			return err
+		}
 		findings, err := viewFindings(ctx, q, a.ID)
 		if err != nil {
 			return err

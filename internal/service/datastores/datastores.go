@@ -9,6 +9,7 @@ import (
 	"github.com/assay-dq/assay/internal/base/lists"
 	"github.com/assay-dq/assay/internal/service/access"
 	"github.com/assay-dq/assay/internal/service/auth"
+	"github.com/assay-dq/assay/internal/service/catalog"
 	"github.com/assay-dq/assay/internal/service/connection"
 	"github.com/assay-dq/assay/internal/service/labels"
 	"github.com/assay-dq/assay/internal/service/purge"
@@ -21,6 +22,7 @@ import (
 type Service struct {
 	Store  *store.Store
 	Opener *connection.Opener
+	Syncer *catalog.Syncer
 	Tags   *tags.Service
 	Purger *purge.Purger
 	// Alerts is told of a removal in its transaction, while the datastore is still there.

@@ -101,6 +101,9 @@ func (s *Service) changeDatastore(ctx context.Context, q *store.Queries, d store
 	if err := q.UpdateDatastore(ctx, d); err != nil {
 		return err
 	}
+	if err := s.Syncer.Narrow(ctx, q, d.ID, before.Options, d.Options); err != nil {
+		return err
+	}
 	switch {
 	case d.Options.Sensitive && !before.Options.Sensitive:
 		err = s.Purger.AfterMasking(ctx, q, store.Tagging{DatastoreID: d.ID})

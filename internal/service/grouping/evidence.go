@@ -121,7 +121,7 @@ func (t *Topology) flowsInto(cause, effect *Symptom) strength {
 	_, isRead := t.derives(effect.Container, []string{""}, cause)
 	switch effect.Class() {
 	case Rows, Figure, Comparison: // a filter or a join on the faulty field changes which rows arrive
-		return weakIf((isRead || possibly) && !effect.isStale())
+		return weakIf((isRead || possibly || cause.Class() == Comparison) && !effect.isStale())
 	case Nulls: // an outer join finds no partner
 		breaksJoin := cause.Class() == Reference || slices.ContainsFunc(cause.Fields, looksLikeKey)
 		return weakIf(possibly && cause.Class() == Nulls || isRead && breaksJoin && t.joins(effect.Container, cause.Container))
@@ -188,26 +188,6 @@ func (t *Topology) breaksRef(cause, effect *Symptom) strength {
 		return good
 	}
 	return weakIf(onKey) // a key that was overwritten with another's
-}
-
-// compareRows tells from their keys whether two symptoms are known to have failing rows in common, or known not to.
-func (t *Topology) compareRows(cause, effect *Symptom) (same, different bool) {
-	if len(cause.Keys) == 0 || len(effect.Keys) == 0 {
-		return false, false
-	}
-	origins := t.graph.Origins(lineage.Field{Container: effect.Container, Name: effect.Key})
-	for origin, sure := range origins {
-		if sure && !t.inLine(origin.Container, cause.Container) { // it may be the key of something else
-			return false, false
-		}
-	}
-	if !origins[lineage.Field{Container: cause.Container, Name: cause.Key}] {
-		return false, false
-	}
-	same = overlap(cause.Keys, effect.Keys)
-	// Text may have been masked on one side, or tidied on the way.
-	areNumbers := cause.Keys[0].Type == schema.Integer && effect.Keys[0].Type == schema.Integer
-	return same, !same && areNumbers && cause.AllKeys && effect.AllKeys
 }
 
 // causes is explains together with when each began.
@@ -282,7 +262,9 @@ func (t *Topology) signatures(s *Symptom) (all []signature) {
 	}
 	if class == Rows {
 		for container := range t.above(s.Container) {
-			if s.hasOnset() && s.Direction != 0 {
+			// A count that differs from its input's went wrong after that input.
+			isBeforeFault := s.Ref != "" && (container == s.Ref || t.feeds(container, s.Ref))
+			if s.hasOnset() && s.Direction != 0 && !isBeforeFault {
 				all = append(all, signature{class, s.Direction, lineage.Field{Container: container}})
 			}
 		}

@@ -18,10 +18,12 @@ type Group struct {
 // likeliest cause, so that a table which two faults reach does not join them. Existing incidents are never taken
 // apart, and those that are fixed are never merged.
 func (t *Topology) Groups(symptoms []*Symptom, fixed map[int64]bool) []Group {
-	g := &grouper{Topology: t, fixed: fixed, in: map[string][]*Symptom{}, sets: map[*Symptom]*set{}, caused: map[*Symptom]bool{}}
+	g := &grouper{
+		Topology: t, fixed: fixed, in: indexOf(symptoms), sets: map[*Symptom]*set{},
+		caused: map[*Symptom]bool{}, ruledOut: map[*Symptom][]int64{},
+	}
 	byIncident := map[int64]*set{}
 	for _, s := range symptoms {
-		g.in[s.Container] = append(g.in[s.Container], s)
 		own := byIncident[s.Incident]
 		if own == nil {
 			own = &set{}
@@ -59,11 +61,12 @@ func (t *Topology) Groups(symptoms []*Symptom, fixed map[int64]bool) []Group {
 
 type grouper struct {
 	*Topology
-	fixed map[int64]bool
-	// in lists the symptoms of each container.
-	in     map[string][]*Symptom
+	fixed  map[int64]bool
+	in     byContainer
 	sets   map[*Symptom]*set
 	caused map[*Symptom]bool
+	// ruledOut gives the incidents whose faults upstream are known not to account for a symptom's rows.
+	ruledOut map[*Symptom][]int64
 }
 
 // set is a group under construction.
@@ -104,7 +107,11 @@ func (g *grouper) linkToCause(effect *Symptom) {
 			if effect.Incident != 0 && (cause.Incident != 0 || effect.Closed) {
 				continue
 			}
-			if score := g.score(cause, effect); score > bestScore {
+			if g.rulesOut(cause, effect) {
+				continue
+			}
+			score := g.score(cause, effect)
+			if isLater := best != nil && cause.FirstScan > best.FirstScan; score > bestScore || score == bestScore && isLater {
 				best, bestScore = cause, score
 			}
 		}
@@ -113,6 +120,19 @@ func (g *grouper) linkToCause(effect *Symptom) {
 		g.caused[effect] = true
 		g.unite(best, effect)
 	}
+}
+
+// rulesOut reports whether a cause has too few rows for an effect. Where it has too few, or other ones, the effect is
+// kept out of the cause's incident, although its check may have failed there before.
+func (g *grouper) rulesOut(cause, effect *Symptom) bool {
+	isTooSmall := g.isTooSmall(g.in, cause, effect)
+	if cause.Incident != 0 && !g.fixed[cause.Incident] && cause.countsValues() {
+		_, different := g.compareRows(cause, effect)
+		if _, reaches := g.derives(effect.Container, effect.Fields, cause); reaches && (isTooSmall || different) {
+			g.ruledOut[effect] = append(g.ruledOut[effect], cause.Incident)
+		}
+	}
+	return isTooSmall
 }
 
 // score ranks a possible cause. Among equal ties, one on the effect's foremost field wins, and then one in its load.
@@ -146,7 +166,10 @@ func (g *grouper) linkWithinContainers(roots []*Symptom) {
 			}
 		}
 		for _, other := range g.in[root.Container] {
-			if tie := accompanies(root, other, burst); other != root && tie > none {
+			if other == root || slices.Contains(g.ruledOut[root], other.Incident) {
+				continue
+			}
+			if tie := accompanies(root, other, burst); tie > none {
 				links = append(links, link{root, other, tie})
 			}
 		}

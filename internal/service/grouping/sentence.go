@@ -126,10 +126,10 @@ func (s *Symptom) wholePredicate() string {
 		return "does not have the expected fields"
 	case s.isStale():
 		return "is not up to date"
+	case class == Comparison || s.comparesCounts():
+		return "does not agree with " + s.refName()
 	case class == Rows:
 		return "has " + s.rowCount() + " than expected"
-	case class == Comparison:
-		return "does not agree with " + s.refName()
 	case class == Nulls && len(s.Fields) > 0:
 		return "has an unusual share of missing values in " + listed(s.Fields, "more field")
 	case s.Spec.Rule == rule.Distribution && len(s.Fields) > 0:

@@ -91,6 +91,9 @@ func (s *Symptom) Class() Class {
 		if s.Ref == s.Container {
 			return Figure
 		}
+		if s.comparesCounts() {
+			return Rows
+		}
 		return Comparison
 	case rule.LoadDrift:
 		return s.loadClass()
@@ -116,6 +119,11 @@ func (s *Symptom) loadClass() Class {
 
 func (s *Symptom) isLoad() bool  { return s.Spec.Rule == rule.LoadDrift }
 func (s *Symptom) isStale() bool { return s.Spec.Rule == "freshness" }
+
+// comparesCounts reports whether it holds the number of rows against another container's.
+func (s *Symptom) comparesCounts() bool {
+	return s.Spec.Rule == "aggregation_comparison" && s.Spec.Expression == rule.CountRows && s.Ref != s.Container
+}
 
 // isMalformed reports whether its values are not of the form that a query on them expects.
 func (s *Symptom) isMalformed() bool {

@@ -140,15 +140,30 @@ func (s *Service) Get(ctx context.Context, id int64) (detail IncidentDetail, err
 	if err := s.addCause(ctx, &detail); err != nil {
 		return detail, err
 	}
-	detail.History, err = q.IncidentEvents(ctx, id)
-	if incident.Mended {
-		i := len(detail.History)
-		for i > 0 && detail.History[i-1].At.After(incident.ClosedAt) {
-			i--
-		}
-		detail.History = slices.Insert(detail.History, i, store.IncidentEvent{At: incident.ClosedAt, Kind: store.IncidentMended})
-	}
+	detail.History, err = history(ctx, q, incident)
 	return detail, err
+}
+
+// history adds to the stored events the end of an incident that followed from its anomalies.
+func history(ctx context.Context, q *store.Queries, incident store.Incident) ([]store.IncidentEvent, error) {
+	events, err := q.IncidentEvents(ctx, incident.ID)
+	if err != nil || incident.IsOpen {
+		return events, err
+	}
+	end := store.IncidentEvent{At: incident.ClosedAt, Kind: store.IncidentMended}
+	if !incident.Mended {
+		closing, _, err := q.ClosingOf(ctx, incident)
+		hasOwnReason := closing.Unmended || closing.Status != store.Resolved && closing.Text != ""
+		if err != nil || !hasOwnReason {
+			return events, err
+		}
+		end.Kind, end.Actor, end.Text = store.IncidentClosed, closing.Actor, closing.Text
+	}
+	i := len(events)
+	for i > 0 && events[i-1].At.After(end.At) {
+		i--
+	}
+	return slices.Insert(events, i, end), nil
 }
 
 func (s *Service) failures(ctx context.Context, incident Incident) ([]Failure, error) {

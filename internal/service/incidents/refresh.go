@@ -74,14 +74,18 @@ func (s *Service) refresh(ctx context.Context, q *store.Queries, datastoreID int
 	if err != nil {
 		return err
 	}
-	if len(ungrouped) > 0 {
+	released, err := r.followRollUps(ctx, changed, s.Now())
+	if err != nil {
+		return err
+	}
+	if ungrouped = append(ungrouped, released...); len(ungrouped) > 0 {
 		p := &placer{reader: r, datastoreID: datastoreID, now: s.Now(), placed: map[int64]bool{}}
 		if err := p.place(ctx, ungrouped, start); err != nil {
 			return err
 		}
-		if changed, err = q.ChangedIncidents(ctx, datastoreID); err != nil {
-			return err
-		}
+	}
+	if changed, err = q.ChangedIncidents(ctx, datastoreID); err != nil {
+		return err
 	}
 	for _, incident := range changed {
 		if err := r.describe(ctx, incident); err != nil {
@@ -116,7 +120,7 @@ func (r *reader) describe(ctx context.Context, incident store.Incident) error {
 	incident.ContainerID, incident.CheckID = r.graph.Container(lead.Container).ID, lead.CheckID
 	// Once the cause is mended, the sentence goes on telling what it was.
 	if !lead.Closed || incident.ContainerID != before.ContainerID || incident.AnomalyID == 0 {
-		incident.AnomalyID, incident.Summary = r.leadAnomaly(lead), r.topology.Sentence(lead, symptoms)
+		incident.AnomalyID, incident.Summary = r.leadFinding(lead).AnomalyID, r.topology.Sentence(lead, symptoms)
 	}
 	for _, s := range symptoms {
 		delete(r.findings, s)
@@ -127,8 +131,8 @@ func (r *reader) describe(ctx context.Context, incident store.Incident) error {
 	return r.q.SaveIncident(ctx, &incident)
 }
 
-// leadAnomaly prefers the roll-up, which has the count and the most examples.
-func (r *reader) leadAnomaly(lead *grouping.Symptom) int64 {
+// leadFinding prefers the roll-up, which has the count and the most examples.
+func (r *reader) leadFinding(lead *grouping.Symptom) store.Finding {
 	i := slices.IndexFunc(r.findings[lead], func(f store.Finding) bool { return f.Kind != store.Record })
-	return r.findings[lead][max(i, 0)].AnomalyID
+	return r.findings[lead][max(i, 0)]
 }

@@ -83,7 +83,7 @@ type symptomKey struct {
 	closed bool
 }
 
-// symptoms gives those of some members. For a member of no incident it works the onset out.
+// symptoms gives those of some members. For a member that has no onset it works that out.
 func (r *reader) symptoms(ctx context.Context, members []store.Member) ([]*grouping.Symptom, error) {
 	byAnomaly := make(map[int64]store.Member, len(members))
 	for _, m := range members {
@@ -102,7 +102,7 @@ func (r *reader) symptoms(ctx context.Context, members []store.Member) ([]*group
 			continue
 		}
 		// A check that fails later on a row of an incident has an onset of its own.
-		if m.IncidentID == 0 || f.FirstSeen.After(m.Since) {
+		if m.Since.IsZero() || f.FirstSeen.After(m.Since) {
 			if m.Onset, err = r.onsetOf(ctx, f, onsets); err != nil {
 				return nil, err
 			}
@@ -181,6 +181,11 @@ func (r *reader) addDirection(ctx context.Context, s *grouping.Symptom) (err err
 			if i := slices.IndexFunc(began.Faults, func(fault load.Fault) bool { return fault.Since == f.Load }); i >= 0 {
 				s.Fault, s.Direction = &began.Faults[i], grouping.Direction(began.Faults[i].RowDirection())
 			}
+		}
+	case s.Spec.ComparesRowCounts() && s.Ref != "":
+		rows, isCounted := f.Observed.Int()
+		if theirs := r.graph.Container(s.Ref).Records; isCounted && theirs != nil {
+			s.Direction = grouping.Direction(s.Spec.RowSurplus(rows, *theirs))
 		}
 	case s.Spec.Rule == "volumetric" && s.Direction == 0:
 		verdict, err := r.q.LastFailure(ctx, s.CheckID)

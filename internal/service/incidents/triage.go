@@ -23,6 +23,8 @@ import (
 type IncidentTriage struct {
 	IDs []int64 `json:"ids"`
 	IncidentChange
+	// Shown holds the extents that a page showed.
+	Shown anomalies.Extents `json:"-"`
 }
 
 // IncidentChange is what a person does to the whole of an incident.
@@ -46,6 +48,9 @@ func (s *Service) Triage(ctx context.Context, triage IncidentTriage) error {
 	return s.Store.Write(ctx, func(q *store.Queries) error {
 		for _, id := range ids {
 			incident, err := unmerged(ctx, q, auth.Triager, id)
+			if err == nil {
+				err = s.verifyExtent(ctx, q, incident, triage)
+			}
 			if err == nil {
 				err = s.change(ctx, q, incident, triage.IncidentChange)
 			}

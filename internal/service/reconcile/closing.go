@@ -15,9 +15,8 @@ func (a *account) closeMended(ctx context.Context, records bool) error {
 			continue
 		}
 		if a.Closes && !a.seen[finding] && a.mends(*finding) && !a.mayBeUnreadable(*finding) {
-			event := store.AnomalyEvent{
-				Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: a.closingReason(*finding),
-			}
+			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved}
+			event.Text, event.Unmended = a.closingReason(*finding)
 			if err := a.save(ctx, finding, event); err != nil {
 				return err
 			}
@@ -29,7 +28,8 @@ func (a *account) closeMended(ctx context.Context, records bool) error {
 }
 
 // closingReason says why a finding no longer stands. It says "mended" only where the data has been put right.
-func (a *account) closingReason(finding store.Finding) string {
+// unmended means that the check passes although the fault may be as it was.
+func (a *account) closingReason(finding store.Finding) (reason string, unmended bool) {
 	parts := a.covering(finding)
 	fails := slices.ContainsFunc(parts, func(p Part) bool { return p.Result.Outcome == scan.Fail })
 	tolerates := slices.ContainsFunc(parts, func(p Part) bool { return p.Result.Outcome == scan.Pass && p.failing() > 0 })
@@ -37,19 +37,25 @@ func (a *account) closingReason(finding store.Finding) string {
 	isRecord := finding.Kind == store.Record
 	switch {
 	case fails && !isRecord && finding.CheckID != 0:
-		return "the rows that still fail are in other anomalies"
-	case a.Check.Revision > 1 && a.Check.UpdatedAt.After(finding.LastSeen):
-		return "it passes the check, which was changed after it was last seen"
+		return "the rows that still fail are in other anomalies", false
+	case a.checkChangedSince(finding):
+		return checkChanged, true
 	case !isRecord && a.Check.Spec.FiltersByClock() && !a.Check.Spec.Native:
-		return "the check passes on the rows that its filter takes in now"
+		return "the check passes on the rows that its filter takes in now", a.Check.Spec.Scope().JudgesRows()
 	case tolerates && a.Check.Spec.Coverage == nil:
-		return "some rows still fail, but no more than the check allows"
+		return "some rows still fail, but no more than the check allows", false
 	case tolerates:
-		return "some rows still fail, but no more than the check's coverage allows"
+		return "some rows still fail, but no more than the check's coverage allows", false
 	case fails && isRecord && isKeyless(finding) && (!listsAll || !a.remains(finding)):
-		return "its row has changed or gone, and the rows that still fail are in other anomalies"
+		return "its row has changed or gone, and the rows that still fail are in other anomalies", false
 	}
-	return "a scan found it mended"
+	return "a scan found it mended", false
+}
+
+const checkChanged = "it passes the check, which was changed after it was last seen"
+
+func (a *account) checkChangedSince(finding store.Finding) bool {
+	return a.Check.Revision > 1 && a.Check.UpdatedAt.After(finding.LastSeen)
 }
 
 // mayBeUnreadable reports whether a finding's rows may only be missing because they can no longer be read: a row of

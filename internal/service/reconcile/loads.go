@@ -33,11 +33,11 @@ func (a *account) settleLoads(ctx context.Context) (Standing, error) {
 	}
 	var standing Standing
 	for _, finding := range a.open[a.Check.ID] {
-		reason := a.Loads.whyGone(finding.Load)
+		reason, unmended := a.whyLoadFaultIsGone(*finding)
 		switch {
 		case a.seen[finding]:
 		case reason != "" && a.Loads.Closes:
-			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: reason}
+			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: reason, Unmended: unmended}
 			if err := a.save(ctx, finding, event); err != nil {
 				return Standing{}, err
 			}
@@ -64,18 +64,21 @@ func (a *account) loadFinding(ctx context.Context, since string) (*store.Finding
 	return &closed[0], nil
 }
 
-// whyGone says why the fault that began in a load no longer stands, or gives "" if it does.
-func (l *Loads) whyGone(since string) string {
-	began := l.History.Load(since)
+// whyLoadFaultIsGone is closingReason for the fault that began in a load. It gives "" if that still stands.
+func (a *account) whyLoadFaultIsGone(finding store.Finding) (reason string, unmended bool) {
+	history := a.Loads.History
+	began := history.Load(finding.Load)
 	switch {
-	case slices.ContainsFunc(l.History.Standing(), func(s load.Standing) bool { return s.Since == since }):
-		return ""
+	case slices.ContainsFunc(history.Standing(), func(s load.Standing) bool { return s.Since == finding.Load }):
+		return "", false
 	case began == nil:
-		return "its load is gone, or the loads are now cut in another way"
+		return "its load is gone, or the loads are now cut in another way", true
 	case began.Verdict == load.Odd:
-		return ""
+		return "", false
 	case began.Verdict == load.Withdrawn:
-		return "its load was withdrawn or replaced"
+		return "its load was withdrawn or replaced", false
+	case a.checkChangedSince(finding):
+		return checkChanged, true
 	}
-	return "a scan found its load mended"
+	return "a scan found its load mended", false
 }

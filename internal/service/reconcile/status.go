@@ -28,6 +28,22 @@ func CloseFindings(ctx context.Context, q *store.Queries, check store.Check, sta
 	return ChangeFindings(ctx, q, check, findings, status, reason, now)
 }
 
+// DiscardAll discards all of a container's open findings, and records the reason in their anomalies' histories.
+func DiscardAll(ctx context.Context, q *store.Queries, containerID int64, reason string, now time.Time) error {
+	checks, err := q.ChecksOn(ctx, containerID)
+	for i := 0; err == nil && i < len(checks); i++ {
+		err = CloseFindings(ctx, q, checks[i], store.Discarded, reason, now)
+	}
+	if err != nil {
+		return err
+	}
+	damage, err := q.OpenDamage(ctx, containerID)
+	if err != nil {
+		return err
+	}
+	return ChangeFindings(ctx, q, store.Check{}, damage, store.Discarded, reason, now)
+}
+
 // ChangeFindings gives some of a check's findings a status, and records the reason in their anomalies' histories.
 func ChangeFindings(
 	ctx context.Context, q *store.Queries, check store.Check, findings []store.Finding,

@@ -42,6 +42,10 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 	if err := c.verifyMask(ctx, q); err != nil {
 		return err
 	}
+	hypothetical, err := c.takeHypothetical(ctx, q)
+	if err != nil {
+		return err
+	}
 	standings, err := c.reconcile(ctx, q)
 	if err != nil {
 		return err
@@ -71,7 +75,15 @@ func (c Commit) Save(ctx context.Context, q *store.Queries, tallies *store.Talli
 	summary := &c.Unit.Summary
 	summary.Records, summary.Reused, summary.Damage = result.Records, result.Reused, result.Damage
 	summary.Key, summary.Limited, summary.Notes = c.Request.Key, result.Limited, append(summary.Notes, result.Notes...)
-	if err := saveVerdicts(ctx, q, c.Unit.ID, verdicts); err != nil {
+	if err := recordOutcomes(ctx, q, verdicts); err != nil {
+		return err
+	}
+	for _, check := range hypothetical {
+		verdict := newResult(*c.Unit, check.Check, result.Verdict(check, false), c.Now)
+		tallies.Count(verdict.Outcome, cmp.Or(verdict.Verdict.Severity, check.Spec.Severity))
+		verdicts = append(verdicts, verdict)
+	}
+	if err := q.AddUnitResults(ctx, c.Unit.ID, verdicts); err != nil {
 		return err
 	}
 	if err := c.saveLoads(ctx, q); err != nil {
@@ -180,7 +192,10 @@ func SaveFailure(ctx context.Context, q *store.Queries, unit store.Unit, checks 
 	verdicts := lists.Map(checks, func(check store.Check) store.CheckResult {
 		return newResult(unit, check, scan.NotEvaluated("not evaluated: "+unit.Error), now)
 	})
-	if err := saveVerdicts(ctx, q, unit.ID, verdicts); err != nil {
+	if err := recordOutcomes(ctx, q, verdicts); err != nil {
+		return err
+	}
+	if err := q.AddUnitResults(ctx, unit.ID, verdicts); err != nil {
 		return err
 	}
 	return q.RollUp(ctx, unit.ContainerID, now)
@@ -207,8 +222,8 @@ func hidesEarlierFault(result store.CheckResult) bool {
 	return result.Unresolved > 0 && result.Outcome.WithEarlierFault() != result.Outcome
 }
 
-// saveVerdicts adds verdicts to their checks' histories, and makes each its check's current outcome.
-func saveVerdicts(ctx context.Context, q *store.Queries, unitID int64, results []store.CheckResult) error {
+// recordOutcomes makes each verdict its check's current outcome.
+func recordOutcomes(ctx context.Context, q *store.Queries, results []store.CheckResult) error {
 	for _, result := range results {
 		outcome, message := result.Outcome, result.Verdict.Message
 		if hidesEarlierFault(result) {
@@ -218,5 +233,5 @@ func saveVerdicts(ctx context.Context, q *store.Queries, unitID int64, results [
 			return err
 		}
 	}
-	return q.AddUnitResults(ctx, unitID, results)
+	return nil
 }

@@ -66,7 +66,7 @@ func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Req
 			return nil, err
 		}
 		if check.Spec.FiltersByClock() {
-			if past.JudgedAt, err = judgedAt(ctx, q, past.Open); err != nil {
+			if past.JudgedAt, err = judgedAt(ctx, q, past.Open, request.Target.Zone); err != nil {
 				return nil, err
 			}
 		}
@@ -99,14 +99,14 @@ func foundWithOtherVars(ctx context.Context, q *store.Queries, spec rule.Spec, v
 	return ids, nil
 }
 
-func judgedAt(ctx context.Context, q *store.Queries, findings []store.Finding) (map[int64]time.Time, error) {
+func judgedAt(ctx context.Context, q *store.Queries, findings []store.Finding, zone *time.Location) (map[int64]time.Time, error) {
 	times := map[int64]time.Time{}
 	for _, finding := range findings {
 		earlier, err := LastSeenBy(ctx, q, finding)
 		if err != nil {
 			return nil, err
 		}
-		times[finding.ID] = earlier.AsOf
+		times[finding.ID] = earlier.Settings.Clock(earlier.AsOf, zone)
 	}
 	return times, nil
 }

@@ -26,7 +26,7 @@ func LastKnown(ctx context.Context, q *store.Queries, datastoreID int64, setting
 
 // Missing says which of the tables, tags and checks that a schedule's settings name would be left out of its next run.
 func Missing(ctx context.Context, q *store.Queries, datastoreID int64, settings operation.Settings) ([]string, error) {
-	if settings.Select == operation.All && settings.Checks == nil {
+	if settings.Select == operation.All && settings.Checks == nil && len(settings.Include) == 0 {
 		return nil, nil
 	}
 	settings.File = "" // only a Sync can tell of a new file
@@ -34,8 +34,13 @@ func Missing(ctx context.Context, q *store.Queries, datastoreID int64, settings 
 	if err != nil || selector.Datastore.SyncedAt.IsZero() {
 		return nil, err
 	}
-	if _, err = selector.Select(ctx, q); problem.IsPermanent(err) {
+	selected, err := selector.Select(ctx, q)
+	if problem.IsPermanent(err) {
 		return append(selector.Notes, err.Error()), nil
+	}
+	// Tables in the schedule's own schemas are listed only while it runs.
+	if err == nil && len(selected)+len(selector.Notes)+len(settings.Schemas) == 0 {
+		return []string{"no container is selected: none of the datastore's fits its globs"}, nil
 	}
 	return selector.Notes, err
 }
