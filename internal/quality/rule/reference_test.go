@@ -99,3 +99,18 @@ func TestReferenceIsCurrent(t *testing.T) {
 		t.Error("docs/rules.md is stale; run make generate")
 	}
 }
+
+func TestThatARulesOwnFieldFitsGoesWithoutSaying(t *testing.T) {
+	for filter, want := range map[string]string{
+		"fits(amount)":                     "",
+		`fits("amount") AND qty > 1`:       "qty > 1",
+		"fits(qty)":                        "fits(qty)",
+		"fits(amount) AND qty > 1 OR free": "fits(amount) AND qty > 1 OR free",
+	} {
+		spec := decoded(t, `{"rule": "not_negative", "field": "amount"}`)
+		spec.Filter = filter
+		if _, got, _ := strings.Cut(spec.Describe(), " where "); got != want {
+			t.Errorf("the filter %s is told as %q, want %q", filter, got, want)
+		}
+	}
+}

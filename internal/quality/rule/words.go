@@ -2,6 +2,7 @@ package rule
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assay-dq/assay/internal/base/lists"
@@ -20,10 +21,28 @@ func (s Spec) Describe() string {
 	if len(s.GroupBy) > 0 {
 		words += " for each " + joinNames(s.GroupBy)
 	}
-	if s.Filter != "" {
-		words += " where " + s.Filter
+	if filter := s.filterWords(); filter != "" {
+		words += " where " + filter
 	}
 	return words
+}
+
+// filterWords is the filter without its leading tests that a field of the rule fits its type, which go without saying.
+func (s Spec) filterWords() string {
+	filter := s.Filter
+	if strings.Contains(strings.ToUpper(filter), " OR ") {
+		return filter
+	}
+	s.Filter = ""
+	for filter != "" {
+		first, rest, _ := strings.Cut(filter, " AND ")
+		fits := func(field string) bool { return first == "fits("+field+")" || first == `fits("`+field+`")` }
+		if !slices.ContainsFunc(s.Reads(), fits) {
+			break
+		}
+		filter = rest
+	}
+	return filter
 }
 
 func listScalars(scalars []Scalar) string { return abridged(lists.Map(scalars, Scalar.String)) }
