@@ -119,7 +119,9 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 
 	w.Tags = &tags.Service{Store: state, Purger: purger}
 	w.Alerts = &alerts.Service{Store: state, Key: key, PublicURL: config.PublicURL, Now: now}
-	w.Datastores = &datastores.Service{Store: state, Opener: opener, Syncer: syncer, Tags: w.Tags, Purger: purger, Alerts: w.Alerts, Now: now}
+	w.Datastores = &datastores.Service{
+		Store: state, Opener: opener, Syncer: syncer, Tags: w.Tags, Purger: purger, Alerts: w.Alerts, Now: now,
+	}
 	w.Containers = &containers.Service{
 		Store: state, Syncer: syncer, Purger: purger, Now: now,
 		Sandbox: sandboxed(w, func(sandbox *Workspace) *containers.Service { return sandbox.Containers }),
@@ -136,7 +138,9 @@ func newWorkspace(config Config, state *store.Store, key *keyring.Key) *Workspac
 	w.Loads = &loads.Service{Store: state, Syncer: syncer, Box: key.Box, Now: now}
 	w.Trial = &trial.Service{Store: state, Syncer: syncer, Checks: w.Checks, Box: key.Box, Now: now}
 	w.Diffs = &diffs.Service{Store: state, Syncer: syncer, Now: now}
-	w.Incidents = &incidents.Service{Store: state, Anomalies: w.Anomalies, Accepter: w.Accept, Purger: purger, Listener: w.Alerts, Now: now}
+	w.Incidents = &incidents.Service{
+		Store: state, Anomalies: w.Anomalies, Accepter: w.Accept, Purger: purger, Listener: w.Alerts, Now: now,
+	}
 	w.Alerts.Incidents = w.Incidents
 	w.Overview = &overview.Service{
 		Store: state, Datastores: w.Datastores, Containers: w.Containers, Checks: w.Checks, Anomalies: w.Anomalies,

@@ -62,7 +62,10 @@ func Schedule(ctx context.Context, q *store.Queries, role auth.Role, id int64) (
 }
 
 // load reads something by its id, and gives it only to a caller who has the role on its datastore.
-func load[T any](ctx context.Context, role auth.Role, id int64, read func(context.Context, int64) (T, error), datastoreOf func(T) int64) (none T, _ error) {
+func load[T any](
+	ctx context.Context, role auth.Role, id int64,
+	read func(context.Context, int64) (T, error), datastoreOf func(T) int64,
+) (none T, _ error) {
 	if err := auth.RequireAny(ctx, role); err != nil {
 		return none, err
 	}

@@ -16,7 +16,8 @@ const withheld = "the details are withheld: they may show a datastore that you m
 
 // ShowsRef reports whether a rule's results show values of the container that it refers to.
 func ShowsRef(spec rule.Spec) bool {
-	return slices.Contains([]string{"data_diff", "is_replica_of", "aggregation_comparison", rule.Distribution}, spec.Rule)
+	comparisons := []string{"data_diff", "is_replica_of", "aggregation_comparison", rule.Distribution}
+	return slices.Contains(comparisons, spec.Rule)
 }
 
 // Redactor withholds what checks have stored of datastores that the caller may not see. Outcomes and counts stay.
@@ -35,7 +36,9 @@ func NewRedactor(ctx context.Context, q *store.Queries, containerIDs ...int64) (
 		return r, err
 	}
 	refs, err := q.RefsFrom(ctx, containerIDs...)
-	refs = slices.DeleteFunc(refs, func(ref store.ContainerRef) bool { return slices.Contains(scope.DatastoreIDs, ref.RefDatastoreID) })
+	refs = slices.DeleteFunc(refs, func(ref store.ContainerRef) bool {
+		return slices.Contains(scope.DatastoreIDs, ref.RefDatastoreID)
+	})
 	if err != nil || len(refs) == 0 {
 		return r, err
 	}
@@ -55,7 +58,8 @@ func NewRedactor(ctx context.Context, q *store.Queries, containerIDs ...int64) (
 // hides reports whether a result of a check's present rule is withheld. A source's error may quote a value too.
 func (r Redactor) hides(check store.Check, outcome scan.Outcome) bool {
 	ref := check.Spec.Ref
-	return ref != nil && ref.Datastore != "" && !slices.Contains(r.visible, ref.Datastore) && (ShowsRef(check.Spec) || outcome == scan.Error)
+	return ref != nil && ref.Datastore != "" && !slices.Contains(r.visible, ref.Datastore) &&
+		(ShowsRef(check.Spec) || outcome == scan.Error)
 }
 
 // Check withholds a check's last message.
@@ -68,7 +72,8 @@ func (r Redactor) Check(check store.Check) store.Check {
 
 // Result withholds a verdict's details. What an earlier rule of the check referred to is not known.
 func (r Redactor) Result(result store.CheckResult) store.CheckResult {
-	if check, concerned := r.checks[result.CheckID]; concerned && (result.Revision != check.Revision || r.hides(check, result.Outcome)) {
+	check, concerned := r.checks[result.CheckID]
+	if concerned && (result.Revision != check.Revision || r.hides(check, result.Outcome)) {
 		v := &result.Verdict
 		v.Message, v.Examples, v.SQL, v.Observed = withheld, nil, "", schema.Value{}
 	}
@@ -87,7 +92,8 @@ func (r Redactor) Finding(f store.Finding) store.Finding {
 
 // RedactResults is Redactor.Result for any verdicts.
 func RedactResults(ctx context.Context, q *store.Queries, results []store.CheckResult) ([]store.CheckResult, error) {
-	r, err := NewRedactor(ctx, q, lists.Map(results, func(result store.CheckResult) int64 { return result.ContainerID })...)
+	containerIDs := lists.Map(results, func(result store.CheckResult) int64 { return result.ContainerID })
+	r, err := NewRedactor(ctx, q, containerIDs...)
 	if err != nil {
 		return nil, err
 	}

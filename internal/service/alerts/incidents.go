@@ -44,10 +44,13 @@ func (n *notifier) incidentStates(ctx context.Context) (map[int64]alert.Incident
 func (n *notifier) stateOf(incident store.Incident) alert.IncidentState {
 	return alert.IncidentState{
 		Incident: alert.Incident{
-			ID: incident.ID, Status: string(incident.Status), Severity: incident.Severity, Summary: incident.Summary, Owner: incident.Owner,
-			Link: fmt.Sprint(n.address, "/incidents/", incident.ID), Keys: []string{fmt.Sprintf("assay-incident-%s-%d", n.datastoreKey(), incident.ID)},
+			ID: incident.ID, Status: string(incident.Status), Severity: incident.Severity,
+			Summary: incident.Summary, Owner: incident.Owner,
+			Link: fmt.Sprint(n.address, "/incidents/", incident.ID),
+			Keys: []string{fmt.Sprintf("assay-incident-%s-%d", n.datastoreKey(), incident.ID)},
 		},
-		Open: incident.IsOpen, Mended: incident.Mended, MergedInto: incident.MergedInto, SnoozedUntil: incident.SnoozedUntil,
+		Open: incident.IsOpen, Mended: incident.Mended,
+		MergedInto: incident.MergedInto, SnoozedUntil: incident.SnoozedUntil,
 		IsNew: n.wasScanned && !incident.OpenedAt.Before(n.operation.StartedAt),
 	}
 }
@@ -90,7 +93,8 @@ func (n *notifier) addFailures(ctx context.Context, states map[int64]alert.Incid
 			state.Container = container.Name
 		}
 		if f.IsOpen && !checks[f.CheckID].IsSuspect() {
-			state.Failures = append(state.Failures, n.failure(f, container, checks[f.CheckID], index, openIn[f.CheckID] > 1))
+			isShared := openIn[f.CheckID] > 1
+			state.Failures = append(state.Failures, n.failure(f, container, checks[f.CheckID], index, isShared))
 		}
 		states[f.IncidentID] = state
 	}
@@ -99,10 +103,15 @@ func (n *notifier) addFailures(ctx context.Context, states map[int64]alert.Incid
 
 // failure takes its counts from the scan, where that has judged the check. If several incidents share the check, each
 // counts its own rows.
-func (n *notifier) failure(f store.IncidentFailure, container store.Container, check store.Check, index *labels.Index, isShared bool) alert.Change {
+func (n *notifier) failure(
+	f store.IncidentFailure, container store.Container, check store.Check, index *labels.Index, isShared bool,
+) alert.Change {
 	change := alert.Change{Event: alert.Failed, Failing: f.Failing}
 	if f.CheckID == 0 {
-		change.Subject = alert.Subject{Container: container.Name, Severity: rule.Error, BrokenRows: true, Tags: labels.TagNames(index.OfContainer(container))}
+		change.Subject = alert.Subject{
+			Container: container.Name, Severity: rule.Error, BrokenRows: true,
+			Tags: labels.TagNames(index.OfContainer(container)),
+		}
 		return change
 	}
 	change.Subject = checkSubject(container.Name, check, index)

@@ -118,9 +118,13 @@ func (r *scanResults) observeContainer(unit store.Unit, checks []store.Check) (s
 		owners = append(owners, r.owners.Of(container.ID, check.ID))
 		tags = append(tags, labels.TagNames(r.stored.Labels.OfCheck(check))...)
 	}
-	subject := alert.Subject{Container: unit.Container, Severity: rule.Error, Tags: slices.Compact(slices.Sorted(slices.Values(tags)))}
+	subject := alert.Subject{
+		Container: unit.Container, Severity: rule.Error, Tags: slices.Compact(slices.Sorted(slices.Values(tags))),
+	}
 	subject.Owners = owners
-	refused := slices.ContainsFunc(r.stored.Operation.Refusals, func(refusal store.Refusal) bool { return refusal.Container == unit.Container })
+	refused := slices.ContainsFunc(r.stored.Operation.Refusals, func(refusal store.Refusal) bool {
+		return refusal.Container == unit.Container
+	})
 	switch {
 	case unit.Status != operation.Success && unit.Status != operation.Failure:
 		return nil
@@ -160,7 +164,8 @@ func (r *scanResults) observeCheck(container string, result store.CheckResult) (
 	seen.Owners = []string{r.owners.Of(check.ContainerID, check.ID)}
 	switch {
 	case result.Outcome == scan.Error:
-		seen.State, seen.Cause = alert.Unevaluated, cmp.Or(causeOf(result.Verdict.Fault), "not all of its data can be read")
+		seen.State = alert.Unevaluated
+		seen.Cause = cmp.Or(causeOf(result.Verdict.Fault), "not all of its data can be read")
 	case result.Outcome == scan.Fail:
 		seen.State = alert.Failing
 		ptr.Assign(&seen.Failing, result.Verdict.Failing)

@@ -53,14 +53,18 @@ type Finding struct {
 	Origin store.Origin `json:"origin,omitempty"`
 	// IsQuery means that the failing rows are a query's, and not the container's.
 	IsQuery bool `json:"-"`
-	// Suspect means that the row is only unusual. Evidence then says why, and Suggestion what the value probably should be.
+	// Suspect means that the row is only unusual.
+	// Evidence then says why, and Suggestion what the value probably should be.
 	Suspect    bool   `json:"suspect,omitempty"`
 	Evidence   string `json:"evidence,omitempty"`
 	Suggestion string `json:"suggestion,omitempty"`
 }
 
 func viewFinding(f store.Finding, check store.Check) Finding {
-	view := Finding{Finding: f, Check: check.Name, Origin: check.Origin, IsQuery: check.Spec.Query != "", Suspect: check.IsSuspect()}
+	view := Finding{
+		Finding: f, Check: check.Name, Origin: check.Origin,
+		IsQuery: check.Spec.Query != "", Suspect: check.IsSuspect(),
+	}
 	if !view.Suspect {
 		return view
 	}
@@ -73,7 +77,9 @@ func viewFinding(f store.Finding, check store.Check) Finding {
 }
 
 // List lists the anomalies that the caller may see, newest first; by default the open ones.
-func (s *Service) List(ctx context.Context, filter store.AnomalyFilter, page store.Page) (store.Listing[Anomaly], error) {
+func (s *Service) List(
+	ctx context.Context, filter store.AnomalyFilter, page store.Page,
+) (store.Listing[Anomaly], error) {
 	scope, err := access.ScopeIn(ctx, filter.DatastoreID)
 	err = cmp.Or(err,
 		validate.Choices("anomaly status", filter.Statuses, store.AnomalyStatuses()...),
@@ -95,12 +101,16 @@ func (s *Service) views(ctx context.Context, list ...store.Anomaly) ([]Anomaly, 
 	if err != nil {
 		return nil, err
 	}
-	datastores, err := s.Store.DatastoreNames(ctx, lists.Map(list, func(a store.Anomaly) int64 { return a.DatastoreID }))
+	datastoreIDs := lists.Map(list, func(a store.Anomaly) int64 { return a.DatastoreID })
+	datastores, err := s.Store.DatastoreNames(ctx, datastoreIDs)
 	if err != nil {
 		return nil, err
 	}
-	containers, err := s.Store.ContainerNames(ctx, lists.Map(list, func(a store.Anomaly) int64 { return a.ContainerID }))
-	return lists.Map(list, func(a store.Anomaly) Anomaly { return Anomaly{a, datastores[a.DatastoreID], containers[a.ContainerID]} }), err
+	containerIDs := lists.Map(list, func(a store.Anomaly) int64 { return a.ContainerID })
+	containers, err := s.Store.ContainerNames(ctx, containerIDs)
+	return lists.Map(list, func(a store.Anomaly) Anomaly {
+		return Anomaly{a, datastores[a.DatastoreID], containers[a.ContainerID]}
+	}), err
 }
 
 // Get finds an anomaly by id.
@@ -177,7 +187,8 @@ func (s *Service) RowPreviews(ctx context.Context, anomalies []Anomaly) (map[int
 			continue
 		}
 		for i, cell := range finding.Examples[0].Row {
-			if _, has := previews[finding.AnomalyID].Get(cell.Field); !has && (i == 0 || slices.Contains(finding.Fields, cell.Field)) {
+			_, has := previews[finding.AnomalyID].Get(cell.Field)
+			if !has && (i == 0 || slices.Contains(finding.Fields, cell.Field)) {
 				previews[finding.AnomalyID] = append(previews[finding.AnomalyID], cell)
 			}
 		}

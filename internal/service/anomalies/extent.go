@@ -21,7 +21,8 @@ func (shown Extents) Verify(noun string, id int64, now Extents) error {
 	if shown[id] == "" || shown[id] == now[id] {
 		return nil
 	}
-	return problem.New(problem.Conflict, "nothing was changed: since this page was opened, what fails in %s %d has changed", noun, id).
+	return problem.New(problem.Conflict,
+		"nothing was changed: since this page was opened, what fails in %s %d has changed", noun, id).
 		WithCure("load the page again, and see what it holds")
 }
 

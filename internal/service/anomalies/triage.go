@@ -96,13 +96,17 @@ func (t Triage) validate() error {
 	case len(t.IDs) == 0:
 		return problem.New(problem.Invalid, "no anomaly is named").WithCure("pick at least one")
 	case t.Status == "" && t.Assignee == nil && t.Comment == "":
-		return problem.New(problem.Invalid, "there is nothing to change").WithCure("give a status, an assignee or a comment")
+		return problem.New(problem.Invalid, "there is nothing to change").
+			WithCure("give a status, an assignee or a comment")
 	case t.Assignee != nil && *t.Assignee != "":
 		if err := validate.Name("person", *t.Assignee); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(validate.Choices("anomaly status", []store.AnomalyStatus{t.Status}, store.AnomalyStatuses()...), validate.Text("comment", t.Comment))
+	return cmp.Or(
+		validate.Choices("anomaly status", []store.AnomalyStatus{t.Status}, store.AnomalyStatuses()...),
+		validate.Text("comment", t.Comment),
+	)
 }
 
 func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly, t Triage, report *TriageReport) error {
@@ -167,7 +171,9 @@ func (s *Service) triage(ctx context.Context, q *store.Queries, a store.Anomaly,
 
 // undoAcceptances undoes the acceptances that resolved findings which are being reopened. Their checks would else
 // go on passing, and the next scan would close them again.
-func (s *Service) undoAcceptances(ctx context.Context, q *store.Queries, a store.Anomaly, reopened []Finding, report *TriageReport) error {
+func (s *Service) undoAcceptances(
+	ctx context.Context, q *store.Queries, a store.Anomaly, reopened []Finding, report *TriageReport,
+) error {
 	acceptances, err := q.LastAcceptances(ctx, a.ID)
 	acceptances = slices.DeleteFunc(acceptances, func(acceptance store.Acceptance) bool {
 		return !slices.ContainsFunc(reopened, func(f Finding) bool { return accept.Resolved(acceptance, f.Finding) })
@@ -176,7 +182,8 @@ func (s *Service) undoAcceptances(ctx context.Context, q *store.Queries, a store
 		return err
 	}
 	if !auth.Can(ctx, auth.Editor, a.DatastoreID) {
-		return problem.New(problem.Forbidden, "anomaly %d was accepted, so reopening it changes a check", a.ID).WithCure("ask an editor")
+		return problem.New(problem.Forbidden, "anomaly %d was accepted, so reopening it changes a check", a.ID).
+			WithCure("ask an editor")
 	}
 	reverted, err := accept.Revert(ctx, q, a.ContainerID, acceptances, s.Now())
 	report.Reverted = append(report.Reverted, reverted...)
@@ -203,7 +210,8 @@ func findAssignee(ctx context.Context, q *store.Queries, name string, report *Tr
 		}
 		names = append(names, user.Name)
 	}
-	return "", problem.New(problem.Invalid, "there is no enabled user %q to assign it to", name).WithCure("%s", problem.Suggest(name, names))
+	return "", problem.New(problem.Invalid, "there is no enabled user %q to assign it to", name).
+		WithCure("%s", problem.Suggest(name, names))
 }
 
 // affected picks the findings whose status changes: the named check's, or else those that give the anomaly its
@@ -216,7 +224,8 @@ func (t Triage) affected(a store.Anomaly, findings []Finding) ([]Finding, error)
 		return f.Status != a.Status && !f.Status.IsOpen()
 	})
 	if len(findings) == 0 {
-		return nil, problem.New(problem.NotFound, "check %d has no part in anomaly %d", t.CheckID, a.ID).WithCure("name one of its checks: %s", strings.Join(a.Checks, ", "))
+		return nil, problem.New(problem.NotFound, "check %d has no part in anomaly %d", t.CheckID, a.ID).
+			WithCure("name one of its checks: %s", strings.Join(a.Checks, ", "))
 	}
 	return slices.DeleteFunc(findings, func(f Finding) bool { return f.Status == t.Status }), nil
 }

@@ -9,7 +9,9 @@ import (
 
 // Narrow excludes at once the containers that a change of a datastore's schemas or globs leaves out, so that schedules
 // can warn of it. No scan will look at their anomalies again, so those are discarded.
-func (s *Syncer) Narrow(ctx context.Context, q *store.Queries, datastoreID int64, before, after store.DatastoreOptions) error {
+func (s *Syncer) Narrow(
+	ctx context.Context, q *store.Queries, datastoreID int64, before, after store.DatastoreOptions,
+) error {
 	entries, err := ReadEntries(ctx, q, datastoreID)
 	if err != nil {
 		return err

@@ -14,7 +14,9 @@ import (
 
 // Active gives the checks that are neither drafts nor archived.
 func Active(checks []store.Check) []store.Check {
-	return slices.DeleteFunc(slices.Clone(checks), func(check store.Check) bool { return check.Status != store.CheckActive })
+	return slices.DeleteFunc(slices.Clone(checks), func(check store.Check) bool {
+		return check.Status != store.CheckActive
+	})
 }
 
 // ByID indexes checks by their ids.
@@ -31,7 +33,8 @@ func MakeAuthored(check *store.Check) {
 	check.Origin, check.Evidence, check.Confidence, check.Grade = store.Authored, "", 0, ""
 }
 
-// AsWritten is an authored check's rule without the values that accepting copied into it. It is nil for one that began as inferred.
+// AsWritten is an authored check's rule without the values that accepting copied into it.
+// It is nil for one that began as inferred.
 func AsWritten(check store.Check) *rule.Spec {
 	switch copied := check.Copied; {
 	case copied == nil:

@@ -36,7 +36,10 @@ type Book struct {
 // Open reads a container's checks. now is the time of the changes that updateFindings.
 func Open(ctx context.Context, q *store.Queries, c store.Container, now time.Time) (*Book, error) {
 	checks, err := q.ChecksOn(ctx, c.ID)
-	b := &Book{Queries: q, Container: c, now: now, changes: map[string]auth.Changes{}, byID: map[int64]int{}, byName: map[string][]int{}}
+	b := &Book{
+		Queries: q, Container: c, now: now,
+		changes: map[string]auth.Changes{}, byID: map[int64]int{}, byName: map[string][]int{},
+	}
 	for _, check := range checks {
 		b.add(check)
 	}
@@ -91,8 +94,10 @@ func canBeRenamed(c store.Check) bool { return c.GivenName == "" || c.Status == 
 
 // SaveExact is Save for a name that a person has just typed. If it is taken, they are asked for another.
 func (b *Book) SaveExact(ctx context.Context, check *store.Check) error {
-	if i := b.IndexOfName(check.GivenName, check.ID); check.Name == "" && i >= 0 && b.Checks[i].Status != store.CheckArchived {
-		return problem.New(problem.Conflict, "%q already has a check named %q", b.Container.Name, b.Checks[i].Name).WithCure("choose another name")
+	i := b.IndexOfName(check.GivenName, check.ID)
+	if check.Name == "" && i >= 0 && b.Checks[i].Status != store.CheckArchived {
+		return problem.New(problem.Conflict, "%q already has a check named %q", b.Container.Name, b.Checks[i].Name).
+			WithCure("choose another name")
 	}
 	return b.Save(ctx, check)
 }

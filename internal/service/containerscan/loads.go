@@ -83,7 +83,8 @@ func (s *scanner) judgeLoadCheck(ctx context.Context, check *Check) error {
 func (s *scanner) loadOptions(check *Check) load.Request {
 	settings := s.Container.LoadSettings
 	options := load.Request{
-		Sensitivity: cmp.Or(load.Sensitivity(check.Spec.Sensitivity), settings.Sensitivity), Calendar: settings.Calendar,
+		Sensitivity: cmp.Or(load.Sensitivity(check.Spec.Sensitivity), settings.Sensitivity),
+		Calendar:    settings.Calendar,
 		Closed: func(since string) bool {
 			return !slices.ContainsFunc(check.past.Open, func(f store.Finding) bool { return f.Load == since })
 		},
@@ -103,7 +104,8 @@ func (s *scanner) updateLoads(ctx context.Context, check *Check, loads *scan.Loa
 	}
 	history := cmp.Or(check.past.Loads.History, &load.History{})
 	measured := rule.Spec{Filter: check.Spec.Filter, Native: check.Spec.Native}
-	basis := series.Digest(s.Box, measured, series.Vars(measured, s.Settings.Vars), s.Container.Query, s.Target.Zone.String())
+	vars := series.Vars(measured, s.Settings.Vars)
+	basis := series.Digest(s.Box, measured, vars, s.Container.Query, s.Target.Zone.String())
 	if !history.Plan.Suits(settings, load.WithoutMaskedNames(container, s.Target.Mask)) {
 		plan, err := s.planLoads(ctx)
 		if err != nil {
@@ -141,7 +143,9 @@ func (s *scanner) planLoads(ctx context.Context) (load.Plan, error) {
 }
 
 // loadVerdicts gives a verdict for each fault of the loads that decide the check's outcome.
-func (s *scanner) loadVerdicts(ctx context.Context, check *Check, loads *scan.Loads, history *load.History) (*reconcile.Loads, error) {
+func (s *scanner) loadVerdicts(
+	ctx context.Context, check *Check, loads *scan.Loads, history *load.History,
+) (*reconcile.Loads, error) {
 	judged := &reconcile.Loads{History: history}
 	failing := history.Failing()
 	if locator := history.Plan.Locator(s.Target.Container, s.Target.Zone); s.Settings.File != "" && locator != nil {

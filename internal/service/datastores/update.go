@@ -82,7 +82,9 @@ func describeReconnection(before, after store.Datastore, change DatastoreChange)
 }
 
 // changeDatastore saves a change, and audits it after the changes that were already made to d.
-func (s *Service) changeDatastore(ctx context.Context, q *store.Queries, d store.Datastore, change DatastoreChange, changes auth.Changes) (err error) {
+func (s *Service) changeDatastore(
+	ctx context.Context, q *store.Queries, d store.Datastore, change DatastoreChange, changes auth.Changes,
+) (err error) {
 	before := d
 	ptr.Assign(&d.Name, change.Name)
 	ptr.Assign(&d.Description, change.Description)
@@ -137,7 +139,8 @@ func (s *Service) reconnect(ctx context.Context, d *store.Datastore, change Data
 			return err
 		}
 		if other.Name != connector.Name {
-			return problem.New(problem.Invalid, "%q is a %s datastore, and cannot become a %s one", d.Name, connector.Title, other.Title).
+			return problem.New(problem.Invalid, "%q is a %s datastore, and cannot become a %s one",
+				d.Name, connector.Title, other.Title).
 				WithCure("add a new datastore, and apply this one's exported checks to it")
 		}
 		settings = secrets.With(parsed)

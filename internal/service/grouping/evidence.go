@@ -94,7 +94,8 @@ func (t *Topology) explains(cause, effect *Symptom) (tie strength) {
 	}
 	// Orders that did not come leave no order lines either.
 	isParent := slices.Contains(t.parents[effect.Container], cause.Container)
-	if isParent && cause.lacksRows() && effect.lacksRows() && cause.isStale() == effect.isStale() && !differentLoads(cause, effect) {
+	if isParent && cause.lacksRows() && effect.lacksRows() &&
+		cause.isStale() == effect.isStale() && !differentLoads(cause, effect) {
 		tie = max(tie, weak)
 	}
 	return tie
@@ -124,7 +125,8 @@ func (t *Topology) flowsInto(cause, effect *Symptom) strength {
 		return weakIf((isRead || possibly || cause.Class() == Comparison) && !effect.isStale())
 	case Nulls: // an outer join finds no partner
 		breaksJoin := cause.Class() == Reference || slices.ContainsFunc(cause.Fields, looksLikeKey)
-		return weakIf(possibly && cause.Class() == Nulls || isRead && breaksJoin && t.joins(effect.Container, cause.Container))
+		return weakIf(possibly && cause.Class() == Nulls ||
+			isRead && breaksJoin && t.joins(effect.Container, cause.Container))
 	case Values:
 		return weakIf(possibly && cause.Numeric == effect.Numeric)
 	}
@@ -181,7 +183,9 @@ func (t *Topology) breaksRef(cause, effect *Symptom) strength {
 	}
 	onKey, _ := t.derives(effect.Ref, referred, cause)
 	if cause.Container == effect.Ref {
-		onKey = slices.ContainsFunc(cause.Fields, func(field string) bool { return lists.ContainsFold(referred, field) })
+		onKey = slices.ContainsFunc(cause.Fields, func(field string) bool {
+			return lists.ContainsFold(referred, field)
+		})
 	}
 	isAboutRows := cause.Class() == Rows
 	if cause.Direction != More && (isAboutRows || onKey) {
@@ -235,7 +239,8 @@ func accompanies(a, b *Symptom, burst int) strength {
 		return strong + 1
 	case b.Closed:
 		return none
-	case sameLoad(a, b) && (together || trails), together && (overlap(a.Anomalies, b.Anomalies) || overlap(a.Keys, b.Keys)):
+	case sameLoad(a, b) && (together || trails),
+		together && (overlap(a.Anomalies, b.Anomalies) || overlap(a.Keys, b.Keys)):
 		return strong
 	case a.lacksRows() && b.lacksRows() && (together || withinLag(a, b) && (sudden || a.isStale() || b.isStale())):
 		return good

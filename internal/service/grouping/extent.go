@@ -26,7 +26,8 @@ func indexOf(symptoms []*Symptom) byContainer {
 	return in
 }
 
-// AccountFor reports whether an incident's open symptoms include a cause of all the rows on which an effect's check fails.
+// AccountFor reports whether an incident's open symptoms include a cause of all the rows
+// on which an effect's check fails.
 func (t *Topology) AccountFor(symptoms []*Symptom, effect *Symptom) bool {
 	open := slices.DeleteFunc(slices.Clone(symptoms), func(s *Symptom) bool { return s.Closed })
 	in := indexOf(append(open, effect))
@@ -42,8 +43,12 @@ func (t *Topology) AccountFor(symptoms []*Symptom, effect *Symptom) bool {
 // MayExplain is false if an effect fails on far more rows than each of its causes among an incident's symptoms.
 func (t *Topology) MayExplain(symptoms []*Symptom, effect *Symptom) bool {
 	in := indexOf(symptoms)
-	causes := slices.DeleteFunc(slices.Clone(symptoms), func(cause *Symptom) bool { return t.explains(cause, effect) == none })
-	return len(causes) == 0 || slices.ContainsFunc(causes, func(cause *Symptom) bool { return !t.exceeds(in, cause, effect) })
+	causes := slices.DeleteFunc(slices.Clone(symptoms), func(cause *Symptom) bool {
+		return t.explains(cause, effect) == none
+	})
+	return len(causes) == 0 || slices.ContainsFunc(causes, func(cause *Symptom) bool {
+		return !t.exceeds(in, cause, effect)
+	})
 }
 
 // isTooSmall reports whether a cause has too few rows to account for an effect. A figure has no rows of its own, so it
@@ -72,7 +77,8 @@ func (t *Topology) exceeds(in byContainer, cause, effect *Symptom) bool {
 	return effectRows > excess*causeRows && t.passesOneForOne(cause, effect)
 }
 
-// countRows adds up the failing rows in the cause's container that can reach the effect, and those of the effect's check.
+// countRows adds up the failing rows in the cause's container that can reach the effect,
+// and those of the effect's check.
 func (t *Topology) countRows(in byContainer, cause, effect *Symptom) (causeRows, effectRows int64) {
 	for _, s := range in[cause.Container] {
 		_, reaches := t.derives(effect.Container, effect.Fields, s)

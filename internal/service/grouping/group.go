@@ -79,7 +79,8 @@ type set struct {
 func (g *grouper) unite(a, b *Symptom) {
 	x, y := g.sets[a], g.sets[b]
 	isFixed := func(id int64) bool { return g.fixed[id] }
-	if x == y || len(x.Incidents) > 0 && len(y.Incidents) > 0 && slices.ContainsFunc(slices.Concat(x.Incidents, y.Incidents), isFixed) {
+	if x == y || len(x.Incidents) > 0 && len(y.Incidents) > 0 &&
+		slices.ContainsFunc(slices.Concat(x.Incidents, y.Incidents), isFixed) {
 		return
 	}
 	if len(x.Symptoms) < len(y.Symptoms) {
@@ -111,7 +112,8 @@ func (g *grouper) linkToCause(effect *Symptom) {
 				continue
 			}
 			score := g.score(cause, effect)
-			if isLater := best != nil && cause.FirstScan > best.FirstScan; score > bestScore || score == bestScore && isLater {
+			isLater := best != nil && cause.FirstScan > best.FirstScan
+			if score > bestScore || score == bestScore && isLater {
 				best, bestScore = cause, score
 			}
 		}
@@ -210,7 +212,9 @@ func (t *Topology) Lead(symptoms []*Symptom, named string) *Symptom {
 	fed, explained := map[string]bool{}, map[string]bool{}
 	for _, effect := range symptoms {
 		fed[effect.Container] = fed[effect.Container] ||
-			slices.ContainsFunc(symptoms, func(cause *Symptom) bool { return t.feeds(cause.Container, effect.Container) })
+			slices.ContainsFunc(symptoms, func(cause *Symptom) bool {
+				return t.feeds(cause.Container, effect.Container)
+			})
 	}
 	for _, effect := range symptoms {
 		isCause := func(cause *Symptom) bool {

@@ -45,7 +45,9 @@ func (t *Topology) Sentence(lead *Symptom, symptoms []*Symptom) string {
 	if len(otherChecks) > 0 {
 		text += ", and fails " + console.Count(len(otherChecks), "more check")
 	}
-	slices.SortFunc(affected, func(a, b string) int { return cmp.Or(cmp.Compare(len(t.above(a)), len(t.above(b))), cmp.Compare(a, b)) })
+	slices.SortFunc(affected, func(a, b string) int {
+		return cmp.Or(cmp.Compare(len(t.above(a)), len(t.above(b))), cmp.Compare(a, b))
+	})
 	if affected = slices.Compact(affected); len(affected) > 0 {
 		text += "; it affects " + listed(affected, "more container")
 	}

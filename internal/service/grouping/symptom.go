@@ -127,7 +127,8 @@ func (s *Symptom) comparesCounts() bool {
 
 // isMalformed reports whether its values are not of the form that a query on them expects.
 func (s *Symptom) isMalformed() bool {
-	return slices.Contains([]string{"is_type", "matches_pattern", "expected_values", "min_length", "max_length"}, s.Spec.Rule)
+	formatRules := []string{"is_type", "matches_pattern", "expected_values", "min_length", "max_length"}
+	return slices.Contains(formatRules, s.Spec.Rule)
 }
 
 func (s *Symptom) lacksRows() bool { return s.Class() == Rows && s.Direction == Fewer }

@@ -47,7 +47,8 @@ func (s *Service) Accept(ctx context.Context, id int64, digest string) (Acceptan
 		return done, err
 	}
 	if !slices.ContainsFunc(done.Steps, func(step AcceptanceStep) bool { return step.Refusal == "" }) {
-		return done, problem.New(problem.Conflict, "nothing of incident %d can be accepted: %s", id, done.Steps[0].Refusal)
+		return done, problem.New(problem.Conflict, "nothing of incident %d can be accepted: %s",
+			id, done.Steps[0].Refusal)
 	}
 	return done, s.Store.Write(ctx, func(q *store.Queries) error {
 		incident, err := q.Incident(ctx, id)
@@ -66,7 +67,8 @@ func (s *Service) accept(ctx context.Context, id int64, digest string, apply boo
 	}
 	result := Acceptance{IncidentID: id, Resolves: true, Digest: digestOf(open)}
 	if digest != "" && digest != result.Digest {
-		return result, problem.New(problem.Conflict, "incident %d has changed since it was shown", id).WithCure("look at the change again")
+		return result, problem.New(problem.Conflict, "incident %d has changed since it was shown", id).
+			WithCure("look at the change again")
 	}
 	covered := map[int64][]string{} // by anomaly, the checks that an earlier step makes pass
 	for _, anomaly := range open {
@@ -77,7 +79,9 @@ func (s *Service) accept(ctx context.Context, id int64, digest string, apply boo
 		if err == nil && apply {
 			_, err = s.Accepter.Apply(ctx, plan)
 		}
-		step := AcceptanceStep{AnomalyID: anomaly.ID, Container: containers[anomaly.ContainerID], Changes: []accept.Change{}}
+		step := AcceptanceStep{
+			AnomalyID: anomaly.ID, Container: containers[anomaly.ContainerID], Changes: []accept.Change{},
+		}
 		switch {
 		case problem.Is(err, problem.Conflict) || problem.Is(err, problem.Invalid) || problem.Is(err, problem.Rejected):
 			step.Refusal = err.Error()

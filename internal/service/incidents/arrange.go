@@ -30,7 +30,10 @@ func (s *Service) Merge(ctx context.Context, ids []int64) (IncidentDetail, error
 				return err
 			}
 		}
-		return cmp.Or(redescribe(ctx, q, kept.DatastoreID, kept.ID), auth.Audit(ctx, q, "incident.merge", idList(ids), ""))
+		return cmp.Or(
+			redescribe(ctx, q, kept.DatastoreID, kept.ID),
+			auth.Audit(ctx, q, "incident.merge", idList(ids), ""),
+		)
 	})
 	if err != nil {
 		return IncidentDetail{}, err
@@ -46,7 +49,8 @@ func mergeable(ctx context.Context, q *store.Queries, ids []int64) (incidents []
 			return nil, err
 		case slices.Contains(ids[:i], id):
 		case i > 0 && incident.DatastoreID != incidents[0].DatastoreID:
-			return nil, problem.New(problem.Invalid, "incidents %d and %d are in different datastores, so they cannot be merged", ids[0], id)
+			return nil, problem.New(problem.Invalid,
+				"incidents %d and %d are in different datastores, so they cannot be merged", ids[0], id)
 		case !incident.IsOpen:
 			return nil, errClosed(incident)
 		default:
@@ -60,7 +64,9 @@ func mergeable(ctx context.Context, q *store.Queries, ids []int64) (incidents []
 }
 
 // merge moves one incident into another, which stays snoozed only for as long as both were.
-func merge(ctx context.Context, q *store.Queries, from store.Incident, into *store.Incident, now time.Time, actor string) error {
+func merge(
+	ctx context.Context, q *store.Queries, from store.Incident, into *store.Incident, now time.Time, actor string,
+) error {
 	into.Assignee, into.Acknowledged = cmp.Or(into.Assignee, from.Assignee), into.Acknowledged && from.Acknowledged
 	if from.SnoozedUntil.Before(into.SnoozedUntil) {
 		into.SnoozedUntil = from.SnoozedUntil
@@ -93,7 +99,10 @@ func (s *Service) Split(ctx context.Context, id int64, anomalyIDs []int64) (Inci
 			return err
 		}
 		first := slices.MinFunc(moved, func(a, b store.Member) int { return a.Since.Compare(b.Since) })
-		created = store.Incident{DatastoreID: incident.DatastoreID, IsOpen: true, Arranged: true, OpenedAt: first.Since, LastSeen: first.Since}
+		created = store.Incident{
+			DatastoreID: incident.DatastoreID, IsOpen: true, Arranged: true,
+			OpenedAt: first.Since, LastSeen: first.Since,
+		}
 		incident.Arranged, incident.AnomalyID = true, 0
 		for _, changed := range []*store.Incident{&incident, &created} {
 			if err := q.SaveIncident(ctx, changed); err != nil {
@@ -109,7 +118,10 @@ func (s *Service) Split(ctx context.Context, id int64, anomalyIDs []int64) (Inci
 				return err
 			}
 		}
-		return cmp.Or(redescribe(ctx, q, incident.DatastoreID, id, created.ID), auth.Audit(ctx, q, "incident.split", fmt.Sprint(id), text))
+		return cmp.Or(
+			redescribe(ctx, q, incident.DatastoreID, id, created.ID),
+			auth.Audit(ctx, q, "incident.split", fmt.Sprint(id), text),
+		)
 	})
 	if err != nil {
 		return IncidentDetail{}, err
@@ -117,7 +129,9 @@ func (s *Service) Split(ctx context.Context, id int64, anomalyIDs []int64) (Inci
 	return s.Get(ctx, created.ID)
 }
 
-func splittable(ctx context.Context, q *store.Queries, incident store.Incident, anomalyIDs []int64) (moved []store.Member, err error) {
+func splittable(
+	ctx context.Context, q *store.Queries, incident store.Incident, anomalyIDs []int64,
+) (moved []store.Member, err error) {
 	if !incident.IsOpen {
 		return nil, errClosed(incident)
 	}
@@ -126,14 +140,18 @@ func splittable(ctx context.Context, q *store.Queries, incident store.Incident, 
 		return nil, err
 	}
 	for _, id := range slices.Compact(slices.Sorted(slices.Values(anomalyIDs))) {
-		i, found := slices.BinarySearchFunc(members, id, func(m store.Member, id int64) int { return cmp.Compare(m.AnomalyID, id) })
+		i, found := slices.BinarySearchFunc(members, id, func(m store.Member, id int64) int {
+			return cmp.Compare(m.AnomalyID, id)
+		})
 		if !found {
-			return nil, problem.New(problem.Invalid, "anomaly %d is not in incident %d", id, incident.ID).WithCure("pick among its own")
+			return nil, problem.New(problem.Invalid, "anomaly %d is not in incident %d", id, incident.ID).
+				WithCure("pick among its own")
 		}
 		moved = append(moved, members[i])
 	}
 	if len(moved) == 0 || len(moved) == len(members) {
-		return nil, problem.New(problem.Invalid, "a split needs anomalies that go and anomalies that stay").WithCure("pick some of them, but not all")
+		return nil, problem.New(problem.Invalid, "a split needs anomalies that go and anomalies that stay").
+			WithCure("pick some of them, but not all")
 	}
 	return moved, nil
 }

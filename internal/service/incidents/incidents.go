@@ -70,11 +70,14 @@ type Failure struct {
 
 // Statuses lists every status that an incident can have.
 func Statuses() []store.AnomalyStatus {
-	return slices.Concat(store.OpenStatuses(), []store.AnomalyStatus{store.Snoozed, store.Resolved, store.Invalid, store.Discarded, store.Merged})
+	others := []store.AnomalyStatus{store.Snoozed, store.Resolved, store.Invalid, store.Discarded, store.Merged}
+	return slices.Concat(store.OpenStatuses(), others)
 }
 
 // List lists the incidents that the caller may see, newest first; by default the open ones.
-func (s *Service) List(ctx context.Context, filter store.IncidentFilter, page store.Page) (none store.Listing[Incident], _ error) {
+func (s *Service) List(
+	ctx context.Context, filter store.IncidentFilter, page store.Page,
+) (none store.Listing[Incident], _ error) {
 	scope, err := access.ScopeIn(ctx, filter.DatastoreID)
 	err = cmp.Or(err, validate.Choices("incident status", filter.Statuses, Statuses()...),
 		validate.Choices("severity", []rule.Severity{filter.Severity}, rule.Error, rule.Warn))
@@ -102,12 +105,15 @@ func Views(ctx context.Context, q *store.Queries, now time.Time, list ...store.I
 	containerIDs := lists.Map(list, func(i store.Incident) int64 { return i.ContainerID })
 	byIncident := map[int64][]store.Member{}
 	for _, m := range members {
-		containerIDs, byIncident[m.IncidentID] = append(containerIDs, m.ContainerID), append(byIncident[m.IncidentID], m)
+		containerIDs = append(containerIDs, m.ContainerID)
+		byIncident[m.IncidentID] = append(byIncident[m.IncidentID], m)
 	}
 	containers, err := q.ContainerNames(ctx, containerIDs)
 	views := make([]Incident, len(list))
 	for i, incident := range list {
-		view := Incident{incident, datastores[incident.DatastoreID], containers[incident.ContainerID], []string{}, []int64{}}
+		view := Incident{
+			incident, datastores[incident.DatastoreID], containers[incident.ContainerID], []string{}, []int64{},
+		}
 		if incident.IsSnoozed(now) {
 			view.Status = store.Snoozed
 		}
@@ -181,7 +187,9 @@ func (s *Service) failures(ctx context.Context, incident Incident) ([]Failure, e
 		isCurrent[m.AnomalyID] = true
 	}
 	// A roll-up or a shape goes before the records of its check, and what is open before what is closed.
-	slices.SortStableFunc(findings, func(a, b store.Finding) int { return cmp.Compare(tellingOrder(a), tellingOrder(b)) })
+	slices.SortStableFunc(findings, func(a, b store.Finding) int {
+		return cmp.Compare(tellingOrder(a), tellingOrder(b))
+	})
 	failures, places := []Failure{}, map[[2]int64]int{}
 	for _, f := range findings {
 		if f.LastSeen.Before(incident.OpenedAt) { // an earlier fault of the same row
@@ -212,7 +220,11 @@ func (s *Service) failures(ctx context.Context, incident Incident) ([]Failure, e
 		return 0
 	}
 	slices.SortStableFunc(failures, func(a, b Failure) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Container, b.Container), cmp.Compare(a.Check, b.Check))
+		return cmp.Or(
+			cmp.Compare(rank(a), rank(b)),
+			cmp.Compare(a.Container, b.Container),
+			cmp.Compare(a.Check, b.Check),
+		)
 	})
 	return failures, nil
 }

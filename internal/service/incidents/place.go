@@ -65,7 +65,8 @@ func (p *placer) findCandidates(ctx context.Context, fresh []*grouping.Symptom, 
 		}
 	}
 	for _, name := range slices.Compact(lists.Map(fresh, func(s *grouping.Symptom) string { return s.Container })) {
-		for _, related := range slices.Concat([]string{name}, p.parents[name], slices.Collect(maps.Keys(p.graph.Downstream(name)))) {
+		downstream := slices.Collect(maps.Keys(p.graph.Downstream(name)))
+		for _, related := range slices.Concat([]string{name}, p.parents[name], downstream) {
 			reach(related)
 		}
 	}
@@ -77,7 +78,9 @@ func (p *placer) findCandidates(ctx context.Context, fresh []*grouping.Symptom, 
 			reach(upstream)
 		}
 	}
-	containerIDs := lists.Map(slices.Collect(maps.Keys(near)), func(name string) int64 { return p.graph.Container(name).ID })
+	containerIDs := lists.Map(slices.Collect(maps.Keys(near)), func(name string) int64 {
+		return p.graph.Container(name).ID
+	})
 	referring, err := p.q.ContainersReferringTo(ctx, containerIDs)
 	if err != nil {
 		return err
@@ -115,7 +118,8 @@ func (p *placer) save(ctx context.Context, group grouping.Group) error {
 		return err
 	}
 	if len(group.Incidents) > 0 && len(reached) > 0 {
-		if err := addEvent(ctx, p.q, incident.ID, p.now, "", store.IncidentSpread, strings.Join(reached, ", ")); err != nil {
+		text := strings.Join(reached, ", ")
+		if err := addEvent(ctx, p.q, incident.ID, p.now, "", store.IncidentSpread, text); err != nil {
 			return err
 		}
 	}
@@ -139,7 +143,8 @@ func (p *placer) newMembers(group grouping.Group) (members []store.Member, reach
 		for _, id := range s.Anomalies {
 			if !p.placed[id] {
 				p.placed[id] = true
-				members = append(members, store.Member{AnomalyID: id, ContainerID: p.graph.Container(s.Container).ID, Onset: onset})
+				member := store.Member{AnomalyID: id, ContainerID: p.graph.Container(s.Container).ID, Onset: onset}
+				members = append(members, member)
 			}
 		}
 	}
@@ -147,7 +152,9 @@ func (p *placer) newMembers(group grouping.Group) (members []store.Member, reach
 }
 
 // incidentFor gives the group's oldest incident, or the one that its cause returns to, or a new one.
-func (p *placer) incidentFor(ctx context.Context, group grouping.Group, members []store.Member) (store.Incident, error) {
+func (p *placer) incidentFor(
+	ctx context.Context, group grouping.Group, members []store.Member,
+) (store.Incident, error) {
 	if len(group.Incidents) > 0 {
 		return p.q.Incident(ctx, group.Incidents[0])
 	}
@@ -167,7 +174,10 @@ func (p *placer) incidentFor(ctx context.Context, group grouping.Group, members 
 		}
 	}
 	first := slices.MinFunc(members, func(a, b store.Member) int { return a.Since.Compare(b.Since) })
-	incident := store.Incident{DatastoreID: p.datastoreID, ContainerID: containerID, IsOpen: true, OpenedAt: first.Since, LastSeen: first.Since}
+	incident := store.Incident{
+		DatastoreID: p.datastoreID, ContainerID: containerID, IsOpen: true,
+		OpenedAt: first.Since, LastSeen: first.Since,
+	}
 	if err := p.q.SaveIncident(ctx, &incident); err != nil {
 		return incident, err
 	}

@@ -22,7 +22,8 @@ type Listener interface {
 // OperationEnded puts the anomalies that an operation opened into incidents. That waits for the end, as the cause
 // may lie in the container that is scanned last.
 func (s *Service) OperationEnded(ctx context.Context, q *store.Queries, op store.Operation) error {
-	return s.refresh(ctx, q, op.DatastoreID, op.StartedAt, func() error { return s.Listener.OperationEnded(ctx, q, op) })
+	tell := func() error { return s.Listener.OperationEnded(ctx, q, op) }
+	return s.refresh(ctx, q, op.DatastoreID, op.StartedAt, tell)
 }
 
 // Flush follows up what people have done since the last operation, as by resolving an incident's last anomaly.
@@ -30,7 +31,9 @@ func (s *Service) Flush(ctx context.Context) error {
 	datastoreIDs, err := s.Store.IdleDatastoresWithChanges(ctx)
 	for i := 0; err == nil && i < len(datastoreIDs); i++ {
 		err = s.Store.Write(ctx, func(q *store.Queries) error {
-			return s.refresh(ctx, q, datastoreIDs[i], s.Now(), func() error { return s.Listener.IncidentsChanged(ctx, q, datastoreIDs[i]) })
+			return s.refresh(ctx, q, datastoreIDs[i], s.Now(), func() error {
+				return s.Listener.IncidentsChanged(ctx, q, datastoreIDs[i])
+			})
 		})
 	}
 	return err
@@ -47,7 +50,9 @@ func (s *Service) Upgrade(ctx context.Context) error {
 		}
 		datastoreIDs, err := q.DatastoreIDs(ctx)
 		for i := 0; err == nil && i < len(datastoreIDs); i++ {
-			err = s.refresh(ctx, q, datastoreIDs[i], s.Now(), func() error { return s.Listener.IncidentsAdopted(ctx, q, datastoreIDs[i]) })
+			err = s.refresh(ctx, q, datastoreIDs[i], s.Now(), func() error {
+				return s.Listener.IncidentsAdopted(ctx, q, datastoreIDs[i])
+			})
 		}
 		if err != nil {
 			return err
@@ -58,7 +63,9 @@ func (s *Service) Upgrade(ctx context.Context) error {
 
 // refresh groups a datastore's new anomalies, describes the incidents that have changed, and then calls tell. An
 // incident that was closed at or after start can still take a new anomaly.
-func (s *Service) refresh(ctx context.Context, q *store.Queries, datastoreID int64, start time.Time, tell func() error) error {
+func (s *Service) refresh(
+	ctx context.Context, q *store.Queries, datastoreID int64, start time.Time, tell func() error,
+) error {
 	ungrouped, err := q.UngroupedAnomalies(ctx, datastoreID)
 	if err != nil {
 		return err

@@ -34,7 +34,11 @@ func seenBy(ctx context.Context, q *store.Queries, op store.Operation, now time.
 	}
 	seen = slices.DeleteFunc(seen, func(i store.Incident) bool { return i.MergedInto != 0 })
 	slices.SortStableFunc(seen, func(a, b store.Incident) int {
-		return cmp.Or(a.ClosedAt.Compare(b.ClosedAt), cmp.Compare(a.Severity, b.Severity), b.OpenedAt.Compare(a.OpenedAt))
+		return cmp.Or(
+			a.ClosedAt.Compare(b.ClosedAt),
+			cmp.Compare(a.Severity, b.Severity),
+			b.OpenedAt.Compare(a.OpenedAt),
+		)
 	})
 	return Views(ctx, q, now, seen...)
 }
@@ -44,7 +48,8 @@ func Report(ctx context.Context, q *store.Queries, op store.Operation, now time.
 	views, err := seenBy(ctx, q, op, now)
 	reported := lists.Map(views, func(i Incident) report.Incident {
 		return report.Incident{
-			ID: i.ID, Status: string(i.Status), Severity: i.Severity, Container: i.Container, Summary: i.Summary, Owner: i.Owner,
+			ID: i.ID, Status: string(i.Status), Severity: i.Severity, Container: i.Container,
+			Summary: i.Summary, Owner: i.Owner,
 			Anomalies: i.Anomalies, New: !i.OpenedAt.Before(op.StartedAt), Mended: i.Mended,
 		}
 	})

@@ -16,8 +16,12 @@ import (
 
 // followRollUps looks at the sets of rows downstream whose counts have moved. It releases those that have grown far
 // past their cause, and gives them with the onset of their growth, to be placed like new ones.
-func (r *reader) followRollUps(ctx context.Context, changed []store.Incident, now time.Time) (released []store.Member, _ error) {
-	incidents := slices.DeleteFunc(slices.Clone(changed), func(i store.Incident) bool { return !i.IsOpen || i.Arranged })
+func (r *reader) followRollUps(
+	ctx context.Context, changed []store.Incident, now time.Time,
+) (released []store.Member, _ error) {
+	incidents := slices.DeleteFunc(slices.Clone(changed), func(i store.Incident) bool {
+		return !i.IsOpen || i.Arranged
+	})
 	members, err := r.q.CurrentMembers(ctx, lists.Map(incidents, func(i store.Incident) int64 { return i.ID })...)
 	if err != nil {
 		return nil, err
@@ -34,7 +38,8 @@ func (r *reader) followRollUps(ctx context.Context, changed []store.Incident, no
 	for _, m := range members {
 		isNear[m.IncidentID] = isNear[m.IncidentID] || isAffected[m.ContainerID]
 	}
-	symptoms, err := r.symptoms(ctx, slices.DeleteFunc(members, func(m store.Member) bool { return !isNear[m.IncidentID] }))
+	isFar := func(m store.Member) bool { return !isNear[m.IncidentID] }
+	symptoms, err := r.symptoms(ctx, slices.DeleteFunc(members, isFar))
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +49,8 @@ func (r *reader) followRollUps(ctx context.Context, changed []store.Incident, no
 	}
 	for _, s := range symptoms {
 		set := r.leadFinding(s)
-		if s.Closed || set.Kind == store.Record || set.Failing == nil || !isAffected[set.ContainerID] || !set.LastSeen.After(s.Since) {
+		if s.Closed || set.Kind == store.Record || set.Failing == nil ||
+			!isAffected[set.ContainerID] || !set.LastSeen.After(s.Since) {
 			continue
 		}
 		growth, err := r.q.FailingGrowth(ctx, s.CheckID)
@@ -80,9 +86,11 @@ func (r *reader) releaseIfUnexplained(
 
 // handBack gives a set to another incident of its check, once that one's cause accounts for all the rows that are left.
 func (r *reader) handBack(
-	ctx context.Context, s *grouping.Symptom, set store.Finding, byIncident map[int64][]*grouping.Symptom, now time.Time,
+	ctx context.Context, s *grouping.Symptom, set store.Finding,
+	byIncident map[int64][]*grouping.Symptom, now time.Time,
 ) error {
-	if check := r.checks[s.CheckID]; check.Revision > 1 && check.UpdatedAt.After(s.Since) { // it may only count fewer rows
+	// A check that was edited since may only count fewer rows.
+	if check := r.checks[s.CheckID]; check.Revision > 1 && check.UpdatedAt.After(s.Since) {
 		return nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(byIncident)) {
@@ -92,7 +100,8 @@ func (r *reader) handBack(
 			continue
 		}
 		onset := store.Onset{Since: other[i].Since, FirstScan: other[i].FirstScan, PriorScan: other[i].PriorScan}
-		return r.q.HandOver(ctx, s.Incident, id, []store.Member{{AnomalyID: set.AnomalyID, ContainerID: set.ContainerID, Onset: onset}}, now)
+		member := store.Member{AnomalyID: set.AnomalyID, ContainerID: set.ContainerID, Onset: onset}
+		return r.q.HandOver(ctx, s.Incident, id, []store.Member{member}, now)
 	}
 	return nil
 }

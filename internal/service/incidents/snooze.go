@@ -11,7 +11,9 @@ import (
 )
 
 // snooze sets or ends an incident's snooze. A time without an offset is read in the datastore's zone.
-func (s *Service) snooze(ctx context.Context, q *store.Queries, incident *store.Incident, until string) (store.IncidentEvent, error) {
+func (s *Service) snooze(
+	ctx context.Context, q *store.Queries, incident *store.Incident, until string,
+) (store.IncidentEvent, error) {
 	event := store.IncidentEvent{Kind: store.IncidentSnoozed}
 	if until == "" {
 		incident.SnoozedUntil = time.Time{}

@@ -51,13 +51,15 @@ func (r *reader) readChecks(ctx context.Context, containerIDs []int64) error {
 	for _, id := range containerIDs {
 		if e := r.catalog.ByID(id); r.parents[e.Name] == nil {
 			unread = append(unread, id)
-			r.parents[e.Name] = append([]string{}, lists.Map(e.Definition.References, func(ref schema.Reference) string { return ref.Container })...)
+			referenced := lists.Map(e.Definition.References, func(ref schema.Reference) string { return ref.Container })
+			r.parents[e.Name] = append([]string{}, referenced...)
 		}
 	}
 	checks, err := r.q.ChecksOn(ctx, unread...)
 	for _, check := range checks {
 		r.checks[check.ID] = check
-		if name := r.catalog.ByID(check.ContainerID).Name; check.Rule == "exists_in" && check.Status == store.CheckActive {
+		name := r.catalog.ByID(check.ContainerID).Name
+		if check.Rule == "exists_in" && check.Status == store.CheckActive {
 			r.parents[name] = append(r.parents[name], r.refOf(check.Spec))
 		}
 	}
@@ -90,7 +92,8 @@ func (r *reader) symptoms(ctx context.Context, members []store.Member) ([]*group
 		byAnomaly[m.AnomalyID] = m
 	}
 	findings, err := r.q.FindingsOfAnomalies(ctx, lists.Map(members, func(m store.Member) int64 { return m.AnomalyID }))
-	if err := cmp.Or(err, r.readChecks(ctx, lists.Map(members, func(m store.Member) int64 { return m.ContainerID }))); err != nil {
+	containerIDs := lists.Map(members, func(m store.Member) int64 { return m.ContainerID })
+	if err := cmp.Or(err, r.readChecks(ctx, containerIDs)); err != nil {
 		return nil, err
 	}
 	var symptoms []*grouping.Symptom
@@ -134,13 +137,17 @@ type onsetKey struct {
 	since   time.Time
 }
 
-func (r *reader) onsetOf(ctx context.Context, f store.Finding, known map[onsetKey]store.Onset) (onset store.Onset, err error) {
+func (r *reader) onsetOf(
+	ctx context.Context, f store.Finding, known map[onsetKey]store.Onset,
+) (onset store.Onset, err error) {
 	key := onsetKey{f.CheckID, f.FirstSeen}
 	if f.Status == store.Active && !f.StatusAt.After(f.LastSeen) { // it may have returned
 		key.since = f.StatusAt
 	}
 	if f.CheckID == 0 { // every scan reads the files
-		return store.Onset{Since: key.since, FirstScan: f.OperationID, PriorScan: max(f.OperationID-1, 0), FailedBefore: true}, nil
+		return store.Onset{
+			Since: key.since, FirstScan: f.OperationID, PriorScan: max(f.OperationID-1, 0), FailedBefore: true,
+		}, nil
 	}
 	onset, found := known[key]
 	if !found {
@@ -153,9 +160,11 @@ func (r *reader) onsetOf(ctx context.Context, f store.Finding, known map[onsetKe
 func (r *reader) newSymptom(f store.Finding, m store.Member) *grouping.Symptom {
 	check, e := r.checks[f.CheckID], r.catalog.ByID(f.ContainerID)
 	s := &grouping.Symptom{
-		Container: e.Name, CheckID: check.ID, CheckName: check.Name, Spec: check.Spec, Fields: f.Fields, Ref: r.refOf(check.Spec),
-		Incident: m.IncidentID, Warning: cmp.Or(f.Severity, check.Spec.Severity) == rule.Warn, Closed: !f.Status.IsOpen(),
-		Since: m.Since, FirstScan: m.FirstScan, PriorScan: m.PriorScan, FailedBefore: m.FailedBefore,
+		Container: e.Name, CheckID: check.ID, CheckName: check.Name, Spec: check.Spec,
+		Fields: f.Fields, Ref: r.refOf(check.Spec),
+		Incident: m.IncidentID, Warning: cmp.Or(f.Severity, check.Spec.Severity) == rule.Warn,
+		Closed: !f.Status.IsOpen(),
+		Since:  m.Since, FirstScan: m.FirstScan, PriorScan: m.PriorScan, FailedBefore: m.FailedBefore,
 	}
 	if len(s.Fields) == 0 && check.Rule != rule.LoadDrift {
 		s.Fields = catalog.FieldsAmong(e.Definition, check.Spec.Reads())
@@ -178,7 +187,8 @@ func (r *reader) addDirection(ctx context.Context, s *grouping.Symptom) (err err
 			}
 		}
 		if began := r.histories[s.CheckID].Load(f.Load); began != nil {
-			if i := slices.IndexFunc(began.Faults, func(fault load.Fault) bool { return fault.Since == f.Load }); i >= 0 {
+			isOfLoad := func(fault load.Fault) bool { return fault.Since == f.Load }
+			if i := slices.IndexFunc(began.Faults, isOfLoad); i >= 0 {
 				s.Fault, s.Direction = &began.Faults[i], grouping.Direction(began.Faults[i].RowDirection())
 			}
 		}
@@ -258,7 +268,8 @@ func addKeys(s *grouping.Symptom, e *catalog.Entry, examples []scan.Example) {
 func loadsOf(e *catalog.Entry, examples []scan.Example, wasJudged bool) []string {
 	const maxRows = 0.75
 	field, _ := e.Definition.Field(e.Identifier)
-	if i := slices.IndexFunc(e.Definition.Fields, func(f schema.Field) bool { return f.Type.IsTemporal() }); field.Name == "" && i >= 0 {
+	isTemporal := func(f schema.Field) bool { return f.Type.IsTemporal() }
+	if i := slices.IndexFunc(e.Definition.Fields, isTemporal); field.Name == "" && i >= 0 {
 		field = e.Definition.Fields[i]
 	}
 	counts := map[string]float64{}

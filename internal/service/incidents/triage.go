@@ -67,9 +67,13 @@ func (t IncidentTriage) validate() error {
 	case len(t.IDs) == 0:
 		return problem.New(problem.Invalid, "no incident is named").WithCure("pick at least one")
 	case t.IncidentChange == IncidentChange{}:
-		return problem.New(problem.Invalid, "there is nothing to change").WithCure("give a status, an assignee, a snooze or a comment")
+		return problem.New(problem.Invalid, "there is nothing to change").
+			WithCure("give a status, an assignee, a snooze or a comment")
 	}
-	return cmp.Or(validate.Choices("status", []store.AnomalyStatus{t.Status}, store.AnomalyStatuses()...), validate.Text("comment", t.Comment))
+	return cmp.Or(
+		validate.Choices("status", []store.AnomalyStatus{t.Status}, store.AnomalyStatuses()...),
+		validate.Text("comment", t.Comment),
+	)
 }
 
 func (c IncidentChange) describe() string {
@@ -95,20 +99,28 @@ func idList(ids []int64) string { return strings.Trim(fmt.Sprint(ids[:min(len(id
 func unmerged(ctx context.Context, q *store.Queries, role auth.Role, id int64) (store.Incident, error) {
 	incident, err := access.Incident(ctx, q, role, id)
 	if err == nil && incident.MergedInto != 0 {
-		err = problem.New(problem.Conflict, "incident %d has been merged", id).WithCure("act on incident %d", incident.MergedInto)
+		err = problem.New(problem.Conflict, "incident %d has been merged", id).
+			WithCure("act on incident %d", incident.MergedInto)
 	}
 	return incident, err
 }
 
 func errClosed(incident store.Incident) error {
-	return problem.New(problem.Conflict, "incident %d is closed, as %s", incident.ID, incident.Status).WithCure("reopen it first")
+	return problem.New(problem.Conflict, "incident %d is closed, as %s", incident.ID, incident.Status).
+		WithCure("reopen it first")
 }
 
-func addEvent(ctx context.Context, q *store.Queries, incidentID int64, at time.Time, actor string, kind store.IncidentEventKind, text string) error {
-	return q.AddIncidentEvent(ctx, store.IncidentEvent{IncidentID: incidentID, At: at, Actor: actor, Kind: kind, Text: text})
+func addEvent(
+	ctx context.Context, q *store.Queries, incidentID int64,
+	at time.Time, actor string, kind store.IncidentEventKind, text string,
+) error {
+	event := store.IncidentEvent{IncidentID: incidentID, At: at, Actor: actor, Kind: kind, Text: text}
+	return q.AddIncidentEvent(ctx, event)
 }
 
-func (s *Service) change(ctx context.Context, q *store.Queries, incident store.Incident, change IncidentChange) (err error) {
+func (s *Service) change(
+	ctx context.Context, q *store.Queries, incident store.Incident, change IncidentChange,
+) (err error) {
 	var events []store.IncidentEvent
 	if change.Status != "" && (change.Status != incident.Status || incident.IsOpen) {
 		if incident, err = s.setStatus(ctx, q, incident, change.Status); err != nil {
@@ -146,7 +158,9 @@ func (s *Service) change(ctx context.Context, q *store.Queries, incident store.I
 }
 
 // setStatus gives a status to an incident's open anomalies. Reopening takes those that were closed with it.
-func (s *Service) setStatus(ctx context.Context, q *store.Queries, incident store.Incident, status store.AnomalyStatus) (store.Incident, error) {
+func (s *Service) setStatus(
+	ctx context.Context, q *store.Queries, incident store.Incident, status store.AnomalyStatus,
+) (store.Incident, error) {
 	if !incident.IsOpen && status != store.Active {
 		return incident, errClosed(incident)
 	}
@@ -158,7 +172,8 @@ func (s *Service) setStatus(ctx context.Context, q *store.Queries, incident stor
 		return incident.IsOpen && !a.IsOpen || !incident.IsOpen && a.Status != incident.Status
 	})
 	if len(held) == 0 {
-		return incident, problem.New(problem.Conflict, "the anomalies of incident %d have returned since, and are in a later one", incident.ID)
+		return incident, problem.New(problem.Conflict,
+			"the anomalies of incident %d have returned since, and are in a later one", incident.ID)
 	}
 	incident.Acknowledged = status == store.Acknowledged
 	if !status.IsOpen() {

@@ -70,13 +70,16 @@ func (s *Service) Explain(ctx context.Context, anomalyID int64) (Explanation, er
 		}
 	}
 	if len(explanation.Checks) == 0 {
-		return explanation, problem.New(problem.Conflict, "anomaly %d is about what could not be read, so it has no rows to explain", anomalyID).
+		return explanation, problem.New(problem.Conflict,
+			"anomaly %d is about what could not be read, so it has no rows to explain", anomalyID).
 			WithCure("`assay anomaly show %d` names the file and the line", anomalyID)
 	}
 	return explanation, nil
 }
 
-func (s *Service) explainFinding(ctx context.Context, anomaly store.Anomaly, finding store.Finding) (CheckExplanation, error) {
+func (s *Service) explainFinding(
+	ctx context.Context, anomaly store.Anomaly, finding store.Finding,
+) (CheckExplanation, error) {
 	check, err := s.Store.Check(ctx, finding.CheckID)
 	part := CheckExplanation{CheckID: check.ID, Check: check.Name, Message: finding.Message}
 	switch {
@@ -130,7 +133,9 @@ func (s *Service) ExplainLoad(ctx context.Context, finding store.Finding) (Check
 }
 
 // locateRows counts all of a check's failing rows by load and segment.
-func (s *Service) locateRows(ctx context.Context, session *catalog.Session, check store.Check, finding store.Finding, part *CheckExplanation) error {
+func (s *Service) locateRows(
+	ctx context.Context, session *catalog.Session, check store.Check, finding store.Finding, part *CheckExplanation,
+) error {
 	history, err := s.measure(ctx, session)
 	if err != nil {
 		return err
@@ -206,18 +211,23 @@ func (s *Service) measure(ctx context.Context, session *catalog.Session) (*load.
 		return nil, err
 	}
 	request.Container.LoadSettings.Off = false
-	request.Past.Checks = map[int64]containerscan.CheckPast{check.ID: {Loads: containerscan.LoadPast{History: stored.History}}}
+	request.Past.Checks = map[int64]containerscan.CheckPast{
+		check.ID: {Loads: containerscan.LoadPast{History: stored.History}},
+	}
 	result, err := containerscan.Run(ctx, request)
 	if err != nil {
 		return nil, err
 	}
 	if judged := result.Checks[0]; judged.Loads == nil {
-		return nil, problem.New(problem.Unreadable, "the loads cannot be measured: %s", result.Verdict(judged, false).Message)
+		return nil, problem.New(problem.Unreadable, "the loads cannot be measured: %s",
+			result.Verdict(judged, false).Message)
 	}
 	return result.Checks[0].Loads, nil
 }
 
-func (s *Service) newRequest(session *catalog.Session, check store.Check, vars map[string]string) (containerscan.Request, error) {
+func (s *Service) newRequest(
+	session *catalog.Session, check store.Check, vars map[string]string,
+) (containerscan.Request, error) {
 	settings, err := operation.Settings{Profile: operation.ProfileOff, Examples: new(0), Vars: vars}.Resolve()
 	request := scanstore.NewRequest(session, s.Box, settings, s.Now(), nil)
 	request.Checks = []store.Check{check}

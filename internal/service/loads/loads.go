@@ -69,7 +69,8 @@ func (s *Service) Get(ctx context.Context, containerID int64, checkName string) 
 	i := slices.IndexFunc(checks, func(check store.Check) bool { return check.Name == cmp.Or(checkName, check.Name) })
 	switch {
 	case i < 0 && checkName != "":
-		return Loads{}, problem.New(problem.NotFound, "%s has no active load_drift check %q", container.Name, checkName).
+		return Loads{}, problem.New(problem.NotFound, "%s has no active load_drift check %q",
+			container.Name, checkName).
 			WithCure("`assay check list` shows its checks")
 	case i < 0 || container.LoadSettings.Off:
 		return listOf(&load.History{}), nil

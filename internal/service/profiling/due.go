@@ -17,7 +17,9 @@ const incomplete = "its last profile was incomplete"
 // Decide says whether the task's open container is to be profiled, and records the reason in its unit. This is
 // Smart Scan. With alwaysProbe, a container that was too small to infer from is counted again even if its change
 // signal has not moved. That suits a scan, which queries the container anyway, since a signal can lag.
-func (p *Profiler) Decide(ctx context.Context, task *runner.Task, last store.ProfileHead, alwaysProbe bool) (due bool, err error) {
+func (p *Profiler) Decide(
+	ctx context.Context, task *runner.Task, last store.ProfileHead, alwaysProbe bool,
+) (due bool, err error) {
 	summary, settings, session := &task.Unit.Summary, task.Run.Operation.Settings, task.Session
 	if summary.Profiled { // an earlier attempt at this unit did it
 		return false, nil
@@ -42,7 +44,8 @@ func (p *Profiler) Decide(ctx context.Context, task *runner.Task, last store.Pro
 			reason = incomplete
 		}
 	}
-	if !due && last.Basis.Deferred && settings.Profile == operation.ProfileSmart && settings.Infer != operation.InferOff {
+	if !due && last.Basis.Deferred &&
+		settings.Profile == operation.ProfileSmart && settings.Infer != operation.InferOff {
 		deferred, err := p.mustDeferInference(ctx, task)
 		if err != nil {
 			return false, err

@@ -42,7 +42,9 @@ func InputsFirst(entries []*catalog.Entry) []*catalog.Entry {
 		names, _ := graph.Upstream(entry.Name)
 		upstream[entry.ID] = len(names)
 	}
-	return slices.SortedStableFunc(slices.Values(entries), func(a, b *catalog.Entry) int { return upstream[a.ID] - upstream[b.ID] })
+	return slices.SortedStableFunc(slices.Values(entries), func(a, b *catalog.Entry) int {
+		return upstream[a.ID] - upstream[b.ID]
+	})
 }
 
 // AwaitInputs gives the inputs of the task's view, once the workers that have them are done. It waits only for
@@ -63,7 +65,8 @@ func (p *Profiler) AwaitInputs(ctx context.Context, task *runner.Task) (Inputs, 
 			return nil, err
 		}
 		found := input{stored: stored, definition: definition}
-		if rows := unit.Summary.Records; rows > 0 && stored.Records != nil && *stored.Records == rows && !settings.Incremental && settings.Limit == 0 {
+		if rows := unit.Summary.Records; rows > 0 && stored.Records != nil && *stored.Records == rows &&
+			!settings.Incremental && settings.Limit == 0 {
 			found.counted = &rows
 		}
 		inputs = append(inputs, found)
@@ -96,7 +99,9 @@ func directInputs(all []schema.Container, name string) []schema.Container {
 	view := all[i]
 	var named []schema.Container
 	for _, c := range all {
-		isNamed := func(in schema.Input) bool { return strings.EqualFold(in.Path[len(in.Path)-1], c.Path[len(c.Path)-1]) }
+		isNamed := func(in schema.Input) bool {
+			return strings.EqualFold(in.Path[len(in.Path)-1], c.Path[len(c.Path)-1])
+		}
 		if c.Name != name && len(c.Path) > 0 && slices.ContainsFunc(view.Lineage.Inputs, isNamed) {
 			named = append(named, c)
 		}

@@ -64,18 +64,22 @@ func (p *Profiler) Profile(ctx context.Context, task *runner.Task, last store.Pr
 	}
 	definition := session.Target.Container
 	stored := store.Profile{Profile: measured.Profile, ProfileHead: store.ProfileHead{
-		ContainerID: session.Container.ID, OperationID: task.Unit.OperationID, At: p.Now(), Seconds: time.Since(began).Seconds(),
+		ContainerID: session.Container.ID, OperationID: task.Unit.OperationID,
+		At: p.Now(), Seconds: time.Since(began).Seconds(),
 		Records: measured.Profile.Rows, Partial: len(settings.Fields) > 0,
 		Basis: store.ProfileBasis{
 			Shape: session.Container.Shape, SchemaTime: definition.SchemaTime, DataSignal: definition.DataSignal,
 			Infer: settings.Infer, Key: inferred.Key, Deferred: deferred && settings.Infer != operation.InferOff,
-			Flawed: slices.ContainsFunc(measured.Profile.Fields, func(field profile.Field) bool { return field.Error != "" }),
+			Flawed: slices.ContainsFunc(measured.Profile.Fields, func(field profile.Field) bool {
+				return field.Error != ""
+			}),
 		},
 	}}
 	if len(inferred.Key) == 0 { // a key that has begun to repeat is a fault, and still how records are known
 		stored.Basis.Key = last.Basis.Key
 	}
-	if err := p.Store.Write(ctx, func(q *store.Queries) error { return p.save(ctx, q, task, &stored, inferred) }); err != nil {
+	save := func(q *store.Queries) error { return p.save(ctx, q, task, &stored, inferred) }
+	if err := p.Store.Write(ctx, save); err != nil {
 		return last, err
 	}
 	return stored.ProfileHead, task.LoadLabels(ctx)
@@ -110,8 +114,12 @@ func (p *Profiler) infer(ctx context.Context, task *runner.Task, measured profil
 	request := infer.Request{
 		Profiled: measured, Level: infer.Level(op.Settings.Infer), Resolve: task.Session.Resolve, Now: task.AsOf(),
 		Loads: container.LoadSettings, Examples: op.Settings.FetchedRows(), Also: startingPointProbe(task),
-		Existing: lists.Map(slices.DeleteFunc(existing, purge.IsRedacted), func(check store.Check) rule.Spec { return check.Spec }),
-		Others:   slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool { return other.Name == container.Name }),
+		Existing: lists.Map(slices.DeleteFunc(existing, purge.IsRedacted), func(check store.Check) rule.Spec {
+			return check.Spec
+		}),
+		Others: slices.DeleteFunc(slices.Clone(others), func(other schema.Container) bool {
+			return other.Name == container.Name
+		}),
 	}
 	p.beginCache(task, &request)
 	inferred, err := infer.Run(ctx, request)

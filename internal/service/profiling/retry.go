@@ -63,13 +63,16 @@ func measuresAny(ctx context.Context, request profile.Request) (bool, error) {
 		return false, nil
 	}
 	measured, err := profile.Run(ctx, request)
-	return slices.ContainsFunc(measured.Profile.Fields, func(field profile.Field) bool { return field.Error == "" }), err
+	return slices.ContainsFunc(measured.Profile.Fields, func(field profile.Field) bool {
+		return field.Error == ""
+	}), err
 }
 
 func failedFieldNotes(measured profile.Profile) (notes []string) {
 	for _, field := range measured.Fields {
 		if field.Error != "" {
-			notes = append(notes, field.Name+" could not be profiled, so no check is inferred for it; `assay profile` says why")
+			notes = append(notes,
+				field.Name+" could not be profiled, so no check is inferred for it; `assay profile` says why")
 		}
 	}
 	return notes

@@ -27,7 +27,8 @@ func memoize(target *scan.Target) {
 func startingPointProbe(task *runner.Task) func([]sqlexpr.Operand) []sqlexpr.Aggregate {
 	stored, target := task.Session.Container, task.Session.Target
 	reader := increment.Reader{
-		Container: target.Container, Identifier: stored.Identifier, Lookback: stored.Lookback, Now: task.AsOf(), Zone: target.Zone,
+		Container: target.Container, Identifier: stored.Identifier, Lookback: stored.Lookback,
+		Now: task.AsOf(), Zone: target.Zone,
 	}
 	return reader.Probe()
 }
@@ -43,5 +44,6 @@ func (p *Profiler) beginCache(task *runner.Task, request *infer.Request) {
 	cache := querycache.New(target.Session, querycache.Options{
 		Container: target.Container, Load: func() ([]byte, error) { return nil, nil }, Box: p.Box, Now: request.Now,
 	})
-	target.Session, profiled.Session, request.Resolve = cache, cache, containerscan.ResolveThrough(cache, request.Resolve)
+	target.Session, profiled.Session = cache, cache
+	request.Resolve = containerscan.ResolveThrough(cache, request.Resolve)
 }

@@ -17,7 +17,9 @@ import (
 
 // save stores a profile with the checks that were inferred from it. Checks are only ever added, so profiling
 // again loosens nothing.
-func (p *Profiler) save(ctx context.Context, q *store.Queries, task *runner.Task, stored *store.Profile, inferred infer.Result) error {
+func (p *Profiler) save(
+	ctx context.Context, q *store.Queries, task *runner.Task, stored *store.Profile, inferred infer.Result,
+) error {
 	container, summary := task.Session.Container, &task.Unit.Summary
 	if err := p.maskPersonalData(ctx, q, container, stored.Profile); err != nil {
 		return err
@@ -78,7 +80,9 @@ func notesOn(stored store.Profile, settings operation.Settings) (notes []string)
 }
 
 // maskPersonalData marks and tags the fields in which a profile found personal data, which masks them from now on.
-func (p *Profiler) maskPersonalData(ctx context.Context, q *store.Queries, c store.Container, measured profile.Profile) error {
+func (p *Profiler) maskPersonalData(
+	ctx context.Context, q *store.Queries, c store.Container, measured profile.Profile,
+) error {
 	found := false
 	for _, field := range measured.Fields {
 		if field.Personal == "" {
@@ -107,7 +111,9 @@ func (p *Profiler) maskPersonalData(ctx context.Context, q *store.Queries, c sto
 
 // addChecks stores proposals as checks, and gives them in order. The datastore's options say whether they start
 // as active checks, drafts or warnings.
-func (p *Profiler) addChecks(ctx context.Context, q *store.Queries, c store.Container, proposals []infer.Proposal) ([]store.Check, error) {
+func (p *Profiler) addChecks(
+	ctx context.Context, q *store.Queries, c store.Container, proposals []infer.Proposal,
+) ([]store.Check, error) {
 	if len(proposals) == 0 {
 		return nil, nil
 	}

@@ -28,14 +28,18 @@ func (p *Profiler) mustDeferInference(ctx context.Context, task *runner.Task) (b
 	if err != nil || !slices.ContainsFunc(existing, isInferred) {
 		return false, err
 	}
-	onSchema := slices.DeleteFunc(checkbook.Active(existing), func(check store.Check) bool { return check.Rule != schemaRule })
+	onSchema := slices.DeleteFunc(checkbook.Active(existing), func(check store.Check) bool {
+		return check.Rule != schemaRule
+	})
 	fails, err := failures(ctx, task, lists.Map(onSchema, func(check store.Check) rule.Spec { return check.Spec }))
 	return slices.Contains(fails, true), err
 }
 
 // withoutPartialFields keeps a proposed check on the schema from expecting a new field that earlier files lack. It
 // would fail on those from the start, although a new field is ordinary growth.
-func withoutPartialFields(ctx context.Context, task *runner.Task, proposals []infer.Proposal) ([]infer.Proposal, error) {
+func withoutPartialFields(
+	ctx context.Context, task *runner.Task, proposals []infer.Proposal,
+) ([]infer.Proposal, error) {
 	at := slices.IndexFunc(proposals, func(proposal infer.Proposal) bool { return proposal.Spec.Rule == schemaRule })
 	if at < 0 || len(task.Session.Target.Container.Files) < 2 {
 		return proposals, nil

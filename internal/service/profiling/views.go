@@ -45,7 +45,8 @@ func (p *Profiler) WatchView(ctx context.Context, task *runner.Task, inputs Inpu
 	view, summary := task.Session.Container, &task.Unit.Summary
 	summary.ProfileReason = watchedView
 	if len(inputs) > 0 {
-		summary.ProfileReason = "a view of " + strings.Join(lists.Map(inputs, func(in input) string { return in.stored.Name }), ", ")
+		names := lists.Map(inputs, func(in input) string { return in.stored.Name })
+		summary.ProfileReason = "a view of " + strings.Join(names, ", ")
 	}
 	logic, mark := logicOf(task.Session.Target.Container), view.LastProfile
 	wasTooSmall := view.Records == nil || *view.Records < infer.MinRows

@@ -158,7 +158,8 @@ func (p checkPurger) finding(f store.Finding) store.Finding {
 
 func (p checkPurger) examples(examples []scan.Example, failingRows *int64) []scan.Example {
 	// The cells of such examples need not be named after their fields.
-	masksAll := p.exposed && (failingRows == nil || !p.check.Spec.Scope().JudgesRows() || p.earlierRule && wasComparison("", examples))
+	masksAll := p.exposed &&
+		(failingRows == nil || !p.check.Spec.Scope().JudgesRows() || p.earlierRule && wasComparison("", examples))
 	return lists.Map(examples, func(e scan.Example) scan.Example {
 		if p.ofRef == nil {
 			e.Row = maskRow(p.gate, e.Row)

@@ -28,7 +28,9 @@ func RecordCommon(gate *mask.Gate, p profile.Profile) {
 }
 
 // MaskComment shapes what a comment on an anomaly may quote of the masked fields of its datastore.
-func (s *Purger) MaskComment(ctx context.Context, q *store.Queries, anomaly store.Anomaly, text string) (string, error) {
+func (s *Purger) MaskComment(
+	ctx context.Context, q *store.Queries, anomaly store.Anomaly, text string,
+) (string, error) {
 	if text == "" {
 		return "", nil
 	}
@@ -44,7 +46,9 @@ func (s *Purger) MaskComment(ctx context.Context, q *store.Queries, anomaly stor
 }
 
 // MaskIncidentComment is MaskComment for every container of an incident.
-func (s *Purger) MaskIncidentComment(ctx context.Context, q *store.Queries, incidentID int64, text string) (string, error) {
+func (s *Purger) MaskIncidentComment(
+	ctx context.Context, q *store.Queries, incidentID int64, text string,
+) (string, error) {
 	members, err := q.Members(ctx, incidentID)
 	done := map[int64]bool{}
 	for i := 0; err == nil && i < len(members); i++ {
@@ -58,7 +62,9 @@ func (s *Purger) MaskIncidentComment(ctx context.Context, q *store.Queries, inci
 
 // maskComment goes by the values of the whole datastore, but only by the shapes of the comment's own container. All
 // of a datastore's shapes would match nearly every number.
-func (s *Purger) maskComment(ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate, comment store.AnomalyEvent) (string, error) {
+func (s *Purger) maskComment(
+	ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate, comment store.AnomalyEvent,
+) (string, error) {
 	if !gate.MasksAny() {
 		if masking, err := q.MaskingContainers(ctx, c.DatastoreID, 1); err != nil || len(masking) == 0 {
 			return comment.Text, err
@@ -73,7 +79,9 @@ func (s *Purger) maskComment(ctx context.Context, q *store.Queries, c store.Cont
 }
 
 // maskedShapes gives the shapes that masked fields have in a container's profile and in an anomaly's examples.
-func maskedShapes(ctx context.Context, q *store.Queries, containerID, anomalyID int64, gate *mask.Gate) (shapes []string, err error) {
+func maskedShapes(
+	ctx context.Context, q *store.Queries, containerID, anomalyID int64, gate *mask.Gate,
+) (shapes []string, err error) {
 	add := func(field string, value schema.Value) {
 		if gate.Masked(field) {
 			shapes = append(shapes, value.Text)

@@ -37,7 +37,9 @@ func (n loadNames) hidesAllIn(message string) bool {
 }
 
 // purgeLoads drops the figures of masked fields from the histories of a container's load_drift checks.
-func (s *Purger) purgeLoads(ctx context.Context, q *store.Queries, checks []store.Check, gate *mask.Gate) (names loadNames, _ error) {
+func (s *Purger) purgeLoads(
+	ctx context.Context, q *store.Queries, checks []store.Check, gate *mask.Gate,
+) (names loadNames, _ error) {
 	if gate.MasksAny() {
 		names.safe = map[string]bool{}
 	}
@@ -82,7 +84,8 @@ func (p checkPurger) judgesLoads() bool { return p.check.Spec.Rule == rule.LoadD
 func (p checkPurger) forLocus(locus load.Locus, fields []string) (checkPurger, load.Locus) {
 	hidesLoad, hidesSegment := p.loads.hides(locus.Load), locus.Reveals(p.gate)
 	if p.judgesLoads() {
-		p.exposed = p.exposed || p.loads.masked || hidesLoad || hidesSegment || slices.ContainsFunc(fields, p.gate.Masked)
+		p.exposed = p.exposed || p.loads.masked || hidesLoad || hidesSegment ||
+			slices.ContainsFunc(fields, p.gate.Masked)
 	}
 	switch {
 	case hidesLoad:

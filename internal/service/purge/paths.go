@@ -59,7 +59,9 @@ type sealedMemo struct {
 }
 
 // SaveDefinition stores a definition. Where its paths hold masked values, the real ones are kept encrypted.
-func (s *Purger) SaveDefinition(ctx context.Context, q *store.Queries, c store.Container, definition schema.Container) error {
+func (s *Purger) SaveDefinition(
+	ctx context.Context, q *store.Queries, c store.Container, definition schema.Container,
+) error {
 	if s.Folders(definition, nil) != nil {
 		gate, err := labels.Gate(ctx, q, c)
 		if err != nil {
@@ -71,7 +73,8 @@ func (s *Purger) SaveDefinition(ctx context.Context, q *store.Queries, c store.C
 }
 
 func (s *Purger) seal(definition schema.Container, folders *mask.Folders) (_ schema.Container, sealed bool) {
-	if !slices.ContainsFunc(filesOf(definition), func(file schema.File) bool { return folders.Mask(file.Path) != file.Path }) {
+	isMasked := func(file schema.File) bool { return folders.Mask(file.Path) != file.Path }
+	if !slices.ContainsFunc(filesOf(definition), isMasked) {
 		return definition, false
 	}
 	paths, _ := json.Marshal(sealedPaths{definition.Files, definition.Memo}) // both always marshal

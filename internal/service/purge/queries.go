@@ -43,7 +43,9 @@ func containersWithQueries(ctx context.Context, q *store.Queries, datastoreID in
 	return slices.Compact(ids), err
 }
 
-func (s *Purger) purgeQueriesOn(ctx context.Context, q *store.Queries, containerID int64, masks labels.QueryMasks) error {
+func (s *Purger) purgeQueriesOn(
+	ctx context.Context, q *store.Queries, containerID int64, masks labels.QueryMasks,
+) error {
 	c, err := q.Container(ctx, containerID)
 	if err != nil {
 		return err

@@ -55,7 +55,9 @@ func (r *readers) mayMean(check store.Check, c store.Container, definition schem
 }
 
 // purgeReaders purges what the checks of other containers have stored of c.
-func (s *Purger) purgeReaders(ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate, r *readers) error {
+func (s *Purger) purgeReaders(
+	ctx context.Context, q *store.Queries, c store.Container, gate *mask.Gate, r *readers,
+) error {
 	if len(r.byContainer[c.ID]) == 0 || !gate.MasksAny() {
 		return nil
 	}
@@ -106,9 +108,11 @@ func maskRow(gate *mask.Gate, row schema.Row) schema.Row {
 // wasComparison reports whether a stored result came from a rule that shows another container's values.
 func wasComparison(message string, examples []scan.Example) bool {
 	hasChange := func(e scan.Example) bool { _, has := e.Row.Get("_change"); return has }
-	return strings.Contains(message, " against ") || strings.Contains(message, rule.QueryGives) || slices.ContainsFunc(examples, hasChange)
+	return strings.Contains(message, " against ") || strings.Contains(message, rule.QueryGives) ||
+		slices.ContainsFunc(examples, hasChange)
 }
 
 func isExposed(check store.Check, gate *mask.Gate) bool {
-	return check.Spec.Native && gate.MasksAny() || check.Rule != "expected_schema" && slices.ContainsFunc(check.Spec.Reads(), gate.Masked)
+	return check.Spec.Native && gate.MasksAny() ||
+		check.Rule != "expected_schema" && slices.ContainsFunc(check.Spec.Reads(), gate.Masked)
 }

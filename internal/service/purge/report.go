@@ -56,11 +56,13 @@ func RequireConfirmed(ctx context.Context) error {
 // Sentences says what was done. It is empty if nothing was.
 func (r *Report) Sentences() (sentences []string) {
 	if len(r.Purged) > 0 {
-		sentences = append(sentences, "Purged the stored values of the masked fields in "+abridge(r.Purged, "container")+".")
+		sentences = append(sentences,
+			"Purged the stored values of the masked fields in "+abridge(r.Purged, "container")+".")
 	}
 	if len(r.Archived) > 0 {
-		sentences = append(sentences, "Archived "+abridge(r.Archived, "check")+" that had learned such values, and discarded their anomalies. "+
-			"Unmasking brings the checks back.")
+		sentences = append(sentences,
+			"Archived "+abridge(r.Archived, "check")+" that had learned such values, and discarded their anomalies. "+
+				"Unmasking brings the checks back.")
 	}
 	if len(r.Restored) > 0 {
 		sentences = append(sentences, "Brought back "+abridge(r.Restored, "check")+" that masking had archived.")

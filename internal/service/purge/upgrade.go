@@ -54,7 +54,9 @@ func lastPart(name string) string { return strings.ToLower(name[strings.LastInde
 
 // upgradeContainer records which of the candidates read c, and purges the comparisons and paths that show its
 // masked fields.
-func (s *Purger) upgradeContainer(ctx context.Context, q *store.Queries, c store.Container, candidates []store.Check, r *readers) error {
+func (s *Purger) upgradeContainer(
+	ctx context.Context, q *store.Queries, c store.Container, candidates []store.Check, r *readers,
+) error {
 	gate, err := labels.Gate(ctx, q, c)
 	if err != nil {
 		return err
@@ -67,7 +69,10 @@ func (s *Purger) upgradeContainer(ctx context.Context, q *store.Queries, c store
 		if !r.mayMean(check, c, definition) {
 			continue
 		}
-		if err := q.AddContainerRef(ctx, store.ContainerRef{ContainerID: check.ContainerID, RefDatastoreID: c.DatastoreID, RefContainerID: c.ID}); err != nil {
+		containerRef := store.ContainerRef{
+			ContainerID: check.ContainerID, RefDatastoreID: c.DatastoreID, RefContainerID: c.ID,
+		}
+		if err := q.AddContainerRef(ctx, containerRef); err != nil {
 			return err
 		}
 		if !access.ShowsRef(check.Spec) {

@@ -76,7 +76,8 @@ func (a *account) isKnownReread(part Part) bool {
 	}
 	isNew := func(example scan.Example) bool { return a.recordOf(example) == nil }
 	rollUp := a.shapeOf(store.RollUp, part)
-	return rollUp.ID != 0 && rollUp.Status != store.Resolved || part.listsAll() && !slices.ContainsFunc(part.Result.Examples, isNew)
+	return rollUp.ID != 0 && rollUp.Status != store.Resolved ||
+		part.listsAll() && !slices.ContainsFunc(part.Result.Examples, isNew)
 }
 
 // recordOf finds the finding that knows a row by any of its identities. One that is not resolved comes first.
@@ -178,7 +179,10 @@ func (a *account) place(finding *store.Finding, example scan.Example) {
 }
 
 func (a *account) newRecord(example scan.Example) *store.Finding {
-	finding := &store.Finding{Kind: store.Record, Digest: example.Record.Digest, RecordFields: example.Record.Fields, Sealed: example.Record.Sealed}
+	finding := &store.Finding{
+		Kind:   store.Record,
+		Digest: example.Record.Digest, RecordFields: example.Record.Fields, Sealed: example.Record.Sealed,
+	}
 	for _, digest := range identities(example) {
 		finding.AnomalyID = cmp.Or(finding.AnomalyID, a.anomalies[digest])
 	}
@@ -227,7 +231,8 @@ func (a *account) rollUp(ctx context.Context, part Part, left, fresh int64, exam
 		}
 		if part.Recount != nil {
 			left = max(left, *part.Recount.Failing-a.rowsOfRecords(part.Recount.Mended))
-		} else if left = max(left, *finding.Failing+max(fresh, 0)); part.Repeated > 0 && !part.Exact || strings.HasPrefix(finding.Message, atLeast) {
+		} else if left = max(left, *finding.Failing+max(fresh, 0)); part.Repeated > 0 && !part.Exact ||
+			strings.HasPrefix(finding.Message, atLeast) {
 			about = atLeast
 		}
 	}
@@ -243,7 +248,8 @@ func (a *account) rollUp(ctx context.Context, part Part, left, fresh int64, exam
 func (a *account) rowsOfRecords(mended []string) (rows int64) {
 	for key, finding := range a.findings {
 		fails := a.seen[finding] || finding.Status.IsOpen() && !slices.Contains(mended, finding.Digest)
-		if key.checkID == a.Check.ID && finding.Kind == store.Record && fails && !slices.Contains(a.Foreign, finding.ID) {
+		if key.checkID == a.Check.ID && finding.Kind == store.Record && fails &&
+			!slices.Contains(a.Foreign, finding.ID) {
 			rows += *cmp.Or(finding.Failing, new(int64(1)))
 		}
 	}

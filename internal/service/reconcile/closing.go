@@ -32,7 +32,9 @@ func (a *account) closeMended(ctx context.Context, records bool) error {
 func (a *account) closingReason(finding store.Finding) (reason string, unmended bool) {
 	parts := a.covering(finding)
 	fails := slices.ContainsFunc(parts, func(p Part) bool { return p.Result.Outcome == scan.Fail })
-	tolerates := slices.ContainsFunc(parts, func(p Part) bool { return p.Result.Outcome == scan.Pass && p.failing() > 0 })
+	tolerates := slices.ContainsFunc(parts, func(p Part) bool {
+		return p.Result.Outcome == scan.Pass && p.failing() > 0
+	})
 	listsAll := !slices.ContainsFunc(parts, func(p Part) bool { return !p.listsAll() })
 	isRecord := finding.Kind == store.Record
 	switch {

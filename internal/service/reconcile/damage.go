@@ -20,7 +20,8 @@ func Damage(damage source.Damage, entire []string) Judgement {
 	}
 	for _, row := range damage.Rows {
 		record := scan.Record{Digest: fmt.Sprintf("line:%d:%s", row.Line, row.File)}
-		rows.Result.Examples = append(rows.Result.Examples, scan.Example{File: row.File, Line: row.Line, Record: record})
+		example := scan.Example{File: row.File, Line: row.Line, Record: record}
+		rows.Result.Examples = append(rows.Result.Examples, example)
 		rows.causes = append(rows.causes, fmt.Sprintf("%s:%d%s%s", row.File, row.Line, unreadable, row.Cause))
 	}
 	judgement := Judgement{Parts: []Part{rows}}

@@ -121,7 +121,8 @@ func isKeyless(finding store.Finding) bool {
 	if finding.CheckID == 0 {
 		return true
 	}
-	return len(finding.Examples) > 0 && len(finding.RecordFields) > 0 && len(finding.RecordFields) == len(finding.Examples[0].Row)
+	return len(finding.Examples) > 0 && len(finding.RecordFields) > 0 &&
+		len(finding.RecordFields) == len(finding.Examples[0].Row)
 }
 
 // distance counts the cells in which a failing row differs from a finding's. alike means that it can be the same row.
@@ -155,7 +156,9 @@ func (a *account) distance(finding store.Finding, was schema.Row, row failingRow
 
 // remains reports whether a keyless finding's row was found by the cells that its check does not test.
 func (j Judgement) remains(finding store.Finding) bool {
-	return slices.ContainsFunc(j.Parts, func(p Part) bool { return slices.Contains(p.Result.Remaining, finding.Digest) })
+	return slices.ContainsFunc(j.Parts, func(p Part) bool {
+		return slices.Contains(p.Result.Remaining, finding.Digest)
+	})
 }
 
 // causeOf is a broken row's message without its place.

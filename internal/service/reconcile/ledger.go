@@ -46,7 +46,10 @@ func openLedger(ctx context.Context, q *store.Queries, seen Scan) (*ledger, erro
 	if err != nil {
 		return nil, err
 	}
-	l := &ledger{Scan: seen, q: q, findings: map[findingKey]*store.Finding{}, open: map[int64][]*store.Finding{}, anomalies: map[string]int64{}}
+	l := &ledger{
+		Scan: seen, q: q,
+		findings: map[findingKey]*store.Finding{}, open: map[int64][]*store.Finding{}, anomalies: map[string]int64{},
+	}
 	// An edited row may have come to an identity that an older finding had. The latest one counts.
 	slices.SortFunc(again, func(a, b store.Finding) int { return a.StatusAt.Compare(b.StatusAt) })
 	for _, finding := range again {

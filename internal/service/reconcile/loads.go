@@ -26,7 +26,8 @@ func (a *account) settleLoads(ctx context.Context) (Standing, error) {
 		if err != nil {
 			return Standing{}, err
 		}
-		finding.Message, finding.Examples, finding.Severity = verdict.Message, a.bounded(verdict.Examples), verdict.Severity
+		finding.Message, finding.Severity = verdict.Message, verdict.Severity
+		finding.Examples = a.bounded(verdict.Examples)
 		if err := a.sight(ctx, finding, Part{Result: verdict}); err != nil {
 			return Standing{}, err
 		}
@@ -37,7 +38,10 @@ func (a *account) settleLoads(ctx context.Context) (Standing, error) {
 		switch {
 		case a.seen[finding]:
 		case reason != "" && a.Loads.Closes:
-			event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved, Text: reason, Unmended: unmended}
+			event := store.AnomalyEvent{
+				Kind: store.EventStatus, Check: a.Check.Name, Status: store.Resolved,
+				Text: reason, Unmended: unmended,
+			}
 			if err := a.save(ctx, finding, event); err != nil {
 				return Standing{}, err
 			}

@@ -138,5 +138,7 @@ func (j Judgement) mends(finding store.Finding) bool {
 	if len(parts) == 0 || finding.Kind != store.Record {
 		return len(parts) > 0
 	}
-	return !slices.ContainsFunc(parts, func(p Part) bool { return !p.listsAll() && !slices.Contains(p.Result.Mended, finding.Digest) })
+	return !slices.ContainsFunc(parts, func(p Part) bool {
+		return !p.listsAll() && !slices.Contains(p.Result.Mended, finding.Digest)
+	})
 }

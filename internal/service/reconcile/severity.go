@@ -21,7 +21,10 @@ func (a *account) regrade(ctx context.Context, finding *store.Finding, part Part
 	if finding.ID == 0 || before == finding.Severity || returns(finding.Status) {
 		return nil
 	}
-	event := store.AnomalyEvent{Kind: store.EventStatus, Check: a.Check.Name, Status: store.Active, Text: "it has gone from a warning to a failure"}
+	event := store.AnomalyEvent{
+		Kind: store.EventStatus, Check: a.Check.Name, Status: store.Active,
+		Text: "it has gone from a warning to a failure",
+	}
 	if finding.Severity == rule.Warn {
 		if !finding.Status.IsOpen() {
 			return nil

@@ -11,7 +11,9 @@ import (
 )
 
 // SetStatus saves a status that a person gave a finding. The caller settles its anomaly.
-func SetStatus(ctx context.Context, q *store.Queries, finding store.Finding, status store.AnomalyStatus, now time.Time) error {
+func SetStatus(
+	ctx context.Context, q *store.Queries, finding store.Finding, status store.AnomalyStatus, now time.Time,
+) error {
 	finding.Status, finding.StatusAt, finding.DismissedFailing = status, now, nil
 	if status == store.Invalid {
 		finding.DismissedFailing = finding.Failing
@@ -20,7 +22,9 @@ func SetStatus(ctx context.Context, q *store.Queries, finding store.Finding, sta
 }
 
 // CloseFindings closes all of a check's open findings, and records the reason in their anomalies' histories.
-func CloseFindings(ctx context.Context, q *store.Queries, check store.Check, status store.AnomalyStatus, reason string, now time.Time) error {
+func CloseFindings(
+	ctx context.Context, q *store.Queries, check store.Check, status store.AnomalyStatus, reason string, now time.Time,
+) error {
 	findings, err := q.FindingsOfCheck(ctx, check.ID, store.OpenStatuses()...)
 	if err != nil {
 		return err

@@ -32,7 +32,9 @@ func settlingOrder(judgements []Judgement) []int {
 // Among those, the likeliest is last.
 func openingOrder(spec rule.Spec, examples []scan.Example, room int) []scan.Example {
 	ranked := slices.Clone(examples)
-	slices.SortStableFunc(ranked, func(a, b scan.Example) int { return spec.HintFor(a.Row).Rank - spec.HintFor(b.Row).Rank })
+	slices.SortStableFunc(ranked, func(a, b scan.Example) int {
+		return spec.HintFor(a.Row).Rank - spec.HintFor(b.Row).Rank
+	})
 	slices.Reverse(ranked[:max(0, min(room, len(ranked)))])
 	return ranked
 }

@@ -38,7 +38,8 @@ func (c Commit) takeHypothetical(ctx context.Context, q *store.Queries) (taken [
 	}
 	if c.Result.Checks = kept; len(taken) > 0 {
 		const note = "the verdict of %s as of %s is only shown: anomalies and the score stay as the last scan left them"
-		c.Result.Notes = append(c.Result.Notes, fmt.Sprintf(note, console.Count(len(taken), "check"), c.Request.Settings.AsOf))
+		count := console.Count(len(taken), "check")
+		c.Result.Notes = append(c.Result.Notes, fmt.Sprintf(note, count, c.Request.Settings.AsOf))
 	}
 	return taken, nil
 }
@@ -57,8 +58,11 @@ func (c Commit) isHypothetical(ctx context.Context, q *store.Queries, check *con
 	isFailing := len(open) > 0 || check.Outcome == scan.Fail
 	switch {
 	case check.Loads != nil: // a load is judged by its own time, once the clock has passed it
-		return looksBack && slices.ContainsFunc(open, func(f store.Finding) bool { return !isComplete(check.Loads.Load(f.Load)) }), nil
-	case check.Spec.Scope() == rule.RowAndTime: // sound rows lie in the future of an earlier clock, and faulty ones not of a later
+		return looksBack && slices.ContainsFunc(open, func(f store.Finding) bool {
+			return !isComplete(check.Loads.Load(f.Load))
+		}), nil
+	case check.Spec.Scope() == rule.RowAndTime:
+		// An earlier clock puts sound rows in the future, and a later one puts faulty rows in the past.
 		return looksBack || looksAhead && isFailing, nil
 	}
 	return looksBack && isFailing, nil
@@ -68,8 +72,11 @@ func isComplete(l *load.Load) bool {
 	return l != nil && !l.Partial && l.Verdict != load.Filling && l.Verdict != load.Withdrawn
 }
 
-// lastClock gives the latest time as of which a check got its outcome or saw an open finding. It is zero without either.
-func (c Commit) lastClock(ctx context.Context, q *store.Queries, check store.Check, open []store.Finding) (last time.Time, _ error) {
+// lastClock gives the latest time as of which a check got its outcome or saw an open finding.
+// It is zero without either.
+func (c Commit) lastClock(
+	ctx context.Context, q *store.Queries, check store.Check, open []store.Finding,
+) (last time.Time, _ error) {
 	onset, err := q.OnsetOf(ctx, check.ID, check.ScannedAt)
 	if err != nil {
 		return last, err

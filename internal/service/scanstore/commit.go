@@ -118,7 +118,9 @@ func (c Commit) dropChangedChecks(ctx context.Context, q *store.Queries) error {
 
 // verifyMask returns ErrMaskChanged if the result may show values of a field that has been masked since.
 func (c Commit) verifyMask(ctx context.Context, q *store.Queries) error {
-	hasError := slices.ContainsFunc(c.Result.Checks, func(check *containerscan.Check) bool { return check.Has(scan.Error) })
+	hasError := slices.ContainsFunc(c.Result.Checks, func(check *containerscan.Check) bool {
+		return check.Has(scan.Error)
+	})
 	readsValues := slices.ContainsFunc(c.Request.Checks, func(check store.Check) bool {
 		return len(check.Spec.Reads()) > 0 || check.Spec.Category() != rule.Metadata
 	})
@@ -210,7 +212,9 @@ func newResult(unit store.Unit, check store.Check, verdict scan.CheckResult, now
 
 // forgetStalePass takes its pass from a check that read all rows and found nothing to judge. That pass was on other
 // data. A check that is skipped for want of new rows keeps its pass.
-func forgetStalePass(ctx context.Context, q *store.Queries, check *containerscan.Check, result store.CheckResult) error {
+func forgetStalePass(
+	ctx context.Context, q *store.Queries, check *containerscan.Check, result store.CheckResult,
+) error {
 	if result.Outcome != scan.Skipped || result.Previous != scan.Pass || !check.Whole || !check.Has(scan.Skipped) {
 		return nil
 	}

@@ -21,7 +21,9 @@ import (
 
 // NewRequest describes a scan of an open container, with no checks and no past yet. inferredKey is the key that
 // its last profile found, if any.
-func NewRequest(session *catalog.Session, box *secret.Box, settings operation.Settings, asOf time.Time, inferredKey []string) containerscan.Request {
+func NewRequest(
+	session *catalog.Session, box *secret.Box, settings operation.Settings, asOf time.Time, inferredKey []string,
+) containerscan.Request {
 	return containerscan.Request{
 		Container: session.Container, Target: session.Target, Key: session.RecordKey(inferredKey),
 		Settings: settings, AsOf: asOf, EstimateAbove: session.Conn.Datastore.Options.EstimateAbove,
@@ -30,7 +32,9 @@ func NewRequest(session *catalog.Session, box *secret.Box, settings operation.Se
 }
 
 // LoadPast reads what earlier scans left for the request's container and checks.
-func LoadPast(ctx context.Context, q *store.Queries, request containerscan.Request) (past containerscan.Past, err error) {
+func LoadPast(
+	ctx context.Context, q *store.Queries, request containerscan.Request,
+) (past containerscan.Past, err error) {
 	containerID := request.Container.ID
 	past.Partials = func() ([]byte, error) { return q.Partials(ctx, containerID) }
 	if past.Checks, err = loadChecks(ctx, q, request); err != nil {
@@ -47,8 +51,11 @@ func LoadPast(ctx context.Context, q *store.Queries, request containerscan.Reque
 	return past, err
 }
 
-func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Request) (map[int64]containerscan.CheckPast, error) {
-	findings, err := q.OpenFindingsWithoutExamples(ctx, lists.Map(request.Checks, func(check store.Check) int64 { return check.ID }))
+func loadChecks(
+	ctx context.Context, q *store.Queries, request containerscan.Request,
+) (map[int64]containerscan.CheckPast, error) {
+	checkIDs := lists.Map(request.Checks, func(check store.Check) int64 { return check.ID })
+	findings, err := q.OpenFindingsWithoutExamples(ctx, checkIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +78,8 @@ func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Req
 			}
 		}
 		if series.UsedBy(check.Spec) || check.Spec.RemembersGroups() {
-			past.History, err = q.Measurements(ctx, check.ID, series.ID(request.Box, check.Spec, vars), series.MaxLength)
+			seriesID := series.ID(request.Box, check.Spec, vars)
+			past.History, err = q.Measurements(ctx, check.ID, seriesID, series.MaxLength)
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +90,9 @@ func loadChecks(ctx context.Context, q *store.Queries, request containerscan.Req
 }
 
 // foundWithOtherVars gives the ids of the findings that were last seen when the rule's variables had other values.
-func foundWithOtherVars(ctx context.Context, q *store.Queries, spec rule.Spec, vars map[string]string, findings []store.Finding) (ids []int64, err error) {
+func foundWithOtherVars(
+	ctx context.Context, q *store.Queries, spec rule.Spec, vars map[string]string, findings []store.Finding,
+) (ids []int64, err error) {
 	current := series.Vars(spec, vars)
 	if len(current) == 0 {
 		return nil, nil
@@ -99,7 +109,9 @@ func foundWithOtherVars(ctx context.Context, q *store.Queries, spec rule.Spec, v
 	return ids, nil
 }
 
-func judgedAt(ctx context.Context, q *store.Queries, findings []store.Finding, zone *time.Location) (map[int64]time.Time, error) {
+func judgedAt(
+	ctx context.Context, q *store.Queries, findings []store.Finding, zone *time.Location,
+) (map[int64]time.Time, error) {
 	times := map[int64]time.Time{}
 	for _, finding := range findings {
 		earlier, err := LastSeenBy(ctx, q, finding)

@@ -63,7 +63,8 @@ func (s *Service) List(ctx context.Context, datastoreID int64) ([]Schedule, erro
 	if err != nil {
 		return nil, err
 	}
-	names, err := s.Store.DatastoreNames(ctx, lists.Map(schedules, func(each store.Schedule) int64 { return each.DatastoreID }))
+	datastoreIDs := lists.Map(schedules, func(each store.Schedule) int64 { return each.DatastoreID })
+	names, err := s.Store.DatastoreNames(ctx, datastoreIDs)
 	views := make([]Schedule, len(schedules))
 	for i := 0; err == nil && i < len(schedules); i++ {
 		views[i], err = s.view(ctx, schedules[i], names[schedules[i].DatastoreID])
@@ -108,7 +109,10 @@ func (s *Service) view(ctx context.Context, schedule store.Schedule, datastore s
 
 func (s *Service) withTimes(schedule store.Schedule, datastore string) Schedule {
 	const shownRuns = 5
-	shown := Schedule{Schedule: schedule, Datastore: datastore, NextRuns: []time.Time{}, CommandLine: schedule.Settings.CommandLine(datastore)}
+	shown := Schedule{
+		Schedule: schedule, Datastore: datastore, NextRuns: []time.Time{},
+		CommandLine: schedule.Settings.CommandLine(datastore),
+	}
 	recurrence, err := schedule.Rule.Compile()
 	if err != nil { // its zone is unknown on this machine
 		shown.When = err.Error()
@@ -129,7 +133,8 @@ func (s *Service) Create(ctx context.Context, datastoreID int64, input ScheduleI
 	}
 	input.Settings = settings
 	schedule := store.Schedule{DatastoreID: datastoreID, CreatedAt: s.Now()}
-	if err := s.Store.Write(ctx, func(q *store.Queries) error { return s.saveSchedule(ctx, q, &schedule, input) }); err != nil {
+	save := func(q *store.Queries) error { return s.saveSchedule(ctx, q, &schedule, input) }
+	if err := s.Store.Write(ctx, save); err != nil {
 		return Schedule{}, err
 	}
 	return s.Get(ctx, schedule.ID)
@@ -157,7 +162,9 @@ func (s *Service) Pause(ctx context.Context, id int64, paused bool) (Schedule, e
 	})
 }
 
-func (s *Service) changeSchedule(ctx context.Context, id int64, change func(store.Schedule) ScheduleInput) (Schedule, error) {
+func (s *Service) changeSchedule(
+	ctx context.Context, id int64, change func(store.Schedule) ScheduleInput,
+) (Schedule, error) {
 	err := s.Store.Write(ctx, func(q *store.Queries) error {
 		schedule, err := q.Schedule(ctx, id)
 		if err != nil {
@@ -171,7 +178,9 @@ func (s *Service) changeSchedule(ctx context.Context, id int64, change func(stor
 	return s.Get(ctx, id)
 }
 
-func (s *Service) saveSchedule(ctx context.Context, q *store.Queries, schedule *store.Schedule, input ScheduleInput) error {
+func (s *Service) saveSchedule(
+	ctx context.Context, q *store.Queries, schedule *store.Schedule, input ScheduleInput,
+) error {
 	name := strings.TrimSpace(input.Name)
 	recurrence, err := input.Rule.Compile()
 	if err == nil {
@@ -215,11 +224,16 @@ func withoutValues(settings operation.Settings) operation.Settings {
 func validateName(ctx context.Context, q *store.Queries, schedule store.Schedule, name string) error {
 	const maxLength = 200
 	if name == "" || len(name) > maxLength {
-		return problem.New(problem.Invalid, "a schedule needs a name of at most %d characters", maxLength).WithCure("give one such as nightly")
+		return problem.New(problem.Invalid, "a schedule needs a name of at most %d characters", maxLength).
+			WithCure("give one such as nightly")
 	}
 	others, err := q.Schedules(ctx, store.Scope{DatastoreIDs: []int64{schedule.DatastoreID}})
-	if slices.ContainsFunc(others, func(other store.Schedule) bool { return other.ID != schedule.ID && strings.EqualFold(other.Name, name) }) {
-		return problem.New(problem.Conflict, "the datastore already has a schedule %q", name).WithCure("choose another name, or edit that one")
+	hasName := func(other store.Schedule) bool {
+		return other.ID != schedule.ID && strings.EqualFold(other.Name, name)
+	}
+	if slices.ContainsFunc(others, hasName) {
+		return problem.New(problem.Conflict, "the datastore already has a schedule %q", name).
+			WithCure("choose another name, or edit that one")
 	}
 	return err
 }

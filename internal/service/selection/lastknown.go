@@ -12,7 +12,9 @@ import (
 
 // LastKnown gives the containers that resolved settings select in the catalog of the last Sync. Settings that
 // make no sense there select none.
-func LastKnown(ctx context.Context, q *store.Queries, datastoreID int64, settings operation.Settings) ([]*catalog.Entry, error) {
+func LastKnown(
+	ctx context.Context, q *store.Queries, datastoreID int64, settings operation.Settings,
+) ([]*catalog.Entry, error) {
 	selector, err := storedSelector(ctx, q, datastoreID, settings)
 	if err != nil {
 		return nil, err
@@ -65,7 +67,9 @@ func (s *Service) ValidateThreshold(ctx context.Context, datastoreID int64, sett
 	return nil
 }
 
-func storedSelector(ctx context.Context, q *store.Queries, datastoreID int64, settings operation.Settings) (*Selector, error) {
+func storedSelector(
+	ctx context.Context, q *store.Queries, datastoreID int64, settings operation.Settings,
+) (*Selector, error) {
 	datastore, err := q.Datastore(ctx, datastoreID)
 	if err != nil {
 		return nil, err

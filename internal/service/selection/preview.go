@@ -123,7 +123,9 @@ func (p *Preview) add(c *Selector, e *catalog.Entry, metadataChecks int) {
 }
 
 // PreviewChecks lists the checks that a scan would assert, container by container, without reaching the source.
-func (s *Service) PreviewChecks(ctx context.Context, datastoreID int64, settings operation.Settings) ([]PreviewCheck, error) {
+func (s *Service) PreviewChecks(
+	ctx context.Context, datastoreID int64, settings operation.Settings,
+) ([]PreviewCheck, error) {
 	c, err := s.offlineSelector(ctx, auth.Viewer, datastoreID, settings)
 	if err == nil {
 		err = c.load(ctx, s.Store.Queries)
@@ -145,7 +147,9 @@ func (s *Service) PreviewChecks(ctx context.Context, datastoreID int64, settings
 }
 
 // offlineSelector resolves settings against the catalog as the last Sync left it.
-func (s *Service) offlineSelector(ctx context.Context, role auth.Role, datastoreID int64, settings operation.Settings) (*Selector, error) {
+func (s *Service) offlineSelector(
+	ctx context.Context, role auth.Role, datastoreID int64, settings operation.Settings,
+) (*Selector, error) {
 	datastore, err := access.Datastore(ctx, s.Store.Queries, role, datastoreID)
 	if err != nil {
 		return nil, err
@@ -156,7 +160,8 @@ func (s *Service) offlineSelector(ctx context.Context, role auth.Role, datastore
 	var known []*catalog.Entry
 	filter := catalog.FilterOf(settings)
 	// Decoding every definition is most of the cost, and a plain choice reads none.
-	if filter.IsSet() || settings.File != "" || settings.Select == operation.Tag || slices.ContainsFunc(settings.Tables, isQualified) {
+	if filter.IsSet() || settings.File != "" || settings.Select == operation.Tag ||
+		slices.ContainsFunc(settings.Tables, isQualified) {
 		known, err = catalog.LoadEntries(ctx, s.Store, datastoreID)
 	} else {
 		var containers []store.Container
@@ -169,7 +174,9 @@ func (s *Service) offlineSelector(ctx context.Context, role auth.Role, datastore
 func isQualified(name string) bool { return strings.Contains(name, ".") }
 
 // Validate resolves the settings of an operation that is to run later, and refuses now what is sure to fail then.
-func (s *Service) Validate(ctx context.Context, datastoreID int64, settings operation.Settings) (operation.Settings, error) {
+func (s *Service) Validate(
+	ctx context.Context, datastoreID int64, settings operation.Settings,
+) (operation.Settings, error) {
 	c, err := s.offlineSelector(ctx, auth.Editor, datastoreID, settings)
 	if err != nil {
 		return settings, err
@@ -189,7 +196,9 @@ func (s *Service) Validate(ctx context.Context, datastoreID int64, settings oper
 }
 
 // previewWhole answers from a datastore's roll-ups, where a scan takes every check and record of every container.
-func (s *Service) previewWhole(ctx context.Context, datastoreID int64, settings operation.Settings) (preview Preview, answered bool, err error) {
+func (s *Service) previewWhole(
+	ctx context.Context, datastoreID int64, settings operation.Settings,
+) (preview Preview, answered bool, err error) {
 	d, err := access.Datastore(ctx, s.Store.Queries, auth.Viewer, datastoreID)
 	if err != nil {
 		return preview, false, err
@@ -197,9 +206,12 @@ func (s *Service) previewWhole(ctx context.Context, datastoreID int64, settings 
 	if settings, err = s.Resolve(settings); err != nil {
 		return preview, false, err
 	}
-	everyContainer := settings.Select == operation.All && !catalog.FilterOf(settings).IsSet() && settings.File == "" && d.LostCount == 0
-	everyCheck := settings.Checks == nil && len(settings.ChecksFiles) == 0 && settings.Covers(operation.Metadata) && settings.Covers(operation.DataIntegrity)
-	if settings.Type != operation.Scan || !everyContainer || !everyCheck || settings.Limit > 0 || d.ContainerCount == 0 {
+	everyContainer := settings.Select == operation.All && !catalog.FilterOf(settings).IsSet() &&
+		settings.File == "" && d.LostCount == 0
+	everyCheck := settings.Checks == nil && len(settings.ChecksFiles) == 0 &&
+		settings.Covers(operation.Metadata) && settings.Covers(operation.DataIntegrity)
+	if settings.Type != operation.Scan || !everyContainer || !everyCheck ||
+		settings.Limit > 0 || d.ContainerCount == 0 {
 		return preview, false, nil
 	}
 	return Preview{

@@ -75,7 +75,8 @@ func (c *Selector) Select(ctx context.Context, q *store.Queries) ([]*catalog.Ent
 		selected, err = c.withPickedChecks(selected)
 	}
 	if err == nil && len(selected) == 0 && c.Settings.Select == operation.Tag {
-		c.Notes = append(c.Notes, fmt.Sprintf("nothing is tagged %s, so no container was selected", strings.Join(c.Settings.Tags, " or ")))
+		tags := strings.Join(c.Settings.Tags, " or ")
+		c.Notes = append(c.Notes, fmt.Sprintf("nothing is tagged %s, so no container was selected", tags))
 	}
 	return selected, err
 }
@@ -114,7 +115,8 @@ func (c *Selector) named(names []string) ([]*catalog.Entry, error) {
 	for _, name := range names {
 		e, err := c.Catalog.Find(name)
 		if err != nil && c.IgnoreMissing {
-			c.Notes = append(c.Notes, fmt.Sprintf("the table %q is left out: it is not among the datastore's containers", name))
+			note := fmt.Sprintf("the table %q is left out: it is not among the datastore's containers", name)
+			c.Notes = append(c.Notes, note)
 			continue
 		}
 		if err != nil {
@@ -132,7 +134,9 @@ func (c *Selector) isTagged(e *catalog.Entry) bool {
 	has := func(uses []labels.TagUse) bool { return hasAnyTag(uses, c.Settings.Tags) }
 	return has(c.index.OfContainer(e.Container)) ||
 		slices.ContainsFunc(c.active[e.ID], func(check store.Check) bool { return has(c.index.OfCheck(check)) }) ||
-		slices.ContainsFunc(e.Definition.Fields, func(field schema.Field) bool { return has(c.index.OfField(e.Container, field.Name)) })
+		slices.ContainsFunc(e.Definition.Fields, func(field schema.Field) bool {
+			return has(c.index.OfField(e.Container, field.Name))
+		})
 }
 
 func hasAnyTag(uses []labels.TagUse, names []string) bool {
@@ -155,7 +159,8 @@ func (c *Selector) inChecksFiles(selected []*catalog.Entry) ([]*catalog.Entry, e
 				c.refuse(name, cmp.Or(c.FileErrors[name], err))
 			case err != nil || named[e]:
 			case c.FileErrors[name] != nil && e.Cause == "" && slices.Contains(selected, e):
-				c.Refusals = append(c.Refusals, store.Refusal{Container: name, Cause: c.FileErrors[name].Error(), Present: true})
+				refusal := store.Refusal{Container: name, Cause: c.FileErrors[name].Error(), Present: true}
+				c.Refusals = append(c.Refusals, refusal)
 				selected = slices.DeleteFunc(selected, func(other *catalog.Entry) bool { return other == e })
 			case c.isKnownLost(e) && isAll && slices.Contains(c.Catalog.Entries, e):
 				selected = append(selected, e)
@@ -164,7 +169,9 @@ func (c *Selector) inChecksFiles(selected []*catalog.Entry) ([]*catalog.Entry, e
 		}
 	}
 	owns := func(check store.Check) bool { return ownedByAny(check, c.Settings.ChecksFiles) }
-	kept := slices.DeleteFunc(slices.Clone(selected), func(e *catalog.Entry) bool { return !named[e] && !slices.ContainsFunc(c.active[e.ID], owns) })
+	kept := slices.DeleteFunc(slices.Clone(selected), func(e *catalog.Entry) bool {
+		return !named[e] && !slices.ContainsFunc(c.active[e.ID], owns)
+	})
 	if len(kept) < len(selected) && c.Settings.Select == operation.Specific {
 		i := slices.IndexFunc(selected, func(e *catalog.Entry) bool { return !slices.Contains(kept, e) })
 		return nil, problem.New(problem.NotFound, "the checks files say nothing of %q", selected[i].Shown).
@@ -188,7 +195,10 @@ func ownedByAny(check store.Check, files []operation.ChecksFile) bool {
 // withFile keeps the pattern that holds the settings' file, and respells that as the pattern does.
 func (c *Selector) withFile(selected []*catalog.Entry) ([]*catalog.Entry, error) {
 	given, datastore := c.Settings.File, c.Datastore
-	spellings := []string{strings.TrimPrefix(given, strings.TrimSuffix(datastore.Target, "/")+"/"), filepath.ToSlash(filepath.Clean(given))}
+	spellings := []string{
+		strings.TrimPrefix(given, strings.TrimSuffix(datastore.Target, "/")+"/"),
+		filepath.ToSlash(filepath.Clean(given)),
+	}
 	if full, err := filepath.Abs(given); err == nil {
 		if folder, err := filepath.EvalSymlinks(filepath.Dir(full)); err == nil {
 			full = filepath.Join(folder, filepath.Base(full))
@@ -234,12 +244,16 @@ func (c *Selector) withPickedChecks(selected []*catalog.Entry) ([]*catalog.Entry
 			slices.Sort(existing)
 			existing = slices.Compact(existing)
 			return nil, problem.Unknown(problem.NotFound, fmt.Sprintf("active check %q", pick), pick,
-				slices.DeleteFunc(existing, func(name string) bool { return strings.Contains(name, ":") != strings.Contains(pick, ":") }))
+				slices.DeleteFunc(existing, func(name string) bool {
+					return strings.Contains(name, ":") != strings.Contains(pick, ":")
+				}))
 		case len(kept) == 0 && !c.IgnoreMissing && c.Settings.Select != operation.Tag:
-			return nil, problem.New(problem.Invalid, "the check %q is not among those of the selected tables and categories", pick).
+			return nil, problem.New(problem.Invalid,
+				"the check %q is not among those of the selected tables and categories", pick).
 				WithCure("widen the selection, or pick another check")
 		default:
-			c.Notes = append(c.Notes, fmt.Sprintf("the check %q is left out: it is not among the active checks that the selection matches", pick))
+			const note = "the check %q is left out: it is not among the active checks that the selection matches"
+			c.Notes = append(c.Notes, fmt.Sprintf(note, pick))
 		}
 	}
 	return kept, nil
@@ -259,7 +273,9 @@ func pickNames(shown, stored string, checks ...store.Check) []string {
 }
 
 // Checks gives those of a container's active checks that the settings select.
-func Checks(settings operation.Settings, index *labels.Index, shown string, container store.Container, active []store.Check) []store.Check {
+func Checks(
+	settings operation.Settings, index *labels.Index, shown string, container store.Container, active []store.Check,
+) []store.Check {
 	return slices.DeleteFunc(slices.Clone(active), func(check store.Check) bool {
 		isPicked := func(name string) bool { return lists.ContainsFold(settings.Checks, name) }
 		return !settings.Covers(operation.Category(check.Spec.Category())) ||
