@@ -39,7 +39,9 @@ func tables() ([]table, error) {
 		for _, match := range declaration.FindAllStringSubmatch(step.ddl, -1) {
 			name, body := match[1], match[2]
 			list = slices.DeleteFunc(list, func(earlier table) bool { return earlier.name == name }) // it is made again
-			list = append(list, table{name, strings.Contains(body, "BIGSERIAL"), captured(boolean, body), captured(parent, body)})
+			list = append(list, table{
+				name, strings.Contains(body, "BIGSERIAL"), captured(boolean, body), captured(parent, body),
+			})
 		}
 		for _, match := range added.FindAllStringSubmatch(step.ddl, -1) {
 			altered := &list[slices.IndexFunc(list, func(t table) bool { return t.name == match[1] })]
@@ -64,7 +66,8 @@ func (s *Store) CopyTo(ctx context.Context, other *Store, without ...string) err
 				}
 			}
 			for _, t := range list {
-				if slices.ContainsFunc(append(t.parents, t.name), func(name string) bool { return slices.Contains(without, name) }) {
+				isLeftOut := func(name string) bool { return slices.Contains(without, name) }
+				if slices.ContainsFunc(append(t.parents, t.name), isLeftOut) {
 					without = append(slices.Clip(without), t.name)
 				} else if err := t.copy(ctx, from, to); err != nil {
 					return err
@@ -77,7 +80,9 @@ func (s *Store) CopyTo(ctx context.Context, other *Store, without ...string) err
 
 // CopyCatalogTo is CopyTo without the history of operations and anomalies.
 func (s *Store) CopyCatalogTo(ctx context.Context, other *Store) error {
-	return s.CopyTo(ctx, other, "operations", "schedules", "anomalies", "incidents", "anomaly_counts", "scores", "schema_changes", "partials",
+	return s.CopyTo(ctx, other,
+		"operations", "schedules", "anomalies", "incidents", "anomaly_counts",
+		"scores", "schema_changes", "partials",
 		"result_sets", "load_histories", "masked_values", "leases", "users", "tokens", "audit_log", "alerts")
 }
 

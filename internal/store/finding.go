@@ -96,12 +96,14 @@ func (q *Queries) FindingsIn(ctx context.Context, anomalyID int64) ([]Finding, e
 
 // FindingsOfCheck gives a check's findings that have one of the statuses.
 func (q *Queries) FindingsOfCheck(ctx context.Context, checkID int64, statuses ...AnomalyStatus) ([]Finding, error) {
-	return all[Finding](ctx, q, `SELECT * FROM findings WHERE check_id = ? AND status IN (?) ORDER BY id`, checkID, statuses)
+	const query = `SELECT * FROM findings WHERE check_id = ? AND status IN (?) ORDER BY id`
+	return all[Finding](ctx, q, query, checkID, statuses)
 }
 
 // FindingsByDigest gives a container's findings, of any check and status, that have one of the digests.
 func (q *Queries) FindingsByDigest(ctx context.Context, containerID int64, digests []string) ([]Finding, error) {
-	return allIn[Finding](ctx, q, `SELECT * FROM findings WHERE container_id = ? AND digest IN (?)`, digests, containerID)
+	const query = `SELECT * FROM findings WHERE container_id = ? AND digest IN (?)`
+	return allIn[Finding](ctx, q, query, digests, containerID)
 }
 
 // RewriteFindings passes each of a check's findings, in any status, through change, and settles their anomalies.

@@ -60,7 +60,8 @@ func (q *Queries) SaveIncident(ctx context.Context, incident *Incident) (err err
 		err = update(ctx, q, "incidents", *incident)
 	}
 	if err == nil {
-		incident.Owner, err = value[string](ctx, q, `UPDATE incidents SET owner = `+inheritedOwner+` WHERE id = ? RETURNING owner`, incident.ID)
+		incident.Owner, err = value[string](ctx, q,
+			`UPDATE incidents SET owner = `+inheritedOwner+` WHERE id = ? RETURNING owner`, incident.ID)
 	}
 	return err
 }
@@ -89,7 +90,9 @@ type IncidentFilter struct {
 }
 
 // Incidents lists incidents, newest first.
-func (q *Queries) Incidents(ctx context.Context, scope Scope, f IncidentFilter, now time.Time, page Page) (Listing[Incident], error) {
+func (q *Queries) Incidents(
+	ctx context.Context, scope Scope, f IncidentFilter, now time.Time, page Page,
+) (Listing[Incident], error) {
 	var open, closed []AnomalyStatus
 	snoozed := len(f.Statuses) == 0
 	for _, status := range f.Statuses {
@@ -106,10 +109,12 @@ func (q *Queries) Incidents(ctx context.Context, scope Scope, f IncidentFilter, 
 	s.within(scope, "datastore_id")
 	s.whereIf(len(closed) == 0, `is_open = ?`, true)
 	s.whereIf(len(open) == 0 && !snoozed, `is_open = ?`, false)
-	s.whereIf(len(f.Statuses) > 0, `status IN (?) OR is_open AND CASE WHEN snoozed_until > ? THEN ? ELSE status IN (?) END`,
+	s.whereIf(len(f.Statuses) > 0,
+		`status IN (?) OR is_open AND CASE WHEN snoozed_until > ? THEN ? ELSE status IN (?) END`,
 		closed, now, snoozed, open)
 	s.whereIf(f.DatastoreID != 0, `datastore_id = ?`, f.DatastoreID)
-	s.whereIf(f.ContainerID != 0, `id IN (SELECT incident_id FROM incident_members WHERE container_id = ?)`, f.ContainerID)
+	s.whereIf(f.ContainerID != 0, `id IN (SELECT incident_id FROM incident_members WHERE container_id = ?)`,
+		f.ContainerID)
 	s.whereIf(f.Severity != "", `severity = ?`, f.Severity)
 	s.whereIf(f.Owner != "", `owner = ?`, f.Owner)
 	s.search(`lower(summary)`, f.Search)
@@ -135,7 +140,8 @@ func (q *Queries) Incidents(ctx context.Context, scope Scope, f IncidentFilter, 
 // IncidentsOpenSince gives a datastore's incidents that are open, or that were closed at or after a time.
 func (q *Queries) IncidentsOpenSince(ctx context.Context, datastoreID int64, at time.Time) ([]Incident, error) {
 	return all[Incident](ctx, q, `SELECT * FROM incidents WHERE datastore_id = ? AND is_open = ?
-		UNION ALL SELECT * FROM incidents WHERE datastore_id = ? AND closed_at >= ? AND merged_into IS NULL ORDER BY id`,
+		UNION ALL SELECT * FROM incidents WHERE datastore_id = ? AND closed_at >= ?
+		AND merged_into IS NULL ORDER BY id`,
 		datastoreID, true, datastoreID, at)
 }
 
@@ -149,19 +155,22 @@ func (q *Queries) IncidentsSeenBy(ctx context.Context, op Operation) ([]Incident
 
 // ChangedIncidents gives those of a datastore's incidents that are marked Changed.
 func (q *Queries) ChangedIncidents(ctx context.Context, datastoreID int64) ([]Incident, error) {
-	return all[Incident](ctx, q, `SELECT * FROM incidents`+q.indexHint("incidents_changed")+` WHERE datastore_id = ? AND changed`, datastoreID)
+	return all[Incident](ctx, q, `SELECT * FROM incidents`+q.indexHint("incidents_changed")+
+		` WHERE datastore_id = ? AND changed`, datastoreID)
 }
 
 // ClearChangedIncidents takes that mark off them.
 func (q *Queries) ClearChangedIncidents(ctx context.Context, datastoreID int64) error {
-	return q.exec(ctx, `UPDATE incidents`+q.indexHint("incidents_changed")+` SET changed = FALSE WHERE datastore_id = ? AND changed`, datastoreID)
+	return q.exec(ctx, `UPDATE incidents`+q.indexHint("incidents_changed")+
+		` SET changed = FALSE WHERE datastore_id = ? AND changed`, datastoreID)
 }
 
 // IdleDatastoresWithChanges gives the datastores that have a Changed incident or an outdated alert memory, and no
 // running operation.
 func (q *Queries) IdleDatastoresWithChanges(ctx context.Context) ([]int64, error) {
 	const isIdle = ` AND datastore_id NOT IN (SELECT datastore_id FROM operations WHERE status = 'running')`
-	return all[int64](ctx, q, `SELECT datastore_id FROM incidents`+q.indexHint("incidents_changed")+` WHERE changed`+isIdle+
+	return all[int64](ctx, q, `SELECT datastore_id FROM incidents`+q.indexHint("incidents_changed")+
+		` WHERE changed`+isIdle+
 		` UNION SELECT datastore_id FROM alert_memories WHERE outdated = 1`+isIdle)
 }
 
@@ -207,7 +216,8 @@ func (q *Queries) IncidentEvents(ctx context.Context, incidentID int64) ([]Incid
 // IncidentCommentsOn gives the comments on the incidents that have ever held one of a container's anomalies.
 func (q *Queries) IncidentCommentsOn(ctx context.Context, containerID int64) ([]IncidentEvent, error) {
 	return all[IncidentEvent](ctx, q, `SELECT * FROM incident_events WHERE kind = ?
-		AND incident_id IN (SELECT incident_id FROM incident_members WHERE container_id = ?)`, IncidentComment, containerID)
+		AND incident_id IN (SELECT incident_id FROM incident_members WHERE container_id = ?)`,
+		IncidentComment, containerID)
 }
 
 // RewriteIncidentComment replaces a comment's text.

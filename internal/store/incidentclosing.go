@@ -7,7 +7,8 @@ import (
 
 // closeIncident gives an incident that has no open anomaly the status that one of them was given last.
 func (q *Queries) closeIncident(ctx context.Context, incident Incident) error {
-	held, err := value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM incident_members WHERE incident_id = ?)`, incident.ID)
+	const query = `SELECT EXISTS (SELECT 1 FROM incident_members WHERE incident_id = ?)`
+	held, err := value[bool](ctx, q, query, incident.ID)
 	if err != nil || held && !incident.IsOpen {
 		return err
 	}
@@ -35,7 +36,8 @@ func (q *Queries) HandOver(ctx context.Context, from, into int64, members []Memb
 	if err := q.SettleIncidents(ctx, from, into); err != nil {
 		return err
 	}
-	return q.exec(ctx, `UPDATE incidents SET status = ?, mended = TRUE, closed_at = ? WHERE id = ? AND NOT is_open`, Resolved, at, from)
+	const query = `UPDATE incidents SET status = ?, mended = TRUE, closed_at = ? WHERE id = ? AND NOT is_open`
+	return q.exec(ctx, query, Resolved, at, from)
 }
 
 // ClosingOf gives the event that closed the last of an incident's anomalies. If a scan did that, and it or the scan
@@ -45,7 +47,8 @@ func (q *Queries) ClosingOf(ctx context.Context, incident Incident) (AnomalyEven
 	const closings = `SELECT e.* FROM incident_members m CROSS JOIN anomaly_events e
 		WHERE m.incident_id = ? AND e.anomaly_id = m.anomaly_id AND e.status IN (?) AND (? OR e.at <= ?)`
 	const last = ` ORDER BY e.id DESC LIMIT 1`
-	args := []any{incident.ID, []AnomalyStatus{Resolved, Invalid, Discarded}, incident.ClosedAt == time.Time{}, incident.ClosedAt}
+	closed := []AnomalyStatus{Resolved, Invalid, Discarded}
+	args := []any{incident.ID, closed, incident.ClosedAt == time.Time{}, incident.ClosedAt}
 	closing, found, err := find[AnomalyEvent](ctx, q, closings+last, args...)
 	if err != nil || closing.OperationID == 0 || closing.Unmended {
 		return closing, found, err

@@ -34,7 +34,10 @@ func (q *Queries) OnsetOf(ctx context.Context, checkID int64, since time.Time) (
 	results, err := q.lastJudged(ctx, checkID, since, 2)
 	results = append(results, CheckResult{}, CheckResult{})
 	first, prior := results[0], results[1]
-	return Onset{Since: since, FirstScan: first.OperationID, PriorScan: prior.OperationID, FailedBefore: prior.Outcome == scan.Fail}, err
+	return Onset{
+		Since: since, FirstScan: first.OperationID, PriorScan: prior.OperationID,
+		FailedBefore: prior.Outcome == scan.Fail,
+	}, err
 }
 
 // AddMembers puts anomalies into one incident. SettleIncidents must follow.
@@ -45,11 +48,14 @@ func (q *Queries) AddMembers(ctx context.Context, incidentID int64, members []Me
 			batch[i].IncidentID, ids[i] = incidentID, batch[i].AnomalyID
 		}
 		// An anomaly that returns to an incident keeps its first onset.
-		known, err := all[int64](ctx, q, `SELECT anomaly_id FROM incident_members WHERE incident_id = ? AND anomaly_id IN (?)`, incidentID, ids)
+		const query = `SELECT anomaly_id FROM incident_members WHERE incident_id = ? AND anomaly_id IN (?)`
+		known, err := all[int64](ctx, q, query, incidentID, ids)
 		if err != nil {
 			return err
 		}
-		added := slices.DeleteFunc(slices.Clone(batch), func(m Member) bool { return slices.Contains(known, m.AnomalyID) })
+		added := slices.DeleteFunc(slices.Clone(batch), func(m Member) bool {
+			return slices.Contains(known, m.AnomalyID)
+		})
 		if len(added) > 0 {
 			err = insertAll(ctx, q, "incident_members", added)
 		}
@@ -66,7 +72,8 @@ func (q *Queries) AddMembers(ctx context.Context, incidentID int64, members []Me
 // MoveMembers takes anomalies out of their incident and puts them into another. SettleIncidents must follow.
 func (q *Queries) MoveMembers(ctx context.Context, incidentID int64, members []Member) error {
 	for _, m := range members {
-		if err := q.exec(ctx, `DELETE FROM incident_members WHERE incident_id = ? AND anomaly_id = ?`, m.IncidentID, m.AnomalyID); err != nil {
+		const query = `DELETE FROM incident_members WHERE incident_id = ? AND anomaly_id = ?`
+		if err := q.exec(ctx, query, m.IncidentID, m.AnomalyID); err != nil {
 			return err
 		}
 	}
@@ -76,7 +83,8 @@ func (q *Queries) MoveMembers(ctx context.Context, incidentID int64, members []M
 // ReleaseMembers takes anomalies out of an incident, and leaves them in none.
 func (q *Queries) ReleaseMembers(ctx context.Context, incidentID int64, members []Member) error {
 	ids := lists.Map(members, func(m Member) int64 { return m.AnomalyID })
-	if err := q.exec(ctx, `DELETE FROM incident_members WHERE incident_id = ? AND anomaly_id IN (?)`, incidentID, ids); err != nil {
+	const query = `DELETE FROM incident_members WHERE incident_id = ? AND anomaly_id IN (?)`
+	if err := q.exec(ctx, query, incidentID, ids); err != nil {
 		return err
 	}
 	if err := q.exec(ctx, `UPDATE anomalies SET incident_id = NULL WHERE id IN (?)`, ids); err != nil {
@@ -92,7 +100,8 @@ func (q *Queries) MergeIncident(ctx context.Context, from Incident, into int64, 
 		err = q.MoveMembers(ctx, into, members)
 	}
 	if err == nil {
-		err = q.exec(ctx, `UPDATE incident_events SET incident_id = ? WHERE incident_id = ? AND kind = ?`, into, from.ID, IncidentComment)
+		const query = `UPDATE incident_events SET incident_id = ? WHERE incident_id = ? AND kind = ?`
+		err = q.exec(ctx, query, into, from.ID, IncidentComment)
 	}
 	if err == nil {
 		err = q.exec(ctx, `UPDATE incidents SET merged_into = ? WHERE merged_into = ?`, into, from.ID)
@@ -106,29 +115,34 @@ func (q *Queries) MergeIncident(ctx context.Context, from Incident, into int64, 
 
 // Members gives every anomaly that the incidents hold or held.
 func (q *Queries) Members(ctx context.Context, incidentIDs ...int64) ([]Member, error) {
-	return allIn[Member](ctx, q, `SELECT * FROM incident_members WHERE incident_id IN (?) ORDER BY incident_id, anomaly_id`, distinct(incidentIDs))
+	const query = `SELECT * FROM incident_members WHERE incident_id IN (?) ORDER BY incident_id, anomaly_id`
+	return allIn[Member](ctx, q, query, distinct(incidentIDs))
 }
 
 // CurrentMembers leaves out the anomalies that have returned since, and so have left.
 func (q *Queries) CurrentMembers(ctx context.Context, incidentIDs ...int64) ([]Member, error) {
 	return allIn[Member](ctx, q, `SELECT m.* FROM incident_members m CROSS JOIN anomalies a`+q.indexHint(noIndex)+`
-		WHERE a.id = m.anomaly_id AND a.incident_id = m.incident_id AND m.incident_id IN (?) ORDER BY m.anomaly_id`, distinct(incidentIDs))
+		WHERE a.id = m.anomaly_id AND a.incident_id = m.incident_id AND m.incident_id IN (?) ORDER BY m.anomaly_id`,
+		distinct(incidentIDs))
 }
 
 // MembershipsOf gives the places that anomalies have or had.
 func (q *Queries) MembershipsOf(ctx context.Context, anomalyIDs []int64) ([]Member, error) {
-	return allIn[Member](ctx, q, `SELECT * FROM incident_members WHERE anomaly_id IN (?) ORDER BY incident_id`, distinct(anomalyIDs))
+	const query = `SELECT * FROM incident_members WHERE anomaly_id IN (?) ORDER BY incident_id`
+	return allIn[Member](ctx, q, query, distinct(anomalyIDs))
 }
 
 // IncidentsIn gives the ids of the incidents that hold or held an anomaly of one of the containers.
 func (q *Queries) IncidentsIn(ctx context.Context, containerIDs ...int64) ([]int64, error) {
-	ids, err := allIn[int64](ctx, q, `SELECT DISTINCT incident_id FROM incident_members WHERE container_id IN (?)`, distinct(containerIDs))
+	const query = `SELECT DISTINCT incident_id FROM incident_members WHERE container_id IN (?)`
+	ids, err := allIn[int64](ctx, q, query, distinct(containerIDs))
 	return distinct(ids), err
 }
 
 // UngroupedAnomalies gives a datastore's open anomalies that are in no incident, as members of none.
 func (q *Queries) UngroupedAnomalies(ctx context.Context, datastoreID int64) ([]Member, error) {
-	return all[Member](ctx, q, `SELECT id AS anomaly_id, container_id FROM anomalies`+q.indexHint("anomalies_by_incident")+`
+	return all[Member](ctx, q,
+		`SELECT id AS anomaly_id, container_id FROM anomalies`+q.indexHint("anomalies_by_incident")+`
 		WHERE incident_id IS NULL AND is_open = ? AND datastore_id = ? ORDER BY id`, true, datastoreID)
 }
 
@@ -144,8 +158,10 @@ func (q *Queries) AnomaliesByID(ctx context.Context, ids []int64) ([]Anomaly, er
 
 // FindingsOfAnomalies gives the findings of anomalies, without their messages, examples and SQL.
 func (q *Queries) FindingsOfAnomalies(ctx context.Context, anomalyIDs []int64) ([]Finding, error) {
-	return allIn[Finding](ctx, q, `SELECT id, anomaly_id, container_id, check_id, kind, record_fields, status, status_at, fields,
-		failing, observed, file, locus, severity, operation_id, first_seen, last_seen FROM findings WHERE anomaly_id IN (?) ORDER BY id`, distinct(anomalyIDs))
+	return allIn[Finding](ctx, q,
+		`SELECT id, anomaly_id, container_id, check_id, kind, record_fields, status, status_at, fields,
+		failing, observed, file, locus, severity, operation_id, first_seen, last_seen
+		FROM findings WHERE anomaly_id IN (?) ORDER BY id`, distinct(anomalyIDs))
 }
 
 // ExamplesOf gives the examples of findings, by id.
@@ -179,7 +195,8 @@ func (q *Queries) SettleIncidents(ctx context.Context, ids ...int64) error {
 
 func (q *Queries) settleIncident(ctx context.Context, incident Incident) error {
 	open, err := all[memberSummary](ctx, q, `SELECT status, severity, max(last_seen) AS last_seen FROM anomalies`+
-		q.indexHint("anomalies_by_incident")+` WHERE incident_id = ? AND is_open = ? GROUP BY status, severity`, incident.ID, true)
+		q.indexHint("anomalies_by_incident")+` WHERE incident_id = ? AND is_open = ? GROUP BY status, severity`,
+		incident.ID, true)
 	if err != nil {
 		return err
 	}
@@ -240,11 +257,14 @@ type IncidentFailure struct {
 func (q *Queries) IncidentFailures(ctx context.Context, incidentIDs []int64) ([]IncidentFailure, error) {
 	const isOpen = `f.status IN ('active', 'acknowledged')`
 	return allIn[IncidentFailure](ctx, q, `SELECT a.incident_id, a.container_id, f.check_id,
-			min(f.severity) FILTER (WHERE `+isOpen+`) AS severity, CAST(sum(f.failing) FILTER (WHERE `+isOpen+`) AS BIGINT) AS failing,
+			min(f.severity) FILTER (WHERE `+isOpen+`) AS severity,
+			CAST(sum(f.failing) FILTER (WHERE `+isOpen+`) AS BIGINT) AS failing,
 			count(*) FILTER (WHERE `+isOpen+`) > 0 AS is_open, a.container_id = min(i.container_id) AS is_cause
-		FROM incidents i CROSS JOIN anomalies a`+q.indexHint("anomalies_by_incident")+` CROSS JOIN findings f`+q.indexHint("findings_by_anomaly")+`
+		FROM incidents i CROSS JOIN anomalies a`+q.indexHint("anomalies_by_incident")+`
+		CROSS JOIN findings f`+q.indexHint("findings_by_anomaly")+`
 		WHERE a.incident_id = i.id AND f.anomaly_id = a.id AND i.id IN (?)
-		GROUP BY a.incident_id, a.container_id, f.check_id ORDER BY a.incident_id, a.container_id, f.check_id`, distinct(incidentIDs))
+		GROUP BY a.incident_id, a.container_id, f.check_id ORDER BY a.incident_id, a.container_id, f.check_id`,
+		distinct(incidentIDs))
 }
 
 // ContainersReferringTo gives the containers whose checks have read one of these.
@@ -254,14 +274,16 @@ func (q *Queries) ContainersReferringTo(ctx context.Context, containerIDs []int6
 
 // LastFailure gives the verdict with which a check last failed, or a zero one.
 func (q *Queries) LastFailure(ctx context.Context, checkID int64) (scan.CheckResult, error) {
-	result, err := value[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 1`,
+	result, err := value[CheckResult](ctx, q,
+		`SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 1`,
 		checkID, scan.Fail)
 	return result.Verdict, err
 }
 
 // FailingGrowth gives on how many more rows a check last failed than the time before, or 0 where that is not known.
 func (q *Queries) FailingGrowth(ctx context.Context, checkID int64) (int64, error) {
-	results, err := all[CheckResult](ctx, q, `SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 2`,
+	results, err := all[CheckResult](ctx, q,
+		`SELECT * FROM check_results WHERE check_id = ? AND outcome = ? ORDER BY id DESC LIMIT 2`,
 		checkID, scan.Fail)
 	if err != nil || len(results) < 2 {
 		return 0, err
@@ -275,6 +297,7 @@ func (q *Queries) FailingGrowth(ctx context.Context, checkID int64) (int64, erro
 
 // HasEarlierScan reports whether another scan of an operation's datastore came before it.
 func (q *Queries) HasEarlierScan(ctx context.Context, op Operation) (bool, error) {
-	return value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM operations WHERE datastore_id = ? AND id < ? AND type = ?)`,
+	return value[bool](ctx, q,
+		`SELECT EXISTS (SELECT 1 FROM operations WHERE datastore_id = ? AND id < ? AND type = ?)`,
 		op.DatastoreID, op.ID, operation.Scan)
 }

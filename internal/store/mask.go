@@ -84,14 +84,17 @@ func (q *Queries) AddMaskedValues(ctx context.Context, containerID int64, digest
 
 // MaskedValuesAmong says which of the digests are those of a container's masked values.
 func (q *Queries) MaskedValuesAmong(ctx context.Context, containerID int64, digests []string) (map[string]bool, error) {
-	found, err := allIn[string](ctx, q, `SELECT digest FROM masked_values WHERE container_id = ? AND digest IN (?)`, digests, containerID)
+	const query = `SELECT digest FROM masked_values WHERE container_id = ? AND digest IN (?)`
+	found, err := allIn[string](ctx, q, query, digests, containerID)
 	return setOf(found), err
 }
 
 // MaskedValuesIn is MaskedValuesAmong for all of a datastore's containers.
 func (q *Queries) MaskedValuesIn(ctx context.Context, datastoreID int64, digests []string) (map[string]bool, error) {
-	found, err := allIn[string](ctx, q, `SELECT digest FROM masked_values WHERE container_id IN (SELECT c.id FROM containers c
-		WHERE c.datastore_id = ? AND EXISTS (SELECT 1 FROM masked_values m WHERE m.container_id = c.id)) AND digest IN (?)`, digests, datastoreID)
+	found, err := allIn[string](ctx, q,
+		`SELECT digest FROM masked_values WHERE container_id IN (SELECT c.id FROM containers c
+		WHERE c.datastore_id = ? AND EXISTS (SELECT 1 FROM masked_values m WHERE m.container_id = c.id))
+		AND digest IN (?)`, digests, datastoreID)
 	return setOf(found), err
 }
 
@@ -107,7 +110,8 @@ func setOf(texts []string) map[string]bool {
 func (q *Queries) CommentedContainers(ctx context.Context, datastoreID int64) ([]int64, error) {
 	return all[int64](ctx, q, `SELECT id FROM containers WHERE datastore_id = ? AND id IN (
 		SELECT a.container_id FROM anomaly_events e JOIN anomalies a ON a.id = e.anomaly_id WHERE e.kind = ?
-		UNION SELECT m.container_id FROM incident_events e JOIN incident_members m ON m.incident_id = e.incident_id WHERE e.kind = ?)`,
+		UNION SELECT m.container_id FROM incident_events e JOIN incident_members m ON m.incident_id = e.incident_id
+		WHERE e.kind = ?)`,
 		datastoreID, EventComment, IncidentComment)
 }
 
@@ -123,8 +127,10 @@ func (q *Queries) MayInheritMasks(ctx context.Context, datastoreID int64) (bool,
 	if err != nil || len(masking) == 0 {
 		return false, err
 	}
-	derived, err := value[int64](ctx, q, `SELECT c.id FROM containers c WHERE c.datastore_id = ? AND (c.kind IN (?) OR c.kind = ?
-		AND EXISTS (SELECT 1 FROM definitions d WHERE d.container_id = c.id AND d.definition LIKE '%"ancestors":%')) LIMIT 1`,
+	derived, err := value[int64](ctx, q,
+		`SELECT c.id FROM containers c WHERE c.datastore_id = ? AND (c.kind IN (?) OR c.kind = ?
+		AND EXISTS (SELECT 1 FROM definitions d WHERE d.container_id = c.id AND d.definition LIKE '%"ancestors":%'))
+		LIMIT 1`,
 		datastoreID, []schema.Kind{schema.View, schema.MaterializedView, schema.Computed}, schema.Table)
 	return derived != 0, err
 }
@@ -180,7 +186,8 @@ func (q *Queries) MaskStoredPaths(ctx context.Context, containerID int64, paths 
 		{"profiles", own, []string{"profile"}},
 		{"units", own, []string{"error", "summary"}},
 		{"operations", `id IN (SELECT operation_id FROM units WHERE container_id = ?)`, []string{"notes"}},
-		{"operation_log", `operation_id IN (SELECT operation_id FROM units WHERE container_id = ?)`, []string{"message"}},
+		{"operation_log", `operation_id IN (SELECT operation_id FROM units WHERE container_id = ?)`,
+			[]string{"message"}},
 	} {
 		for _, column := range place.columns {
 			if err := q.maskColumn(ctx, place.table, column, place.scope, containerID, paths); err != nil {
@@ -192,7 +199,9 @@ func (q *Queries) MaskStoredPaths(ctx context.Context, containerID int64, paths 
 	return q.rewritePacked(ctx, maskLine, `SELECT * FROM result_sets WHERE container_id = ?`, containerID)
 }
 
-func (q *Queries) maskColumn(ctx context.Context, table, column, scope string, containerID int64, paths PathMask) error {
+func (q *Queries) maskColumn(
+	ctx context.Context, table, column, scope string, containerID int64, paths PathMask,
+) error {
 	type cell struct {
 		Key  int64  `db:"row_key"`
 		Text string `db:"text"`
@@ -201,7 +210,8 @@ func (q *Queries) maskColumn(ctx context.Context, table, column, scope string, c
 	if table == "loads" || table == "load_histories" { // these have no id
 		key = "check_id"
 	}
-	query := fmt.Sprintf(`SELECT %s AS row_key, %s AS text FROM %s WHERE %s AND %[2]s LIKE '%%=%%/%%'`, key, column, table, scope)
+	query := fmt.Sprintf(`SELECT %s AS row_key, %s AS text FROM %s WHERE %s AND %[2]s LIKE '%%=%%/%%'`,
+		key, column, table, scope)
 	cells, err := all[cell](ctx, q, query, containerID)
 	if err != nil {
 		return err

@@ -29,7 +29,8 @@ type ProfileBasis struct {
 	Infer      string `json:"infer,omitempty"`
 	// Flawed means that a field could not be measured, so that scans try that field again.
 	Flawed bool `json:"flawed,omitempty"`
-	// Deferred means that nothing was inferred since a check on the schema failed, so that it is made again once none does.
+	// Deferred means that nothing was inferred since a check on the schema failed,
+	// so that it is made again once none does.
 	Deferred bool `json:"deferred,omitempty"`
 	// Key names fields that were found to identify every record.
 	Key []string `json:"key,omitempty"`
@@ -67,11 +68,14 @@ func (q *Queries) LatestProfile(ctx context.Context, containerID int64) (Profile
 
 // LatestProfileHead is LatestProfile without the figures. It is zero where there is none.
 func (q *Queries) LatestProfileHead(ctx context.Context, containerID int64) (ProfileHead, error) {
-	return value[ProfileHead](ctx, q, `SELECT id, container_id, operation_id, at, seconds, records, partial, basis`+lastWholeProfile, containerID)
+	return value[ProfileHead](ctx, q,
+		`SELECT id, container_id, operation_id, at, seconds, records, partial, basis`+lastWholeProfile, containerID)
 }
 
 // RewriteProfiles passes each stored profile of a container through change.
-func (q *Queries) RewriteProfiles(ctx context.Context, containerID int64, change func(profile.Profile) profile.Profile) error {
+func (q *Queries) RewriteProfiles(
+	ctx context.Context, containerID int64, change func(profile.Profile) profile.Profile,
+) error {
 	ids, err := all[int64](ctx, q, `SELECT id FROM profiles WHERE container_id = ?`, containerID)
 	if err != nil {
 		return err
@@ -91,5 +95,7 @@ func (q *Queries) RewriteProfiles(ctx context.Context, containerID int64, change
 
 // PruneProfiles deletes the profiles that are older than a time, but for each container's last whole one.
 func (q *Queries) PruneProfiles(ctx context.Context, before time.Time) error {
-	return q.exec(ctx, `DELETE FROM profiles WHERE at < ? AND id NOT IN (SELECT max(id) FROM profiles WHERE NOT partial GROUP BY container_id)`, before)
+	const query = `DELETE FROM profiles WHERE at < ?
+		AND id NOT IN (SELECT max(id) FROM profiles WHERE NOT partial GROUP BY container_id)`
+	return q.exec(ctx, query, before)
 }
