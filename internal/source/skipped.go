@@ -30,7 +30,8 @@ func DescribeSkipped(session Session, container string) string {
 	if skipped.Count == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("%s of notes, totals or headings (%s", console.Count(skipped.Count, "line"), strings.Join(skipped.First, ", "))
+	text := fmt.Sprintf("%s of notes, totals or headings (%s",
+		console.Count(skipped.Count, "line"), strings.Join(skipped.First, ", "))
 	if more := skipped.Count - int64(len(skipped.First)); more > 0 {
 		text += " and " + console.Number(more) + " more"
 	}

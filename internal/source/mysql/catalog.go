@@ -15,7 +15,8 @@ import (
 
 const schemasQuery = `
 SELECT schema_name,
-  COALESCE(CAST(schema_name AS BINARY) = CAST(DATABASE() AS BINARY), schema_name NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')),
+  COALESCE(CAST(schema_name AS BINARY) = CAST(DATABASE() AS BINARY),
+    schema_name NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')),
   CAST(schema_name AS BINARY) = CAST(DATABASE() AS BINARY)
 FROM information_schema.schemata ORDER BY 1`
 
@@ -29,16 +30,19 @@ SELECT table_schema, table_name, column_name, column_type, is_nullable, privileg
 FROM information_schema.columns WHERE table_schema IN %s ORDER BY ordinal_position`
 
 // The definition is empty for an account without SHOW VIEW.
-const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE table_schema IN %s`
+const viewsQuery = `SELECT table_schema, table_name, view_definition FROM information_schema.views
+  WHERE table_schema IN %s`
 
-const functionsQuery = `SELECT routine_name FROM information_schema.routines WHERE routine_schema IN %s AND routine_type = 'FUNCTION'`
+const functionsQuery = `SELECT routine_name FROM information_schema.routines
+  WHERE routine_schema IN %s AND routine_type = 'FUNCTION'`
 
 const uniqueKeysQuery = `
 SELECT table_schema, table_name, index_name, IF(index_name = 'PRIMARY', 'P', 'U'), column_name, NULL, NULL, NULL
 FROM information_schema.statistics WHERE table_schema IN %s AND non_unique = 0 ORDER BY index_name, seq_in_index`
 
 const referencesQuery = `
-SELECT table_schema, table_name, constraint_name, 'F', column_name, referenced_table_schema, referenced_table_name, referenced_column_name
+SELECT table_schema, table_name, constraint_name, 'F', column_name,
+  referenced_table_schema, referenced_table_name, referenced_column_name
 FROM information_schema.key_column_usage WHERE table_schema IN %s AND referenced_table_name IS NOT NULL
 ORDER BY constraint_name, ordinal_position`
 
@@ -77,7 +81,10 @@ func (c catalog) read(ctx context.Context, q sqlsource.Querier, listing *sqlsour
 
 func containerOf(row []string) schema.Container {
 	if !strings.HasSuffix(row[2], "VIEW") {
-		return schema.Container{Kind: schema.Table, DataSignal: row[3], EstimatedRows: sqlsource.Count(row[4]), KeysEnforced: row[6] == "InnoDB"}
+		return schema.Container{
+			Kind: schema.Table, DataSignal: row[3],
+			EstimatedRows: sqlsource.Count(row[4]), KeysEnforced: row[6] == "InnoDB",
+		}
 	}
 	view := schema.Container{Kind: schema.View}
 	if strings.Contains(row[5], "references invalid") {
@@ -111,7 +118,8 @@ func size(ctx context.Context, q sqlsource.Querier, c schema.Container, want sou
 		}
 		if want.Partitions && row[0] != "" {
 			from := dialect.MySQL.Quote(c.Path...) + " PARTITION (" + dialect.MySQL.Quote(row[0]) + ")"
-			size.Partitions = append(size.Partitions, source.Partition{Name: row[0], From: sqlexpr.NativeFrom{SQL: from}})
+			partition := source.Partition{Name: row[0], From: sqlexpr.NativeFrom{SQL: from}}
+			size.Partitions = append(size.Partitions, partition)
 		}
 	})
 	return size, err

@@ -14,7 +14,8 @@ import (
 const schemasQuery = `
 SELECT n.nspname,
   (n.nspname NOT LIKE 'pg!_%' ESCAPE '!' AND n.nspname <> 'information_schema' AND has_schema_privilege(n.oid, 'USAGE')
-    AND NOT EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_namespace'::regclass AND d.objid = n.oid AND d.deptype = 'e'))::int,
+    AND NOT EXISTS (SELECT FROM pg_depend d WHERE d.classid = 'pg_namespace'::regclass
+      AND d.objid = n.oid AND d.deptype = 'e'))::int,
   (n.nspname = coalesce(current_schema(), 'public'))::int
 FROM pg_namespace n ORDER BY 1`
 
@@ -25,14 +26,17 @@ WITH RECURSIVE listed AS (
     has_schema_privilege(n.oid, 'USAGE') AS usable, has_table_privilege(c.oid, 'SELECT') AS granted
   FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
   WHERE n.nspname IN %s AND c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition
-    AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND refclassid = 'pg_extension'::regclass AND deptype = 'e'))`
+    AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass
+      AND refclassid = 'pg_extension'::regclass AND deptype = 'e'))`
 
 // tablesQuery sums a table's signal and estimate over its partitions and heirs. The counters stand still on a
 // standby, so there the signal is unknown. A key does not cover heirs.
 const tablesQuery = listed + `,
 family (root, member) AS (
-  SELECT oid, oid FROM listed UNION SELECT f.root, i.inhrelid FROM family f JOIN pg_inherits i ON i.inhparent = f.member)
-SELECT l.nspname, l.relname, l.relkind, l.usable, l.granted OR has_any_column_privilege(l.oid, 'SELECT'), l.relispopulated,
+  SELECT oid, oid FROM listed
+    UNION SELECT f.root, i.inhrelid FROM family f JOIN pg_inherits i ON i.inhparent = f.member)
+SELECT l.nspname, l.relname, l.relkind, l.usable,
+  l.granted OR has_any_column_privilege(l.oid, 'SELECT'), l.relispopulated,
   CASE WHEN bool_and(m.relkind IN ('r', 'm', 'p')) AND NOT pg_is_in_recovery() AND current_setting('track_counts')::bool
     THEN concat_ws(':', sum(m.relfilenode::int8), sum(pg_stat_get_tuples_inserted(m.oid)),
       sum(pg_stat_get_tuples_updated(m.oid)), sum(pg_stat_get_tuples_deleted(m.oid))) END,
@@ -43,14 +47,16 @@ FROM listed l JOIN family f ON f.root = l.oid JOIN pg_class m ON m.oid = f.membe
 GROUP BY l.oid, l.nspname, l.relname, l.relkind, l.usable, l.granted, l.relispopulated`
 
 // typeNote is what follows a type's name in a field's native type; t is the type and co its collation.
-const typeNote = `CASE WHEN t.typtype = 'e' THEN ' (enum)' WHEN t.typname = 'citext' AND NOT pg_type_is_visible(t.oid) THEN ' (citext)'
+const typeNote = `CASE WHEN t.typtype = 'e' THEN ' (enum)'
+  WHEN t.typname = 'citext' AND NOT pg_type_is_visible(t.oid) THEN ' (citext)'
   WHEN NOT co.collisdeterministic THEN ' (nondeterministic)' ELSE '' END`
 
 // fieldsQuery follows domains down to their base type. Where some columns are granted, it lists only those.
 const fieldsQuery = listed + `,
 domains (oid, base, typmod) AS (
   SELECT oid, typbasetype, typtypmod FROM pg_type WHERE typtype = 'd'
-  UNION ALL SELECT d.oid, t.typbasetype, t.typtypmod FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'),
+  UNION ALL SELECT d.oid, t.typbasetype, t.typtypmod FROM domains d
+    JOIN pg_type t ON t.oid = d.base AND t.typtype = 'd'),
 bases AS (SELECT d.* FROM domains d JOIN pg_type t ON t.oid = d.base AND t.typtype <> 'd')
 SELECT l.nspname, l.relname, a.attname,
   format_type(t.oid, coalesce(b.typmod, a.atttypmod)) || ` + typeNote + ` ||
@@ -149,7 +155,8 @@ func obstacle(name sqlsource.Name, usable, granted, populated bool) string {
 	table := dialect.Postgres.Quote(name.Schema, name.Table)
 	switch {
 	case !usable:
-		return "the account may not use its schema; have its owner run GRANT USAGE ON SCHEMA " + dialect.Postgres.Quote(name.Schema) + " for the account"
+		return "the account may not use its schema; have its owner run GRANT USAGE ON SCHEMA " +
+			dialect.Postgres.Quote(name.Schema) + " for the account"
 	case !granted:
 		return "the account may not read it; have its owner run GRANT SELECT ON " + table + " for the account"
 	case !populated:

@@ -27,7 +27,8 @@ func (l *Listing) ReadViews(ctx context.Context, q Querier, query string) error 
 		return nil
 	}
 	return l.Annotate(ctx, q, query, func(c *schema.Container, rest []string) {
-		if parsed := lineage.Parse(rest[0], c.FieldNames()); c.Kind.IsDerived() && (c.Lineage == nil || !parsed.Partial) {
+		parsed := lineage.Parse(rest[0], c.FieldNames())
+		if c.Kind.IsDerived() && (c.Lineage == nil || !parsed.Partial) {
 			c.Lineage = parsed
 		}
 	})
@@ -62,7 +63,8 @@ func (l *Listing) ReadOverloads(ctx context.Context, q Querier, query string) er
 	return Optional(err)
 }
 
-// finishLineage says that a view's lineage is not known where the catalog gave none, and gives listed inputs their kind.
+// finishLineage says that a view's lineage is not known where the catalog gave none,
+// and gives listed inputs their kind.
 func (l *Listing) finishLineage(c *schema.Container) {
 	if !c.Kind.IsDerived() {
 		return

@@ -99,7 +99,8 @@ func (s statement) isColumnList(i int) bool {
 // isPatternMatch tells the operator GLOB, and SQLite's glob(pattern, text), from DuckDB's glob(pattern). That one
 // lists files, and stands where a table does.
 func (s statement) isPatternMatch(i int) bool {
-	startsTable := s.is(i-1, "FROM", "JOIN", "LATERAL", ",", "(", ".", ":", "PIVOT", "UNPIVOT", "PIVOT_WIDER", "PIVOT_LONGER")
+	startsTable := s.is(i-1, "FROM", "JOIN", "LATERAL", ",", "(", ".", ":",
+		"PIVOT", "UNPIVOT", "PIVOT_WIDER", "PIVOT_LONGER")
 	if !startsTable {
 		return true
 	}

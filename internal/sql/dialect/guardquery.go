@@ -216,7 +216,8 @@ func (g *guard) refuseEffects() error {
 		isPackage := after == "." && isOraclePackageWithEffects(name)
 		isCall := after == "(" && !uncalled[i]
 		switch {
-		case isPackage, isCall && effects().called.MatchString(name), (isCall || before == ".") && effects().anywhere.MatchString(name):
+		case isPackage, isCall && effects().called.MatchString(name),
+			(isCall || before == ".") && effects().anywhere.MatchString(name):
 			return g.refuse("calls %s, which can do more than read", strings.ToLower(name)).WithCure(cure)
 		case name != token && (before == "&" && padded[i-2] == "U" || after == "(" && strings.Contains(name, `\`)):
 			return g.refuse("holds a name that is spelled with escapes").WithCure("write the name's own characters")

@@ -179,7 +179,8 @@ func (g *Graph) Origin(field Field) Origin {
 			})
 		})
 		// A star also gives fields that no input has, such as the second of two with one name.
-		isUnexplained := len(found) == 0 && len(columns) == 1 && columns[0] == schema.Column{Name: strings.ToLower(field.Name)}
+		isUnexplained := len(found) == 0 && len(columns) == 1 &&
+			columns[0] == schema.Column{Name: strings.ToLower(field.Name)}
 		isQualified := len(columns) > 0 && columns[0].Table != ""
 		if !isUnexplained {
 			return Origin{Fields: found, Exact: true, Complete: n.complete || isQualified && len(found) == len(columns)}

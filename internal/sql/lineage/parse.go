@@ -12,9 +12,13 @@ import (
 
 var (
 	setOperators = []string{"union", "intersect", "except", "minus"}
-	clauses      = []string{"select", "from", "where", "group", "having", "qualify", "window", "order", "limit", "fetch"}
+	clauses      = []string{
+		"select", "from", "where", "group", "having", "qualify", "window", "order", "limit", "fetch",
+	}
 	// generators are the table functions that read only their arguments.
-	generators = []string{"unnest", "generate_series", "range", "explode", "flatten", "json_table", "openjson", "string_split"}
+	generators = []string{
+		"unnest", "generate_series", "range", "explode", "flatten", "json_table", "openjson", "string_split",
+	}
 )
 
 // anyColumn stands among an expression's names when it reads whole rows.
@@ -305,7 +309,8 @@ func (p *parser) from(tokens []token) {
 		for i, t := range rest {
 			if t.isName() && !t.is("as") {
 				p.relations[strings.ToLower(t.text)] = true
-			} else if t.kind == group && !at(rest, i-1).is("with") { // a list of aliases, a PIVOT or a function's arguments
+			} else if t.kind == group && !at(rest, i-1).is("with") {
+				// This is a list of aliases, a PIVOT or a function's arguments.
 				p.opaque = true
 				p.names(rest[i : i+1])
 			}

@@ -29,7 +29,8 @@ type Operand struct {
 	Single bool
 	// Large marks a value that the source cannot sort, and whose typed face may fail.
 	Large bool
-	// Prefix and Length are set for a large value, and never fail. Prefix has its first PrefixLength characters or bytes.
+	// Prefix and Length are set for a large value, and never fail.
+	// Prefix has its first PrefixLength characters or bytes.
 	Prefix, Length Expr
 	// Placeholder is set for a value that cannot be fetched. It is a text that is NULL only where the value is missing.
 	Placeholder Expr
