@@ -17,10 +17,12 @@ type rowsOutput struct{ failedrows.Options }
 
 func (o *rowsOutput) flags(command *cobra.Command) {
 	o.Failed.Format = failedrows.Parquet
-	command.Flags().StringVar(&o.Failed.Dir, "failed-rows", "", "write every failing row to `DIR`, in one file for each container")
+	command.Flags().StringVar(&o.Failed.Dir, "failed-rows", "",
+		"write every failing row to `DIR`, in one file for each container")
 	choiceFlag(command, &o.Failed.Format, "failed-rows-format", "how to write them", failedrows.Parquet, failedrows.CSV)
 	command.Flags().StringVar(&o.Passed.Dir, "passed-rows", "", "write all other rows to `DIR`, unaltered")
-	choiceFlag(command, &o.Passed.Format, "passed-rows-format", "how to write them (default as the failing ones)", failedrows.Parquet, failedrows.CSV)
+	choiceFlag(command, &o.Passed.Format, "passed-rows-format", "how to write them (default as the failing ones)",
+		failedrows.Parquet, failedrows.CSV)
 	command.Flags().BoolVar(&o.Unmasked, "unmasked", false, "write masked values to those files in the clear")
 }
 
@@ -29,11 +31,14 @@ func (o *rowsOutput) open(ctx context.Context, c *call, dryRun bool) (*failedrow
 	isWanted := o.Failed.Dir != "" || o.Passed.Dir != ""
 	switch {
 	case o.Failed.Dir == "" && c.given("failed-rows"), !isWanted && c.given("failed-rows-format"):
-		return nil, problem.New(problem.Invalid, "there is no folder for the failing rows").WithCure("give --failed-rows DIR")
+		return nil, problem.New(problem.Invalid, "there is no folder for the failing rows").
+			WithCure("give --failed-rows DIR")
 	case o.Passed.Dir == "" && (c.given("passed-rows") || c.given("passed-rows-format")):
-		return nil, problem.New(problem.Invalid, "there is no folder for the passed rows").WithCure("give --passed-rows DIR")
+		return nil, problem.New(problem.Invalid, "there is no folder for the passed rows").
+			WithCure("give --passed-rows DIR")
 	case !isWanted && o.Unmasked:
-		return nil, problem.New(problem.Invalid, "--unmasked is only for files of rows").WithCure("give --passed-rows DIR or --failed-rows DIR")
+		return nil, problem.New(problem.Invalid, "--unmasked is only for files of rows").
+			WithCure("give --passed-rows DIR or --failed-rows DIR")
 	case !isWanted || dryRun:
 		return nil, nil
 	}

@@ -36,7 +36,8 @@ func (r *runCommand) commonFlags(command *cobra.Command) *cobra.Command {
 	settings := &r.request.Settings
 	narrowingFlags(command, &settings.Schemas, &settings.Include, &settings.Exclude)
 	layoutFlags(command, &r.request.Layout)
-	command.Flags().StringVar(&r.stdinName, "stdin-name", "stdin", "with the target -, read standard input as a file of this `NAME`")
+	command.Flags().StringVar(&r.stdinName, "stdin-name", "stdin",
+		"with the target -, read standard input as a file of this `NAME`")
 	passwordFlags(command)
 	return command
 }
@@ -55,12 +56,16 @@ With no checks file, it profiles each new container and infers checks from the d
 A new TARGET is remembered, so the next scan can tell what has changed.`
 	textsFlag(command, &r.checks, "checks", "FILE", "apply this checks file or folder, and scan only what it holds")
 	selectionFlags(command, &r.request.Settings)
-	command.Flags().StringVar(&r.request.Settings.File, "file", "", "judge the one file at `PATH` with its pattern's checks and history")
-	command.Flags().StringVar(&r.request.Settings.AsOf, "as-of", "", "judge as if the clock showed this `TIME`, such as '2024-03-14 06:00'")
+	command.Flags().StringVar(&r.request.Settings.File, "file", "",
+		"judge the one file at `PATH` with its pattern's checks and history")
+	command.Flags().StringVar(&r.request.Settings.AsOf, "as-of", "",
+		"judge as if the clock showed this `TIME`, such as '2024-03-14 06:00'")
 	r.output.flags(command)
 	r.rows.flags(command)
-	command.Flags().BoolVar(&r.output.Strict, "strict", false, "exit 2 if a check was skipped or a container has no checks")
-	command.Flags().BoolVar(&r.dryRun, "dry-run", false, "print the checks and the SQL; run none of it and store nothing")
+	command.Flags().BoolVar(&r.output.Strict, "strict", false,
+		"exit 2 if a check was skipped or a container has no checks")
+	command.Flags().BoolVar(&r.dryRun, "dry-run", false,
+		"print the checks and the SQL; run none of it and store nothing")
 	scanFlags(command, &r.request.Settings)
 	inferenceFlags(command, &r.request.Settings)
 	return r.commonFlags(command)

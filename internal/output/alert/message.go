@@ -63,7 +63,8 @@ type Incident struct {
 	Keys []string `json:"keys"`
 }
 
-// Message is the news of one incident, of what a scan could not evaluate, or of several such. Its JSON is the body of a webhook.
+// Message is the news of one incident, of what a scan could not evaluate, or of several such.
+// Its JSON is the body of a webhook.
 type Message struct {
 	// ID is the same in each try, so that a receiver can drop a repeat.
 	ID          string    `json:"id"`

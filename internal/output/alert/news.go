@@ -81,7 +81,8 @@ func (m *Memory) followMerges(incidents map[int64]IncidentState) {
 		}
 		from, told := m.Incidents[id], m.Incidents[into.ID]
 		keys := slices.Concat(told.Incident.Keys, from.Incident.Keys)
-		told.Incident, told.Failures, told.At = into.Incident, append(told.Failures, from.Failures...), cmp.Or(told.At, from.At)
+		told.Incident, told.At = into.Incident, cmp.Or(told.At, from.At)
+		told.Failures = append(told.Failures, from.Failures...)
 		told.Incident.Keys = keys
 		delete(m.Incidents, id)
 		m.remember(told)
@@ -196,7 +197,8 @@ func addErrors(messages []Message, news scanNews, incidents map[int64]IncidentSt
 	for _, change := range news.errors {
 		i := slices.IndexFunc(messages, func(m Message) bool {
 			about := m.Incidents[0]
-			return slices.Contains(incidents[about.ID].Containers, change.Container) && about.Event.ends() == (change.Event == Recovered)
+			return slices.Contains(incidents[about.ID].Containers, change.Container) &&
+				about.Event.ends() == (change.Event == Recovered)
 		})
 		if i >= 0 {
 			messages[i].add(change)
@@ -226,7 +228,8 @@ func bundle(messages []Message, isFirstScan bool, incidents map[int64]IncidentSt
 			bundled = append(bundled, message)
 			continue
 		}
-		joined.Incidents, joined.Changes = append(joined.Incidents, message.Incidents...), append(joined.Changes, message.Changes...)
+		joined.Incidents = append(joined.Incidents, message.Incidents...)
+		joined.Changes = append(joined.Changes, message.Changes...)
 		joined.AllEvaluated = joined.AllEvaluated || message.AllEvaluated
 	}
 	if len(joined.Incidents)+len(joined.Changes) > 0 {

@@ -25,7 +25,7 @@ type kind struct {
 
 var failedRows, passedRows = kind{"failed", "failing"}, kind{"passed", "passed"}
 
-// indexName is that of the file which lists those that Assay has put in a folder, so that the next run removes no others.
+// indexName names the list of the files that Assay has put in a folder, so that the next run removes no others.
 func (k kind) indexName() string { return ".assay-" + k.word + "-rows" }
 
 func (k kind) nameMark() string { return "." + k.word + "." }
@@ -78,11 +78,14 @@ func openFolder(to Destination, k kind, source string) (*folder, error) {
 
 func (f *folder) checkApart(source string) error {
 	if scanned, err := os.Stat(source); err == nil && liesIn(f.dir, scanned) {
-		return problem.New(problem.Invalid, "the folder %s for %s rows lies in %s, which is being scanned", f.dir, f.kind.adjective, source).
+		return problem.New(problem.Invalid, "the folder %s for %s rows lies in %s, which is being scanned",
+			f.dir, f.kind.adjective, source).
 			WithCure("choose one outside it, so that those rows are never taken for data")
 	}
-	if dir, err := os.Stat(f.dir); err == nil && strings.Contains(filepath.Base(source), f.kind.nameMark()) && liesIn(source, dir) {
-		return problem.New(problem.Invalid, "%s is being scanned, and this run's %s rows would replace it", source, f.kind.adjective).
+	if dir, err := os.Stat(f.dir); err == nil && strings.Contains(filepath.Base(source), f.kind.nameMark()) &&
+		liesIn(source, dir) {
+		return problem.New(problem.Invalid, "%s is being scanned, and this run's %s rows would replace it",
+			source, f.kind.adjective).
 			WithCure("choose another folder")
 	}
 	return nil
@@ -137,7 +140,8 @@ func (f *folder) reserve(container string) (string, error) {
 		return f.path(name), nil
 	}
 	if _, err := os.Lstat(f.path(name)); err == nil {
-		return "", problem.New(problem.Conflict, "%s is in the way, and is not from an earlier scan", f.path(name)).WithCure("move it, or choose another folder")
+		return "", problem.New(problem.Conflict, "%s is in the way, and is not from an earlier scan", f.path(name)).
+			WithCure("move it, or choose another folder")
 	}
 	f.owners[strings.ToLower(stem)] = container
 	return f.path(name), f.explain(f.addToIndex(name + "\n"))

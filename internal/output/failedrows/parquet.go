@@ -38,7 +38,10 @@ func newParquet(out *os.File, columns []column, engine *local.Engine) (*parquetF
 	if err != nil {
 		return nil, err
 	}
-	return &parquetFile{out: out, engine: engine, columns: columns, spool: spool, spooling: newCSV(spool), row: make([]schema.Value, 1)}, nil
+	return &parquetFile{
+		out: out, engine: engine, columns: columns,
+		spool: spool, spooling: newCSV(spool), row: make([]schema.Value, 1),
+	}, nil
 }
 
 func (p *parquetFile) add(values []schema.Value) error {
@@ -48,7 +51,8 @@ func (p *parquetFile) add(values []schema.Value) error {
 			continue
 		}
 		if !utf8.ValidString(value.Text) {
-			return problem.New(problem.Invalid, "the field %q holds text that is not UTF-8, which Parquet cannot", p.columns[i].name).
+			return problem.New(problem.Invalid, "the field %q holds text that is not UTF-8, which Parquet cannot",
+				p.columns[i].name).
 				WithCure("write CSV instead")
 		}
 		p.columns[i].include(value)
@@ -83,9 +87,11 @@ func (p *parquetFile) conversion() string {
 		items[i] = c.fromText(fmt.Sprintf("spool.c%d", i)) + " AS " + local.Name(c.name)
 		cells = append(cells, fmt.Sprintf("c%d: 'VARCHAR'", i))
 	}
-	return fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s}, max_line_size = %d, auto_detect = false, header = false,
-		delim = ',', quote = '"', escape = '"', new_line = '\n', allow_quoted_nulls = false, parallel = false) AS spool`,
-		strings.Join(items, ", "), local.Literal(local.Path(p.spool.Name())), strings.Join(cells, ", "), minLineBytes+2*p.maxRowBytes)
+	return fmt.Sprintf(`SELECT %s FROM read_csv(%s, columns = {%s}, max_line_size = %d,
+		auto_detect = false, header = false, delim = ',', quote = '"', escape = '"', new_line = '\n',
+		allow_quoted_nulls = false, parallel = false) AS spool`,
+		strings.Join(items, ", "), local.Literal(local.Path(p.spool.Name())), strings.Join(cells, ", "),
+		minLineBytes+2*p.maxRowBytes)
 }
 
 func (p *parquetFile) Close() error { return errors.Join(p.spool.Close(), remove(p.spool.Name())) }

@@ -38,7 +38,8 @@ func (c *spreadsheet) add(values []schema.Value) error {
 		}
 		c.line = append(c.line, ',')
 	}
-	_, err := c.out.Write(append(appendText(c.line, strings.ReplaceAll(values[last].Text, listSeparator, ", ")), "\r\n"...))
+	text := strings.ReplaceAll(values[last].Text, listSeparator, ", ")
+	_, err := c.out.Write(append(appendText(c.line, text), "\r\n"...))
 	c.line = c.line[:0]
 	return err
 }

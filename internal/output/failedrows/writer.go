@@ -16,7 +16,8 @@ import (
 	"github.com/assay-dq/assay/internal/sql/local"
 )
 
-// Writer takes one try at one container. Its files appear whole or not at all, and that of failing rows only if one failed.
+// Writer takes one try at one container.
+// Its files appear whole or not at all, and that of failing rows only if one failed.
 type Writer struct {
 	output    *Output
 	container schema.Container
@@ -127,8 +128,8 @@ func (w *Writer) failedColumns() []column {
 	return columns
 }
 
-// Finish puts the files in their places. split is nil unless passed rows are wanted. Theirs comes last, so that a program
-// which finds it also finds the other.
+// Finish puts the files in their places. split is nil unless passed rows are wanted.
+// Their file comes last, so that a program which finds it also finds the other.
 func (w *Writer) Finish(ctx context.Context, split *scan.Split) error {
 	passed := w.passed
 	if split != nil && split.Refusal() != nil {
@@ -152,13 +153,15 @@ func (w *Writer) notes(split *scan.Split) (notes []string) {
 		return []string{fmt.Sprintf("Wrote no passed rows of %s, because of its error.", name)}
 	}
 	if checks := split.Blameless(); len(checks) > 0 {
-		notes = append(notes, fmt.Sprintf("%s failed as a whole, which holds back no row: %s.", name, strings.Join(checks, ", ")))
+		note := fmt.Sprintf("%s failed as a whole, which holds back no row: %s.", name, strings.Join(checks, ", "))
+		notes = append(notes, note)
 	}
 	if split.IsUnjudged() {
 		notes = append(notes, fmt.Sprintf("No check judged the rows of %s one by one.", name))
 	}
 	if w.dropped > 0 {
-		notes = append(notes, fmt.Sprintf("Left out %s of %s; --failed-rows keeps them.", console.Count(w.dropped, "failing row"), name))
+		failing := console.Count(w.dropped, "failing row")
+		notes = append(notes, fmt.Sprintf("Left out %s of %s; --failed-rows keeps them.", failing, name))
 	}
 	return notes
 }

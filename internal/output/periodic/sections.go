@@ -54,9 +54,11 @@ func (r Report) Headlines() []Headline {
 	}
 	mend := Headline{"Time to mend", "none", "no incident was mended"}
 	if in := r.Incidents; in.MedianSecondsToMend != nil {
-		mend.Figure, mend.Note = spanText(*in.MedianSecondsToMend), "median; the longest took "+spanText(*in.LongestSecondsToMend)
+		mend.Figure = spanText(*in.MedianSecondsToMend)
+		mend.Note = "median; the longest took " + spanText(*in.LongestSecondsToMend)
 	}
-	opened := fmt.Sprintf("%s mended, %s still open", console.Number(r.Incidents.Mended), console.Number(r.Incidents.Open))
+	opened := fmt.Sprintf("%s mended, %s still open",
+		console.Number(r.Incidents.Mended), console.Number(r.Incidents.Open))
 	scans := console.Count(r.Cost.Scans, "scan")
 	if r.Cost.Incomplete > 0 {
 		scans += ", " + console.Number(r.Cost.Incomplete) + " incomplete"
@@ -74,7 +76,8 @@ func (r Report) Sections() []Section {
 
 func (r Report) dimensionSection() Section {
 	s := Section{
-		Title: "Score by dimension", Lead: "The share of check results that passed. A warning counts as half, and an error as a failure.",
+		Title:   "Score by dimension",
+		Lead:    "The share of check results that passed. A warning counts as half, and an error as a failure.",
 		Columns: []Column{{"Dimension", false}, {"Score", true}, {"Change", true}, {"Checks in trouble", true}},
 	}
 	if r.Score == nil {
@@ -100,7 +103,8 @@ func (r Report) incidentSection() Section {
 		s.Lead += fmt.Sprintf(" These are the %d oldest.", len(in.Oldest))
 	}
 	for _, open := range in.Oldest {
-		cells := []string{console.Safe(open.Summary), cmp.Or(console.Safe(open.Owner), "nobody"), spanText(r.Until.Sub(open.OpenedAt).Seconds())}
+		age := spanText(r.Until.Sub(open.OpenedAt).Seconds())
+		cells := []string{console.Safe(open.Summary), cmp.Or(console.Safe(open.Owner), "nobody"), age}
 		s.Rows = append(s.Rows, Row{cells, fmt.Sprint("/incidents/", open.ID)})
 	}
 	return s
@@ -108,7 +112,8 @@ func (r Report) incidentSection() Section {
 
 func (r Report) noiseSection() Section {
 	s := Section{
-		Title: "Noisiest checks", Lead: "An alarm is a check that begins to fail. One with many alarms or dismissed findings may need other bounds.",
+		Title:   "Noisiest checks",
+		Lead:    "An alarm is a check that begins to fail. One with many alarms or dismissed findings may need other bounds.",
 		Columns: []Column{{"Check", false}, {"Alarms", true}, {"Dismissed", true}, {"Failed", true}},
 	}
 	if len(r.Noisiest) == 0 {
@@ -116,7 +121,9 @@ func (r Report) noiseSection() Section {
 	}
 	for _, c := range r.Noisiest {
 		failed := console.Number(c.Failed) + " of " + console.Number(c.Judged)
-		cells := []string{console.Safe(c.Container + " / " + c.Name), console.Number(c.Alarms), console.Number(c.Dismissed), failed}
+		cells := []string{
+			console.Safe(c.Container + " / " + c.Name), console.Number(c.Alarms), console.Number(c.Dismissed), failed,
+		}
 		s.Rows = append(s.Rows, Row{cells, fmt.Sprint("/checks/", c.ID)})
 	}
 	return s
@@ -124,12 +131,17 @@ func (r Report) noiseSection() Section {
 
 func (r Report) costSection() Section {
 	cost := r.Cost
-	s := Section{Title: "Cost to the source", Columns: []Column{{"Container", false}, {"Runs", true}, {"Time", true}, {"Share", true}}}
+	s := Section{
+		Title:   "Cost to the source",
+		Columns: []Column{{"Container", false}, {"Runs", true}, {"Time", true}, {"Share", true}},
+	}
 	s.Lead = fmt.Sprintf("%s checked %s. With %s, the work took %s in all.",
-		console.Count(cost.Scans, "scan"), console.Count(cost.Records, "record"), console.Count(cost.Profiles, "profile"), console.Seconds(cost.Seconds))
+		console.Count(cost.Scans, "scan"), console.Count(cost.Records, "record"),
+		console.Count(cost.Profiles, "profile"), console.Seconds(cost.Seconds))
 	for _, c := range cost.Costliest {
 		share := console.Percent(int64(c.Seconds*1e6), int64(cost.Seconds*1e6))
-		s.Rows = append(s.Rows, Row{Cells: []string{console.Safe(c.Container), console.Number(c.Runs), console.Seconds(c.Seconds), share}})
+		cells := []string{console.Safe(c.Container), console.Number(c.Runs), console.Seconds(c.Seconds), share}
+		s.Rows = append(s.Rows, Row{Cells: cells})
 	}
 	return s
 }
@@ -182,7 +194,8 @@ func (r Report) Digest() []string {
 	}
 	for _, c := range r.Noisiest[:min(listed, len(r.Noisiest))] {
 		name := console.Cut(console.Safe(c.Container+" / "+c.Name), width)
-		lines = append(lines, fmt.Sprintf("Noisy: %s, %s, %s dismissed", name, console.Count(c.Alarms, "alarm"), console.Number(c.Dismissed)))
+		alarms := console.Count(c.Alarms, "alarm")
+		lines = append(lines, fmt.Sprintf("Noisy: %s, %s, %s dismissed", name, alarms, console.Number(c.Dismissed)))
 	}
 	return lines
 }

@@ -66,7 +66,8 @@ func (p printer) incidents(r Result) {
 	}
 	table.Write(p.w, p.Style)
 	if more := len(r.Incidents) - len(shown); more > 0 {
-		p.paragraph("  ", console.Faint, fmt.Sprintf("and %s more: assay incident list %s", console.Number(more), r.Operation.Datastore))
+		hint := fmt.Sprintf("and %s more: assay incident list %s", console.Number(more), r.Operation.Datastore)
+		p.paragraph("  ", console.Faint, hint)
 	}
 	fmt.Fprintln(p.w)
 }

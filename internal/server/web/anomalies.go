@@ -40,9 +40,11 @@ const allStatuses = "all"
 
 func (a *app) listAnomalies(c *request, at scope) error {
 	filter := store.AnomalyFilter{
-		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID, CheckID: c.optionalID("check"), Field: c.raw("field"),
+		DatastoreID: at.datastoreID(c), ContainerID: at.container.ID,
+		CheckID: c.optionalID("check"), Field: c.raw("field"),
 		Kind: store.AnomalyKind(c.text("kind")), Severity: rule.Severity(c.text("severity")),
-		Assignee: c.text("assignee"), TagID: c.optionalID("tag"), Search: c.text("q"), IncidentID: c.optionalID("incident"),
+		Assignee: c.text("assignee"), TagID: c.optionalID("tag"),
+		Search: c.text("q"), IncidentID: c.optionalID("incident"),
 	}
 	if status := c.text("status"); status == allStatuses {
 		filter.Statuses = store.AnomalyStatuses()
@@ -110,13 +112,15 @@ func (a *app) showAnomaly(c *request) error {
 	if err != nil {
 		return err
 	}
-	return c.render(anomalyPage(anomaly, triageURL(anomaly.ID)+extentParam(anomaly.ID, extents[anomaly.ID]), measured, explained, people))
+	action := triageURL(anomaly.ID) + extentParam(anomaly.ID, extents[anomaly.ID])
+	return c.render(anomalyPage(anomaly, action, measured, explained, people))
 }
 
 // triage changes the status, the assignee or the comments of the anomalies that the form names.
 func (a *app) triage(c *request) error {
 	triage := anomalies.Triage{
-		IDs: c.ids("anomaly"), Status: store.AnomalyStatus(c.text("status")), CheckID: c.optionalID("check"), Comment: c.text("comment"),
+		IDs: c.ids("anomaly"), Status: store.AnomalyStatus(c.text("status")),
+		CheckID: c.optionalID("check"), Comment: c.text("comment"),
 	}
 	triage.Shown = c.shownExtents(triage.IDs)
 	err := a.refuseStaleTriage(c, triage)
@@ -161,7 +165,8 @@ func (c *request) refuseClosedSince(noun string, now, wanted store.AnomalyStatus
 	if shown == "" || now == shown || now == wanted || now.IsOpen() {
 		return nil
 	}
-	return problem.New(problem.Conflict, "nothing was changed: since this page was opened, the %s was marked %s", noun, now).
+	return problem.New(problem.Conflict, "nothing was changed: since this page was opened, the %s was marked %s",
+		noun, now).
 		WithCure(reloadCure)
 }
 
@@ -177,10 +182,13 @@ func (a *app) refuseStaleTriage(c *request, triage anomalies.Triage) error {
 	if err := c.refuseClosedSince("anomaly", now.Status, triage.Status); err != nil {
 		return err
 	}
-	isAssignedSince := c.checked("unassign") && now.Assignee != "" && c.raw("shown") != encodeShown(oneInput("assignee", now.Assignee))
+	isAssignedSince := c.checked("unassign") && now.Assignee != "" &&
+		c.raw("shown") != encodeShown(oneInput("assignee", now.Assignee))
 	switch {
 	case isAssignedSince:
-		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, it was assigned to %s", now.Assignee).WithCure(reloadCure)
+		return problem.New(problem.Conflict, "nothing was changed: since this page was opened, it was assigned to %s",
+			now.Assignee).
+			WithCure(reloadCure)
 	case c.checked("unassign"):
 		return nil
 	}

@@ -96,7 +96,8 @@ func (a *app) showIncident(c *request) (err error) {
 	if v.people, err = a.ownersAndUsers(c); err != nil {
 		return err
 	}
-	open, err := a.Workspace.Incidents.List(c.ctx, store.IncidentFilter{DatastoreID: v.DatastoreID}, store.Page{Limit: pageSize})
+	filter := store.IncidentFilter{DatastoreID: v.DatastoreID}
+	open, err := a.Workspace.Incidents.List(c.ctx, filter, store.Page{Limit: pageSize})
 	if err != nil {
 		return err
 	}
@@ -163,7 +164,8 @@ func (a *app) splitIncident(c *request) error {
 // afterArranging leads to the incident that a merge or a split gave, with any comment that was being typed.
 func (a *app) afterArranging(c *request, id int64, err error, confirmation string) error {
 	if comment := c.text("comment"); err == nil && comment != "" {
-		err = a.Workspace.Incidents.Triage(c.ctx, incidents.IncidentTriage{IDs: []int64{id}, IncidentChange: incidents.IncidentChange{Comment: comment}})
+		change := incidents.IncidentChange{Comment: comment}
+		err = a.Workspace.Incidents.Triage(c.ctx, incidents.IncidentTriage{IDs: []int64{id}, IncidentChange: change})
 	}
 	if err != nil {
 		return err

@@ -46,7 +46,8 @@ func (c *request) mergeForm(stored url.Values) error {
 		return nil
 	}
 	changes := lists.Map(clashes, func(name string) string { return describeInput(name, stored[name]) })
-	cause := problem.New(problem.Conflict, "nothing was saved: since this page was opened, %s", strings.Join(changes, ", and "))
+	cause := problem.New(problem.Conflict, "nothing was saved: since this page was opened, %s",
+		strings.Join(changes, ", and "))
 	return staleError{version, inputError{clashes[0], cause}}
 }
 
