@@ -50,7 +50,8 @@ func (g *Gate) rules() Policy {
 // String spells the gate's policy: two gates that spell alike mask alike.
 func (g *Gate) String() string {
 	policy := g.rules()
-	policy.Masked, policy.Unmasked = slices.Sorted(slices.Values(policy.Masked)), slices.Sorted(slices.Values(policy.Unmasked))
+	policy.Masked = slices.Sorted(slices.Values(policy.Masked))
+	policy.Unmasked = slices.Sorted(slices.Values(policy.Unmasked))
 	return fmt.Sprintf("%#v", policy)
 }
 

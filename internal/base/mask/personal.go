@@ -72,7 +72,8 @@ func scrubValue(v schema.Value) schema.Value {
 			return shapeOf(v)
 		}
 	case schema.Binary:
-		if raw, err := hex.DecodeString(strings.TrimPrefix(v.Text, "0x")); err == nil && Scrub(string(raw)) != string(raw) {
+		digits := strings.TrimPrefix(v.Text, "0x")
+		if raw, err := hex.DecodeString(digits); err == nil && Scrub(string(raw)) != string(raw) {
 			return shapeOf(v)
 		}
 	}

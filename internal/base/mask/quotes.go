@@ -45,7 +45,9 @@ func spellings(phrase string) []string {
 
 // trimToWords drops the signs and punctuation around a value, which people often leave out when they quote it.
 func trimToWords(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number) })
+	return strings.TrimFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Number)
+	})
 }
 
 // Recorder collects the values that a gate masks, so that they can be recognised in comments. It is safe for

@@ -14,7 +14,8 @@ func (g *Gate) Screen(field string, typ schema.Type) func(schema.Value) bool {
 	switch {
 	case g.Masked(field):
 		return isPresent
-	case g.unmasked(field), typ == schema.Float, typ == schema.Boolean, typ == schema.UUID, typ == schema.Time, typ.IsTemporal():
+	case g.unmasked(field),
+		typ == schema.Float, typ == schema.Boolean, typ == schema.UUID, typ == schema.Time, typ.IsTemporal():
 		return nil
 	case typ == schema.Binary, ssnName().MatchString(field):
 		return isPresent

@@ -9,7 +9,8 @@ func IsMarker(text string) bool {
 		return false
 	}
 	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "n/a", "#n/a", "n.a.", "n.a", "n/d", "n.d.", "k.a.", "null", "(null)", "<null>", "<na>", `\n`, "none", "nil", "nan",
+	case "n/a", "#n/a", "n.a.", "n.a", "n/d", "n.d.", "k.a.",
+		"null", "(null)", "<null>", "<na>", `\n`, "none", "nil", "nan",
 		"undefined", "unknown", "missing", "empty", "(blank)", "tbd", "xxx",
 		"not available", "not applicable", "not reported", "no data", "unavailable",
 		"suppressed", "withheld", "redacted", "confidential",

@@ -17,7 +17,8 @@ type Field struct {
 	Scale     int `json:"scale,omitempty"`
 	// Parent names the top-level field that holds a nested member such as address.city.
 	Parent string `json:"parent,omitempty"`
-	// Untyped marks a text file's field in which no value has been seen. It is Text, and a check may read it as any type.
+	// Untyped marks a text file's field in which no value has been seen.
+	// It is Text, and a check may read it as any type.
 	Untyped bool `json:"untyped,omitempty"`
 	// Doubt gives the cause and the cure when a text file's values can be read in two ways, as 03/04/2026 can.
 	// Such a field can only be read as written.

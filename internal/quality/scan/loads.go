@@ -28,7 +28,8 @@ func NewLoads(ctx context.Context, request Request, spec rule.Spec, options load
 	request.Checks, request.Limit = nil, 0
 	l := &Loads{run: newRun(ctx, request), spec: spec, request: options}
 	target := request.Target
-	l.request.Container, l.request.Zone, l.request.Mask, l.request.Now = target.Container, target.Zone, target.Mask, request.Now
+	l.request.Container, l.request.Zone = target.Container, target.Zone
+	l.request.Mask, l.request.Now = target.Mask, request.Now
 	l.request.Fields, l.request.Open = l.run.judgedFields(spec), l.open
 	if spec.Filter != "" {
 		l.request.Filter = l.filter
@@ -79,7 +80,8 @@ func (l *Loads) NotEvaluated(err error) CheckResult {
 // Quiet is the verdict of a check whose newest loads have no fault.
 func (l *Loads) Quiet(history *load.History) CheckResult {
 	newest := history.Newest()
-	result := CheckResult{Outcome: Evaluation{Completed: true, Skipped: newest == nil}.Outcome(), Fields: l.request.Fields, Shape: true}
+	outcome := Evaluation{Completed: true, Skipped: newest == nil}.Outcome()
+	result := CheckResult{Outcome: outcome, Fields: l.request.Fields, Shape: true}
 	switch {
 	case newest == nil:
 		const learning = "too little history: it needs %s, since a load is judged against at least %d before it"
@@ -87,7 +89,8 @@ func (l *Loads) Quiet(history *load.History) CheckResult {
 	case newest.Verdict == load.Accepted:
 		result.Message = "the load " + newest.Name + " was accepted as the new normal"
 	default:
-		result.Message = fmt.Sprintf("the load %s is like those before it (%s)", newest.Name, console.Count(newest.Rows, "row"))
+		result.Message = fmt.Sprintf("the load %s is like those before it (%s)",
+			newest.Name, console.Count(newest.Rows, "row"))
 	}
 	return result
 }
