@@ -24,7 +24,8 @@ const (
 func (r *resolver) block() error {
 	blocks := []string{r.wordBlocks()}
 	for i := range r.fields {
-		blocks = append(blocks, fmt.Sprintf("SELECT n, hash(%[1]d, v%[1]d) AS block FROM records WHERE c%[1]d BETWEEN 2 AND %d", i, rareCount))
+		blocks = append(blocks, fmt.Sprintf(
+			"SELECT n, hash(%[1]d, v%[1]d) AS block FROM records WHERE c%[1]d BETWEEN 2 AND %d", i, rareCount))
 		for j := range i {
 			blocks = append(blocks, fmt.Sprintf(
 				"SELECT n, hash(concat_ws('|', %[1]d, %[2]d, v%[1]d, v%[2]d)) FROM records WHERE c%[1]d > %[3]d AND c%[2]d > %[3]d AND c%[1]d * c%[2]d <= %[4]f",
@@ -41,10 +42,12 @@ func (r *resolver) block() error {
 	pairs = append(pairs, r.adjacent("sorted", 1))
 	if len(r.fields) <= fewFields {
 		for i := range r.fields {
-			pairs = append(pairs, r.adjacent(numbered("v{}, sorted", i), 3), r.adjacent(numbered("reverse(v{}), sorted", i), 3))
+			pairs = append(pairs,
+				r.adjacent(numbered("v{}, sorted", i), 3), r.adjacent(numbered("reverse(v{}), sorted", i), 3))
 		}
 	}
-	candidates := fmt.Sprintf("SELECT DISTINCT least(a, b) AS a, greatest(a, b) AS b FROM ((%s)) WHERE b IS NOT NULL", strings.Join(pairs, ") UNION ALL ("))
+	candidates := fmt.Sprintf("SELECT DISTINCT least(a, b) AS a, greatest(a, b) AS b FROM ((%s)) WHERE b IS NOT NULL",
+		strings.Join(pairs, ") UNION ALL ("))
 	return r.conn.Exec(r.ctx, "CREATE TEMP TABLE candidates AS "+candidates)
 }
 
@@ -67,6 +70,7 @@ func (r *resolver) adjacent(order string, reach int) string {
 	for i := range next {
 		next[i] = fmt.Sprintf("lead(n, %d) OVER near", i+1)
 	}
-	return fmt.Sprintf("SELECT a, unnest(next) AS b FROM (SELECT n AS a, [%s] AS next FROM records JOIN places USING (n) WINDOW near AS (ORDER BY %s))",
+	return fmt.Sprintf(
+		"SELECT a, unnest(next) AS b FROM (SELECT n AS a, [%s] AS next FROM records JOIN places USING (n) WINDOW near AS (ORDER BY %s))",
 		strings.Join(next, ", "), order)
 }

@@ -79,7 +79,8 @@ func (r *resolver) cluster(m *model, threshold float64) (string, error) {
 	// The records of one connected component at a time are in memory.
 	c := clusterer{model: m, threshold: threshold, clusters: newDisjointSets(int(r.records))}
 	records := map[int32][]value{}
-	query := "SELECT n, packed, count(*) OVER (PARTITION BY label) FROM " + connected + " JOIN records USING (n) ORDER BY label"
+	query := "SELECT n, packed, count(*) OVER (PARTITION BY label) FROM " + connected +
+		" JOIN records USING (n) ORDER BY label"
 	err = r.conn.Rows(r.ctx, query, func(row []schema.Value) error {
 		n := recordNumber(row[0])
 		records[n] = parseRecord(row[1].Text, nil)

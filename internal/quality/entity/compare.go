@@ -79,7 +79,8 @@ func (c *comparer) swapped(a, b []value, i, j int) bool {
 		return false
 	}
 	first, second := a[i].words == b[j].words, a[j].words == b[i].words
-	return first && (second || spelling(a[j].words, b[i].words) == typo) || second && spelling(a[i].words, b[j].words) == typo
+	return first && (second || spelling(a[j].words, b[i].words) == typo) ||
+		second && spelling(a[i].words, b[j].words) == typo
 }
 
 func (c *comparer) compare(field int, a, b value) agreement {

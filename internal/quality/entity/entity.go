@@ -121,7 +121,8 @@ func (r *resolver) report(labels string, examples int) (Result, error) {
 		return Result{}, err
 	}
 	result := Result{Clusters: int64(totals[0][0]), Records: int64(totals[0][1])}
-	members := fmt.Sprintf("SELECT cluster, kept FROM failing JOIN %s USING (label) JOIN records USING (n) ORDER BY cluster, n LIMIT %d",
+	members := fmt.Sprintf(
+		"SELECT cluster, kept FROM failing JOIN %s USING (label) JOIN records USING (n) ORDER BY cluster, n LIMIT %d",
 		labels, examples)
 	err = r.conn.Rows(r.ctx, members, func(row []schema.Value) error {
 		cluster, _ := row[0].Int()

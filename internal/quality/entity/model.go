@@ -29,7 +29,15 @@ func usualInMatches() shares {
 }
 
 func usualByChance() shares {
-	return shares{equal: 0.002, typo: 0.0002, near: 0.001, variant: 0.001, conflict: 0.002, overlap: 0.004, different: 0.9898}
+	return shares{
+		equal:     0.002,
+		typo:      0.0002,
+		near:      0.001,
+		variant:   0.001,
+		conflict:  0.002,
+		overlap:   0.004,
+		different: 0.9898,
+	}
 }
 
 // blend turns counts into shares, with so many imagined observations that follow the usual ones.
@@ -157,7 +165,8 @@ func (r *resolver) sample(m *model) ([]example, error) {
 	}
 	stride := int32(1)
 	if candidates[0][0] > trainingPairs {
-		stride = int32(math.Ceil(2*candidates[0][0]/trainingPairs)) | 1 // odd, because copies often alternate with originals
+		// The stride is odd, because copies often alternate with originals.
+		stride = int32(math.Ceil(2*candidates[0][0]/trainingPairs)) | 1
 	}
 	var examples []example
 	pairs := fmt.Sprintf("SELECT a, b FROM candidates WHERE a %% %[1]d = 0 OR b %% %[1]d = 0", stride)

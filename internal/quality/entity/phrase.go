@@ -59,7 +59,8 @@ func (c *comparer) split(field int, phrase string, words []word) []word {
 		case w.kind == numberWord:
 		case w.text == "north", w.text == "south", w.text == "east", w.text == "west":
 			words[i].kind = compassWord
-		case w.text == "ii", w.text == "iii", w.text == "iv", besideNumber && len(w.text) <= 2, last && len(w.text) == 1:
+		case w.text == "ii", w.text == "iii", w.text == "iv",
+			besideNumber && len(w.text) <= 2, last && len(w.text) == 1:
 			words[i].kind = codeWord
 		}
 	}
@@ -94,7 +95,8 @@ func (c *comparer) comparePhrases(field int, a, b value, spelled level) agreemen
 	similarity := 2 * shared / (2*shared + left.own + right.own)
 	peers := max(a.count, b.count) - 1 + max(c.peers(field, c.left), c.peers(field, c.right))
 	switch {
-	case (left.ownKinds&right.ownKinds != 0 || otherHouse(c.left, c.right)) && (similarity >= 0.4 || spelled != different):
+	case (left.ownKinds&right.ownKinds != 0 || otherHouse(c.left, c.right)) &&
+		(similarity >= 0.4 || spelled != different):
 		return agreement{level: conflict, clash: numberClash}
 	case spelled == typo && left.own+right.own == 0:
 		return agreement{level: typo, peers: float32(peers)}

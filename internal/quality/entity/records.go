@@ -41,8 +41,10 @@ func (r *resolver) load(records func(add func([]schema.Value) error) error) erro
 		CREATE TEMP TABLE places AS SELECT n, row_number() OVER (ORDER BY %[7]s, n) AS sorted FROM forms;
 		DROP TABLE numbered; DROP TABLE forms`,
 		r.each("t{}", ", "), r.each("strip_accents(raw{}) AS t{}", ", "), raw.Path[0],
-		r.each("nullif(replace(t{}[2:], ' ', ''), '') AS v{}", ", "), r.each("concat(coalesce(c{}, 0), ':', t{})", ", "),
-		r.each("LEFT JOIN (SELECT v{}, count(*) AS c{} FROM forms GROUP BY v{}) USING (v{})", " "), r.each("v{}", ", ")))
+		r.each("nullif(replace(t{}[2:], ' ', ''), '') AS v{}", ", "),
+		r.each("concat(coalesce(c{}, 0), ':', t{})", ", "),
+		r.each("LEFT JOIN (SELECT v{}, count(*) AS c{} FROM forms GROUP BY v{}) USING (v{})", " "),
+		r.each("v{}", ", ")))
 	if err != nil {
 		return err
 	}
@@ -107,7 +109,8 @@ func (r *resolver) informationShares() ([]float64, error) {
 func (r *resolver) comparePairs(pairs, orderBy string, each func(a, b int32, agreements []agreement)) error {
 	var left, right []value
 	var agreements []agreement
-	query := "SELECT a, b, x.packed, y.packed FROM (" + pairs + ") JOIN records x ON x.n = a JOIN records y ON y.n = b " + orderBy
+	query := "SELECT a, b, x.packed, y.packed FROM (" + pairs +
+		") JOIN records x ON x.n = a JOIN records y ON y.n = b " + orderBy
 	return r.conn.Rows(r.ctx, query, func(row []schema.Value) error {
 		left, right = parseRecord(row[2].Text, left), parseRecord(row[3].Text, right)
 		agreements = r.comparer.compareRecords(left, right, agreements)

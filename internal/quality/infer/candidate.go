@@ -192,13 +192,21 @@ func (t *table) validate(c *candidate) bool {
 }
 
 func (c *candidate) proposal() Proposal {
-	p := Proposal{Spec: c.spec, Name: c.checkName(), Suspect: c.suspect, Evidence: c.evidence, Confidence: c.trust, History: c.history}
+	p := Proposal{
+		Spec:       c.spec,
+		Name:       c.checkName(),
+		Suspect:    c.suspect,
+		Evidence:   c.evidence,
+		Confidence: c.trust,
+		History:    c.history,
+	}
 	if c.evidence != "" {
 		return p
 	}
 	p.Evidence = fmt.Sprintf("All %s %s.", console.Number(c.asserted), c.claim)
 	if c.failing > 0 {
-		p.Evidence = fmt.Sprintf("%s of %s %s.", console.Number(c.asserted-c.failing), console.Number(c.asserted), c.claim)
+		p.Evidence = fmt.Sprintf("%s of %s %s.",
+			console.Number(c.asserted-c.failing), console.Number(c.asserted), c.claim)
 	}
 	// The rule of succession: many obedient rows and few others make a rule sure.
 	p.Confidence = math.Round(1000*c.trust*share(c.asserted-c.failing+1, c.asserted+2)) / 1000

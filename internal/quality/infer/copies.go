@@ -46,9 +46,11 @@ func (t *table) findCopies(columns []*column) copies {
 			recurring++
 		}
 	}
-	found.times = slices.MaxFunc(slices.Sorted(maps.Keys(byTimes)), func(a, b int) int { return byTimes[a] - byTimes[b] })
+	byFrequency := func(a, b int) int { return byTimes[a] - byTimes[b] }
+	found.times = slices.MaxFunc(slices.Sorted(maps.Keys(byTimes)), byFrequency)
 	filled := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.present < t.rows })
-	found.reloaded = share(byTimes[found.times], recurring) >= 0.9 && 10*t.repeatsByChance(filled...) < float64(found.count)
+	found.reloaded = share(byTimes[found.times], recurring) >= 0.9 &&
+		10*t.repeatsByChance(filled...) < float64(found.count)
 	return found
 }
 

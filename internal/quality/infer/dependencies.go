@@ -123,7 +123,8 @@ func (d dependency) believable(reports func() bool) bool {
 	}
 	guessing := 1 - share(slices.Max(d.field.counts), d.field.present) // the error of always naming the commonest value
 	if d.disagreement() <= nearly {
-		// A field that is nearly constant agrees within any groups. It must be the groups that explain its other values.
+		// A field that is nearly constant agrees within any groups.
+		// It must be the groups that explain its other values.
 		return d.unusual >= 10 && float64(d.unusual) >= min(0.6, max(0.25, 3*guessing))*guessing*float64(d.votes)
 	}
 	// A mere plurality counts only among many values, where rows do not agree by chance.
@@ -158,7 +159,9 @@ func (t *table) dependencies() []*candidate {
 	}
 	best := t.bestDependencies(related, singles)
 	const maxPaired = 8
-	coarse := t.where(maxPaired, func(c *column) bool { return slices.Contains(related, c) && !c.isAmount() && c.distinctShare() <= 0.25 })
+	coarse := t.where(maxPaired, func(c *column) bool {
+		return slices.Contains(related, c) && !c.isAmount() && c.distinctShare() <= 0.25
+	})
 	undetermined := slices.DeleteFunc(slices.Clone(related), func(c *column) bool { _, ok := best[c]; return ok })
 	for c, d := range t.bestDependencies(undetermined, subsets(coarse, 2)) {
 		if d.disagreement() <= t.tolerance() && d.votes >= 2*d.repeated {

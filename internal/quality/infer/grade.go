@@ -50,7 +50,8 @@ func (c *candidate) rateLimit() *candidate {
 	}
 	spec := c.spec
 	spec.Coverage = number(significant(1-allowed, 12))
-	evidence := fmt.Sprintf("It was broken by %s of the rows when it was profiled, so far more would be a change.", percent(now))
+	evidence := fmt.Sprintf("It was broken by %s of the rows when it was profiled, so far more would be a change.",
+		percent(now))
 	if c.failing == 0 {
 		evidence = "No row broke it when it was profiled, so many that do would be a change."
 	}

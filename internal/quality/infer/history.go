@@ -74,7 +74,8 @@ func followsRewrittenTime(spec rule.Spec, container schema.Container) bool {
 
 // arrivalFields lists the fields that may tell when a row came and that stay as they are, the likeliest first.
 func arrivalFields(container schema.Container) []schema.Field {
-	return slices.DeleteFunc(clockFields(container.Fields), func(f schema.Field) bool { return wordsOf(f.Name).isRewritten() })
+	isRewritten := func(f schema.Field) bool { return wordsOf(f.Name).isRewritten() }
+	return slices.DeleteFunc(clockFields(container.Fields), isRewritten)
 }
 
 // AssumesRowsStay reports whether a check's seeded history is wrong for a container that deletes its old rows.
@@ -93,7 +94,8 @@ func Oldest(ctx context.Context, request profile.Request) (time.Time, error) {
 		return time.Time{}, err
 	}
 	at := table.Relation.Operands[slices.Index(container.FieldNames(), clocks[0].Name)].Typed
-	results, err := request.Target.Memo.Measure(ctx, table, metric.Aggregate{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}})
+	earliest := metric.Aggregate{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}}
+	results, err := request.Target.Memo.Measure(ctx, table, earliest)
 	if err != nil || len(results[0].Rows) == 0 {
 		return time.Time{}, err
 	}
@@ -118,9 +120,12 @@ func readArrivals(ctx context.Context, request profile.Request, field schema.Fie
 	}
 	at := table.Relation.Operands[slices.Index(request.Target.Container.FieldNames(), field.Name)].Typed
 	hourOf := sqlexpr.Fn(sqlexpr.FnFloor, schema.Float,
-		sqlexpr.Fn(sqlexpr.FnDiv, schema.Float, sqlexpr.Fn(sqlexpr.FnEpoch, schema.Integer, at), sqlexpr.Int(time.Hour.Microseconds())))
+		sqlexpr.Fn(sqlexpr.FnDiv, schema.Float, sqlexpr.Fn(sqlexpr.FnEpoch, schema.Integer, at),
+			sqlexpr.Int(time.Hour.Microseconds())))
 	results, err := table.Measure(ctx, metric.Query{Base: sqlexpr.Select{
-		Items: []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}}, {Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: at}}},
+		Items: []sqlexpr.Item{
+			{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Min, Arg: at}}, {Expr: sqlexpr.Aggregate{Fn: sqlexpr.Max, Arg: at}},
+		},
 		Where: sqlexpr.And(
 			sqlexpr.Test(sqlexpr.FnGt, at, sqlexpr.Lit(past.valueAt(now.Add(-watchedDays*oneDay)))),
 			sqlexpr.Test(sqlexpr.FnLe, at, sqlexpr.Lit(past.valueAt(now)))),
@@ -276,7 +281,9 @@ func (a arrivals) newestWithin(ctx context.Context, request profile.Request, fil
 }
 
 // measureDays measures a check, in one read, as of each of the days that end so many days ago.
-func (a arrivals) measureDays(ctx context.Context, request profile.Request, spec rule.Spec, daysAgo int, lag time.Duration) ([]band.Point, error) {
+func (a arrivals) measureDays(
+	ctx context.Context, request profile.Request, spec rule.Spec, daysAgo int, lag time.Duration,
+) ([]band.Point, error) {
 	var checks []scan.Check
 	name := quoteName(a.field.Name)
 	for back := daysAgo + seededDays - 1; back >= daysAgo; back-- {
@@ -296,7 +303,11 @@ func (a arrivals) measureDays(ctx context.Context, request profile.Request, spec
 	var points []band.Point
 	for i, result := range results {
 		if result.Outcome != scan.Error && result.Measurement != nil {
-			points = append(points, band.Point{At: checks[i].AsOf, Value: result.Measurement.Value, Detail: result.Measurement.Detail})
+			points = append(points, band.Point{
+				At:     checks[i].AsOf,
+				Value:  result.Measurement.Value,
+				Detail: result.Measurement.Detail,
+			})
 		}
 	}
 	return points, err

@@ -14,7 +14,12 @@ func (t *table) keys() []*candidate {
 	var found []*candidate
 	for _, key := range slices.Concat([][]string{t.container.PrimaryKey}, t.container.UniqueKeys) {
 		if len(key) > 0 && !slices.ContainsFunc(key, func(name string) bool { return t.column(name) == nil }) {
-			found = append(found, &candidate{spec: uniqueSpec(key), trust: declared, tolerance: 1, evidence: "The source declares it as a key."})
+			found = append(found, &candidate{
+				spec:      uniqueSpec(key),
+				trust:     declared,
+				tolerance: 1,
+				evidence:  "The source declares it as a key.",
+			})
 		}
 	}
 	// A key that many rows repeat is kept to warn of them, but the search goes on for a better one.
@@ -35,7 +40,8 @@ func (t *table) keys() []*candidate {
 		return append(found, doubtful...)
 	}
 	for _, c := range t.columns {
-		isKnown := slices.ContainsFunc(slices.Concat(found, doubtful), func(key *candidate) bool { return key.spec.Field == c.name })
+		isOnField := func(key *candidate) bool { return key.spec.Field == c.name }
+		isKnown := slices.ContainsFunc(slices.Concat(found, doubtful), isOnField)
 		if !isKnown && t.mayBeKey(c, len(found) == 0) {
 			add(t.singleKey(c, len(found) == 0))
 		}
@@ -56,11 +62,13 @@ func (t *table) singleKey(c *column, first bool) *candidate {
 	if !t.validate(key) {
 		return nil
 	}
-	key.certain = c.words.isKey() || c.stats.Personal != "" || c.typ == schema.UUID || t.isCertainRepeat([]*column{c}, key.broken)
+	key.certain = c.words.isKey() || c.stats.Personal != "" || c.typ == schema.UUID ||
+		t.isCertainRepeat([]*column{c}, key.broken)
 	return key
 }
 
-// maxRepeated is the share of rows with the same key and other contents beyond which a field is no key, whatever its name.
+// maxRepeated is the share of rows with the same key and other contents beyond which a field is no key,
+// whatever its name.
 const maxRepeated = 1.0 / 3
 
 // ownKey is the field that is called id or is named after its container, or nil.
@@ -77,7 +85,8 @@ func (t *table) leadsAsKey(c *column) bool {
 	return c == t.columns[0] && c.words.isKey() && t.seldomRepeats(c)
 }
 
-// seldomRepeats reports whether nine tenths of a field's values are distinct, if rows that were loaded again count once.
+// seldomRepeats reports whether nine tenths of a field's values are distinct, if rows that were loaded
+// again count once.
 func (t *table) seldomRepeats(c *column) bool {
 	if reloaded := t.reloadedRows(); reloaded > 0 {
 		return share(len(c.texts), max(1, c.present-reloaded)) >= 0.9
@@ -89,7 +98,8 @@ func (t *table) seldomRepeats(c *column) bool {
 // a record are numbered. It is nil where the key repeats only in copies.
 func (t *table) lineNumberOf(key *column) *column {
 	for _, c := range t.columns {
-		if c == key || c.typ != schema.Integer || c.distinctShare() > 0.5 || !c.words.has("line lineno position pos seq sequence version revision") {
+		if c == key || c.typ != schema.Integer || c.distinctShare() > 0.5 ||
+			!c.words.has("line lineno position pos seq sequence version revision") {
 			continue
 		}
 		pairs := groupRows(t.rows, key, c)
@@ -133,7 +143,8 @@ func (c *column) isLoadStamp() bool {
 	if slices.Contains([]string{"sourcefile", "sourcefilename", "srcfile", "runid", "dagrunid"}, c.words.joined()) {
 		return true
 	}
-	return c.words.has(loading) && (c.typ.IsTemporal() || c.words.isKey() || c.words.endsIn("batch at ts timestamp file"))
+	return c.words.has(loading) &&
+		(c.typ.IsTemporal() || c.words.isKey() || c.words.endsIn("batch at ts timestamp file"))
 }
 
 // namedKey takes a field that is called id, or is named after its container, at its word: it needs few rows, and
@@ -237,12 +248,13 @@ func (t *table) unique(columns ...*column) *candidate {
 		claim = "rows differ from every other in these fields"
 	}
 	// Both rows of a repeat fail, so twice the usual share is let through.
-	found := &candidate{spec: uniqueSpec(names), trust: sure, tolerance: 2 * t.tolerance(), claim: claim, judge: func(row int) verdict {
-		if !groups.has(row) {
-			return ignored
-		}
-		return holds(groups.counts[groups.codes[row]] == 1)
-	}}
+	found := &candidate{spec: uniqueSpec(names), trust: sure, tolerance: 2 * t.tolerance(), claim: claim,
+		judge: func(row int) verdict {
+			if !groups.has(row) {
+				return ignored
+			}
+			return holds(groups.counts[groups.codes[row]] == 1)
+		}}
 	if t.copies.reloaded && t.tellsCopies(columns) && t.repeatsAreCopies(groups, t.copies, found.tolerance) {
 		found.tolerance, found.suspectUpTo = 1, 1
 	}
@@ -305,8 +317,10 @@ func (t *table) compositeKey(eligible func(*column) bool) *candidate {
 	reloaded := t.reloadedRows()
 	originals := t.rows - reloaded
 	parts := t.where(maxParts, func(c *column) bool {
-		labels := c.typ == schema.Text || c.typ == schema.UUID || c.typ.IsTemporal() || c.typ == schema.Integer && (c.words.isLabel() || c.words.has("line month week day hour"))
-		return labels && eligible(c) && c.whole && c.present == t.rows && len(c.texts) > 1 && share(len(c.texts), originals) < 0.9
+		labels := c.typ == schema.Text || c.typ == schema.UUID || c.typ.IsTemporal() ||
+			c.typ == schema.Integer && (c.words.isLabel() || c.words.has("line month week day hour"))
+		return labels && eligible(c) && c.whole && c.present == t.rows &&
+			len(c.texts) > 1 && share(len(c.texts), originals) < 0.9
 	})
 	for size := 2; size <= 3; size++ {
 		for _, key := range subsets(parts, size) {
@@ -338,7 +352,8 @@ func (t *table) wholeRow(eligible func(*column) bool) *candidate {
 	if len(parts) >= 3 && slices.ContainsFunc(t.columns, func(c *column) bool { return !eligible(c) }) {
 		chance = t.repeatsByMatchesSeen(parts)
 	}
-	if scale := growth * share(t.total, int64(t.rows)) * share(t.rows-t.reloadedRows(), t.rows); len(parts) < 2 || chance*scale*scale > 0.05 {
+	scale := growth * share(t.total, int64(t.rows)) * share(t.rows-t.reloadedRows(), t.rows)
+	if len(parts) < 2 || chance*scale*scale > 0.05 {
 		return nil
 	}
 	found := t.unique(parts...)

@@ -16,7 +16,11 @@ func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load
 	if !in.infersLoadDrift() {
 		return candidates, nil
 	}
-	drift := &candidate{spec: rule.Spec{Rule: rule.LoadDrift}, trust: likely, evidence: "A load is what the container's settings say."}
+	drift := &candidate{
+		spec:     rule.Spec{Rule: rule.LoadDrift},
+		trust:    likely,
+		evidence: "A load is what the container's settings say.",
+	}
 	if settings.Fit(in.container, in.gate.Masked) != nil { // the check says what is wrong with them
 		return append(candidates, drift), nil
 	}
@@ -28,13 +32,16 @@ func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load
 		drift.evidence += " It only warns, since the data is of the past and a load has few rows."
 	}
 	if !plan.Provisional {
-		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return isBand(c.spec) || planner.outgrows(c.spec) })
+		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool {
+			return isBand(c.spec) || planner.outgrows(c.spec)
+		})
 	}
 	return append(candidates, drift), &plan
 }
 
 func (in *inference) infersLoadDrift() bool {
-	return in.level.includes(Standard) && !in.request.Loads.Off && in.rows >= MinRows && len(in.request.Profiled.Request.Fields) == 0
+	return in.level.includes(Standard) && !in.request.Loads.Off && in.rows >= MinRows &&
+		len(in.request.Profiled.Request.Fields) == 0
 }
 
 // needsBands is false where withLoadDrift will drop the bands, so that the source is not read to prepare them.
@@ -61,7 +68,8 @@ func (p *loadPlanner) isThinExtract() bool {
 
 // isBand reports whether an inferred rule follows the growth of a whole container, its share of NULLs or a mean.
 func isBand(spec rule.Spec) bool {
-	return spec.Rule == "volumetric" && spec.Comparison == rule.Learned || spec.Rule == "aggregation_comparison" || spec.Rule == "metric"
+	return spec.Rule == "volumetric" && spec.Comparison == rule.Learned ||
+		spec.Rule == "aggregation_comparison" || spec.Rule == "metric"
 }
 
 // outgrows reports whether a rule sets a limit that the loads will pass in the ordinary course of things: on a number

@@ -36,7 +36,8 @@ func (p *loadPlanner) fieldOf(c *column) load.Field {
 	field.Category = !slices.ContainsFunc(p.plan.Dimensions, func(d load.Dimension) bool {
 		return d.Field != c.name && divideAlike(c, p.column(d.Field))
 	})
-	if common := p.commonValues(c, 1); field.Category && len(common) > 0 && len(c.texts) > 1 && 5*slices.Max(c.counts) > c.present {
+	if common := p.commonValues(c, 1); field.Category && len(common) > 0 &&
+		len(c.texts) > 1 && 5*slices.Max(c.counts) > c.present {
 		field.Usual = common[0]
 	}
 	return field

@@ -59,7 +59,8 @@ func (p *loadPlanner) chooseKind(settings load.Settings) {
 	}
 	kind := load.KindOfFiles(load.WithoutMaskedNames(p.container, p.gate))
 	switch {
-	case kind != "" && settings.By == "" && (settings.Every == "" || settings.Every == load.Day && kind == load.ByFileDate || by == nil):
+	case kind != "" && settings.By == "" &&
+		(settings.Every == "" || settings.Every == load.Day && kind == load.ByFileDate || by == nil):
 		p.plan.Kind, p.loads = kind, load.CountFileLoads(kind, p.container.Files)
 		p.guessFileLoads(by)
 	case by == nil:
@@ -83,7 +84,10 @@ func (p *loadPlanner) noteSampledLoads() {
 	}
 	for i := max(0, len(counts)-p.plan.Depth()); i < len(counts); i++ {
 		if key := p.loadKeys[i]; math.Abs(key) < 1<<53 { // beyond that a float does not tell batches apart
-			p.plan.Sampled = append(p.plan.Sampled, load.Sampled{Order: int64(key), Rows: counts[i] * p.total / int64(p.rows)})
+			p.plan.Sampled = append(p.plan.Sampled, load.Sampled{
+				Order: int64(key),
+				Rows:  counts[i] * p.total / int64(p.rows),
+			})
 		}
 	}
 }
@@ -99,7 +103,8 @@ func (p *loadPlanner) arrivalColumn() *column {
 	}
 	for _, field := range clockFields(p.container.Fields) {
 		c := p.column(field.Name)
-		if c != nil && !c.masked && field.Doubt == "" && !c.words.isRewritten() && share(c.present, p.rows) >= 0.95 && len(c.texts) > 1 {
+		if c != nil && !c.masked && field.Doubt == "" && !c.words.isRewritten() &&
+			share(c.present, p.rows) >= 0.95 && len(c.texts) > 1 {
 			return c
 		}
 	}
@@ -132,7 +137,8 @@ func (p *loadPlanner) periodOf(c *column) load.Period {
 		return starts, share(p.total, int64(len(starts)))
 	}
 	days, rows := periods(load.Day)
-	if hours, rows := periods(load.Hour); len(days) <= load.MinHistory && len(hours) > 2*load.MinHistory && rows >= 4*fewRows {
+	if hours, rows := periods(load.Hour); len(days) <= load.MinHistory &&
+		len(hours) > 2*load.MinHistory && rows >= 4*fewRows {
 		return load.Hour
 	}
 	if len(days) < 3 {

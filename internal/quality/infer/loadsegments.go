@@ -41,7 +41,8 @@ func (p *loadPlanner) isKeyOfLoads(c *column) bool {
 
 // isStamp reports whether a column has one value in each load but not in all, as the name of its weekday has.
 func (p *loadPlanner) isStamp(c *column) bool {
-	if len(c.texts) < 2 || p.total < 3*int64(p.loads) || p.loads < 3 || p.loadOf == nil || c.typ.IsNumeric() && c.typ != schema.Integer {
+	if len(c.texts) < 2 || p.total < 3*int64(p.loads) || p.loads < 3 || p.loadOf == nil ||
+		c.typ.IsNumeric() && c.typ != schema.Integer {
 		return false
 	}
 	changes, pairs := 0, 0
@@ -57,14 +58,17 @@ func (p *loadPlanner) isStamp(c *column) bool {
 
 // canDivide reports whether a column's values are few, named things that keep coming.
 func (p *loadPlanner) canDivide(c *column) bool {
-	if c.masked || !c.whole || c.name == p.plan.By || len(c.texts) < 2 || len(c.texts) > load.MaxSegments || 2*c.present < p.rows {
+	if c.masked || !c.whole || c.name == p.plan.By ||
+		len(c.texts) < 2 || len(c.texts) > load.MaxSegments || 2*c.present < p.rows {
 		return false
 	}
 	isKey := p.isKeyOfLoads(c)
-	isCode := c.typ == schema.Integer && !c.words.isCalendarPart() && (c.words.isKey() || c.words.isDivider() && len(c.words) == 1)
+	isCode := c.typ == schema.Integer && !c.words.isCalendarPart() &&
+		(c.words.isKey() || c.words.isDivider() && len(c.words) == 1)
 	isName := c.typ == schema.Text && (c.stats.Lengths == nil || c.stats.Lengths.Mean <= 50) || c.typ == schema.UUID
 	isFilled := len(c.texts) <= 12 || p.total >= int64(3*len(c.texts)*p.loads) || p.snapshot
-	isFew := c.stats.Distinct <= load.MaxSegments && (isKey || isFilled && c.distinctShare() < 0.1 && p.recurs(c) >= 0.9)
+	isFew := c.stats.Distinct <= load.MaxSegments &&
+		(isKey || isFilled && c.distinctShare() < 0.1 && p.recurs(c) >= 0.9)
 	return (isCode || isName) && isFew && !p.isStamp(c) && !p.isRewritten(c)
 }
 
@@ -75,7 +79,8 @@ func (w words) isDivider() bool {
 }
 
 func (w words) isCalendarPart() bool {
-	return w.has("year yr month week weekday dow quarter date") || len(w) == 1 && w.has("day") || w.has("day") && w.has("of")
+	return w.has("year yr month week weekday dow quarter date") ||
+		len(w) == 1 && w.has("day") || w.has("day") && w.has("of")
 }
 
 // combinations counts the different sets of values that the rows have in some columns.
@@ -144,7 +149,8 @@ func (p *loadPlanner) chooseDimensions(settings load.Settings) {
 		}
 		queries[query] = append(queries[query], c)
 		p.plan.Dimensions = append(p.plan.Dimensions, load.Dimension{
-			Field: c.name, Key: len(c.texts) > 0 && p.isKeyOfLoads(c), Query: query, Known: p.commonValues(c, load.MaxSegments),
+			Field: c.name, Key: len(c.texts) > 0 && p.isKeyOfLoads(c), Query: query,
+			Known: p.commonValues(c, load.MaxSegments),
 		})
 	}
 }

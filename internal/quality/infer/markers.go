@@ -61,7 +61,9 @@ func (c *column) spare(found *candidate, markers []string) {
 	if len(markers) == 0 {
 		return
 	}
-	found.narrow(c.noneOf(markers), func(row int) bool { return !c.has(row) || !slices.Contains(markers, c.texts[c.codes[row]]) })
+	found.narrow(c.noneOf(markers), func(row int) bool {
+		return !c.has(row) || !slices.Contains(markers, c.texts[c.codes[row]])
+	})
 }
 
 // noneOf is the condition that a field is not written as one of some texts.
@@ -78,7 +80,8 @@ func (t *table) disguisedNulls(c *column) *candidate {
 	if len(rare) == 0 {
 		return nil
 	}
-	return c.without(rare, t.formatTolerance(), "values are more than a placeholder for a missing one").named(c, "placeholders")
+	return c.without(rare, t.formatTolerance(), "values are more than a placeholder for a missing one").
+		named(c, "placeholders")
 }
 
 // nullMarkers warns once of all the typed fields of a text file whose convention Assay could read as NULL.
@@ -122,7 +125,8 @@ func (t *table) isRecurringWord(c *column, code int32) bool {
 	for c.codes[last] != code {
 		last--
 	}
-	// Rows without a time may be sorted by kind, so there only a word that is new in the later rows is held against them.
+	// Rows without a time may be sorted by kind, so there only a word that is new in the later rows is held
+	// against them.
 	return share(last-first, t.rows) >= minSpan || first < t.early && t.clock() == nil
 }
 
@@ -143,7 +147,8 @@ func (t *table) ownWords(c *column) *candidate {
 	if len(texts) == 0 {
 		return nil
 	}
-	return c.without(texts, 1, "values are not a word that recurs in place of one, which may be the field's convention").named(c, "words")
+	return c.without(texts, 1,
+		"values are not a word that recurs in place of one, which may be the field's convention").named(c, "words")
 }
 
 // isMeantAmongNumbers reports whether a text that is no plain number is still the kind of thing that tables put

@@ -38,16 +38,19 @@ func (w words) joined() string { return strings.Join(w, "") }
 
 // isKey reports whether the name is that of something that identifies a record, here or elsewhere.
 func (w words) isKey() bool {
-	if w.endsIn("id key pk fk sk uuid guid no nr num number code sku ref reference index idx isbn") || len(w) > 0 && w[0] == "id" {
+	if w.endsIn("id key pk fk sk uuid guid no nr num number code sku ref reference index idx isbn") ||
+		len(w) > 0 && w[0] == "id" {
 		return true
 	}
 	glued := w.joined()
-	return strings.HasSuffix(glued, "key") || strings.HasSuffix(glued, "id") && !w.endsIn("paid unpaid valid invalid void bid grid acid mid liquid")
+	return strings.HasSuffix(glued, "key") ||
+		strings.HasSuffix(glued, "id") && !w.endsIn("paid unpaid valid invalid void bid grid acid mid liquid")
 }
 
 // isLabel reports whether numbers under this name are labels, whose size means nothing.
 func (w words) isLabel() bool {
-	return w.isKey() || w.has("zip zipcode postcode postal phone fax mobile year yr version revision batch seq sequence epoch timestamp ts")
+	return w.isKey() ||
+		w.has("zip zipcode postcode postal phone fax mobile year yr version revision batch seq sequence epoch timestamp ts")
 }
 
 func (w words) isCategory() bool {
@@ -83,7 +86,11 @@ func (w words) isBirth() bool { return w.has("birth birthday birthdate dob born"
 
 // singular undoes the regular English plurals.
 func singular(word string) string {
-	for _, ending := range [][2]string{{"ies", "y"}, {"sses", "ss"}, {"uses", "us"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"}, {"ss", "ss"}, {"us", "us"}, {"s", ""}} {
+	endings := [][2]string{
+		{"ies", "y"}, {"sses", "ss"}, {"uses", "us"}, {"xes", "x"}, {"ches", "ch"}, {"shes", "sh"},
+		{"ss", "ss"}, {"us", "us"}, {"s", ""},
+	}
+	for _, ending := range endings {
 		if stem, ok := strings.CutSuffix(word, ending[0]); ok {
 			return stem + ending[1]
 		}

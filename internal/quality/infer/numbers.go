@@ -22,7 +22,8 @@ func (t *table) sign(c *column) *candidate {
 	if tailsOffBelowZero(early) && c.distinctShare() > 0.1 && !c.words.isQuantity() && !c.words.isLabel() {
 		return nil
 	}
-	found := t.onPoints(c, rule.Spec{Rule: "not_negative"}, likely, "values are 0 or more", func(n float64) bool { return n >= 0 })
+	isNotNegative := func(n float64) bool { return n >= 0 }
+	found := t.onPoints(c, rule.Spec{Rule: "not_negative"}, likely, "values are 0 or more", isNotNegative)
 	if c.stats.Misfits == 0 {
 		found.guard = quoteName(c.name) + " >= 0"
 	}
@@ -106,7 +107,8 @@ func (t *table) ranges(c *column, sign *candidate) []*candidate {
 		spec := rule.Spec{Rule: "between", Min: number(-high), Max: number(high)}
 		return weaker(t.onPoints(c, spec, possible, claim, func(n float64) bool { return math.Abs(n) <= high }))
 	}
-	upper := t.onPoints(c, rule.Spec{Rule: "max_value", Value: number(high)}, possible, claim, func(n float64) bool { return n <= high })
+	isWithin := func(n float64) bool { return n <= high }
+	upper := t.onPoints(c, rule.Spec{Rule: "max_value", Value: number(high)}, possible, claim, isWithin)
 	if c.stats.Misfits == 0 {
 		upper.guard = quoteName(c.name) + " <= " + numberText(high)
 	}
@@ -147,9 +149,11 @@ func (t *table) lowerBound(c *column, early []float64, least float64, claim stri
 	if tailsOff || low < stats.Quantile(early, 0.5)/200 || c.typ == schema.Integer && low < 1 {
 		return nil
 	}
-	found := t.onPoints(c, rule.Spec{Rule: "min_value", Value: number(low)}, possible, claim, func(n float64) bool { return n >= low })
+	isWithin := func(n float64) bool { return n >= low }
+	found := t.onPoints(c, rule.Spec{Rule: "min_value", Value: number(low)}, possible, claim, isWithin)
 	if c.stats.Misfits == 0 {
-		found.narrow(quoteName(c.name)+" >= 0", func(row int) bool { return c.point(row) >= 0 }) // the rest is the sign's business
+		// The rule on the sign judges the negative values.
+		found.narrow(quoteName(c.name)+" >= 0", func(row int) bool { return c.point(row) >= 0 })
 	}
 	if !t.validate(found) {
 		return nil
@@ -162,7 +166,8 @@ func (t *table) meanFloor(c *column, early []float64) *candidate {
 	mean, hasMean := c.stats.Mean.Float()
 	deviation, hasDeviation := c.stats.Deviation.Float()
 	floor := mean - max(0.2*mean, 5*deviation/math.Sqrt(float64(len(early))))
-	if !hasMean || !hasDeviation || floor < mean/2 || floor <= 0 || c.stats.Misfits+c.stats.NonFinite > 0 || len(c.texts) < 50 {
+	if !hasMean || !hasDeviation || floor < mean/2 || floor <= 0 ||
+		c.stats.Misfits+c.stats.NonFinite > 0 || len(c.texts) < 50 {
 		return nil
 	}
 	before, after := stats.Quantile(early, 0.5), stats.Quantile(c.pointsOf(t.early, t.rows), 0.5)
@@ -170,8 +175,9 @@ func (t *table) meanFloor(c *column, early []float64) *candidate {
 		return nil
 	}
 	found := &candidate{
-		spec:  rule.Spec{Rule: "metric", Field: c.name, Aggregate: "avg", Min: number(significant(floor, 2))},
-		trust: possible, evidence: "Its mean lies well above this bound, and is much the same in earlier and later rows.",
+		spec:     rule.Spec{Rule: "metric", Field: c.name, Aggregate: "avg", Min: number(significant(floor, 2))},
+		trust:    possible,
+		evidence: "Its mean lies well above this bound, and is much the same in earlier and later rows.",
 	}
 	t.spareMisfits(found, c)
 	return found

@@ -49,10 +49,12 @@ func (t *table) yields(c *candidate, earlier []*candidate) bool {
 	}
 	reported := map[int]bool{}
 	for _, other := range earlier {
-		if !sameCells(c.spec, other.spec) || !slices.ContainsFunc(c.broken, func(row int) bool { return other.judge != nil && other.judge(row) == breaks }) {
+		breaksOther := func(row int) bool { return other.judge != nil && other.judge(row) == breaks }
+		if !sameCells(c.spec, other.spec) || !slices.ContainsFunc(c.broken, breaksOther) {
 			continue
 		}
-		if guard := other.guard; guard != "" && len(guard) <= maxGuard && c.spec.Rule != "not_null" && !t.reveals(rule.Spec{Filter: guard}) {
+		if guard := other.guard; guard != "" && len(guard) <= maxGuard &&
+			c.spec.Rule != "not_null" && !t.reveals(rule.Spec{Filter: guard}) {
 			c.narrow(guard, func(row int) bool { return other.judge(row) != breaks })
 			if guarded := t.column(other.spec.Field); guarded != nil && guarded.typ.IsNumeric() {
 				t.spareMisfits(c, guarded) // a filter that cannot be decided fails its row
@@ -81,7 +83,8 @@ func sameCells(later, earlier rule.Spec) bool {
 	if later.Rule == "determined_by" {
 		read = later.Judged()
 	}
-	return earlier.Rule != "unique" && slices.ContainsFunc(judgedBy(earlier), func(field string) bool { return slices.Contains(read, field) })
+	isRead := func(field string) bool { return slices.Contains(read, field) }
+	return earlier.Rule != "unique" && slices.ContainsFunc(judgedBy(earlier), isRead)
 }
 
 func judgedBy(spec rule.Spec) []string {

@@ -46,7 +46,8 @@ func (t *table) fillRate(c *column) *candidate {
 	filled := 1 - share(c.stats.Nulls, t.total)
 	noise := math.Sqrt(filled * (1 - filled) / float64(t.rows-t.early))
 	least := math.Floor(100*(filled-max(0.15*filled, 3*noise))) / 100
-	if t.rows < 100 || c.awaitsNulls || c == t.ownKey() || 1-filled <= t.tolerance() || least < 0.05 || math.Abs(early-late) > 3*noise+0.02 {
+	if t.rows < 100 || c.awaitsNulls || c == t.ownKey() ||
+		1-filled <= t.tolerance() || least < 0.05 || math.Abs(early-late) > 3*noise+0.02 {
 		return nil
 	}
 	return &candidate{
@@ -89,7 +90,8 @@ func (t *table) conditionalPresence(c *column) *candidate {
 	if share(t.rows-c.present, t.rows) <= t.tolerance() {
 		return nil
 	}
-	for _, state := range t.where(maxRelated, func(s *column) bool { return s != c && s.typ == schema.Text && len(s.texts) <= maxStates }) {
+	isState := func(s *column) bool { return s != c && s.typ == schema.Text && len(s.texts) <= maxStates }
+	for _, state := range t.where(maxRelated, isState) {
 		rows, _ := state.countsOf(t.early)
 		filled := make([]int, len(rows))
 		for row := range t.early {
@@ -107,7 +109,8 @@ func (t *table) conditionalPresence(c *column) *candidate {
 		}
 		if len(full) > 0 && share(explained, allFilled) >= 0.9 {
 			slices.Sort(full)
-			found := c.notNull(likely, t.tolerance(), "rows with such a "+state.name+" have a value, which other rows seldom do")
+			found := c.notNull(likely, t.tolerance(),
+				"rows with such a "+state.name+" have a value, which other rows seldom do")
 			found.narrow(quoteName(state.name)+" IN "+quoteList(full), func(row int) bool {
 				return state.has(row) && slices.Contains(full, state.texts[state.codes[row]])
 			})

@@ -29,24 +29,28 @@ func (t *table) maxLength(c *column) *candidate {
 		return nil
 	}
 	bound = roundUp(bound)
-	return c.on(rule.Spec{Rule: "max_length", Value: number(bound)}, possible, t.tolerance(), "values are far shorter than this",
+	return c.on(rule.Spec{Rule: "max_length", Value: number(bound)}, possible, t.tolerance(),
+		"values are far shorter than this",
 		func(code int32) bool { return float64(utf8.RuneCountInString(c.texts[code])) <= bound })
 }
 
 // minLength notices abbreviations in a field whose values recur and are all spelled out.
 func (t *table) minLength(c *column) *candidate {
 	const spelledOut = 3
-	if c.stats.Lengths == nil || c.stats.Lengths.Min < spelledOut || len(c.texts) < 10 || c.typicalCount() < established {
+	if c.stats.Lengths == nil || c.stats.Lengths.Min < spelledOut ||
+		len(c.texts) < 10 || c.typicalCount() < established {
 		return nil
 	}
-	return c.on(rule.Spec{Rule: "min_length", Value: number(spelledOut)}, possible, 0, "values are longer than an abbreviation",
+	return c.on(rule.Spec{Rule: "min_length", Value: number(spelledOut)}, possible, 0,
+		"values are longer than an abbreviation",
 		func(code int32) bool { return utf8.RuneCountInString(c.texts[code]) >= spelledOut })
 }
 
 // isShortText reports whether a field holds many different names, places or the like.
 func (c *column) isShortText() bool {
 	const minDistinct, maxMeanLength = 20, 40
-	return c.typ == schema.Text && len(c.texts) >= minDistinct && c.stats.Lengths != nil && c.stats.Lengths.Mean <= maxMeanLength
+	return c.typ == schema.Text && len(c.texts) >= minDistinct &&
+		c.stats.Lengths != nil && c.stats.Lengths.Mean <= maxMeanLength
 }
 
 // writing holds short text to habits that it has never broken: to have no digit, as names and places do, and then
@@ -63,7 +67,8 @@ func (t *table) writing(c *column) *candidate {
 	}{
 		{settled, `^[^a-z0-9@][^0-9@]*[a-z][^0-9@]*$`, "values are capitalised words with no digit and no @"},
 		{settled, `^[^A-Z0-9@]*$`, "values hold no capital, no digit and no @"},
-		{settled || c.words.has("city country state first last surname forename"), `^[^0-9@]*$`, "values hold no digit and no @"},
+		{settled || c.words.has("city country state first last surname forename"), `^[^0-9@]*$`,
+			"values hold no digit and no @"},
 		{settled, `[0-9]`, "values hold a digit"},
 	} {
 		if habit.safe && !slices.ContainsFunc(c.texts, breaksPattern(habit.pattern)) {
@@ -89,7 +94,8 @@ func (t *table) misplaced(c *column) *candidate {
 	}
 	at := slices.Index(t.columns, c)
 	for _, other := range t.columns[max(0, at-reach):min(len(t.columns), at+reach+1)] {
-		if other == c || other.masked || !other.isShortText() || len(other.commonCodes()) < kept || share(other.present, t.rows) < 0.9 {
+		if other == c || other.masked || !other.isShortText() ||
+			len(other.commonCodes()) < kept || share(other.present, t.rows) < 0.9 {
 			continue
 		}
 		var texts []string
@@ -97,10 +103,12 @@ func (t *table) misplaced(c *column) *candidate {
 		for _, code := range other.commonCodes()[:kept] {
 			texts, rows = append(texts, other.texts[code]), rows+other.counts[code]
 		}
-		if share(rows, other.present) < 0.4 || slices.ContainsFunc(texts, func(text string) bool { return missing.IsMarker(text) || strings.ContainsAny(text, digits) }) {
+		isMarkerOrCode := func(text string) bool { return missing.IsMarker(text) || strings.ContainsAny(text, digits) }
+		if share(rows, other.present) < 0.4 || slices.ContainsFunc(texts, isMarkerOrCode) {
 			continue
 		}
-		if found := c.without(texts, t.tolerance()/4, "values are not among the commonest of "+other.name); t.validate(found) {
+		found := c.without(texts, t.tolerance()/4, "values are not among the commonest of "+other.name)
+		if t.validate(found) {
 			return found.named(c, "not_"+other.name)
 		}
 	}

@@ -31,7 +31,8 @@ type parent struct {
 	rank      int
 }
 
-// relative is a container with what its names tell. Every field is held against every container, so that is worked out once.
+// relative is a container with what its names tell.
+// Every field is held against every container, so that is worked out once.
 type relative struct {
 	*schema.Container
 	name   words
@@ -44,7 +45,12 @@ type relative struct {
 }
 
 func relativeOf(container schema.Container) relative {
-	o := relative{Container: &container, name: wordsOf(container.Name), entity: entityOf(container), layer: layerOf(container)}
+	o := relative{
+		Container: &container,
+		name:      wordsOf(container.Name),
+		entity:    entityOf(container),
+		layer:     layerOf(container),
+	}
 	o.key, o.hasKey = keyOf(container)
 	o.keyName = unprefixed(wordsOf(o.key.Name)).joined()
 	return o
@@ -78,17 +84,27 @@ func (in *inference) references(ctx context.Context) ([]*candidate, error) {
 		if slices.ContainsFunc(reference.Fields, func(name string) bool { return in.column(name) == nil }) {
 			continue
 		}
-		spec := rule.Spec{Rule: "exists_in", Fields: reference.Fields, Ref: &rule.Ref{Container: reference.Container, Fields: reference.To}}
+		spec := rule.Spec{
+			Rule:   "exists_in",
+			Fields: reference.Fields,
+			Ref:    &rule.Ref{Container: reference.Container, Fields: reference.To},
+		}
 		if len(reference.Fields) == 1 {
 			spec = referenceSpec(reference.Fields[0], reference.Container, reference.To[0])
 		}
-		found = append(found, &candidate{spec: spec, trust: declared, tolerance: 1, evidence: "The source declares it as a foreign key."})
+		found = append(found, &candidate{
+			spec:      spec,
+			trust:     declared,
+			tolerance: 1,
+			evidence:  "The source declares it as a foreign key.",
+		})
 		for _, name := range reference.Fields {
 			isDeclared[name] = true
 		}
 	}
 	for _, c := range in.columns {
-		if isDeclared[c.name] || c.present == 0 || !slices.Contains([]schema.Type{schema.Integer, schema.Text, schema.UUID, schema.Decimal}, c.typ) {
+		keyTypes := []schema.Type{schema.Integer, schema.Text, schema.UUID, schema.Decimal}
+		if isDeclared[c.name] || c.present == 0 || !slices.Contains(keyTypes, c.typ) {
 			continue
 		}
 		parents, err := in.parentsOf(ctx, referrerOf(c))
@@ -126,7 +142,8 @@ func (in *inference) parentsOf(ctx context.Context, c referrer) ([]parent, error
 	var parents []parent
 	for i, other := range in.others {
 		// The same thing at another stage is where the rows came from, and nothing that they refer to.
-		isSameThing := other.Name != in.container.Name && other.entity == in.own.entity && namesOwnKey(c.words, in.container)
+		isSameThing := other.Name != in.container.Name && other.entity == in.own.entity &&
+			namesOwnKey(c.words, in.container)
 		if other.layer.isBuiltAfter(in.own.layer) || isSameThing && other.layer != in.own.layer {
 			continue
 		}
@@ -147,7 +164,10 @@ func (in *inference) parentsOf(ctx context.Context, c referrer) ([]parent, error
 	}
 	order := func(a, b parent) int {
 		own := in.own.layer
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(own.distanceTo(a.container.layer), own.distanceTo(b.container.layer)))
+		return cmp.Or(
+			cmp.Compare(a.rank, b.rank),
+			cmp.Compare(own.distanceTo(a.container.layer), own.distanceTo(b.container.layer)),
+		)
 	}
 	slices.SortStableFunc(parents, order)
 	if len(parents) > 0 && parents[0].rank <= endsInContainer {
@@ -175,7 +195,8 @@ func entityOf(container schema.Container) string {
 // stemOf is a field's name without the ending that marks it as a key.
 func stemOf(name words) string {
 	glued := name.joined()
-	for _, ending := range []string{"uuid", "guid", "id", "key", "code", "number", "num", "no", "nr", "fk", "sk", "ref"} {
+	endings := []string{"uuid", "guid", "id", "key", "code", "number", "num", "no", "nr", "fk", "sk", "ref"}
+	for _, ending := range endings {
 		if stem, ok := strings.CutSuffix(glued, ending); ok && name.isKey() {
 			return singular(stem)
 		}
@@ -198,7 +219,8 @@ func (c *column) isMeasure() bool {
 	}
 	last := name[len(name)-1]
 	isPlural := singular(last) != last
-	return !name.isKey() && isPlural || !c.words.isKey() && (name.isQuantity() || name.has("rating score stock discount"))
+	return !name.isKey() && isPlural ||
+		!c.words.isKey() && (name.isQuantity() || name.has("rating score stock discount"))
 }
 
 // tailsOffFromOne reports whether a field's commonest value is 0 or 1 and larger ones grow steadily rarer, as with
@@ -244,7 +266,8 @@ func keyOf(container schema.Container) (schema.Field, bool) {
 	// A first field that is named after something else, as in a link table, is itself a reference.
 	first := wordsOf(container.Fields[0].Name)
 	stem := stemOf(unprefixed(first))
-	return container.Fields[0], first.isKey() && (len(first) == 1 && len(stem) <= 4 || strings.HasPrefix(entityOf(container), stem) && len(wordsOf(container.Name)) == 1)
+	return container.Fields[0], first.isKey() && (len(first) == 1 && len(stem) <= 4 ||
+		strings.HasPrefix(entityOf(container), stem) && len(wordsOf(container.Name)) == 1)
 }
 
 func namesOwnKey(name words, container schema.Container) bool {
@@ -263,7 +286,8 @@ func (in *inference) parentIn(c referrer, other relative) parent {
 	key, hasKey := other.key, other.hasKey
 	p := parent{container: other, key: key, rank: unrelated}
 	if other.Name == in.container.Name {
-		if hasKey && key.Name != c.name && c.words.has("parent manager supervisor reports boss mentor referrer referred") {
+		if hasKey && key.Name != c.name &&
+			c.words.has("parent manager supervisor reports boss mentor referrer referred") {
 			p.rank = namesOwnRow
 		}
 		return p
@@ -281,7 +305,8 @@ func (in *inference) parentIn(c referrer, other relative) parent {
 	case rank == namesContainer || rank == endsInContainer && !isOwnKey:
 		p.rank = rank
 	case isOwnKey:
-	case keyName == unprefixed(c.words).joined() && !slices.Contains([]string{"id", "key", "code", "no", "number", "index"}, keyName):
+	case keyName == unprefixed(c.words).joined() &&
+		!slices.Contains([]string{"id", "key", "code", "no", "number", "index"}, keyName):
 		p.rank = namesKey
 	case c.typ == schema.UUID:
 		p.rank = unnamed

@@ -241,7 +241,12 @@ func (t *table) prediction(target *column, best fit) *candidate {
 		names = append(names, term.name)
 	}
 	found := &candidate{
-		spec:  rule.Spec{Rule: "predicted_by", Field: target.name, Expression: expression, Tolerance: number(tolerance)},
+		spec: rule.Spec{
+			Rule:       "predicted_by",
+			Field:      target.name,
+			Expression: expression,
+			Tolerance:  number(tolerance),
+		},
 		trust: likely, tolerance: t.tolerance(), claim: "values follow from their row's " + joinNames(names),
 		judge: func(row int) verdict {
 			left := target.point(row) - best.intercept - best.slope*best.at(row)

@@ -40,7 +40,9 @@ type Retuning struct {
 
 // Retune gives the rules that may allow what was seen, the narrowest first. The caller tries them on the data. current
 // is the rule's verdict on the data as it is now. Of the request's profile only Target and Local are needed.
-func Retune(ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult) ([]Retuning, error) {
+func Retune(
+	ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult,
+) ([]Retuning, error) {
 	if len(spec.GroupBy) > 0 && !spec.Scope().JudgesRows() {
 		return exemptGroups(ctx, request, spec, seen)
 	}
@@ -83,7 +85,9 @@ func coverageFor(failing, asserted int64) *rule.Scalar {
 }
 
 // allowFigure changes a container rule so that the figure that was seen passes.
-func allowFigure(ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult) (rule.Spec, error) {
+func allowFigure(
+	ctx context.Context, request Request, spec rule.Spec, seen Seen, current scan.CheckResult,
+) (rule.Spec, error) {
 	target := request.Profiled.Request.Target
 	changed := problem.New(problem.Conflict, "the data has changed since the anomaly was last seen").
 		WithCure("scan again, and look at what it shows then")
@@ -94,7 +98,8 @@ func allowFigure(ctx context.Context, request Request, spec rule.Spec, seen Seen
 		}
 		return fitSchema(spec, target.Container), nil
 	case "metric", "volumetric", "distinct_count", "sum":
-		spec.Min, spec.Max = lowerTo(spec.Min, seen.Observed, target.Zone), raiseTo(spec.Max, seen.Observed, target.Zone)
+		spec.Min = lowerTo(spec.Min, seen.Observed, target.Zone)
+		spec.Max = raiseTo(spec.Max, seen.Observed, target.Zone)
 		if _, finite := seen.Observed.Rat(); spec.Value != nil && finite {
 			spec.Value = new(scalarOf(seen.Observed))
 		}
@@ -155,7 +160,8 @@ func fitSchema(spec rule.Spec, container schema.Container) rule.Spec {
 // renewPace starts an inferred check of the pace of rows again from the newest. Other comparisons are left alone.
 func renewPace(ctx context.Context, request Request, spec rule.Spec) (rule.Spec, error) {
 	read := request.Profiled.Request
-	if spec.Ref == nil || spec.Ref.Container != read.Target.Container.Name || spec.Ref.Filter != spec.Filter || spec.Filter == "" {
+	if spec.Ref == nil || spec.Ref.Container != read.Target.Container.Name ||
+		spec.Ref.Filter != spec.Filter || spec.Filter == "" {
 		return spec, nil
 	}
 	read.Fields = spec.Reads()

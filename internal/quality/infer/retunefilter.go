@@ -36,7 +36,8 @@ func exemptRecord(ctx context.Context, request Request, spec rule.Spec, seen See
 		isWhole := true
 		for _, cell := range seen.Rows[0] {
 			test := cellTest(opened.Relation.Operands, cell, read.Target.Mask)
-			if text := cell.Value.Text; !trustsShapes && text != "" && (mask.Shape(text) == text || maskedPart().MatchString(text)) {
+			if text := cell.Value.Text; !trustsShapes && text != "" &&
+				(mask.Shape(text) == text || maskedPart().MatchString(text)) {
 				test = ""
 			}
 			if test == "" {
@@ -126,7 +127,8 @@ func cellTest(operands []sqlexpr.Operand, cell schema.Cell, gate *mask.Gate) str
 	switch {
 	case value.IsNull():
 		return name + " IS NULL"
-	case operand.Large || operand.Field.Type.IsOpaque() || value.Type == schema.Binary || strings.Contains(value.Text, "${"):
+	case operand.Large || operand.Field.Type.IsOpaque() || value.Type == schema.Binary ||
+		strings.Contains(value.Text, "${"):
 		return ""
 	case operand.Fits != nil:
 		// LIKE takes the cell as written. Read as its type, a misfit in any other row would fail that row.

@@ -51,7 +51,8 @@ func Run(ctx context.Context, request Request) (Result, error) {
 	result := Result{Key: in.soundKey(candidates)}
 	candidates, result.Loads = in.withLoadDrift(candidates)
 	suspects := in.suspects(candidates)
-	candidates = slices.Concat(grade(candidates), suspects, present(in.nullMarkers(), in.expectedSchema(taken.hasField)))
+	candidates = slices.Concat(grade(candidates), suspects,
+		present(in.nullMarkers(), in.expectedSchema(taken.hasField)))
 	for _, c := range candidates {
 		if !taken.covers(c.spec, in.container) {
 			result.Proposals = append(result.Proposals, c.proposal())
@@ -151,7 +152,8 @@ func (in *inference) confirm(ctx context.Context, candidates []*candidate) ([]*c
 		}
 	}
 	for _, c := range candidates {
-		if c.spec.Rule == "freshness" && c.history != nil { // measured along, so that the first scan needs no read for it
+		// It is measured along with the rest, so that the first scan needs no read for it.
+		if c.spec.Rule == "freshness" && c.history != nil {
 			specs = append(specs, c.spec)
 		}
 	}
@@ -167,7 +169,8 @@ func (in *inference) confirm(ctx context.Context, candidates []*candidate) ([]*c
 			continue
 		}
 		c.asserted, c.failing = *result.Asserted, *result.Failing
-		refuted[c] = result.Outcome == scan.Error || c.asserted == 0 && c.trust != declared || share(c.failing, c.asserted) > c.maxBroken()
+		refuted[c] = result.Outcome == scan.Error || c.asserted == 0 && c.trust != declared ||
+			share(c.failing, c.asserted) > c.maxBroken()
 	}
 	return slices.DeleteFunc(candidates, func(c *candidate) bool { return refuted[c] }), nil
 }

@@ -76,7 +76,8 @@ type slot struct {
 func (t *table) shapePattern(c *column) *candidate {
 	shapes, present := t.shapesOf(c)
 	// Fixed letters are spelled out, unless they could be part of a masked value.
-	literal := !c.masked && len(c.texts) >= 10 && !slices.ContainsFunc(c.texts, func(text string) bool { return mask.Scrub(text) != text })
+	isSensitive := func(text string) bool { return mask.Scrub(text) != text }
+	literal := !c.masked && len(c.texts) >= 10 && !slices.ContainsFunc(c.texts, isSensitive)
 	var branches, rare, usual []string
 	covered := 0
 	for _, name := range slices.Sorted(maps.Keys(shapes)) {
@@ -101,7 +102,8 @@ func (t *table) shapePattern(c *column) *candidate {
 	if len(branches) == 1 {
 		return t.matching(c, "^"+branches[0]+"$", likely, "values have the same shape")
 	}
-	return t.matching(c, "^("+strings.Join(branches, "|")+")$", likely, fmt.Sprintf("values have one of %d shapes", len(branches)))
+	pattern := "^(" + strings.Join(branches, "|") + ")$"
+	return t.matching(c, pattern, likely, fmt.Sprintf("values have one of %d shapes", len(branches)))
 }
 
 // tokens picks the outlines that hold only letters and digits.
@@ -264,7 +266,8 @@ func (t *table) fixedAlphabet(c *column) *candidate {
 		return nil
 	}
 	for _, alphabet := range []string{"0-9a-f", "0-9A-F", "0-9A-Z", "0-9a-z", "0-9A-Za-z"} {
-		found := t.matching(c, fmt.Sprintf("^[%s]{%d}$", alphabet, length), likely, "values have the same length and alphabet")
+		pattern := fmt.Sprintf("^[%s]{%d}$", alphabet, length)
+		found := t.matching(c, pattern, likely, "values have the same length and alphabet")
 		if t.validate(found) {
 			return found
 		}

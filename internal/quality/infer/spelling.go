@@ -58,11 +58,14 @@ func alike(rare, common string, farRarer bool) bool {
 		return false
 	}
 	notDigit := func(r rune) bool { return !unicode.IsDigit(r) }
-	if slices.Equal(slices.DeleteFunc(slices.Clone(a), unicode.IsDigit), slices.DeleteFunc(slices.Clone(b), unicode.IsDigit)) {
+	if slices.Equal(
+		slices.DeleteFunc(slices.Clone(a), unicode.IsDigit), slices.DeleteFunc(slices.Clone(b), unicode.IsDigit),
+	) {
 		return false
 	}
 	// Where letters differ too, digits may be lost but not changed: "1o5" is a slip for "105", "b7" is none for "a8".
-	return isSubsequence(slices.DeleteFunc(a, notDigit), slices.DeleteFunc(b, notDigit)) || !strings.ContainsAny(common, digits)
+	return isSubsequence(slices.DeleteFunc(a, notDigit), slices.DeleteFunc(b, notDigit)) ||
+		!strings.ContainsAny(common, digits)
 }
 
 func isSubsequence(part, whole []rune) bool {
@@ -107,5 +110,6 @@ func (t *table) misspellings(c *column, others []*candidate) *candidate {
 	if len(variants) == 0 || len(variants) > maxVariants || 3*rareVariants < rare {
 		return nil
 	}
-	return c.without(variants, t.formatTolerance(), "values are not a rare misspelling of a common one").named(c, "misspellings")
+	return c.without(variants, t.formatTolerance(), "values are not a rare misspelling of a common one").
+		named(c, "misspellings")
 }

@@ -11,7 +11,8 @@ import (
 // A time or a load stamp explains nothing, since a bad load is a fault.
 func (t *table) spareSubgroups(c *candidate) {
 	expectsMany := c.tolerance > 0.1
-	if t.level == Thorough || c.certain || expectsMany || c.judge == nil || c.spec.Field == "" || c.isVague() || len(c.broken) < established {
+	if t.level == Thorough || c.certain || expectsMany ||
+		c.judge == nil || c.spec.Field == "" || c.isVague() || len(c.broken) < established {
 		return
 	}
 	var best *column
@@ -26,7 +27,9 @@ func (t *table) spareSubgroups(c *candidate) {
 		return
 	}
 	condition := "concat(" + quoteName(best.name) + ", '') NOT IN " + quoteList(bestTexts)
-	c.narrow(condition, func(row int) bool { return !best.has(row) || !slices.Contains(bestTexts, best.texts[best.codes[row]]) })
+	c.narrow(condition, func(row int) bool {
+		return !best.has(row) || !slices.Contains(bestTexts, best.texts[best.codes[row]])
+	})
 	c.broken = slices.DeleteFunc(c.broken, func(row int) bool { return c.judge(row) != breaks })
 }
 

@@ -140,7 +140,8 @@ func (s *sheet) placesBetter(c *candidate, field *column, blamed map[suspect.Cel
 	if c.spec.Rule == "unique" { // it reports the original with each copy
 		return share(own, len(c.broken)) >= 0.3
 	}
-	// Exceptions to a near dependency that are ordinary values, and that nothing else makes suspect, are how the data is.
+	// Exceptions to a near dependency that are ordinary values, and that nothing else makes suspect, are
+	// how the data is.
 	isUnfounded := c.spec.Rule == "determined_by" && len(c.broken) >= 3 && share(c.failing, c.asserted) <= nearly &&
 		share(own+field.onlyIn(c.broken), len(c.broken)) < 0.3
 	return isUnfounded || share(elsewhere, len(c.broken)) >= 0.2
@@ -162,7 +163,11 @@ func (c *column) onlyIn(rows []int) (n int) {
 
 func (in *inference) newSheet() *sheet {
 	sample := in.request.Profiled.Sample
-	s := &sheet{Table: suspect.Table{Rows: in.rows, Whole: sample.Whole}, sampleRow: in.arrival, rowOf: inOrder(in.rows)}
+	s := &sheet{
+		Table:     suspect.Table{Rows: in.rows, Whole: sample.Whole},
+		sampleRow: in.arrival,
+		rowOf:     inOrder(in.rows),
+	}
 	// A file's rows have an order of their own. A table's have only that of their times or keys.
 	switch {
 	case in.container.Kind == schema.FilePattern:
@@ -176,7 +181,8 @@ func (in *inference) newSheet() *sheet {
 		s.sampleRow = inOrder(in.rows)
 	}
 	for i, sampled := range sample.Columns {
-		if c := in.columns[i]; !c.masked && c.whole && !c.typ.IsOpaque() && c.typ != schema.Binary && sampled.Field.Parent == "" {
+		if c := in.columns[i]; !c.masked && c.whole &&
+			!c.typ.IsOpaque() && c.typ != schema.Binary && sampled.Field.Parent == "" {
 			s.Columns, s.sampled = append(s.Columns, s.newColumn(c, sampled)), append(s.sampled, sampled)
 		}
 	}
@@ -261,7 +267,10 @@ func (in *inference) suspectList(s *sheet, found []suspect.Suspect) *candidate {
 	}
 	total := 0.0
 	for _, one := range found {
-		entry := rule.Suspect{Value: s.written(one.Row, column), Reason: &rule.Scalar{Text: strings.Join(one.Reasons, ", and ")}}
+		entry := rule.Suspect{
+			Value:  s.written(one.Row, column),
+			Reason: &rule.Scalar{Text: strings.Join(one.Reasons, ", and ")},
+		}
 		if one.Suggestion != "" {
 			entry.Suggestion = &rule.Scalar{Text: one.Suggestion}
 		}
@@ -281,7 +290,8 @@ func (in *inference) suspectList(s *sheet, found []suspect.Suspect) *candidate {
 	}
 	return (&candidate{
 		spec: spec, suspect: true, trust: math.Round(1000*likely*total/float64(len(spec.Suspects))) / 1000,
-		evidence: fmt.Sprintf("Weighed against its field and its row, %s stood out in %s.", console.Count(len(spec.Suspects), "value"), among),
+		evidence: fmt.Sprintf("Weighed against its field and its row, %s stood out in %s.",
+			console.Count(len(spec.Suspects), "value"), among),
 	}).named(in.column(spec.Field), "suspects")
 }
 

@@ -70,7 +70,8 @@ func newTable(request Request) *table {
 	target := profiled.Request.Target
 	t := &table{
 		container: target.Container, rows: profiled.Sample.Rows, total: profiled.Unmasked.Rows,
-		level: cmp.Or(request.Level, Standard), now: request.Now, zone: cmp.Or(target.Zone, time.UTC), gate: target.Mask,
+		level: cmp.Or(request.Level, Standard), now: request.Now, zone: cmp.Or(target.Zone, time.UTC),
+		gate:     target.Mask,
 		snapshot: profiled.Request.Files != nil,
 	}
 	t.early = int(math.Ceil(earlyShare * float64(t.rows)))
@@ -104,7 +105,8 @@ func newColumn(sampled profile.Column) *column {
 			continue
 		}
 		written := sampled.Written(row)
-		key := spelled{value, wider != "" && written != value.Text && value.Type == field.Type && isWider().MatchString(written)}
+		isWidened := wider != "" && written != value.Text && value.Type == field.Type && isWider().MatchString(written)
+		key := spelled{value, isWidened}
 		code, seen := known[key]
 		if !seen {
 			code = int32(len(c.texts))
@@ -114,7 +116,8 @@ func newColumn(sampled profile.Column) *column {
 				point = math.NaN()
 			}
 			c.texts, c.counts, c.points = append(c.texts, written), append(c.counts, 0), append(c.points, point)
-			c.misfits = append(c.misfits, value.Type != field.Type && value.Type == schema.Text && !field.Type.IsOpaque())
+			isMisfit := value.Type != field.Type && value.Type == schema.Text && !field.Type.IsOpaque()
+			c.misfits = append(c.misfits, isMisfit)
 		}
 		c.codes = append(c.codes, code)
 		c.counts[code]++
@@ -239,7 +242,8 @@ func clockFields(fields []schema.Field) []schema.Field {
 // sortByArrival orders the rows by time, else by a numeric key. Failing both, they stay as the source gave them.
 func (t *table) sortByArrival() {
 	by := t.clock()
-	if keys := t.where(1, func(c *column) bool { return c.typ == schema.Integer && c.words.isKey() && c.distinctShare() > 0.95 }); by == nil && len(keys) > 0 {
+	isSerial := func(c *column) bool { return c.typ == schema.Integer && c.words.isKey() && c.distinctShare() > 0.95 }
+	if keys := t.where(1, isSerial); by == nil && len(keys) > 0 {
 		by = keys[0]
 	}
 	if by == nil {

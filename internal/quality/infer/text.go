@@ -27,13 +27,17 @@ func (t *table) textRules(c *column) []*candidate {
 		return nil
 	}
 	if c.whole {
-		for _, propose := range []func(*column) *candidate{t.knownFormat, t.typeInText, t.shapePattern, t.fixedAlphabet} {
+		proposers := []func(*column) *candidate{t.knownFormat, t.typeInText, t.shapePattern, t.fixedAlphabet}
+		for _, propose := range proposers {
 			if found := propose(c); found != nil && t.validate(found) {
 				return weaker(found)
 			}
 		}
 	}
-	return weaker(t.notEmpty(c), t.disguisedNulls(c), t.garbled(c), t.padded(c), t.maxLength(c), t.minLength(c), t.writing(c), t.misplaced(c))
+	return weaker(
+		t.notEmpty(c), t.disguisedNulls(c), t.garbled(c), t.padded(c), t.maxLength(c), t.minLength(c), t.writing(c),
+		t.misplaced(c),
+	)
 }
 
 func (t *table) matching(c *column, pattern string, trust float64, claim string) *candidate {
@@ -69,7 +73,9 @@ func (t *table) knownFormat(c *column) *candidate {
 		return certain(t.matching(c, `^[^@\s]+@[^@\s]+\.[^@\s]+$`, sure, "values are e-mail addresses"), suspectUpTo)
 	case c.stats.Personal == mask.Card:
 		return certain(c.on(rule.Spec{Rule: "is_credit_card"}, sure, t.formatTolerance(), "values are card numbers",
-			func(code int32) bool { return mask.Recognise(c.name, schema.TextValue(c.texts[code])) == mask.Card }), suspectUpTo)
+			func(code int32) bool {
+				return mask.Recognise(c.name, schema.TextValue(c.texts[code])) == mask.Card
+			}), suspectUpTo)
 	case c.mostly(func(text string) bool { return strings.HasPrefix(text, "http") }):
 		return t.matching(c, `^https?://\S+$`, sure, "values are web addresses")
 	}
@@ -84,7 +90,8 @@ func (t *table) garbled(c *column) *candidate {
 	if !slices.ContainsFunc(c.texts, isGarbled) {
 		return nil
 	}
-	return c.unless(isGarbled, "NOT regexp_like("+quoteName(c.name)+", "+quoteText(garbledPattern)+")", 0.5, "values show no sign of a wrong encoding").named(c, "encoding")
+	condition := "NOT regexp_like(" + quoteName(c.name) + ", " + quoteText(garbledPattern) + ")"
+	return c.unless(isGarbled, condition, 0.5, "values show no sign of a wrong encoding").named(c, "encoding")
 }
 
 // padded finds, at the thorough level, a few values with spaces around them.
@@ -94,7 +101,8 @@ func (t *table) padded(c *column) *candidate {
 		return nil
 	}
 	name := quoteName(c.name)
-	return c.unless(isPadded, "(trim("+name+") = "+name+" OR trim("+name+") = '')", t.tolerance(), "values have no space at either end").named(c, "padding")
+	condition := "(trim(" + name + ") = " + name + " OR trim(" + name + ") = '')"
+	return c.unless(isPadded, condition, t.tolerance(), "values have no space at either end").named(c, "padding")
 }
 
 func hasLeadingZero(text string) bool {

@@ -77,7 +77,10 @@ func (t *table) dateLayout(c *column) *candidate {
 	if !c.lax || t.container.Kind != schema.FilePattern {
 		return nil
 	}
-	for _, pattern := range []string{`^\s*\d{4}-\d+-\d`, `^\s*\d{4}/\d+/\d`, `^\s*\d\d?/\d+/\d`, `^\s*\d\d?\.\d+\.\d`, `^\s*\d\d?-\d+-\d`} {
+	patterns := []string{
+		`^\s*\d{4}-\d+-\d`, `^\s*\d{4}/\d+/\d`, `^\s*\d\d?/\d+/\d`, `^\s*\d\d?\.\d+\.\d`, `^\s*\d\d?-\d+-\d`,
+	}
+	for _, pattern := range patterns {
 		if c.mostly(regexp.MustCompile(pattern).MatchString) {
 			found := t.matching(c, pattern, possible, "values write the date in the same way")
 			found.narrow(c.fitting())

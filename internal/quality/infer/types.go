@@ -26,7 +26,8 @@ func (c *column) laxType() string {
 		return ""
 	}
 	return map[schema.Type]string{
-		schema.Integer: "integer", schema.Decimal: "decimal", schema.Float: "decimal", schema.Boolean: "boolean", schema.Date: "date",
+		schema.Integer: "integer", schema.Decimal: "decimal", schema.Float: "decimal",
+		schema.Boolean: "boolean", schema.Date: "date",
 		schema.Timestamp: "timestamp", schema.TimestampTZ: "timestamp", schema.UUID: "uuid",
 	}[c.typ]
 }
@@ -126,13 +127,18 @@ func (t *table) parsedType(c *column) *candidate {
 		name   string
 		parses func(string) bool
 	}{
-		{"integer", integerText().MatchString}, {"decimal", decimalText().MatchString}, {"uuid", uuidText().MatchString},
-		{"date", parsesAs(time.DateOnly)}, {"timestamp", parsesAs(time.DateTime, time.RFC3339, "2006-01-02T15:04:05")}, {"json", isDocument},
+		{"integer", integerText().MatchString},
+		{"decimal", decimalText().MatchString},
+		{"uuid", uuidText().MatchString},
+		{"date", parsesAs(time.DateOnly)},
+		{"timestamp", parsesAs(time.DateTime, time.RFC3339, "2006-01-02T15:04:05")},
+		{"json", isDocument},
 	} {
 		if !c.mostly(typ.parses) {
 			continue
 		}
-		found := c.on(rule.Spec{Rule: "is_type", Type: typ.name}, sure, t.formatTolerance(), "values are of type "+typ.name,
+		found := c.on(rule.Spec{Rule: "is_type", Type: typ.name}, sure, t.formatTolerance(),
+			"values are of type "+typ.name,
 			func(code int32) bool { return typ.parses(c.texts[code]) })
 		strays := 0
 		for code, text := range c.texts {
@@ -169,10 +175,12 @@ func (t *table) spoiltNumbers(c *column) *candidate {
 			dressed += c.counts[code]
 		}
 	}
-	if numbers < 2*dressed || 2*numbers < placeholders || share(numbers+dressed+placeholders, c.present) < 1-t.formatTolerance()/2 {
+	if numbers < 2*dressed || 2*numbers < placeholders ||
+		share(numbers+dressed+placeholders, c.present) < 1-t.formatTolerance()/2 {
 		return nil
 	}
 	c.convention = nil // at this level the placeholders are what is looked for
-	return c.on(rule.Spec{Rule: "is_type", Type: "decimal"}, possible, 0.7, "values are plain numbers, and the rest placeholders or numbers with a unit",
+	return c.on(rule.Spec{Rule: "is_type", Type: "decimal"}, possible, 0.7,
+		"values are plain numbers, and the rest placeholders or numbers with a unit",
 		func(code int32) bool { return decimalText().MatchString(c.texts[code]) })
 }

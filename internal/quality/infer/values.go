@@ -43,7 +43,8 @@ func (t *table) valueSet(c *column) *candidate {
 	}
 	slices.Sort(texts)
 	if slices.ContainsFunc(texts, func(text string) bool { return len(text) > maxListedLen }) ||
-		len(texts) == 1 && (present < 100 || strings.ContainsAny(texts[0], digits)) || !c.words.isCategory() && areNumbered(texts) {
+		len(texts) == 1 && (present < 100 || strings.ContainsAny(texts[0], digits)) ||
+		!c.words.isCategory() && areNumbered(texts) {
 		return nil
 	}
 	claim := fmt.Sprintf("values are among the same %d, which all appear early and often", len(texts))
@@ -65,7 +66,9 @@ func areNumbered(texts []string) bool {
 	const minStem, minCount = 2, 3 // Q1 to Q4 are a scale, and ipv4 and ipv6 a choice
 	stem := strings.TrimRight(texts[0], digits)
 	return len(stem) >= minStem && len(texts) >= minCount && !strings.ContainsAny(stem, digits) &&
-		!slices.ContainsFunc(texts, func(text string) bool { return text == stem || strings.TrimRight(text, digits) != stem })
+		!slices.ContainsFunc(texts, func(text string) bool {
+			return text == stem || strings.TrimRight(text, digits) != stem
+		})
 }
 
 // comesInStretches reports whether several values each have their turn and never return, as when one series is
@@ -101,7 +104,8 @@ func (c *column) scalars(codes map[int32]bool) []rule.Scalar {
 
 // isRareCategory reports whether a rare word is meant: it recurs in earlier and later rows, and is no misspelling.
 func (c *column) isRareCategory(code int32, early int) bool {
-	return c.typ == schema.Text && c.counts[code] >= established && early >= 2 && early < c.counts[code] && !c.isSlip(code)
+	return c.typ == schema.Text && c.counts[code] >= established &&
+		early >= 2 && early < c.counts[code] && !c.isSlip(code)
 }
 
 // isStray reports whether a value of a small set looks like a fault even though it recurs.
@@ -114,7 +118,9 @@ func (c *column) isStray(code int32) bool {
 // of a far commoner one.
 func (c *column) isSlip(code int32) bool {
 	text, part := c.texts[code], share(c.counts[code], c.present)
-	return c.misfits[code] || part <= 0.02 && (strings.TrimSpace(text) == "" || missing.IsMarker(text)) || part <= 0.05 && c.isMisspelt(code)
+	return c.misfits[code] ||
+		part <= 0.02 && (strings.TrimSpace(text) == "" || missing.IsMarker(text)) ||
+		part <= 0.05 && c.isMisspelt(code)
 }
 
 // isClosed tells a fixed set with a few strays from the head of an open set, whose values tail off.

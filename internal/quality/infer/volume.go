@@ -32,7 +32,8 @@ func (t *table) expectedSchema(known func(field string) bool) *candidate {
 			continue
 		}
 		spec.Fields = append(spec.Fields, field.Name)
-		if c.present > 0 && (t.rows >= MinRows || t.container.Kind != schema.FilePattern) { // else a file's types are a guess
+		// The types of a file with few rows are a guess.
+		if c.present > 0 && (t.rows >= MinRows || t.container.Kind != schema.FilePattern) {
 			spec.Types[field.Name] = string(field.Type)
 		}
 	}
@@ -51,11 +52,12 @@ func (t *table) rowsNow() band.Point { return band.Point{At: t.now, Value: schem
 // shrinkage notices a container that loses many of its rows.
 func (t *table) shrinkage() *candidate {
 	return &candidate{
-		spec:     rule.Spec{Rule: "volumetric", Comparison: "percent_change", Min: number(-maxShrink), Estimate: true},
-		name:     "row_count_drop",
-		trust:    likely,
-		evidence: fmt.Sprintf("The row count was %s when it was profiled, and a sudden fall would mean lost data.", console.Number(t.total)),
-		history:  []band.Point{t.rowsNow()},
+		spec:  rule.Spec{Rule: "volumetric", Comparison: "percent_change", Min: number(-maxShrink), Estimate: true},
+		name:  "row_count_drop",
+		trust: likely,
+		evidence: fmt.Sprintf("The row count was %s when it was profiled, and a sudden fall would mean lost data.",
+			console.Number(t.total)),
+		history: []band.Point{t.rowsNow()},
 	}
 }
 
@@ -89,7 +91,8 @@ func (in *inference) rhythms(ctx context.Context) ([]*candidate, error) {
 	if history = append(history, in.rowsNow()); len(history) >= 2*band.MinHistory {
 		found = append(found, &candidate{
 			spec: growth, name: "row_count_growth", trust: likely, history: history,
-			evidence: fmt.Sprintf("Going by %s, its growth over the last %d days sets the band.", c.name, len(history)-1),
+			evidence: fmt.Sprintf("Going by %s, its growth over the last %d days sets the band.",
+				c.name, len(history)-1),
 		})
 	}
 	return found, err
@@ -134,12 +137,14 @@ func (t *table) pace(evenness float64) *candidate {
 			Rule: "aggregation_comparison", Filter: later, Expression: "count(*)", Comparison: "gte",
 			Ref: &rule.Ref{
 				Container: t.container.Name, Filter: later,
-				Expression: fmt.Sprintf("coalesce(%s * %s, 0) - %s", numberText(significant(keptPace*rate*day, 2)), days, numberText(slack)),
+				Expression: fmt.Sprintf("coalesce(%s * %s, 0) - %s",
+					numberText(significant(keptPace*rate*day, 2)), days, numberText(slack)),
 			},
 		},
-		name:     "arrival_rate",
-		trust:    possible,
-		evidence: fmt.Sprintf("Going by %s, rows have come at a steady %s a day or more, so far fewer would mean that some are missing.", c.name, numberText(significant(rate*day, 2))),
+		name:  "arrival_rate",
+		trust: possible,
+		evidence: fmt.Sprintf("Going by %s, rows have come at a steady %s a day or more, so far fewer would mean that some are missing.",
+			c.name, numberText(significant(rate*day, 2))),
 	}
 }
 

@@ -154,7 +154,8 @@ func hasMorePlaces(value sqlexpr.Expr, scale float64) sqlexpr.Expr {
 // placeholderSpellings lists the usual ways of writing that a value is missing.
 var placeholderSpellings = sync.OnceValue(func() []string {
 	spellings := []string{"", " ", "-", "--", "?", `\N`, "NaN"}
-	for _, word := range []string{"n/a", "#n/a", "null", "(null)", "none", "nil", "nan", "unknown", "undefined", "missing"} {
+	placeholders := []string{"n/a", "#n/a", "null", "(null)", "none", "nil", "nan", "unknown", "undefined", "missing"}
+	for _, word := range placeholders {
 		spellings = append(spellings, word, strings.ToUpper(word), strings.ToUpper(word[:1])+word[1:])
 	}
 	slices.Sort(spellings)
@@ -180,8 +181,10 @@ func shapePatterns() map[stat]string {
 // probeText takes a text's lengths and shapes. The text is the input that holds the written value.
 func (r *reader) probeText(p *probe, s subject, text sqlexpr.Expr) {
 	// Fetching the rows for a figure that the engine cannot give would cost more than the figure is worth.
-	if length := sqlexpr.AsFloat(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, s.operand.Presence())); r.table.Supports(length) {
-		p.moments(sizeCount, p.input(calculate(sqlexpr.FnLn, calculate(sqlexpr.FnAdd, length, float(1)))), sqlexpr.IsNotNull(text))
+	length := sqlexpr.AsFloat(sqlexpr.Fn(sqlexpr.FnLength, schema.Integer, s.operand.Presence()))
+	if r.table.Supports(length) {
+		logLength := calculate(sqlexpr.FnLn, calculate(sqlexpr.FnAdd, length, float(1)))
+		p.moments(sizeCount, p.input(logLength), sqlexpr.IsNotNull(text))
 		p.extremes(p.input(length))
 	}
 	if r.table.Dialect == dialect.DuckDB {
@@ -212,8 +215,10 @@ func (p *probe) probeTime(clock sqlexpr.Expr) {
 	if clock.Type() == schema.Date {
 		return
 	}
-	hour, minute := sqlexpr.Fn(sqlexpr.FnHour, schema.Integer, clock), sqlexpr.Fn(sqlexpr.FnMinute, schema.Integer, clock)
-	timeOfDay := p.input(calculate(sqlexpr.FnAdd, sqlexpr.AsFloat(hour), calculate(sqlexpr.FnDiv, sqlexpr.AsFloat(minute), float(60))))
+	hour := sqlexpr.Fn(sqlexpr.FnHour, schema.Integer, clock)
+	minute := sqlexpr.Fn(sqlexpr.FnMinute, schema.Integer, clock)
+	timeOfDay := p.input(calculate(sqlexpr.FnAdd, sqlexpr.AsFloat(hour),
+		calculate(sqlexpr.FnDiv, sqlexpr.AsFloat(minute), float(60))))
 	p.moments(sizeCount, timeOfDay, sqlexpr.IsNotNull(moment))
 	p.extremes(timeOfDay)
 	midnight := sqlexpr.Fn(sqlexpr.FnTruncate, schema.Timestamp, moment, sqlexpr.Str(string(Day)))

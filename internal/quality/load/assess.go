@@ -54,14 +54,20 @@ const noticeable = 0.5
 // assess scores every series of a window. Each load of the baseline is scored too, as if it were the one being
 // judged. Those scores show how odd this feed's ordinary loads look, and so set the bar.
 func (w *window) assess(sensitivity Sensitivity, fields []string) *assessment {
-	a := &assessment{window: w, highest: map[family][]float64{}, fieldScores: map[string][]float64{}, furthest: map[furthestKey]float64{}}
+	a := &assessment{
+		window:      w,
+		highest:     map[family][]float64{},
+		fieldScores: map[string][]float64{},
+		furthest:    map[furthestKey]float64{},
+	}
 	for _, segment := range append([]Segment{{}}, w.segments()...) {
 		a.scoreView(w.view("", segment, false), "", fields)
 		if !slices.Contains(w.plan.SegmentFields(), segment.Field) && segment.Field != "" {
 			continue
 		}
 		for _, c := range w.last().figures().columns {
-			if c.name != segment.Field && !w.isRewritten(c.name) && (len(fields) == 0 || slices.Contains(fields, c.name)) {
+			if c.name != segment.Field && !w.isRewritten(c.name) &&
+				(len(fields) == 0 || slices.Contains(fields, c.name)) {
 				a.scoreView(w.view(c.name, segment, false), c.role, fields)
 			}
 		}
@@ -71,7 +77,8 @@ func (w *window) assess(sensitivity Sensitivity, fields []string) *assessment {
 }
 
 func (a *assessment) scoreView(v view, role Role, fields []string) {
-	if !v.isWhole() && !a.isDimension(v.ref.Segment.Field) && len(fields) > 0 && !slices.Contains(fields, v.ref.Segment.Field) {
+	if !v.isWhole() && !a.isDimension(v.ref.Segment.Field) &&
+		len(fields) > 0 && !slices.Contains(fields, v.ref.Segment.Field) {
 		return
 	}
 	for _, f := range catalog() {
@@ -96,7 +103,8 @@ func (v view) has(f *figure, role Role) bool {
 	case f.wholeOnly && !v.isWhole():
 		return false
 	case role == "":
-		return f.roles == nil && (v.isWhole() || v.isDimension(v.ref.Segment.Field) || f.name == figureRows || f.name == figureShare)
+		return f.roles == nil &&
+			(v.isWhole() || v.isDimension(v.ref.Segment.Field) || f.name == figureRows || f.name == figureShare)
 	case !slices.Contains(f.roles, role):
 		return false
 	case f.name == figureMissing || f.name == figurePlaceholders:
@@ -109,7 +117,8 @@ func (v view) has(f *figure, role Role) bool {
 		return !c.stamp
 	}
 	// In a segment, the lengths and shapes of categories or of occasional notes tell only which ones happened to come.
-	return !c.stamp && !c.sparse && (f.name == figureUsual || !v.fields[v.ref.Field].Category && !v.isDimension(v.ref.Field))
+	return !c.stamp && !c.sparse &&
+		(f.name == figureUsual || !v.fields[v.ref.Field].Category && !v.isDimension(v.ref.Field))
 }
 
 func (a *assessment) scoreSeries(ref Ref, f *figure, s *series) {
@@ -160,7 +169,8 @@ func (w *window) score(load int, ref Ref, f *figure, s *series, e estimate) floa
 	if (s.scale == linear || s.scale == logarithmic) && s.priorSpread > 0 || f.name == figureLength {
 		score /= 1 + 0.6/e.rows
 	}
-	// Each key has a series of its own, which knows how far its small counts vary. A group of keys only helps to locate.
+	// Each key has a series of its own, which knows how far its small counts vary.
+	// A group of keys only helps to locate.
 	if f.name == figureLevel && ref.Segment.Field != "" && w.plan.hasKey() && !w.plan.isKey(ref.Segment.Field) {
 		score = min(score, 0.9)
 	}

@@ -81,24 +81,51 @@ var catalog = sync.OnceValue(func() []*figure {
 	return []*figure{
 		{name: figureRepeats, title: "repeated rows", unit: percentage, direction: up, series: repeatsSeries},
 		{name: figureRows, title: "rows", bySize: true, series: rowsSeries},
-		{name: figureShare, title: "share of the rows", unit: percentage, direction: up, minor: true, series: shareSeries},
-		{name: figureUnchanged, title: "figures that equal the last load's", unit: percentage, direction: up, series: unchangedSeries},
+		{
+			name: figureShare, title: "share of the rows",
+			unit: percentage, direction: up, minor: true, series: shareSeries,
+		},
+		{
+			name: figureUnchanged, title: "figures that equal the last load's",
+			unit: percentage, direction: up, series: unchangedSeries,
+		},
 		{name: figureMissing, title: "are missing", roles: allRoles, unit: percentage, series: missingSeries},
 		valueShare(figurePlaceholders, "are placeholders or of the wrong type", valued, placeholders).only(up),
 		valueShare(figureZeros, "are 0", number, zeros).only(up),
 		valueShare(figureNegatives, "are negative", number, negatives),
 		{name: figureLevel, title: "level", roles: number, series: levelSeries},
-		{name: figureFall, title: "fall of the running total", roles: number, unit: percentage, direction: up, series: fallSeries},
-		{name: figureCommonest, title: "are the same", roles: valued, unit: percentage, direction: up, wholeOnly: true, series: commonestSeries},
-		{name: figureNovel, title: "are new", roles: valued, unit: percentage, direction: up, wholeOnly: true, series: novelSeries},
-		{name: figureLongest, title: "longest value", roles: text, direction: down, bySize: true, series: maxSeriesLength},
+		{
+			name: figureFall, title: "fall of the running total",
+			roles: number, unit: percentage, direction: up, series: fallSeries,
+		},
+		{
+			name: figureCommonest, title: "are the same",
+			roles: valued, unit: percentage, direction: up, wholeOnly: true, series: commonestSeries,
+		},
+		{
+			name: figureNovel, title: "are new",
+			roles: valued, unit: percentage, direction: up, wholeOnly: true, series: novelSeries,
+		},
+		{
+			name: figureLongest, title: "longest value",
+			roles: text, direction: down, bySize: true, series: maxSeriesLength,
+		},
 		{name: figureHour, title: "mean time of day", roles: moment, unit: timeOfDay, bySize: true, series: hourSeries},
-		{name: figureLag, title: "distance from the load's time", roles: moment, unit: duration, bySize: true, series: lagSeries},
+		{
+			name: figureLag, title: "distance from the load's time",
+			roles: moment, unit: duration, bySize: true, series: lagSeries,
+		},
 		{name: figureMean, title: "mean", roles: number, series: meanSeries},
 		{name: figureLength, title: "typical length", roles: text, series: lengthSeries},
-		{name: figureUnchanged, title: "equal the last load's", roles: number, unit: percentage, direction: up, wholeOnly: true, series: unchangedSeries},
+		{
+			name: figureUnchanged, title: "equal the last load's",
+			roles: number, unit: percentage, direction: up, wholeOnly: true, series: unchangedSeries,
+		},
 		{name: figureSpread, title: "spread", roles: number, minor: true, series: spreadSeries},
-		{name: figureDistinct, title: "distinct values", roles: valued, wholeOnly: true, minor: true, bySize: true, series: distinctSeries},
+		{
+			name: figureDistinct, title: "distinct values",
+			roles: valued, wholeOnly: true, minor: true, bySize: true, series: distinctSeries,
+		},
 		valueShare(figureUsual, "are the usual one", valued, usual).asMinor(),
 		valueShare("fractions", "have a fraction", number, fractions),
 		valueShare("many_decimals", "have more than two decimal places", number, manyDecimals),
@@ -109,8 +136,14 @@ var catalog = sync.OnceValue(func() []*figure {
 		valueShare("padded", "start or end with a space", text, padded).only(up).asMinor(),
 		valueShare("at_midnight", "are at midnight", moment, atMidnight).only(up).sized(),
 		quarter("06", beforeSix), quarter("12", beforeNoon), quarter("18", beforeEighteen),
-		{name: figureEarliest, title: "earliest time of day", roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, series: extremeSeries(least)},
-		{name: figureLatest, title: "latest time of day", roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, bySize: true, series: extremeSeries(most)},
+		{
+			name: figureEarliest, title: "earliest time of day",
+			roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, series: extremeSeries(least),
+		},
+		{
+			name: figureLatest, title: "latest time of day",
+			roles: moment, unit: timeOfDay, wholeOnly: true, minor: true, bySize: true, series: extremeSeries(most),
+		},
 		timeCount(0), timeCount(1), timeCount(2), timeCount(3),
 	}
 })
@@ -132,7 +165,9 @@ func (f *figure) sized() *figure {
 
 // figureOf finds the figure that a ref names, or gives nil.
 func figureOf(ref Ref) *figure {
-	i := slices.IndexFunc(catalog(), func(f *figure) bool { return f.name == ref.Figure && (f.roles == nil) == (ref.Field == "") })
+	i := slices.IndexFunc(catalog(), func(f *figure) bool {
+		return f.name == ref.Figure && (f.roles == nil) == (ref.Field == "")
+	})
 	if i < 0 {
 		return nil
 	}

@@ -116,15 +116,17 @@ func (a *assessment) isIndependent(f finding, c change) bool {
 		return true
 	case f.Field == c.Field: // values that have gone missing shift the level of the others, but not by a unit
 		return c.Figure == figureMissing && f.Figure == figureLevel && unitFactor(f) != 0 && a.standsAlone(f)
-	case c.Field != "" && f.Figure == c.Figure && (f.Segment == c.Segment || !a.isLocal(f)): // the fields moved together
-		return false
+	case c.Field != "" && f.Figure == c.Figure && (f.Segment == c.Segment || !a.isLocal(f)):
+		return false // the fields moved together
 	case c.Segment.Field != "" && f.Segment != c.Segment: // another segment may hold much of the change's rows
-		return a.isLocal(f) && math.Abs(a.probe(Ref{Figure: figureRows, Segment: f.Segment}, false).z()) < 3 && f.isLarge()
+		return a.isLocal(f) &&
+			math.Abs(a.probe(Ref{Figure: figureRows, Segment: f.Segment}, false).z()) < 3 && f.isLarge()
 	}
 	return a.standsAlone(f)
 }
 
-// isJointEffect reports whether a finding may come of changes in several segments, each of which shows outside the others.
+// isJointEffect reports whether a finding may come of changes in several segments, each of which shows
+// outside the others.
 func (a *assessment) isJointEffect(f finding, changes []change) bool {
 	overlapping := 0
 	for _, c := range changes {
@@ -135,7 +137,8 @@ func (a *assessment) isJointEffect(f finding, changes []change) bool {
 	return overlapping > 1 && !a.standsAlone(f)
 }
 
-// areRowsIndependent is isIndependent for a finding on the rows of the load, or of a segment that may overlap the change's.
+// areRowsIndependent is isIndependent for a finding on the rows of the load, or of a segment that may
+// overlap the change's.
 func (a *assessment) areRowsIndependent(f finding, c change) bool {
 	switch {
 	case f.Figure != figureRows && f.Figure != figureShare:
@@ -148,7 +151,8 @@ func (a *assessment) areRowsIndependent(f finding, c change) bool {
 	return a.countHasMoved(f)
 }
 
-// showsOutside reports whether a finding's figure has clearly moved in the rows outside a segment, against their own past.
+// showsOutside reports whether a finding's figure has clearly moved in the rows outside a segment, against
+// their own past.
 func (a *assessment) showsOutside(f finding, segment Segment) bool {
 	if segment.Field == "" {
 		return false
@@ -164,10 +168,11 @@ func (a *assessment) standsAlone(f finding) bool {
 	if !f.isLarge() {
 		return false
 	}
-	return f.Segment.Field != "" && a.isLocal(f) || !slices.ContainsFunc(a.plan.SegmentFields(), func(field string) bool {
-		isInSegment := func(other finding) bool { return other.move() == f.move() && other.Segment.Field == field }
-		return field != f.Field && !slices.ContainsFunc(a.findings, isInSegment)
-	})
+	return f.Segment.Field != "" && a.isLocal(f) ||
+		!slices.ContainsFunc(a.plan.SegmentFields(), func(field string) bool {
+			isInSegment := func(other finding) bool { return other.move() == f.move() && other.Segment.Field == field }
+			return field != f.Field && !slices.ContainsFunc(a.findings, isInSegment)
+		})
 }
 
 func (a *assessment) isLocal(f finding) bool {

@@ -99,7 +99,9 @@ func (h *History) Segments() []Segment {
 		return nil
 	}
 	segments := slices.DeleteFunc(slices.Clone(w.segments()), func(s Segment) bool { return !w.isDimension(s.Field) })
-	slices.SortFunc(segments, func(a, b Segment) int { return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Value, b.Value)) })
+	slices.SortFunc(segments, func(a, b Segment) int {
+		return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Value, b.Value))
+	})
 	return segments
 }
 
@@ -165,7 +167,12 @@ func (h *History) Compare(fault Fault, in *Load) []Comparison {
 	var list []Comparison
 	add := func(ref Ref, outside bool, rows string) {
 		if found := w.probe(ref, outside); found.known {
-			list = appendNew(list, Comparison{Figure: ref.Title(), Rows: rows, Value: ref.Format(found.value), Usually: found.usualRange()})
+			list = appendNew(list, Comparison{
+				Figure:  ref.Title(),
+				Rows:    rows,
+				Value:   ref.Format(found.value),
+				Usually: found.usualRange(),
+			})
 		}
 	}
 	for _, move := range fault.Moved[:min(len(fault.Moved), maxFigures)] {

@@ -55,7 +55,8 @@ func (v view) pastSamples(segment Segment, s stat) []sample {
 	})
 	for i, each := range samples {
 		verdict := v.loads[i].Verdict
-		samples[i].known = each.known && each.n <= smallSegment && i < len(samples)-1 && verdict != Faulty && verdict != Accepted
+		samples[i].known = each.known && each.n <= smallSegment && i < len(samples)-1 &&
+			verdict != Faulty && verdict != Accepted
 	}
 	return samples
 }

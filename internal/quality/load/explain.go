@@ -18,7 +18,13 @@ func (a *assessment) explain(findings []finding) Fault {
 	const maxMoves = 200
 	changes := a.changesIn(findings)
 	first := changes[0]
-	fault := Fault{Since: a.last().Name, Lead: first.Ref, Moved: []Move{first.move()}, Cause: first.cause, Value: first.commonValue}
+	fault := Fault{
+		Since: a.last().Name,
+		Lead:  first.Ref,
+		Moved: []Move{first.move()},
+		Cause: first.cause,
+		Value: first.commonValue,
+	}
 	for _, c := range changes {
 		fault.Others = append(append(fault.Others, c.Ref), c.peers...)
 		fault.Moved, fault.Fields = appendNew(fault.Moved, c.move()), appendNew(fault.Fields, c.fields...)
@@ -63,7 +69,8 @@ func (a *assessment) leadOf(findings []finding) finding {
 		i := slices.IndexFunc(findings, test)
 		return findings[max(i, 0)], i >= 0
 	}
-	if f, ok := first(func(f finding) bool { return f.Figure == figureRepeats && f.value > 0.25 && f.isSameStory(top) }); ok {
+	isRepeat := func(f finding) bool { return f.Figure == figureRepeats && f.value > 0.25 && f.isSameStory(top) }
+	if f, ok := first(isRepeat); ok {
 		return f
 	}
 	if f, ok := first(func(f finding) bool { return f.Ref == Ref{Figure: figureRows} && a.isSizeStory(f, top) }); ok {
@@ -75,10 +82,16 @@ func (a *assessment) leadOf(findings []finding) finding {
 	if f, ok := first(func(f finding) bool { return f.Ref == Ref{Figure: figureUnchanged} && f.value > 0.98 }); ok {
 		return f
 	}
-	if f, ok := first(func(f finding) bool { return f.isVanished() && f.score >= 1 && a.isDimension(f.Segment.Field) }); ok && a.vanishedAlone(f, findings) {
+	isVanishedSegment := func(f finding) bool {
+		return f.isVanished() && f.score >= 1 && a.isDimension(f.Segment.Field)
+	}
+	if f, ok := first(isVanishedSegment); ok && a.vanishedAlone(f, findings) {
 		return f
 	}
-	if f, ok := first(func(f finding) bool { return f.Figure == figureShare && f.score >= 1 && f.Segment == top.Segment }); ok {
+	isShareOfSegment := func(f finding) bool {
+		return f.Figure == figureShare && f.score >= 1 && f.Segment == top.Segment
+	}
+	if f, ok := first(isShareOfSegment); ok {
 		top = f
 	}
 	best := top
@@ -86,7 +99,8 @@ func (a *assessment) leadOf(findings []finding) finding {
 		// Values that have gone missing shift the level of those that are left.
 		isCause := f.Figure == figureMissing && f.miss > 0 && (f.Segment == top.Segment || f.Segment.Field == "")
 		isStrong := f.score >= top.score/4 || top.Field == "" && f.Field != "" || f.isTelling()
-		isRival := f.fieldName() == top.fieldName() && (isCause && (f.score >= 1 || f.Segment == top.Segment) || f.score >= 1 && isStrong)
+		isRival := f.fieldName() == top.fieldName() &&
+			(isCause && (f.score >= 1 || f.Segment == top.Segment) || f.score >= 1 && isStrong)
 		if isRival && f.rank() < best.rank() {
 			best = f
 		}
@@ -137,7 +151,8 @@ func (f finding) isSameStory(top finding) bool { return f.score >= 1 || top.Figu
 
 // isSizeStory reports whether a change in a load's rows can be what moved the top finding.
 func (a *assessment) isSizeStory(rows, top finding) bool {
-	return rows.score >= 1 && math.Abs(rows.miss) > 0.4 && rows.score >= top.score/4 || top.figure.bySize && rows.miss < -0.4
+	return rows.score >= 1 && math.Abs(rows.miss) > 0.4 && rows.score >= top.score/4 ||
+		top.figure.bySize && rows.miss < -0.4
 }
 
 func (f finding) isVanished() bool {

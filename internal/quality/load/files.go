@@ -85,7 +85,9 @@ func loadsOfFiles(kind Kind, files []schema.File) []found {
 			loads[i].files = append(loads[i].files, file.Path)
 		}
 	}
-	slices.SortFunc(loads, func(a, b found) int { return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(loads, func(a, b found) int {
+		return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name))
+	})
 	return loads
 }
 
@@ -143,7 +145,8 @@ func (u *update) isStillWritten(l *Load, before []*Load) bool {
 	for i, each := range before {
 		f, reach := each.figures(), math.Inf(1)
 		for j, c := range f.columns {
-			if times := f.whole.cells[j]; c.role == Time && times[valueCount] > 0 && times[valueMean] >= hoursSince1970(each.At) {
+			if times := f.whole.cells[j]; c.role == Time && times[valueCount] > 0 &&
+				times[valueMean] >= hoursSince1970(each.At) {
 				reach = min(reach, times[valueMean]+uniformReach*times[valueDeviation]-hoursSince1970(each.At))
 			}
 		}

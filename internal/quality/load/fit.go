@@ -123,7 +123,8 @@ func (s *series) fit(points []point, loads int) []estimate {
 		}
 		if !math.IsNaN(miss) {
 			estimates[p.load] = estimate{
-				known: true, value: p.value, expected: s.restore(p.y - miss), miss: miss, deviation: deviations[i], rows: p.n,
+				known: true, value: p.value, expected: s.restore(p.y - miss), miss: miss,
+				deviation: deviations[i], rows: p.n,
 				usualDeviation: min(usual, deviations[i]),
 			}
 		}
@@ -189,7 +190,8 @@ func (s *series) deviations(points []point, f forecast) []float64 {
 	return deviations
 }
 
-// nthLargest gives the nth largest of sorted values, leaving out own if that is among them. It is 0 if they are too few.
+// nthLargest gives the nth largest of sorted values, leaving out own if that is among them.
+// It is 0 if they are too few.
 func nthLargest(sorted []float64, n int, own float64, among bool) float64 {
 	if among && n <= len(sorted) && own >= sorted[len(sorted)-n] {
 		n++

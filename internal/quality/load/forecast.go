@@ -123,7 +123,12 @@ func (f forecast) loss(points []point) float64 {
 }
 
 func (m model) forecast(points []point, values []float64) forecast {
-	f := forecast{misses: make([]float64, len(points)), widths: make([]float64, len(points)), adjusted: values, model: m}
+	f := forecast{
+		misses:   make([]float64, len(points)),
+		widths:   make([]float64, len(points)),
+		adjusted: values,
+		model:    m,
+	}
 	past, steps := make([]float64, 0, len(points)), make([]float64, 0, len(points))
 	last := -1
 	for i, p := range points {

@@ -102,7 +102,8 @@ type Fault struct {
 	Value string `json:"value,omitempty"`
 	// Fields are those that moved, the most first.
 	Fields []string `json:"fields,omitempty"`
-	// Moved lists the figures that moved, in any segment, with the direction in which they did. The lead's is the first.
+	// Moved lists the figures that moved, in any segment, with the direction in which they did.
+	// The lead's is the first.
 	Moved    []Move `json:"moved,omitempty"`
 	Accepted bool   `json:"accepted,omitempty"`
 }
@@ -148,7 +149,9 @@ func (h *History) Load(name string) *Load {
 }
 
 func (h *History) sort() {
-	slices.SortFunc(h.Loads, func(a, b *Load) int { return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(h.Loads, func(a, b *Load) int {
+		return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 // Accept makes the fault that began in a load part of the baseline, or takes that back. It gives the loads that
@@ -278,7 +281,8 @@ func (h *History) Purge(gate *mask.Gate) {
 func (f *Fault) Mask(gate *mask.Gate) {
 	isHidden := func(ref Ref) bool { return ref.Segment.Field != "" && gate.Masked(ref.Segment.Field) }
 	hidesSegment := isHidden(f.Lead) || slices.ContainsFunc(f.Others, isHidden)
-	if !hidesSegment && !slices.ContainsFunc(f.Fields, gate.Masked) && (f.Lead.Field == "" || !gate.Masked(f.Lead.Field)) {
+	if !hidesSegment && !slices.ContainsFunc(f.Fields, gate.Masked) &&
+		(f.Lead.Field == "" || !gate.Masked(f.Lead.Field)) {
 		return
 	}
 	if isHidden(f.Lead) {
@@ -286,5 +290,6 @@ func (f *Fault) Mask(gate *mask.Gate) {
 	}
 	f.Others = slices.DeleteFunc(slices.Clone(f.Others), isHidden)
 	f.Value = ""
-	f.Message = f.Since + ": " + cmp.Or(joinWords(f.Fields), "the rows") + " differed from earlier loads; the figures are masked"
+	f.Message = f.Since + ": " + cmp.Or(joinWords(f.Fields), "the rows") +
+		" differed from earlier loads; the figures are masked"
 }

@@ -24,7 +24,8 @@ func (h *History) judge(l *Load, fields []string) {
 	}
 	// Late rows do not undo a person's word on the same fault, but that word does not cover a change that they bring.
 	for i, fault := range l.Faults {
-		l.Faults[i].Accepted = slices.ContainsFunc(before, func(old Fault) bool { return old.Accepted && old.covers(fault) })
+		acceptsFault := func(old Fault) bool { return old.Accepted && old.covers(fault) }
+		l.Faults[i].Accepted = slices.ContainsFunc(before, acceptsFault)
 	}
 	if len(l.Faults) > 0 {
 		l.settle()
@@ -33,7 +34,8 @@ func (h *History) judge(l *Load, fields []string) {
 
 // covers reports whether a fault has told of all that another one does.
 func (f Fault) covers(other Fault) bool {
-	return f.Lead == other.Lead && !slices.ContainsFunc(other.Others, func(ref Ref) bool { return !slices.Contains(f.Others, ref) })
+	isNew := func(ref Ref) bool { return !slices.Contains(f.Others, ref) }
+	return f.Lead == other.Lead && !slices.ContainsFunc(other.Others, isNew)
 }
 
 // hasShareOfRows reports whether the last load has at least a share of the rows that are forecast for it.

@@ -66,7 +66,8 @@ func (a *assessment) isPartOf(old Fault, found finding, strength float64) bool {
 // Figures that only follow others vary too much for that to mean anything.
 func (a *assessment) hasGrown(old Fault, found finding) bool {
 	followsRows := found.figure.bySize && found.Field != "" && old.IsAboutRows()
-	followsLevel := found.Figure == figureMean && old.touches(Ref{Figure: figureLevel, Field: found.Field, Segment: found.Segment})
+	followsLevel := found.Figure == figureMean &&
+		old.touches(Ref{Figure: figureLevel, Field: found.Field, Segment: found.Segment})
 	if found.score < 1 || found.figure.minor || followsRows || followsLevel {
 		return false
 	}

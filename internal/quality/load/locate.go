@@ -10,7 +10,8 @@ func (a *assessment) locate(lead finding, findings []finding) finding {
 	if a.isCategoryMix(lead) {
 		return a.locateMix(lead, findings)
 	}
-	if lead.Figure == figureShare || lead.isVanished() && a.vanishedFew(a.probe(Ref{Figure: figureRows}, false), findings) != nil {
+	if lead.Figure == figureShare ||
+		lead.isVanished() && a.vanishedFew(a.probe(Ref{Figure: figureRows}, false), findings) != nil {
 		return lead
 	}
 	var best finding
@@ -19,7 +20,10 @@ func (a *assessment) locate(lead finding, findings []finding) finding {
 	candidates := a.candidates(lead, findings)
 	for _, inside := range candidates {
 		// A segment that merely overlaps the faulty one has moved less.
-		if slices.ContainsFunc(candidates, func(f finding) bool { return f.Figure == inside.Figure && 0.7*math.Abs(f.miss) > math.Abs(inside.miss) }) {
+		movedFurther := func(f finding) bool {
+			return f.Figure == inside.Figure && 0.7*math.Abs(f.miss) > math.Abs(inside.miss)
+		}
+		if slices.ContainsFunc(candidates, movedFurther) {
 			continue
 		}
 		rows := a.last().figures().segment(inside.Segment, false).rows
@@ -47,7 +51,8 @@ func (w *window) isCategoryMix(f finding) bool {
 // locateMix finds the segment in which a category's mix has changed. Segments have only the share of its usual value.
 func (a *assessment) locateMix(lead finding, findings []finding) finding {
 	for _, f := range findings {
-		if f.Figure == figureUsual && f.Field == lead.Segment.Field && f.Segment.Field != "" && a.accounts(f, findings) {
+		if f.Figure == figureUsual && f.Field == lead.Segment.Field &&
+			f.Segment.Field != "" && a.accounts(f, findings) {
 			return f
 		}
 	}
@@ -76,7 +81,8 @@ func (a *assessment) candidates(lead finding, findings []finding) []finding {
 	return found
 }
 
-// accounts reports whether a change lies in one segment alone: no other has moved like it, nor have the other rows together.
+// accounts reports whether a change lies in one segment alone: no other has moved like it, nor have the
+// other rows together.
 func (a *assessment) accounts(inside finding, findings []finding) bool {
 	size := math.Abs(inside.miss)
 	if math.Abs(inside.z()) < 2.5 {

@@ -78,7 +78,8 @@ func (t *Tally) Add(row schema.Row, file string) {
 	}
 	for _, d := range t.plan.Dimensions {
 		value, _ := row.Get(d.Field)
-		if segment := (Segment{d.Field, value.Text}); !value.IsNull() && (t.segments[segment] > 0 || len(t.segments) < maxSegmentCells) {
+		if segment := (Segment{d.Field, value.Text}); !value.IsNull() &&
+			(t.segments[segment] > 0 || len(t.segments) < maxSegmentCells) {
 			t.segments[segment]++
 		}
 	}
@@ -107,7 +108,8 @@ func (t *Tally) Locus(h *History, own []string) Locus {
 	var locus Locus
 	var notes []string
 	best := 1.0
-	for _, segment := range slices.SortedFunc(maps.Keys(t.segments), func(a, b Segment) int { return cmp.Compare(a.String(), b.String()) }) {
+	byName := func(a, b Segment) int { return cmp.Compare(a.String(), b.String()) }
+	for _, segment := range slices.SortedFunc(maps.Keys(t.segments), byName) {
 		rows := t.segments[segment]
 		if slices.Contains(own, segment.Field) || 2*rows < failing {
 			continue
@@ -131,7 +133,8 @@ func (t *Tally) Locus(h *History, own []string) Locus {
 			some = l.Rows
 		}
 		if gathers(rows, failing, some, all) && h.Plan.Kind != ByScan {
-			locus.Load, notes = name, append(notes, fmt.Sprintf("%s of them are in the load %s", console.Percent(rows, failing), name))
+			locus.Load = name
+			notes = append(notes, fmt.Sprintf("%s of them are in the load %s", console.Percent(rows, failing), name))
 		}
 	}
 	locus.Gathering = strings.Join(notes, "; ")

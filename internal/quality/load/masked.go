@@ -13,7 +13,8 @@ func HasMaskedNames(container schema.Container, gate *mask.Gate) bool {
 	if !gate.MasksAny() {
 		return false
 	}
-	folders := gate.Folders(container.Files, container.FolderFields, func(string) string { return strings.Repeat("0", 10) })
+	placeholder := func(string) string { return strings.Repeat("0", 10) }
+	folders := gate.Folders(container.Files, container.FolderFields, placeholder)
 	for _, file := range container.Files {
 		masked := schema.File{Path: folders.Mask(file.Path)}
 		if masked.Path == file.Path {

@@ -162,7 +162,8 @@ func (r *reader) measureSegments() (tallies, error) {
 		detailed = 0
 	}
 	for i, query := range slices.Sorted(maps.Keys(byQuery)) {
-		if err := r.measureCells(all, cellRequest{to: detailed, dimensions: byQuery[query], whole: i == 0}); err != nil {
+		request := cellRequest{to: detailed, dimensions: byQuery[query], whole: i == 0}
+		if err := r.measureCells(all, request); err != nil {
 			return nil, err
 		}
 	}

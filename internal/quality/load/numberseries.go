@@ -15,7 +15,8 @@ func levelSeries(v view) *series {
 		s.drawn = true
 		return v.relative(s, sizeMean)
 	}
-	if !v.isWhole() && !v.isKey() && 2*kind.pooled[zeros] > kind.pooled[valueCount] { // too few are left to have a level
+	// If most values are zero, too few are left to have a level.
+	if !v.isWhole() && !v.isKey() && 2*kind.pooled[zeros] > kind.pooled[valueCount] {
 		return nil
 	}
 	samples := v.ofCells(sizeMean, func(c *cell, _ place) sample {

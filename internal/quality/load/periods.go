@@ -26,12 +26,14 @@ type axis struct {
 func axisOf(p Plan, table *plan.Table, zone *time.Location, now time.Time) (axis, error) {
 	operand, ok := operandOf(table, p.By)
 	if !ok || operand.Field.Doubt != "" || operand.Field.Type.IsTemporal() != (p.Kind == ByTime) {
-		return axis{}, problem.New(problem.Invalid, "the field %q, which tells the loads apart, is gone or has another type", p.By).
+		return axis{}, problem.New(problem.Invalid,
+			"the field %q, which tells the loads apart, is gone or has another type", p.By).
 			WithCure("name another under the container's loads")
 	}
 	a := axis{plan: p, field: operand.Typed, key: operand.Typed, zone: zone}
 	if p.Kind == ByTime {
-		a.key = sqlexpr.Fn(sqlexpr.FnTruncate, schema.Timestamp, onClock(table, a.field, zone, now), sqlexpr.Str(string(p.Every)))
+		a.key = sqlexpr.Fn(sqlexpr.FnTruncate, schema.Timestamp,
+			onClock(table, a.field, zone, now), sqlexpr.Str(string(p.Every)))
 	}
 	return a, nil
 }
@@ -180,7 +182,8 @@ func (u *update) census(table *plan.Table, a axis, within sqlexpr.Expr) ([]found
 		return nil, err
 	}
 	var rows [][]schema.Value
-	err = table.Stream(u.ctx, selection{key: a.key, where: where}.census(u.Plan.Depth()), func(row []schema.Value) error {
+	censusQuery := selection{key: a.key, where: where}.census(u.Plan.Depth())
+	err = table.Stream(u.ctx, censusQuery, func(row []schema.Value) error {
 		rows = append(rows, slices.Clone(row))
 		return nil
 	})
@@ -202,7 +205,8 @@ func (s selection) census(newest int) metric.Query {
 	g := s.groupBy()
 	return s.query(g, func(rows sqlexpr.From) *sqlexpr.Select {
 		counts := &sqlexpr.Select{
-			Items: append(metric.Passed(g.keys...), sqlexpr.Item{Expr: sqlexpr.CountWhere(nil)}), From: rows, GroupBy: metric.Columns(g.keys),
+			Items: append(metric.Passed(g.keys...), sqlexpr.Item{Expr: sqlexpr.CountWhere(nil)}),
+			From:  rows, GroupBy: metric.Columns(g.keys),
 		}
 		if newest > 0 {
 			counts.OrderBy, counts.Limit = []sqlexpr.Order{{Expr: g.keys[0].Column(), Desc: true}}, newest

@@ -135,7 +135,9 @@ func (u *update) laterScope(watched map[*Load]bool, window sqlexpr.Expr) scope {
 }
 
 // prefetchPeriods is census, with the figures of the loads fetched in the same read where that can be done.
-func (u *update) prefetchPeriods(table *plan.Table, a axis, watched map[*Load]bool, window sqlexpr.Expr) ([]found, error) {
+func (u *update) prefetchPeriods(
+	table *plan.Table, a axis, watched map[*Load]bool, window sqlexpr.Expr,
+) ([]found, error) {
 	s := u.laterScope(watched, window)
 	if !u.Started {
 		s = u.firstScope()

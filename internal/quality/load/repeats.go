@@ -43,7 +43,9 @@ func (r *reader) countRepeats(all tallies) error {
 		}
 		totals := []sqlexpr.Item{{Expr: sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: copies.Column()}}, {Expr: copies.Expr}}
 		return &sqlexpr.Select{
-			Items: append(metric.Passed(g.keys...), totals...), From: sqlexpr.Derived{Query: repeated}, GroupBy: metric.Columns(g.keys),
+			Items:   append(metric.Passed(g.keys...), totals...),
+			From:    sqlexpr.Derived{Query: repeated},
+			GroupBy: metric.Columns(g.keys),
 		}
 	})
 	return r.stream(repeatsQuery, query, func(row []schema.Value) error {

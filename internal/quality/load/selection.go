@@ -53,9 +53,11 @@ func (s *selection) keyByFile(loads []found) error {
 	}
 	place := s.table.Relation.Place
 	if place == nil {
-		return problem.New(problem.Invalid, "these rows do not tell which file they come from").WithCure("name a time field under the container's loads")
+		return problem.New(problem.Invalid, "these rows do not tell which file they come from").
+			WithCure("name a time field under the container's loads")
 	}
-	file, name := schema.Field{Name: "assay_file", Type: schema.Text}, schema.Field{Name: "assay_load", Type: schema.Integer}
+	file := schema.Field{Name: "assay_file", Type: schema.Text}
+	name := schema.Field{Name: "assay_load", Type: schema.Integer}
 	members := sqlexpr.Values{Fields: []schema.Field{file, name}}
 	for i, l := range loads {
 		for _, path := range l.files {
@@ -83,7 +85,15 @@ func (u *update) readerOf(loads []found) (*reader, error) {
 }
 
 func (u *update) newReader(s selection) *reader {
-	r := &reader{ctx: u.ctx, zone: u.Zone, now: u.Now, gate: u.Mask, selection: s, maxRows: maxGroups * len(s.names), prefetched: u.prefetched}
+	r := &reader{
+		ctx:        u.ctx,
+		zone:       u.Zone,
+		now:        u.Now,
+		gate:       u.Mask,
+		selection:  s,
+		maxRows:    maxGroups * len(s.names),
+		prefetched: u.prefetched,
+	}
 	if u.Container.KeysEnforced && len(u.Container.PrimaryKey) == 1 {
 		r.surrogate = u.Container.PrimaryKey
 	}
@@ -96,7 +106,9 @@ func (u *update) newReader(s selection) *reader {
 	slices.SortStableFunc(r.subjects, func(a, b subject) int { return u.priority(a) - u.priority(b) })
 	for _, d := range u.Plan.Dimensions {
 		if operand, ok := operandOf(s.table, d.Field); ok && !u.Mask.Masked(d.Field) {
-			d.Known = slices.DeleteFunc(slices.Clone(d.Known), func(v schema.Value) bool { return v.Type != operand.Field.Type })
+			d.Known = slices.DeleteFunc(slices.Clone(d.Known), func(v schema.Value) bool {
+				return v.Type != operand.Field.Type
+			})
 			r.dimensions = append(r.dimensions, dimension{Dimension: d, value: operand.Comparable()})
 		}
 	}

@@ -24,7 +24,12 @@ type place struct {
 }
 
 func (w *window) view(field string, segment Segment, outside bool) view {
-	v := view{window: w, ref: Ref{Field: field, Segment: segment}, outside: outside, places: make([]place, len(w.loads))}
+	v := view{
+		window:  w,
+		ref:     Ref{Field: field, Segment: segment},
+		outside: outside,
+		places:  make([]place, len(w.loads)),
+	}
 	role := w.roleOf(field)
 	j, ok := 0, false
 	for i, l := range w.loads {
@@ -94,7 +99,8 @@ func (v view) ofCells(needed stat, read func(c *cell, p place) sample) []sample 
 	})
 }
 
-// borrowing lets the series of a segment use the spread among all rows. A key is the same thing in each load, and no sample.
+// borrowing lets the series of a segment use the spread among all rows.
+// A key is the same thing in each load, and no sample.
 func (v view) borrowing(s *series, deviation stat) *series {
 	if !v.isWhole() && !v.isKey() {
 		s.priorSpread = v.character(v.ref.Field).pooled[deviation]
@@ -202,14 +208,24 @@ func commonestSeries(v view) *series {
 // that a single row holds: an identifier's grow in step, and a category's not at all.
 func distinctSeries(v view) *series {
 	samples := v.ofCells(present, func(c *cell, p place) sample {
-		return sample{known: p.column.distinct > 0, value: p.column.distinct, n: c[present], spread: p.column.singles / p.column.distinct}
+		return sample{
+			known:  p.column.distinct > 0,
+			value:  p.column.distinct,
+			n:      c[present],
+			spread: p.column.singles / p.column.distinct,
+		}
 	})
 	growth, rows := typical(samples, spreadOf), typical(samples, func(s sample) float64 { return s.n })
 	for i, s := range samples {
 		if s.known {
 			// A load of another size is not sure to follow that rule.
 			doubt := 1 + 4*math.Abs(math.Log(s.n/rows))
-			samples[i] = sample{known: rows > 0, value: s.value / math.Pow(s.n/rows, growth), n: s.value / doubt, spread: 1}
+			samples[i] = sample{
+				known:  rows > 0,
+				value:  s.value / math.Pow(s.n/rows, growth),
+				n:      s.value / doubt,
+				spread: 1,
+			}
 		}
 	}
 	return newRatios(samples, 1, 0.05)
@@ -248,7 +264,12 @@ func novelSeries(v view) *series {
 
 func lengthSeries(v view) *series {
 	s := newRatios(v.ofCells(sizeMean, func(c *cell, _ place) sample {
-		return sample{known: c[sizeCount] >= v.minRows(), value: math.Expm1(c[sizeMean]), n: c[sizeCount], spread: c[sizeDeviation]}
+		return sample{
+			known:  c[sizeCount] >= v.minRows(),
+			value:  math.Expm1(c[sizeMean]),
+			n:      c[sizeCount],
+			spread: c[sizeDeviation],
+		}
 	}), 1, 0.015)
 	s.large /= 2
 	return v.borrowing(s, sizeDeviation)
@@ -257,7 +278,12 @@ func lengthSeries(v view) *series {
 func maxSeriesLength(v view) *series {
 	const minRows = 10
 	s := newRatios(v.ofCells(most, func(c *cell, _ place) sample {
-		return sample{known: c[sizeCount] >= minRows, value: c[most], n: math.Sqrt(c[sizeCount]), spread: c[sizeDeviation]}
+		return sample{
+			known:  c[sizeCount] >= minRows,
+			value:  c[most],
+			n:      math.Sqrt(c[sizeCount]),
+			spread: c[sizeDeviation],
+		}
 	}), 1, 0.03)
 	s.large /= 2
 	return s
@@ -315,7 +341,12 @@ func extremeSeries(extreme stat) func(view) *series {
 			return nil
 		}
 		return newHours(v.ofCells(extreme, func(c *cell, _ place) sample {
-			return sample{known: c[sizeCount] > 0, value: c[extreme], n: c[sizeCount] * c[sizeCount] / 16, spread: c[sizeDeviation]}
+			return sample{
+				known:  c[sizeCount] > 0,
+				value:  c[extreme],
+				n:      c[sizeCount] * c[sizeCount] / 16,
+				spread: c[sizeDeviation],
+			}
 		}), 0.25)
 	}
 }
@@ -326,7 +357,12 @@ func lagSeries(v view) *series {
 		return nil
 	}
 	samples := v.ofCells(valueMean, func(c *cell, p place) sample {
-		return sample{known: c[valueCount] > 0, value: c[valueMean] - hoursSince1970(p.load.At), n: c[valueCount], spread: c[valueDeviation]}
+		return sample{
+			known:  c[valueCount] > 0,
+			value:  c[valueMean] - hoursSince1970(p.load.At),
+			n:      c[valueCount],
+			spread: c[valueDeviation],
+		}
 	})
 	spread := typical(samples, spreadOf)
 	s := &series{scale: linear, samples: samples, floor: max(0.12, 0.06*spread), large: max(3, 1.5*spread)}

@@ -38,7 +38,8 @@ func (s Settings) IsZero() bool { return s.Equal(Settings{}) }
 
 // Equal reports whether two settings say the same.
 func (s Settings) Equal(other Settings) bool {
-	return s.Off == other.Off && s.Calendar == other.Calendar && s.Sensitivity == other.Sensitivity && s.SameLoads(other)
+	return s.Off == other.Off && s.Calendar == other.Calendar && s.Sensitivity == other.Sensitivity &&
+		s.SameLoads(other)
 }
 
 // SameLoads reports whether two settings cut a container into the same loads and segments.

@@ -258,7 +258,11 @@ func (u *update) noteRewrites() {
 
 // measureSnapshot measures a container that is replaced whole. Data that differs from the last load is a new one.
 func (u *update) measureSnapshot() error {
-	now := found{Load: Load{Name: u.clock.Format(time.DateTime), Order: u.Now.UnixMilli(), At: u.clock.Truncate(time.Second)}}
+	now := found{Load: Load{
+		Name:  u.clock.Format(time.DateTime),
+		Order: u.Now.UnixMilli(),
+		At:    u.clock.Truncate(time.Second),
+	}}
 	var last *Load
 	if len(u.Loads) > 0 {
 		last = u.Loads[len(u.Loads)-1]

@@ -23,7 +23,8 @@ func (r *reader) comparable(s subject) sqlexpr.Expr {
 	case s.Role == Time:
 		value = hoursOf(typed)
 	case typed.Type() == schema.Text:
-		value = sqlexpr.Fn(sqlexpr.FnSubstring, schema.Text, s.operand.Presence(), sqlexpr.Int(1), sqlexpr.Int(comparedText))
+		value = sqlexpr.Fn(sqlexpr.FnSubstring, schema.Text,
+			s.operand.Presence(), sqlexpr.Int(1), sqlexpr.Int(comparedText))
 	default:
 		value = sqlexpr.AsText(typed)
 	}
@@ -148,8 +149,10 @@ func countInPairs(rows sqlexpr.From, keys []sqlexpr.Item, fields []valued) sqlex
 		named(numberColumn, orConstant(picks[schema.Float], float(0))),
 	)}
 	return sqlexpr.Derived{Query: &sqlexpr.Select{
-		Items: append(metric.Passed(pairs.Items...), named(rowsColumn, sqlexpr.CountWhere(nil))), From: sqlexpr.Derived{Query: pairs},
-		Where: sqlexpr.Or(sqlexpr.IsNotNull(textColumn), sqlexpr.IsNotNull(numberColumn)), GroupBy: metric.Columns(pairs.Items),
+		Items:   append(metric.Passed(pairs.Items...), named(rowsColumn, sqlexpr.CountWhere(nil))),
+		From:    sqlexpr.Derived{Query: pairs},
+		Where:   sqlexpr.Or(sqlexpr.IsNotNull(textColumn), sqlexpr.IsNotNull(numberColumn)),
+		GroupBy: metric.Columns(pairs.Items),
 	}}
 }
 
@@ -173,9 +176,11 @@ func countByField(rows sqlexpr.From, keys []sqlexpr.Item, fields []valued, categ
 		default:
 			text = sqlexpr.If(sqlexpr.Test(sqlexpr.FnGt, rowsColumn, sqlexpr.Int(1)), marked(value), nil)
 		}
-		union.Queries = append(union.Queries, &sqlexpr.Select{From: sqlexpr.Derived{Query: counts}, Items: append(metric.Passed(keys...),
-			named(fieldColumn, sqlexpr.Lit(f.number)), named(textColumn, text), named(numberColumn, amount), named(rowsColumn, rowsColumn),
-		)})
+		items := append(metric.Passed(keys...),
+			named(fieldColumn, sqlexpr.Lit(f.number)), named(textColumn, text),
+			named(numberColumn, amount), named(rowsColumn, rowsColumn),
+		)
+		union.Queries = append(union.Queries, &sqlexpr.Select{From: sqlexpr.Derived{Query: counts}, Items: items})
 	}
 	return union
 }
@@ -211,7 +216,8 @@ func commonestValues(counted sqlexpr.From, loadKeys []sqlexpr.Item, categories [
 		folded.GroupBy = append(folded.GroupBy, sqlexpr.If(isCategory, textColumn, nil))
 	}
 	total := func(of sqlexpr.Expr, as string) sqlexpr.Item {
-		return sqlexpr.Item{Expr: sqlexpr.Window{Of: &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: of}, PartitionBy: groups}, As: as}
+		sum := &sqlexpr.Aggregate{Fn: sqlexpr.Sum, Arg: of}
+		return sqlexpr.Item{Expr: sqlexpr.Window{Of: sum, PartitionBy: groups}, As: as}
 	}
 	order := []sqlexpr.Order{{Expr: rowsColumn, Desc: true}, {Expr: firstText.Column()}}
 	rank := sqlexpr.Item{Expr: sqlexpr.Window{PartitionBy: groups, OrderBy: order}, As: "assay_rank"}

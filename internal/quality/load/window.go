@@ -14,7 +14,8 @@ type window struct {
 	fields  map[string]Field
 	loads   []*Load
 	seasons []season
-	// columns gives, for each load, the place of each field among its columns. alike marks a load that has those of the one before.
+	// columns gives, for each load, the place of each field among its columns.
+	// alike marks a load that has those of the one before.
 	alike     []bool
 	columns   []map[string]int
 	usualRows float64
@@ -79,7 +80,8 @@ func (w *window) inBaseline(i int, ref Ref) bool {
 
 // touches reports whether a fault has moved a figure, in either direction.
 func (f Fault) touches(ref Ref) bool {
-	return f.reaches(ref) && slices.ContainsFunc(f.Moved, func(m Move) bool { return m.Figure == ref.Figure && m.Field == ref.Field })
+	movesFigure := func(m Move) bool { return m.Figure == ref.Figure && m.Field == ref.Field }
+	return f.reaches(ref) && slices.ContainsFunc(f.Moved, movesFigure)
 }
 
 // reaches reports whether a figure is of rows in which some change of the fault lies.
@@ -101,7 +103,8 @@ func (w *window) estimates(ref Ref, s *series) []estimate {
 	for i, each := range s.samples {
 		if each.known {
 			points = append(points, point{
-				sample: each, load: i, season: w.seasons[i], baseline: w.inBaseline(i, ref), accepted: w.loads[i].Verdict == Accepted,
+				sample: each, load: i, season: w.seasons[i], baseline: w.inBaseline(i, ref),
+				accepted: w.loads[i].Verdict == Accepted,
 			})
 		}
 	}
@@ -111,7 +114,8 @@ func (w *window) estimates(ref Ref, s *series) []estimate {
 // isConstant reports whether a series has one value at most, and so nothing to say.
 func (s *series) isConstant() bool {
 	first := slices.IndexFunc(s.samples, func(each sample) bool { return each.known })
-	return first < 0 || !slices.ContainsFunc(s.samples, func(each sample) bool { return each.known && each.value != s.samples[first].value })
+	differs := func(each sample) bool { return each.known && each.value != s.samples[first].value }
+	return first < 0 || !slices.ContainsFunc(s.samples, differs)
 }
 
 // character is what a field has shown itself to be in the baseline.
@@ -258,7 +262,8 @@ func (w *window) segments() []Segment {
 		}
 		for _, d := range l.figures().divisions {
 			for _, value := range d.values {
-				if segment := (Segment{d.field, value}); !seen[segment] && len(segments) < 4*MaxSegments && !w.isRewritten(d.field) && !w.character(d.field).stamp {
+				if segment := (Segment{d.field, value}); !seen[segment] && len(segments) < 4*MaxSegments &&
+					!w.isRewritten(d.field) && !w.character(d.field).stamp {
 					seen[segment], segments = true, append(segments, segment)
 				}
 			}

@@ -84,7 +84,8 @@ func (r Ref) IsPlain() bool {
 func (r Ref) Format(value float64) string {
 	f := figureOf(r)
 	switch {
-	case r.IsPlain() && r.Figure != figureRows && r.Figure != figureDistinct && !strings.HasPrefix(r.Figure, figureFrom):
+	case r.IsPlain() && r.Figure != figureRows && r.Figure != figureDistinct &&
+		!strings.HasPrefix(r.Figure, figureFrom):
 		return formatNumber(value)
 	case f.unit == percentage && value < 0.0005:
 		return "0%"
@@ -190,13 +191,15 @@ func (a *assessment) claim(c change, where string) (claim, figures string) {
 		return value + " of the numbers" + where + " equal the last load's", usually
 	case lead.Figure == figureLevel && lead.value > 0 && lead.expected > lead.series.offset/2:
 		factor := cmp.Or(unitFactor(lead), lead.value/lead.expected)
-		return fmt.Sprintf("%s is %s its usual level%s", lead.Field, formatFactor(factor), where), "typical value " + value + ", " + usually
+		return fmt.Sprintf("%s is %s its usual level%s", lead.Field, formatFactor(factor), where),
+			"typical value " + value + ", " + usually
 	case lead.Figure == figureLevel && lead.value == 0:
 		return lead.Field + " is 0" + where, usually
 	case lead.figure.isTimeCount():
 		return fmt.Sprintf("%s has %s %s", lead.Field, value, lead.figure.title), usually
 	case lead.Figure == figureUsual && !a.fields[lead.Field].Usual.IsNull():
-		claim = fmt.Sprintf("%s is %s in %s of the rows%s", lead.Field, quote(a.fields[lead.Field].Usual.Text), value, where)
+		claim = fmt.Sprintf("%s is %s in %s of the rows%s",
+			lead.Field, quote(a.fields[lead.Field].Usual.Text), value, where)
 		if c.commonValue != "" {
 			claim += ", and more often " + quote(c.commonValue)
 			usually = quote(a.fields[lead.Field].Usual.Text) + " usually has " + lead.usualRange()
@@ -205,13 +208,15 @@ func (a *assessment) claim(c change, where string) (claim, figures string) {
 	case lead.Figure == figureFall:
 		return fmt.Sprintf("the running total %s fell by %s%s", lead.Field, value, where), usually
 	case lead.Figure == figureCommonest && c.commonValue != "":
-		return fmt.Sprintf("%s is %s in %s of the rows", lead.Field, quote(c.commonValue), value), "its commonest value usually has " + lead.usualRange()
+		return fmt.Sprintf("%s is %s in %s of the rows", lead.Field, quote(c.commonValue), value),
+			"its commonest value usually has " + lead.usualRange()
 	case lead.figure.isValueShare():
 		return fmt.Sprintf("%s of the values of %s%s %s", value, lead.Field, where, lead.figure.title), usually
 	case lead.Figure == figureDistinct:
 		f := a.last().figures()
 		distinct := f.columns[f.column(lead.Field)].distinct
-		return fmt.Sprintf("%s has %s", lead.Field, console.Count(int64(distinct), "distinct value")), usually + " in a load of the usual size"
+		return fmt.Sprintf("%s has %s", lead.Field, console.Count(int64(distinct), "distinct value")),
+			usually + " in a load of the usual size"
 	case lead.Figure == figureLongest || lead.Figure == figureLength:
 		value += " characters"
 	}

@@ -39,7 +39,8 @@ func (r Request) without(broken brokenFiles) (Request, error) {
 	if r.Files != nil || len(sound) == 0 || len(sound) == len(all) {
 		return r, problem.New(problem.Unreadable, "%s", broken.Error())
 	}
-	r.Target.Session = narrowedSession{r.Target.Session, r.Target.Container, lists.Map(sound, func(file schema.File) string { return file.Path })}
+	paths := lists.Map(sound, func(file schema.File) string { return file.Path })
+	r.Target.Session = narrowedSession{r.Target.Session, r.Target.Container, paths}
 	r.Target.Container.Files = sound
 	return r, nil
 }

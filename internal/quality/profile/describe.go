@@ -55,7 +55,10 @@ func (f *Field) markSampled() {
 	for _, figure := range []struct {
 		name Figure
 		has  bool
-	}{{Quartiles, !f.Median.IsNull()}, {Common, len(f.Common) > 0}, {Shapes, len(f.Shapes) > 0}, {Histogram, len(f.Histogram) > 0}} {
+	}{
+		{Quartiles, !f.Median.IsNull()}, {Common, len(f.Common) > 0}, {Shapes, len(f.Shapes) > 0},
+		{Histogram, len(f.Histogram) > 0},
+	} {
 		if figure.has {
 			f.Approximate = append(f.Approximate, figure.name)
 		}

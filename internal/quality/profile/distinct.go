@@ -19,7 +19,8 @@ const (
 	exactDistinctCells = 2_000_000
 	// distinctHeld is about how many values of a field the source holds in memory for an estimate.
 	distinctHeld = 30_000
-	// maxCountedFields bounds the fields whose distinct values the source counts, since every few take a read of their own.
+	// maxCountedFields bounds the fields whose distinct values the source counts, since every few take a
+	// read of their own.
 	maxCountedFields = 64
 )
 
@@ -65,7 +66,8 @@ func (p *profiler) countDistinct(ctx context.Context, sample Sample) error {
 		if present == 0 || !exact && settled && !column.Cut && f.Distinct > 0 {
 			continue
 		}
-		if count, ok := p.distinct[column.index]; ok && f.Misfits == 0 && (count.exact || !exact) && (!count.fromSample || !column.Cut) {
+		if count, ok := p.distinct[column.index]; ok && f.Misfits == 0 &&
+			(count.exact || !exact) && (!count.fromSample || !column.Cut) {
 			uncounted{Field: f, present: present}.set(count)
 			continue
 		}
@@ -105,7 +107,8 @@ func (p *profiler) countInSource(ctx context.Context, fields []uncounted, exact 
 		count := asked.(metric.Aggregate).Expr.(sqlexpr.Aggregate)
 		window := count.Filter
 		count.Filter = nil
-		if err := p.answer(ctx, questions{[]metric.Metric{metric.Aggregate{Expr: count, Window: window}}, q.uses[i : i+1]}); err != nil {
+		metrics := []metric.Metric{metric.Aggregate{Expr: count, Window: window}}
+		if err := p.answer(ctx, questions{metrics, q.uses[i : i+1]}); err != nil {
 			return err
 		}
 	}

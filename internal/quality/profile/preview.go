@@ -52,7 +52,8 @@ func (p *profiler) drawPreview(ctx context.Context) error {
 			texts++
 		}
 	}
-	drawn.share, drawn.cut = min(1, previewMargin*float64(size)/float64(drawn.rows)), min(MaxText, maxPreviewText/(size*max(1, texts)))
+	drawn.share = min(1, previewMargin*float64(size)/float64(drawn.rows))
+	drawn.cut = min(MaxText, maxPreviewText/(size*max(1, texts)))
 	var faces []sqlexpr.Expr
 	for _, o := range p.operands {
 		if faces = append(faces, firstCharacters(sampledFace(o), drawn.cut)); o.Fits != nil {
@@ -96,7 +97,8 @@ func (p *profiler) askForDistinct(q *questions) {
 		case settled && !exact && len(values) > 0:
 			counts[column.index] = distinctCount{distinct: float64(len(values)), fromSample: true}
 		default:
-			askDistinct(&wanted, sampledFace(o), guess, exact, func(count distinctCount) { counts[column.index] = count })
+			record := func(count distinctCount) { counts[column.index] = count }
+			askDistinct(&wanted, sampledFace(o), guess, exact, record)
 		}
 	}
 	if len(wanted.metrics) <= maxCountedFields {
@@ -112,7 +114,8 @@ func (p *profiler) fillFromPreview(columns []Column, size int) bool {
 	}
 	isCutShort := func(c Column) bool {
 		lengths := p.profile.Fields[c.index].Lengths
-		return drawn.cut < MaxText && sampledFace(p.operands[c.index]).Type() == schema.Text && lengths != nil && lengths.Max > int64(drawn.cut)
+		return drawn.cut < MaxText && sampledFace(p.operands[c.index]).Type() == schema.Text &&
+			lengths != nil && lengths.Max > int64(drawn.cut)
 	}
 	if slices.ContainsFunc(columns, isCutShort) {
 		return false

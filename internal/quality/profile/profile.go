@@ -106,7 +106,8 @@ func (p Profile) PersonalFields() []string {
 // IsApproximate reports whether a figure is an estimate.
 func (f Field) IsApproximate(figure Figure) bool { return slices.Contains(f.Approximate, figure) }
 
-// Masked returns a copy of p that has passed the gate. It serves to purge a stored profile when a field is masked later.
+// Masked returns a copy of p that has passed the gate.
+// It serves to purge a stored profile when a field is masked later.
 func (p Profile) Masked(gate *mask.Gate) Profile {
 	p.Fields = slices.Clone(p.Fields)
 	for i := range p.Fields {

@@ -68,7 +68,8 @@ func (p *profiler) drawSample(ctx context.Context) (Sample, error) {
 	var columns []Column
 	for i, o := range p.operands {
 		if f := p.profile.Fields[i]; f.Error == "" {
-			columns = append(columns, Column{Field: o.Field, Lax: o.Fits != nil, Cut: f.Lengths != nil && f.Lengths.Max > MaxText, index: i})
+			isCut := f.Lengths != nil && f.Lengths.Max > MaxText
+			columns = append(columns, Column{Field: o.Field, Lax: o.Fits != nil, Cut: isCut, index: i})
 		}
 	}
 	if !p.fillFromPreview(columns, size) {
@@ -190,7 +191,11 @@ func (p *profiler) sampleQuery(faces []sqlexpr.Expr, size int) metric.Query {
 func (p *profiler) hashedRows(faces []sqlexpr.Expr, share float64, limit int) metric.Query {
 	items := metric.Items("assay_face", faces)
 	picked := func(items []sqlexpr.Item, by sqlexpr.Expr) sqlexpr.Select {
-		return sqlexpr.Select{Items: append(items, sqlexpr.Item{Expr: hashOf(by)}), Where: hashedInto(by, share), Limit: limit}
+		return sqlexpr.Select{
+			Items: append(items, sqlexpr.Item{Expr: hashOf(by)}),
+			Where: hashedInto(by, share),
+			Limit: limit,
+		}
 	}
 	if p.scattered != nil {
 		return metric.Query{Base: picked(items, p.scattered)}

@@ -166,7 +166,8 @@ func approxDistinct(o sqlexpr.Operand) sqlexpr.Expr {
 func (p *profiler) askIfScattered(q *questions, place int) {
 	o, f := p.operands[place], &p.profile.Fields[place]
 	q.ask(approxDistinct(o), func(r metric.Result) {
-		if r.Err == nil && p.scattered == nil && f.Nulls+f.Misfits == 0 && float64(r.Count()) > 0.7*float64(p.profile.Rows) {
+		if r.Err == nil && p.scattered == nil && f.Nulls+f.Misfits == 0 &&
+			float64(r.Count()) > 0.7*float64(p.profile.Rows) {
 			p.scattered = o.Typed
 		}
 	})

@@ -10,7 +10,9 @@ import (
 
 // dependencies finds the rows that disagree with the others of their group, where one column decides another.
 func (a *analysis) dependencies() {
-	related := firstWhere(a.columns, maxRelated, func(c *column) bool { return len(c.Texts) > 1 && c.distinctShare() <= 0.9 })
+	related := firstWhere(a.columns, maxRelated, func(c *column) bool {
+		return len(c.Texts) > 1 && c.distinctShare() <= 0.9
+	})
 	for _, by := range related {
 		for _, c := range related {
 			if c != by {
@@ -107,7 +109,8 @@ func (e election) trust(c *column) float64 {
 	}
 	// The groups must do far better than guessing the commonest value would.
 	gain := ramp(dissent/(1-c.commonestShare()), 0.5, 0.15)
-	// Faults fall anywhere. Exceptions that agree with each other, or crowd into a few groups, are how those groups are.
+	// Faults fall anywhere. Exceptions that agree with each other, or crowd into a few groups, are how
+	// those groups are.
 	scatter := ramp(share(e.shared, e.against), 0.5, 0.1)
 	splitByChance := 0.0
 	for _, size := range e.sizes {
@@ -130,9 +133,11 @@ func (a *analysis) outvoted(c, by *column) {
 		weight := trust * (0.3 + 0.52*ramp(share(d.majority, d.own), 1, 8))
 		a.add(c.cell(d.row), clue{
 			source: dependency, weight: weight, suggestion: c.Texts[d.winner], rivals: []Cell{by.cell(d.row)},
-			reason: fmt.Sprintf("%s with the same %s agree on another value", console.Count(d.majority, "row"), by.Name),
+			reason: fmt.Sprintf("%s with the same %s agree on another value",
+				console.Count(d.majority, "row"), by.Name),
 		})
-		// The row may be in the wrong group instead, but only if its value belongs to some other. Counts meet by chance.
+		// The row may be in the wrong group instead, but only if its value belongs to some other.
+		// Counts meet by chance.
 		if c.count(d.row) > d.own && (!by.isContinuous() || placesOf(by.point(d.row)) > 0) {
 			a.add(by.cell(d.row), clue{
 				source: determinant, weight: 0.7 * weight, rivals: []Cell{c.cell(d.row)},
@@ -144,10 +149,13 @@ func (a *analysis) outvoted(c, by *column) {
 
 // containments finds the rows in which one column's value is not part of another's, although it nearly always is.
 func (a *analysis) containments() {
-	related := firstWhere(a.columns, maxRelated, func(c *column) bool { return len(c.Texts) > 2 && c.commonestShare() < 0.7 })
+	related := firstWhere(a.columns, maxRelated, func(c *column) bool {
+		return len(c.Texts) > 2 && c.commonestShare() < 0.7
+	})
 	for _, part := range related {
 		for _, whole := range related {
-			if whole != part && whole.Kind == Text && share(len(uncontained(part, whole, a.Rows/MinRows)), MinRows) < 0.3 {
+			if whole != part && whole.Kind == Text &&
+				share(len(uncontained(part, whole, a.Rows/MinRows)), MinRows) < 0.3 {
 				a.missingParts(part, whole)
 			}
 		}

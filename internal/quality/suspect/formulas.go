@@ -80,7 +80,8 @@ func (a *analysis) equations() (all []equation) {
 			}
 			if a.Ordered {
 				all = append(all,
-					equation{{total, 0, -1}, {first, 0, 1}, {total, -1, 1}}, equation{{total, 0, -1}, {first, 0, 1}, {total, 1, 1}})
+					equation{{total, 0, -1}, {first, 0, 1}, {total, -1, 1}},
+					equation{{total, 0, -1}, {first, 0, 1}, {total, 1, 1}})
 			}
 		}
 	}
@@ -119,7 +120,8 @@ func (a *analysis) brokenSum(e equation, row int, weight float64) {
 		}
 		others := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == term.Name })
 		found := clue{
-			source: formula, weight: weight, suggestion: term.Format(mended), rivals: slices.Delete(slices.Clone(cells), i, i+1),
+			source: formula, weight: weight, suggestion: term.Format(mended),
+			rivals: slices.Delete(slices.Clone(cells), i, i+1),
 			reason: "it does not add up with " + strings.Join(others, " and ") + ", as the other rows do",
 		}
 		if a.Ordered && term.isSmoothedBy(at, mended) {

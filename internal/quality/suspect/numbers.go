@@ -39,7 +39,11 @@ func (a *analysis) outliers(c *column) {
 		if c.Kind == Label {
 			weight /= 2
 		}
-		a.addToValue(c, code, clue{source: outlier, weight: weight, reason: "it lies far outside the range of the other values"})
+		a.addToValue(c, code, clue{
+			source: outlier,
+			weight: weight,
+			reason: "it lies far outside the range of the other values",
+		})
 	}
 }
 
@@ -88,7 +92,11 @@ func (a *analysis) oddPrecision(c *column) {
 		if usual <= -2 && own >= 0 {
 			weight = 0.75
 		}
-		a.addToValue(c, code, clue{source: precision, weight: weight, reason: "it has more digits than the other values are rounded to"})
+		a.addToValue(c, code, clue{
+			source: precision,
+			weight: weight,
+			reason: "it has more digits than the other values are rounded to",
+		})
 	}
 }
 

@@ -70,7 +70,8 @@ func (a *analysis) withoutOddRows(found []Suspect) []Suspect {
 	return slices.DeleteFunc(found, func(s Suspect) bool { return a.IsOddRow(inRow[s.Row]) })
 }
 
-// withoutCrowdedColumns drops the suspects of a column that has so many blamed cells that the evidence must have misread it.
+// withoutCrowdedColumns drops the suspects of a column that has so many blamed cells that the evidence must
+// have misread it.
 func (a *analysis) withoutCrowdedColumns(found []Suspect) []Suspect {
 	const maxShare = 0.2
 	inColumn := map[int]int{}

@@ -22,7 +22,11 @@ func (a *analysis) repeats() {
 			if len(rows) < 2 || len(rows) > maxCopies || missing.IsMarker(c.Texts[code]) {
 				continue
 			}
-			found := clue{source: repetition, weight: surprise(code), reason: "another row has the same value, which is rare in this field"}
+			found := clue{
+				source: repetition,
+				weight: surprise(code),
+				reason: "another row has the same value, which is rare in this field",
+			}
 			var copies []Cell
 			for i, row := range rows[1:] {
 				isSameRecord := func(earlier int) bool { return shareAnother(unique, c, earlier, row) }
@@ -93,7 +97,8 @@ func (c *column) resolution(sorted []float64) float64 {
 // random. Far fewer mean that values are meant to differ, and far more that some were copied.
 func (c *column) surpriseAtRepeatedTexts() float64 {
 	isCode := func(text string) bool { return !strings.Contains(text, " ") && strings.ContainsAny(text, "0123456789") }
-	areCodes := !slices.ContainsFunc(c.Texts[:min(MinRows, len(c.Texts))], func(text string) bool { return !isCode(text) })
+	isNotCode := func(text string) bool { return !isCode(text) }
+	areCodes := !slices.ContainsFunc(c.Texts[:min(MinRows, len(c.Texts))], isNotCode)
 	type place struct{ parts, at int }
 	rows, counts := map[int]int{}, map[place]map[string]int{}
 	seen := 0.0
@@ -123,7 +128,8 @@ func (c *column) surpriseAtRepeatedTexts() float64 {
 		}
 		expected += pairs
 	}
-	weight := (0.25 + 0.33*ramp(c.distinctShare(), 0.92, 0.97)) * ramp(math.Abs(math.Log2((seen+1)/(expected+1))), 0.7, 1.7)
+	weight := (0.25 + 0.33*ramp(c.distinctShare(), 0.92, 0.97)) *
+		ramp(math.Abs(math.Log2((seen+1)/(expected+1))), 0.7, 1.7)
 	if areCodes {
 		weight *= 1.28 // codes are meant to differ, while names and addresses only happen to
 	}

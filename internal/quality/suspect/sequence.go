@@ -155,7 +155,8 @@ func (s series) jumps() map[int]float64 {
 	}
 	sorted := stats.Sorted(s.points)
 	usual := stats.Median(steps)
-	if len(steps) < MinRows || usual == 0 || usual > maxRoughness*(stats.Quantile(sorted, 0.75)-stats.Quantile(sorted, 0.25)) {
+	if len(steps) < MinRows || usual == 0 ||
+		usual > maxRoughness*(stats.Quantile(sorted, 0.75)-stats.Quantile(sorted, 0.25)) {
 		return nil
 	}
 	jumps := map[int]float64{}
@@ -180,14 +181,20 @@ func (a *analysis) spikes(c *column) {
 	}
 	for row, size := range c.inRowOrder().jumps() {
 		weight := 0.25 + 0.25*ramp(size, 5, 30)
-		a.add(c.cell(row), clue{source: sequence, weight: weight, reason: "it jumps away from the rows before and after it"})
+		a.add(c.cell(row), clue{
+			source: sequence,
+			weight: weight,
+			reason: "it jumps away from the rows before and after it",
+		})
 	}
 }
 
 // curves finds the amounts that stand out from those of the rows that are nearest in another column.
 func (a *analysis) curves() {
 	const maxAmounts = 12
-	amounts := firstWhere(a.columns, maxAmounts, func(c *column) bool { return c.isContinuous() && c.distinctShare() > 0.3 })
+	amounts := firstWhere(a.columns, maxAmounts, func(c *column) bool {
+		return c.isContinuous() && c.distinctShare() > 0.3
+	})
 	for _, by := range amounts {
 		order := by.filledRows()
 		slices.SortStableFunc(order, func(x, y int) int { return cmp.Compare(by.point(x), by.point(y)) })

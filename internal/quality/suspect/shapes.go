@@ -112,7 +112,11 @@ func (a *analysis) oddShapes(c *column) {
 			continue
 		}
 		weight := regularity * layoutWeight(term{layout, []rune(layout), rows[layout]}, usual)
-		a.addToValue(c, code, clue{source: shape, weight: weight, reason: "its digits and marks are laid out unlike the other values'"})
+		a.addToValue(c, code, clue{
+			source: shape,
+			weight: weight,
+			reason: "its digits and marks are laid out unlike the other values'",
+		})
 	}
 }
 

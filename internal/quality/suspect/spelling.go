@@ -105,9 +105,12 @@ func (a *analysis) misspeltValues(c *column) {
 				weight *= trustInSeldom
 			}
 			reason := "it is one slip away from a value that " + console.Count(original.count, "row") + " have"
-			a.addToValue(c, code, clue{source: spelling, weight: trust * weight, reason: reason, suggestion: original.text})
+			a.addToValue(c, code, clue{
+				source: spelling, weight: trust * weight, reason: reason, suggestion: original.text,
+			})
 		} else if original, ok := sameButForCase(t, common); ok {
-			reason := "it differs only in case or spacing from a value that " + console.Count(original.count, "row") + " have"
+			reason := "it differs only in case or spacing from a value that " +
+				console.Count(original.count, "row") + " have"
 			a.addToValue(c, code, clue{source: spelling, weight: 0.6, reason: reason, suggestion: original.text})
 		}
 	}
@@ -225,7 +228,8 @@ func (a *analysis) misspeltWords(c *column, inTable map[string]int) {
 		if original, weight := likeliestOriginal(t, common); weight > 0 {
 			// The larger the vocabulary, the likelier that a short word has a real one beside it.
 			weight *= 1 - (0.15+0.25*ramp(float64(len(common)), 50, 300))*ramp(float64(len(original.runes)), 8, 4)
-			reason := "one of its words is a slip away from a word that " + console.Count(original.count, "row") + " have"
+			reason := "one of its words is a slip away from a word that " +
+				console.Count(original.count, "row") + " have"
 			slips[t.text] = clue{source: spelling, weight: weight, reason: reason, suggestion: original.text}
 		}
 	}

@@ -72,7 +72,12 @@ type column struct {
 }
 
 func newColumn(index int, from Column) *column {
-	c := &column{Column: from, index: index, counts: make([]int, len(from.Texts)), rowsOf: make([][]int, len(from.Texts))}
+	c := &column{
+		Column: from,
+		index:  index,
+		counts: make([]int, len(from.Texts)),
+		rowsOf: make([][]int, len(from.Texts)),
+	}
 	for row, code := range c.Codes {
 		if code == Missing {
 			continue

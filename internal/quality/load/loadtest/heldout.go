@@ -20,8 +20,10 @@ func Requests(seed uint64, loads int) Feed {
 		Name: "requests", History: 30,
 		Header: []string{"at", "request_id", "service", "region", "status", "latency_ms", "bytes", "path"},
 		Incidents: []Incident{
-			Convert("seconds", "latency_ms", 0.001, 0).In("service", "search"), Change("upper case", "path", 1, strings.ToUpper),
-			Twice().In("region", "eu-west"), Set("placeholder", "path", 0.25, "N/A"), Set("sentinel", "bytes", 0.2, "-1"),
+			Convert("seconds", "latency_ms", 0.001, 0).In("service", "search"),
+			Change("upper case", "path", 1, strings.ToUpper),
+			Twice().In("region", "eu-west"), Set("placeholder", "path", 0.25, "N/A"),
+			Set("sentinel", "bytes", 0.2, "-1"),
 			Stop("service", "checkout"), ShiftClock("at", 3), Set("one identifier", "request_id", 0.5, "00000000"),
 			Set("renamed value", "region", 0.5, "US_EAST"), Keep(0.4),
 		},
@@ -38,7 +40,8 @@ func Requests(seed uint64, loads int) Feed {
 				status = "500"
 			}
 			rows = append(rows, []string{
-				d.moment(date, 15, 5), fmt.Sprintf("r%07x", d.Uint32()>>4), services[service], d.pick("us-east", "eu-west", "ap-south"), status,
+				d.moment(date, 15, 5), fmt.Sprintf("r%07x", d.Uint32()>>4), services[service],
+				d.pick("us-east", "eu-west", "ap-south"), status,
 				decimal(d.logNormal(40*float64(1+service)*slow, 0.9), 3), decimal(math.Ceil(d.logNormal(2000, 1.8)), 0),
 				fmt.Sprintf("/%s/items/%d", services[service], d.zipf(5000)),
 			})
@@ -54,8 +57,11 @@ func Tickets(seed uint64, loads int) Feed {
 		Name: "tickets", History: 35,
 		Header: []string{"opened_at", "ticket_id", "team", "priority", "subject", "minutes", "rating"},
 		Incidents: []Incident{
-			Convert("seconds", "minutes", 60, 0), Set("nulls", "subject", 0.5, ""), Twice(), Set("default value", "priority", 1, "urgent"),
-			Change("time dropped", "opened_at", 1, func(text string) string { return text[:len(time.DateOnly)] + " 00:00:00" }),
+			Convert("seconds", "minutes", 60, 0), Set("nulls", "subject", 0.5, ""), Twice(),
+			Set("default value", "priority", 1, "urgent"),
+			Change("time dropped", "opened_at", 1, func(text string) string {
+				return text[:len(time.DateOnly)] + " 00:00:00"
+			}),
 			Change("padding", "subject", 1, func(text string) string { return text + "   " }),
 			Convert("sign flipped", "minutes", -1, 0).In("team", "Billing"),
 		},
@@ -67,9 +73,11 @@ func Tickets(seed uint64, loads int) Feed {
 		}
 		for n := d.poisson(volume); n > 0 && !isWeekend(date); n-- {
 			id++
-			subject := d.pick("Cannot sign in", "Invoice is wrong", "Where is my order?", "App crashes at start") + " #" + strconv.Itoa(d.IntN(9000))
+			subject := d.pick("Cannot sign in", "Invoice is wrong", "Where is my order?", "App crashes at start") +
+				" #" + strconv.Itoa(d.IntN(9000))
 			rows = append(rows, []string{
-				d.moment(date, 12, 2.5), strconv.Itoa(id), d.pick("Billing", "Accounts", "Shipping", "Legal"), d.pick("normal", "low", "high", "urgent"),
+				d.moment(date, 12, 2.5), strconv.Itoa(id), d.pick("Billing", "Accounts", "Shipping", "Legal"),
+				d.pick("normal", "low", "high", "urgent"),
 				subject, decimal(math.Ceil(d.logNormal(25, 1.1)), 0), d.unless(0.6, strconv.Itoa(5-d.zipf(5))),
 			})
 		}
@@ -86,7 +94,8 @@ func Payments(seed uint64, loads int) Feed {
 		Incidents: []Incident{
 			Change("rounded", "amount", 1, func(text string) string { return text[:len(text)-2] + "00" }),
 			Convert("unit", "amount", 0.01, 0).In("currency", "JPY"), Convert("sign flipped", "fee", -1, 0),
-			Set("stuck", "fee", 1, "0.30").In("method", "wallet"), Stop("method", "transfer"), Truncate("reference", 6), Stale(),
+			Set("stuck", "fee", 1, "0.30").In("method", "wallet"), Stop("method", "transfer"),
+			Truncate("reference", 6), Stale(),
 			Convert("unit", "amount", 3, 0),
 		},
 	}
@@ -120,8 +129,10 @@ func Meters(seed uint64, loads int) Feed {
 		Name: "meters", History: 28,
 		Header: []string{"day", "meter", "total_kwh", "peak_kw", "voltage"},
 		Incidents: []Incident{
-			Convert("total falls", "total_kwh", 0.9, 0).In("meter", name(17)), Stale(), Convert("unit", "peak_kw", 1000, 0).In("meter", name(40)),
-			Stop("meter", name(5)), Convert("offset", "voltage", 1, -110).In("meter", name(77)), Set("sentinel", "peak_kw", 0.2, "9999.00"),
+			Convert("total falls", "total_kwh", 0.9, 0).In("meter", name(17)), Stale(),
+			Convert("unit", "peak_kw", 1000, 0).In("meter", name(40)),
+			Stop("meter", name(5)), Convert("offset", "voltage", 1, -110).In("meter", name(77)),
+			Set("sentinel", "peak_kw", 0.2, "9999.00"),
 			Twice().In("meter", name(90)), Convert("offset", "voltage", 1, 12),
 		},
 	}
@@ -139,7 +150,9 @@ func Meters(seed uint64, loads int) Feed {
 			}
 			total[i] += today
 			rows = append(rows, []string{
-				date.Format(time.DateOnly), name(i), decimal(total[i], 1), d.unless(0.005, decimal(today/6*d.noise(0.25), 2)), decimal(230+2*d.NormFloat64(), 1),
+				date.Format(time.DateOnly), name(i), decimal(total[i], 1),
+				d.unless(0.005, decimal(today/6*d.noise(0.25), 2)),
+				decimal(230+2*d.NormFloat64(), 1),
 			})
 		}
 		return rows

@@ -107,7 +107,8 @@ func Stop(field, value string) Incident {
 
 // Twice loads every row again.
 func Twice() Incident {
-	return Incident{Name: "loaded twice", apply: func(_ planting, rows [][]string) [][]string { return slices.Concat(rows, rows) }}
+	twice := func(_ planting, rows [][]string) [][]string { return slices.Concat(rows, rows) }
+	return Incident{Name: "loaded twice", apply: twice}
 }
 
 // Stale sends the last load again under the new date, which is the start of the first field.

@@ -34,12 +34,17 @@ func Shop(seed uint64, loads int) Feed {
 		for range d.poisson(150 * rhythm[date.Weekday()] * math.Pow(1.006, float64(day)) * d.noise(0.1)) {
 			order++
 			at, coupon := d.moment(date, 14, 4), d.unless(0.8, d.pick("WELCOME", "SPRING10", "VIP"))
-			country := d.pick("United States", "Germany", "France", "Japan", "Spain", "Brazil", "Norway", "Chile", "Kenya", "Peru")
+			country := d.pick(
+				"United States", "Germany", "France", "Japan", "Spain", "Brazil", "Norway", "Chile", "Kenya", "Peru",
+			)
 			channel := d.pick("web", "app", "phone")
 			for range int(math.Ceil(d.logNormal(2, 0.8))) {
 				product, quantity := d.zipf(len(prices)), math.Ceil(d.logNormal(1.2, 1))
 				name := fmt.Sprint([]string{"Mug", "Garden chair", "Reading lamp, brass"}[product%3], " no. ", product)
-				rows = append(rows, []string{at, strconv.Itoa(order), country, channel, name, decimal(prices[product], 2), decimal(quantity, 0), coupon})
+				rows = append(rows, []string{
+					at, strconv.Itoa(order), country, channel, name, decimal(prices[product], 2),
+					decimal(quantity, 0), coupon,
+				})
 			}
 		}
 		return rows
@@ -56,7 +61,8 @@ func Weather(seed uint64, loads int) Feed {
 		Incidents: []Incident{
 			Convert("Fahrenheit", "temperature", 1.8, 32).In("station", "Airport"), Stop("station", "Forest"),
 			Set("nulls", "humidity", 0.3, ""), Convert("unit", "pressure", 0.1, 0), Twice(), Keep(0.3),
-			Set("default value", "dust", 0.4, "0"), Swap("humidity", "pressure"), Convert("unit", "dust", 1000, 0).In("station", "Bridge"),
+			Set("default value", "dust", 0.4, "0"), Swap("humidity", "pressure"),
+			Convert("unit", "dust", 1000, 0).In("station", "Bridge"),
 		},
 	}
 	var warmth, air, haze float64
@@ -77,8 +83,10 @@ func Weather(seed uint64, loads int) Feed {
 				row := []string{
 					date.Add(time.Duration(hour) * time.Hour).Format(time.DateTime), station,
 					decimal(0.12*float64(day)+warmth+4*sun-0.4*float64(s)+0.7*d.NormFloat64(), 1),
-					decimal(min(100, 65-12*sun-air+4*d.NormFloat64()), 0), decimal(1013+air-float64(s)+d.NormFloat64(), 1),
-					d.unless(0.02, decimal(math.Ceil(d.logNormal(30*math.Exp(haze), 0.4)), 0)), decimal(rain, 1), d.pick("W", "SW", "NW", "S", "N", "E"),
+					decimal(min(100, 65-12*sun-air+4*d.NormFloat64()), 0),
+					decimal(1013+air-float64(s)+d.NormFloat64(), 1),
+					d.unless(0.02, decimal(math.Ceil(d.logNormal(30*math.Exp(haze), 0.4)), 0)), decimal(rain, 1),
+					d.pick("W", "SW", "NW", "S", "N", "E"),
 				}
 				if hour >= gapFrom && hour < gapFrom+gap {
 					row[2], row[3] = "", ""
@@ -99,7 +107,8 @@ func Totals(seed uint64, loads int) Feed {
 		Name: "totals", History: 50,
 		Header: []string{"date", "district_code", "district", "new_cases", "cases", "deaths", "tests", "in_hospital"},
 		Incidents: []Incident{
-			Stop("district", name(3)), Convert("unit", "tests", 10, 0).In("district", name(7)), Set("default value", "new_cases", 1, "0"),
+			Stop("district", name(3)), Convert("unit", "tests", 10, 0).In("district", name(7)),
+			Set("default value", "new_cases", 1, "0"),
 			Set("nulls", "deaths", 0.3, ""), Twice(), Swap("cases", "tests"), Truncate("district", 10),
 			Convert("total restarts", "cases", 0.003, 0).In("district", name(12)), Stale(), Keep(0.3),
 		},

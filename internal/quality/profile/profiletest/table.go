@@ -50,12 +50,18 @@ func AsFiles(t *testing.T, tables ...Table) *Datastore {
 // OnEveryEngine runs a test on the table as a CSV file, in PostgreSQL, in MySQL and in MariaDB.
 func OnEveryEngine(t *testing.T, table Table, test func(*testing.T, *Datastore)) {
 	t.Run("files", func(t *testing.T) { test(t, AsFiles(t, table)) })
-	t.Run("postgres", func(t *testing.T) { test(t, table.in(t, testengine.Postgres(t), postgres.Connector, dialect.Postgres)) })
+	t.Run("postgres", func(t *testing.T) {
+		test(t, table.in(t, testengine.Postgres(t), postgres.Connector, dialect.Postgres))
+	})
 	t.Run("mysql", func(t *testing.T) { test(t, table.in(t, testengine.MySQL(t), mysql.Connector, dialect.MySQL)) })
-	t.Run("mariadb", func(t *testing.T) { test(t, table.in(t, testengine.MariaDB(t), mysql.Connector, dialect.MariaDB)) })
+	t.Run("mariadb", func(t *testing.T) {
+		test(t, table.in(t, testengine.MariaDB(t), mysql.Connector, dialect.MariaDB))
+	})
 }
 
-func (table Table) in(t *testing.T, db *testengine.Database, connector source.Connector, d *dialect.Dialect) *Datastore {
+func (table Table) in(
+	t *testing.T, db *testengine.Database, connector source.Connector, d *dialect.Dialect,
+) *Datastore {
 	t.Helper()
 	var columns, rows []string
 	for i := range table.Columns {
