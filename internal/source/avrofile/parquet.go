@@ -49,7 +49,10 @@ func (r *Reader) write(out io.Writer, next func() bool) error {
 	if !hasFields || types.columns > maxColumns {
 		return fmt.Errorf("its schema has no field, or more than the limit of %d", maxColumns)
 	}
-	properties := parquet.NewWriterProperties(parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false), parquet.WithStats(false))
+	properties := parquet.NewWriterProperties(
+		parquet.WithCompression(compress.Codecs.Snappy), parquet.WithDictionaryDefault(false),
+		parquet.WithStats(false),
+	)
 	layout := arrow.NewSchema(fields.Fields(), nil)
 	writer, err := pqarrow.NewFileWriter(layout, out, properties, pqarrow.DefaultWriterProps())
 	if err != nil {
@@ -109,7 +112,9 @@ func (c column) add(b array.Builder, value any) {
 
 // scalar is a column whose builder takes what convert makes of the decoded values.
 func scalar[From, To any](typ arrow.DataType, convert func(From) To) column {
-	return column{typ: typ, set: func(b array.Builder, value any) { b.(interface{ Append(To) }).Append(convert(value.(From))) }}
+	return column{typ: typ, set: func(b array.Builder, value any) {
+		b.(interface{ Append(To) }).Append(convert(value.(From)))
+	}}
 }
 
 func same[T any](value T) T { return value }
@@ -220,7 +225,8 @@ func (m *typeMapper) record(node *avro.SchemaNode, namespace string) column {
 }
 
 func listOf(element column) column {
-	return column{typ: arrow.ListOf(element.typ), shape: &shape{tag: "array", item: element.shape}, set: func(b array.Builder, value any) {
+	listShape := &shape{tag: "array", item: element.shape}
+	return column{typ: arrow.ListOf(element.typ), shape: listShape, set: func(b array.Builder, value any) {
 		list := b.(*array.ListBuilder)
 		list.Append(true)
 		for _, item := range value.([]any) {
@@ -264,7 +270,9 @@ func (m *typeMapper) primitive(node *avro.SchemaNode) column {
 	case [16]byte:
 		return scalar(extensions.NewUUIDType(), func(id [16]byte) uuid.UUID { return id })
 	case time.Duration:
-		return scalar(arrow.FixedWidthTypes.Time64us, func(d time.Duration) arrow.Time64 { return arrow.Time64(d.Microseconds()) })
+		return scalar(arrow.FixedWidthTypes.Time64us, func(d time.Duration) arrow.Time64 {
+			return arrow.Time64(d.Microseconds())
+		})
 	case time.Time:
 		return temporal(node.LogicalType)
 	case *big.Rat:

@@ -34,7 +34,9 @@ func (d *datastore) fetchFooter(ctx context.Context, file schema.File) (string, 
 	return d.avroCopy(ctx, file, "schema", (*avrofile.Reader).WriteSchema)
 }
 
-func (d *datastore) avroCopy(ctx context.Context, file schema.File, part string, write func(*avrofile.Reader, io.Writer) error) (string, error) {
+func (d *datastore) avroCopy(
+	ctx context.Context, file schema.File, part string, write func(*avrofile.Reader, io.Writer) error,
+) (string, error) {
 	path, err := d.storage.Fetch(ctx, file)
 	if err != nil {
 		return "", err
@@ -68,7 +70,8 @@ func withAvro(path string, use func(*avrofile.Reader) error) error {
 		err = use(reader)
 	}
 	if err != nil && problem.CodeOf(err) == problem.Internal {
-		return problem.New(problem.Unreadable, "it is not a sound Avro file: %w", err).WithCure("write or copy it again")
+		return problem.New(problem.Unreadable, "it is not a sound Avro file: %w", err).
+			WithCure("write or copy it again")
 	}
 	return err
 }

@@ -124,7 +124,8 @@ func appendColumn(out []byte, column record.Column, rows int) []byte {
 			out = littleEndian.AppendUint32(out, span.Tag)
 		}
 		// A copy of a fixed length costs far less than one of varying length.
-		if text, end := span.In(column.Text), len(out); len(text) <= slack && cap(text) >= slack && cap(out)-end >= slack {
+		if text, end := span.In(column.Text), len(out); len(text) <= slack &&
+			cap(text) >= slack && cap(out)-end >= slack {
 			*(*[slack]byte)(out[end : end+slack]) = [slack]byte(text[:slack])
 			out = out[:end+len(text)]
 		} else {
@@ -229,7 +230,9 @@ func (c *blockCodec) writeValues(block *cachedBlock, column int, s *step, rows r
 		out = littleEndian.AppendUint16(out, uint16(row))
 	}
 	if offset, ok := c.cache.write(out); ok {
-		block.typed[column].Store(&cachedValues{format: s.format, offset: offset, size: rows.count * s.valueBytes, nulls: len(nullRows)})
+		block.typed[column].Store(&cachedValues{
+			format: s.format, offset: offset, size: rows.count * s.valueBytes, nulls: len(nullRows),
+		})
 	}
 	c.buffer = out
 }
@@ -257,5 +260,6 @@ func (c *blockCodec) readValues(values *cachedValues, s *step, rows rowRange) (e
 }
 
 func cacheError(err error) error {
-	return problem.New(problem.Unavailable, "cannot read a temporary file: %w", err).WithCure("set TMPDIR to a folder on another disk")
+	return problem.New(problem.Unavailable, "cannot read a temporary file: %w", err).
+		WithCure("set TMPDIR to a folder on another disk")
 }

@@ -64,7 +64,10 @@ func (d *datastore) findCataloged(ctx context.Context, namespaces []string) ([]f
 	slices.SortFunc(tables, func(a, b CatalogTable) int { return strings.Compare(a.ID, b.ID) })
 	all := make([]found, len(tables))
 	for i, t := range tables {
-		all[i] = found{Candidate: pattern.Candidate{Stem: t.Name, Format: "iceberg"}, path: lake.ContainerPath(t.ID, lake.Iceberg)}
+		all[i] = found{
+			Candidate: pattern.Candidate{Stem: t.Name, Format: "iceberg"},
+			path:      lake.ContainerPath(t.ID, lake.Iceberg),
+		}
 	}
 	return all, err
 }

@@ -95,7 +95,8 @@ func (s *session) tablesIn(ctx context.Context, query string) (names []string, e
 		return nil, err
 	}
 	parsed := "json_serialize_sql(" + local.Literal("FROM "+from.(sqlexpr.NativeFrom).SQL) + ")"
-	err = s.conn.Rows(ctx, "SELECT value ->> '$' FROM json_tree("+parsed+") WHERE key = 'table_name'", func(row []schema.Value) error {
+	tablesQuery := "SELECT value ->> '$' FROM json_tree(" + parsed + ") WHERE key = 'table_name'"
+	err = s.conn.Rows(ctx, tablesQuery, func(row []schema.Value) error {
 		names = append(names, row[0].Text)
 		return nil
 	})
@@ -115,7 +116,8 @@ func (s *session) computedQuery(ctx context.Context, c schema.Container) (string
 	if err := s.connected(ctx); err != nil {
 		return "", nil, err
 	}
-	query, all, definitions := "FROM "+from.(sqlexpr.NativeFrom).SQL, make([]*opened, len(inputs)), make([]string, len(inputs))
+	query := "FROM " + from.(sqlexpr.NativeFrom).SQL
+	all, definitions := make([]*opened, len(inputs)), make([]string, len(inputs))
 	for i, input := range inputs {
 		if all[i], err = s.open(ctx, input, narrowedPaths(c, input)); err != nil {
 			return "", nil, err
@@ -158,7 +160,8 @@ func typedRows(o *opened, from, query string) (string, error) {
 			continue
 		}
 		if name != field.Name && mentions(query, field.Name) && !strings.Contains(query, name) {
-			return "", problem.New(problem.Invalid, "%s has a field whose name differs from %s only in case, which a query cannot tell apart",
+			return "", problem.New(problem.Invalid,
+				"%s has a field whose name differs from %s only in case, which a query cannot tell apart",
 				o.container.Name, field.Name).WithCure("write it as %s", local.Name(name))
 		}
 		item, err := dialect.DuckDB.Expr(operand.Typed)
@@ -173,7 +176,8 @@ func typedRows(o *opened, from, query string) (string, error) {
 			if err != nil {
 				return "", err
 			}
-			cause := fmt.Sprintf("%q of %q holds a value that is not %s; mend it, name it in null_values, or set the field's type to text",
+			cause := fmt.Sprintf(
+				"%q of %q holds a value that is not %s; mend it, name it in null_values, or set the field's type to text",
 				field.Name, o.container.Name, field.Type)
 			item = fmt.Sprintf("CASE WHEN %s THEN %s ELSE error(%s) END", fits, item, local.Literal(cause))
 		}

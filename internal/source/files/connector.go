@@ -22,7 +22,11 @@ var Connector = source.Connector{
 	Title:    "Local files",
 	Example:  "./exports",
 	TestedOn: "CSV, TSV, JSON, JSON Lines, Parquet, Avro, xlsx and zip files; Delta and Iceberg tables",
-	Settings: []source.Setting{{Name: pathSetting, Hint: "a file, a folder, a Delta table's folder or an Iceberg table's metadata file", Required: true}},
+	Settings: []source.Setting{{
+		Name:     pathSetting,
+		Hint:     "a file, a folder, a Delta table's folder or an Iceberg table's metadata file",
+		Required: true,
+	}},
 	Parse:    parsePath,
 	Describe: func(settings source.Settings) string { return settings[pathSetting] },
 	Open:     open,
@@ -70,7 +74,8 @@ func pathError(path string, err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		return problem.New(problem.Forbidden, "%s cannot be opened: permission denied", shown).WithCure(readRight)
 	case !errors.Is(err, fs.ErrNotExist):
-		return problem.New(problem.Unreadable, "%s cannot be opened: %w", shown, bareError(err)).WithCure("check the path")
+		return problem.New(problem.Unreadable, "%s cannot be opened: %w", shown, bareError(err)).
+			WithCure("check the path")
 	}
 	missing := problem.New(problem.NotFound, "there is no file or folder %s", shown)
 	if strings.ContainsAny(filepath.Base(path), "*?") {
@@ -101,7 +106,8 @@ func bareError(err error) error {
 func fileError(err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return problem.New(problem.Unreadable, "it was removed after it was listed, or is a link to nothing").WithCure("run again once the folder is at rest")
+		return problem.New(problem.Unreadable, "it was removed after it was listed, or is a link to nothing").
+			WithCure("run again once the folder is at rest")
 	case errors.Is(err, fs.ErrPermission):
 		return problem.New(problem.Unreadable, "permission denied").WithCure(readRight)
 	}

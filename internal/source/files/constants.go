@@ -31,7 +31,8 @@ func folderValue(files []fetched, texts []string) (string, error) {
 		}
 		// The key stands apart from its equals sign, so that nothing takes the text for a folder to mask.
 		rest := "split_part(filename, " + local.Literal("/"+key.Name) + " || '=', 2)"
-		return "nullif(nullif(url_decode(split_part(" + rest + ", '/', 1)), " + local.Literal(pattern.NullKey) + "), '')", nil
+		return "nullif(nullif(url_decode(split_part(" + rest + ", '/', 1)), " +
+			local.Literal(pattern.NullKey) + "), '')", nil
 	}
 	return "", errNotInPaths
 }
@@ -83,5 +84,6 @@ func (s *session) inputRows(ctx context.Context, o *opened) (string, error) {
 		o.inputView = s.views.claim("rows of " + o.container.Name)
 		s.byView[o.inputView] = o
 	}
-	return local.Name(o.inputView), s.conn.Exec(ctx, "CREATE OR REPLACE TEMP VIEW "+local.Name(o.inputView)+" AS FROM "+o.rows)
+	statement := "CREATE OR REPLACE TEMP VIEW " + local.Name(o.inputView) + " AS FROM " + o.rows
+	return local.Name(o.inputView), s.conn.Exec(ctx, statement)
 }

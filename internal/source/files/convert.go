@@ -18,7 +18,8 @@ var errOutgrown = errors.New("a number has more digits than the sample of its fi
 type step struct {
 	field  int
 	format *value.Format
-	// places are those of the written, the typed, the fits, the present and the precise face among the query's vectors, or -1.
+	// places are those of the written, the typed, the fits, the present and the precise face among the
+	// query's vectors, or -1.
 	places [5]int
 	// Each thread has its own copy of a step, with the vectors at those places.
 	written, typed, fitting, present, precise *local.Vector
@@ -53,7 +54,12 @@ const (
 )
 
 func newStep(field int, format *value.Format, nulls nullValues) step {
-	s := step{field: field, format: format, places: [5]int{-1, -1, -1, -1, -1}, valueBytes: typedColumn(format).ValueBytes()}
+	s := step{
+		field:      field,
+		format:     format,
+		places:     [5]int{-1, -1, -1, -1, -1},
+		valueBytes: typedColumn(format).ValueBytes(),
+	}
 	switch format.Type {
 	case schema.Text:
 	case schema.Integer, schema.Decimal:
@@ -87,7 +93,8 @@ func newStep(field int, format *value.Format, nulls nullValues) step {
 	return s
 }
 
-// bind gives a thread's copy of a step the vectors of a new batch. Every row is present and fits until it is found not to.
+// bind gives a thread's copy of a step the vectors of a new batch.
+// Every row is present and fits until it is found not to.
 func (s *step) bind(vectors []local.Vector) {
 	for i, vector := range []**local.Vector{&s.written, &s.typed, &s.fitting, &s.present, &s.precise} {
 		if s.places[i] >= 0 {
@@ -101,7 +108,8 @@ func (s *step) bind(vectors []local.Vector) {
 	}
 }
 
-// readCommon reads the short way as many rows as there are values, and appends the rows that need the long way to others.
+// readCommon reads the short way as many rows as there are values, and appends the rows that need the long
+// way to others.
 func (s *step) readCommon(column *record.Column, values []int64, others []int) []int {
 	if s.common == commonNumber {
 		return s.format.CommonNumbers(column, values, others)

@@ -60,8 +60,11 @@ func (s *session) copyParquet(ctx context.Context, o *opened, request source.Cop
 	}
 	if !request.Parquet {
 		var values []schema.Value
-		row := &source.StoredRow{Value: func(i int) schema.Value { return local.Retype(values[firstValue+i], types[i]) }}
-		return "", s.conn.Rows(ctx, "SELECT "+strings.Join(args, ", ")+" FROM "+o.rows, func(fetched []schema.Value) error {
+		row := &source.StoredRow{Value: func(i int) schema.Value {
+			return local.Retype(values[firstValue+i], types[i])
+		}}
+		query := "SELECT " + strings.Join(args, ", ") + " FROM " + o.rows
+		return "", s.conn.Rows(ctx, query, func(fetched []schema.Value) error {
 			values, row.File = fetched, fetched[0].Text
 			row.Line, _ = fetched[1].Int()
 			_, err := request.Keep(row)
@@ -69,7 +72,9 @@ func (s *session) copyParquet(ctx context.Context, o *opened, request source.Cop
 		})
 	}
 	keep, err := s.conn.RegisterPredicate(func(args *local.Arguments) func() (bool, error) {
-		row := &source.StoredRow{Value: func(i int) schema.Value { return local.Retype(args.Value(firstValue+i), types[i]) }}
+		row := &source.StoredRow{Value: func(i int) schema.Value {
+			return local.Retype(args.Value(firstValue+i), types[i])
+		}}
 		return func() (bool, error) {
 			if file := args.Value(0).Text; file != row.File {
 				row.File = strings.Clone(file)

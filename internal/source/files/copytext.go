@@ -106,7 +106,8 @@ func (r *storedReader) value(i int) schema.Value {
 	if isMissing {
 		return schema.Value{}
 	}
-	return schema.TextValue(unsafe.String(unsafe.SliceData(text), len(text))) // a copy of each cell would double the time
+	// A copy of each cell would double the time.
+	return schema.TextValue(unsafe.String(unsafe.SliceData(text), len(text)))
 }
 
 func (r *storedReader) fill(vectors []local.Vector) (rows int, err error) {
@@ -178,7 +179,8 @@ func (r *storedReader) skipTo(line int64) {
 	}
 }
 
-// brokenItem finds the next broken item of a JSON document, whose unfolded copy has a line number and an item on each line.
+// brokenItem finds the next broken item of a JSON document, whose unfolded copy has a line number and an
+// item on each line.
 func (r *storedReader) brokenItem() []byte {
 	for len(r.unseen.Data) > 0 {
 		var line []byte

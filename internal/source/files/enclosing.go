@@ -32,7 +32,8 @@ func RefuseTablePart(ctx context.Context, storage Storage) error {
 	if listing, err := storage.List(ctx); err != nil || listing.Single {
 		return err
 	}
-	return problem.New(problem.Invalid, "%s is a part of a table, and may hold deleted rows", storage.Location().Target()).
+	return problem.New(problem.Invalid,
+		"%s is a part of a table, and may hold deleted rows", storage.Location().Target()).
 		WithCure("scan the table %s, and give its checks a filter", table.Target())
 }
 
@@ -73,5 +74,6 @@ func (l localLocation) Holds(_ context.Context, subfolder, suffix string) (bool,
 		return err == nil, nil
 	}
 	entries, _ := os.ReadDir(folder) // most folders have no such subfolder
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), suffix) }), nil
+	hasSuffix := func(entry os.DirEntry) bool { return strings.HasSuffix(entry.Name(), suffix) }
+	return slices.ContainsFunc(entries, hasSuffix), nil
 }

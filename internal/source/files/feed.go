@@ -69,7 +69,8 @@ func newNaming(d *description) *naming {
 		n.columns = append(n.columns, feedColumn{sqlexpr.Column{Name: name, Of: of}, face, field})
 		return n.columns[len(n.columns)-1].Column
 	}
-	n.line, n.file = add(taken.claim("(line)"), schema.Integer, lineFace, 0), add(taken.claim("(file)"), schema.Text, fileFace, 0)
+	n.line = add(taken.claim("(line)"), schema.Integer, lineFace, 0)
+	n.file = add(taken.claim("(file)"), schema.Text, fileFace, 0)
 	for i, field := range d.Fields {
 		operand := sqlexpr.Operand{Field: field, Single: field.Type == schema.Float && field.Native == "FLOAT"}
 		switch {
@@ -84,7 +85,11 @@ func newNaming(d *description) *naming {
 			// The engine can neither compare these types with others nor compute with them.
 			column := []sqlexpr.Expr{add(own[i], field.Type, typedFace, i)}
 			operand.Typed = sqlexpr.Native{SQL: "CAST($1 AS " + string(field.Type) + ")", Args: column, Of: field.Type}
-			operand.Precise = sqlexpr.Native{SQL: "replace(CAST($1 AS VARCHAR), '+00', 'Z')", Args: column, Of: schema.Text}
+			operand.Precise = sqlexpr.Native{
+				SQL:  "replace(CAST($1 AS VARCHAR), '+00', 'Z')",
+				Args: column,
+				Of:   schema.Text,
+			}
 			operand.Written = operand.Precise
 		case d.isParquet():
 			operand.Typed = add(own[i], field.Type, typedFace, i)
@@ -92,7 +97,8 @@ func newNaming(d *description) *naming {
 		default:
 			operand.Typed = add(own[i], field.Type, typedFace, i)
 			written := add(taken.claim(field.Name+" (as written)"), schema.Text, writtenFace, i)
-			operand.Written, n.present[written.Name] = written, add(taken.claim(field.Name+" (present)"), schema.Boolean, presentFace, i)
+			operand.Written = written
+			n.present[written.Name] = add(taken.claim(field.Name+" (present)"), schema.Boolean, presentFace, i)
 			operand.Fits = add(taken.claim(field.Name+" (fits)"), schema.Boolean, fitsFace, i)
 			operand.Currency = d.Formats[i].Currency
 			if d.Formats[i].Nanos {
@@ -132,7 +138,13 @@ type feed struct {
 }
 
 func newFeed(d *datastore, described *description, files []schema.File, cache *rowCache) *feed {
-	return &feed{reader: reader{d, described.container}, description: described, files: files, formats: described.Formats, cache: cache}
+	return &feed{
+		reader:      reader{d, described.container},
+		description: described,
+		files:       files,
+		formats:     described.Formats,
+		cache:       cache,
+	}
 }
 
 func isWide(format *value.Format) bool { return format.Whole+format.Scale > local.NarrowDigits }

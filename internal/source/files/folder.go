@@ -48,7 +48,8 @@ func openFolder(target string) (*folder, error) {
 	case info.IsDir():
 		return &folder{root: resolved, name: escapedBase(target), roots: []string{resolved}}, nil
 	case !info.Mode().IsRegular():
-		return nil, problem.New(problem.Invalid, "%s is a pipe or a device, which cannot be read twice", target).WithCure("save it to a file first")
+		return nil, problem.New(problem.Invalid, "%s is a pipe or a device, which cannot be read twice", target).
+			WithCure("save it to a file first")
 	}
 	dir := filepath.Dir(target)
 	return &folder{root: dir, name: escapedBase(dir), only: escapedBase(target), roots: []string{resolved}}, nil
@@ -161,9 +162,11 @@ func (f *folder) follow(link string, info fs.FileInfo) bool {
 		return false
 	}
 	within := func(inner, outer string) bool {
-		return strings.HasPrefix(inner+string(filepath.Separator), strings.TrimSuffix(outer, string(filepath.Separator))+string(filepath.Separator))
+		separator := string(filepath.Separator)
+		return strings.HasPrefix(inner+separator, strings.TrimSuffix(outer, separator)+separator)
 	}
-	if info.IsDir() && slices.ContainsFunc(f.roots, func(root string) bool { return within(target, root) || within(root, target) }) {
+	overlaps := func(root string) bool { return within(target, root) || within(root, target) }
+	if info.IsDir() && slices.ContainsFunc(f.roots, overlaps) {
 		return false
 	}
 	if !within(target, f.roots[0]) {

@@ -58,7 +58,8 @@ func (in *inspection) readFooters(ctx context.Context, files []schema.File) erro
 			return err
 		}
 	}
-	for batch := range slices.Chunk(slices.DeleteFunc(all, func(file fetched) bool { return file.err != nil }), footerBatch) {
+	isFailed := func(file fetched) bool { return file.err != nil }
+	for batch := range slices.Chunk(slices.DeleteFunc(all, isFailed), footerBatch) {
 		if err := r.readOrHalve(ctx, batch); err != nil {
 			return err
 		}
@@ -95,7 +96,8 @@ func parquetError(file fetched, err error) error {
 	case strings.Contains(detail, "UTF8"): // the engine quotes the value, which may be a masked one
 		detail = "it holds text that is not UTF-8"
 	}
-	return problem.New(problem.Unreadable, "it is not a sound Parquet file: %s", detail).WithCure("write or copy it again")
+	return problem.New(problem.Unreadable, "it is not a sound Parquet file: %s", detail).
+		WithCure("write or copy it again")
 }
 
 func (r footerReader) read(ctx context.Context, batch []fetched) error {
@@ -114,7 +116,8 @@ func (r footerReader) read(ctx context.Context, batch []fetched) error {
 	if err != nil {
 		return err
 	}
-	err = r.conn.Rows(ctx, "SELECT file_name, num_rows FROM parquet_file_metadata("+pathList(batch)+")", func(row []schema.Value) error {
+	countsQuery := "SELECT file_name, num_rows FROM parquet_file_metadata(" + pathList(batch) + ")"
+	err = r.conn.Rows(ctx, countsQuery, func(row []schema.Value) error {
 		rows[row[0].Text], _ = row[1].Int()
 		return nil
 	})
@@ -200,7 +203,13 @@ func (in *inspection) declareTypes() {
 			continue
 		}
 		field := &in.Fields[at]
-		*field = schema.Field{Name: field.Name, Parent: field.Parent, Nullable: true, Type: textType.Type, Native: textType.Native}
+		*field = schema.Field{
+			Name:     field.Name,
+			Parent:   field.Parent,
+			Nullable: true,
+			Type:     textType.Type,
+			Native:   textType.Native,
+		}
 		if typ != schema.Text {
 			in.Declared[field.Name] = typ
 		}
@@ -230,7 +239,8 @@ func mergeType(a, b schema.Field) schema.Field {
 		return a
 	case numeric && either(schema.Float):
 		return schema.Field{Type: schema.Float, Native: "DOUBLE"}
-	case numeric && !either(schema.Decimal) && (a.Native == "UBIGINT" || b.Native == "UBIGINT" || a.Native == "HUGEINT"):
+	case numeric && !either(schema.Decimal) &&
+		(a.Native == "UBIGINT" || b.Native == "UBIGINT" || a.Native == "HUGEINT"):
 		return schema.Field{Type: schema.Integer, Native: "HUGEINT"}
 	case numeric && !either(schema.Decimal):
 		return schema.Field{Type: schema.Integer, Native: "BIGINT"}
@@ -253,5 +263,10 @@ func wholeDigits(f schema.Field) int {
 }
 
 func decimalType(precision, scale int) schema.Field {
-	return schema.Field{Type: schema.Decimal, Native: fmt.Sprintf("DECIMAL(%d,%d)", precision, scale), Precision: precision, Scale: scale}
+	return schema.Field{
+		Type:      schema.Decimal,
+		Native:    fmt.Sprintf("DECIMAL(%d,%d)", precision, scale),
+		Precision: precision,
+		Scale:     scale,
+	}
 }

@@ -88,7 +88,9 @@ func isParquet(file schema.File) bool {
 
 // fetchedWhole gives the files whose columns cannot be learned from a footer that is fetched alone.
 func fetchedWhole(files []schema.File) []schema.File {
-	return slices.DeleteFunc(slices.Clone(files), func(file schema.File) bool { return !isAvro(file) && !isMember(file) })
+	return slices.DeleteFunc(slices.Clone(files), func(file schema.File) bool {
+		return !isAvro(file) && !isMember(file)
+	})
 }
 
 // formatError says why a file's name alone shows that it cannot be read, or is nil.
@@ -106,7 +108,8 @@ func (r reader) formatError(file schema.File) error {
 		return nil
 	}
 	if slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb"}, extension) {
-		return problem.New(problem.Unreadable, "Assay reads a %s file only as a SQLite or DuckDB datastore of its own", extension).
+		return problem.New(problem.Unreadable,
+			"Assay reads a %s file only as a SQLite or DuckDB datastore of its own", extension).
 			WithCure("give that file's own path on this machine as the target, and leave it out here with --exclude")
 	}
 	return problem.New(problem.Unreadable, "Assay does not read %s files", extension).
@@ -114,10 +117,12 @@ func (r reader) formatError(file schema.File) error {
 }
 
 func (in *inspection) run(ctx context.Context) error {
-	files := slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return in.formatError(file) != nil })
+	hasFormatError := func(file schema.File) bool { return in.formatError(file) != nil }
+	files := slices.DeleteFunc(slices.Clone(in.container.Files), hasFormatError)
 	parquet := slices.ContainsFunc(files, isParquet)
 	if parquet && slices.ContainsFunc(files, func(file schema.File) bool { return !isParquet(file) }) {
-		return problem.New(problem.Invalid, "the glob %q matches both Parquet or Avro and other files", in.container.Settings.Glob).
+		return problem.New(problem.Invalid,
+			"the glob %q matches both Parquet or Avro and other files", in.container.Settings.Glob).
 			WithCure("end it in .parquet, or in the extension of the others")
 	}
 	changed := in.reuse()
@@ -200,7 +205,8 @@ func (in *inspection) readLayouts(ctx context.Context, files []schema.File) erro
 
 // whole gives the files that are not broken.
 func (in *inspection) whole() []schema.File {
-	return slices.DeleteFunc(slices.Clone(in.container.Files), func(file schema.File) bool { return in.Files[file.Path].Broken != "" })
+	isBroken := func(file schema.File) bool { return in.Files[file.Path].Broken != "" }
+	return slices.DeleteFunc(slices.Clone(in.container.Files), isBroken)
 }
 
 // gatherFields names the fields: the columns of all files, and then the keys of their folders.
@@ -220,7 +226,8 @@ func (in *inspection) gatherFields() error {
 			add(l.names(), l.parentOf)
 		}
 		if len(in.Fields) > 2*record.MaxFields {
-			return problem.New(problem.Unreadable, "together, the files have more than the limit of %d fields", 2*record.MaxFields).
+			return problem.New(problem.Unreadable,
+				"together, the files have more than the limit of %d fields", 2*record.MaxFields).
 				WithCure("part them into containers by glob")
 		}
 	}
@@ -260,5 +267,6 @@ func (in *inspection) checkReadable() error {
 		return problem.New(problem.Unreadable, "%s is empty, without even the names of its fields", files[0].Path).
 			WithCure("check the job that writes it")
 	}
-	return problem.New(problem.Unreadable, "all %d files are empty", len(in.container.Files)).WithCure("check the job that writes them")
+	return problem.New(problem.Unreadable, "all %d files are empty", len(in.container.Files)).
+		WithCure("check the job that writes them")
 }

@@ -166,7 +166,8 @@ func (r reader) detect(ctx context.Context, file schema.File, buffer *[]byte) (*
 		l.Table, err = grid.Detect(sheet.Rows{}, head, settings, true)
 	case format == pattern.JSON || format == pattern.JSONLines:
 		l.Encoding = text.Encoding
-		err = r.detectJSON(ctx, file, l, text, settings.Records == "" && jsontext.IsLines(head, format == pattern.JSONLines), buffer)
+		isLines := settings.Records == "" && jsontext.IsLines(head, format == pattern.JSONLines)
+		err = r.detectJSON(ctx, file, l, text, isLines, buffer)
 	default:
 		dialect := delimited.Detect(head, settings.Separator)
 		l.Encoding, l.Dialect = text.Encoding, &dialect
@@ -175,7 +176,9 @@ func (r reader) detect(ctx context.Context, file schema.File, buffer *[]byte) (*
 	return l, err
 }
 
-func (r reader) detectJSON(ctx context.Context, file schema.File, l *layout, text *textFile, isLines bool, buffer *[]byte) (err error) {
+func (r reader) detectJSON(
+	ctx context.Context, file schema.File, l *layout, text *textFile, isLines bool, buffer *[]byte,
+) (err error) {
 	if !isLines {
 		if l.Records = r.container.Settings.Records; l.Records == "" {
 			if l.Records, err = jsontext.FindRecords(text.Text); err != nil {

@@ -26,10 +26,12 @@ type found struct {
 
 // is reports whether a container with the same id is this one. A folder of Parquet files that becomes a table stays so.
 func (f found) is(c schema.Container) bool {
-	return slices.Equal(c.Path, f.path) || lake.IsTable(c) || lake.IsTable(schema.Container{Kind: schema.FilePattern, Path: f.path})
+	return slices.Equal(c.Path, f.path) ||
+		lake.IsTable(c) || lake.IsTable(schema.Container{Kind: schema.FilePattern, Path: f.path})
 }
 
-// List implements source.Source. The only files that it opens are zip archives and new workbooks, for the names in them.
+// List implements source.Source.
+// The only files that it opens are zip archives and new workbooks, for the names in them.
 func (d *datastore) List(ctx context.Context, scope source.Scope) ([]schema.Container, error) {
 	known, taken := map[string][]schema.Container{}, map[string]bool{}
 	var containers []schema.Container
@@ -57,7 +59,10 @@ func (d *datastore) List(ctx context.Context, scope source.Scope) ([]schema.Cont
 
 func matchGlob(c schema.Container, files []schema.File) schema.Container {
 	if lake.IsTable(c) {
-		return relisted(c, found{path: c.Path, unloadable: "a table's own metadata says which files it has; remove the container's glob"})
+		return relisted(c, found{
+			path:       c.Path,
+			unloadable: "a table's own metadata says which files it has; remove the container's glob",
+		})
 	}
 	glob, err := pattern.Glob(c.Settings.Glob)
 	if err != nil {
@@ -70,15 +75,18 @@ func matchGlob(c schema.Container, files []schema.File) schema.Container {
 		}
 	}
 	if len(matched.files) == 0 {
-		matched.unloadable = fmt.Sprintf("the glob %q matches no file; write it from the datastore's folder, with ** for any depth, "+
-			"and not for the files of a Delta or Iceberg table", c.Settings.Glob)
+		matched.unloadable = fmt.Sprintf(
+			"the glob %q matches no file; write it from the datastore's folder, with ** for any depth, "+
+				"and not for the files of a Delta or Iceberg table", c.Settings.Glob)
 	}
 	return relisted(c, matched)
 }
 
 // find gives the containers, and the files that a glob may match. Those of tables are not among them, since they also
 // hold deleted rows.
-func (d *datastore) find(ctx context.Context, scope source.Scope, known map[string][]schema.Container) ([]found, []schema.File, error) {
+func (d *datastore) find(
+	ctx context.Context, scope source.Scope, known map[string][]schema.Container,
+) ([]found, []schema.File, error) {
 	if d.catalog != nil {
 		all, err := d.findCataloged(ctx, scope.Schemas)
 		return all, nil, err
@@ -98,10 +106,13 @@ func (d *datastore) find(ctx context.Context, scope source.Scope, known map[stri
 		}
 	}
 	all, err := d.findPatterns(ctx, listing, patterns, known)
-	return all, slices.DeleteFunc(slices.Clone(listing.Files), func(file schema.File) bool { return inTable[file.Path] }), err
+	isInTable := func(file schema.File) bool { return inTable[file.Path] }
+	return all, slices.DeleteFunc(slices.Clone(listing.Files), isInTable), err
 }
 
-func (d *datastore) findPatterns(ctx context.Context, listing Listing, patterns []pattern.Pattern, known map[string][]schema.Container) ([]found, error) {
+func (d *datastore) findPatterns(
+	ctx context.Context, listing Listing, patterns []pattern.Pattern, known map[string][]schema.Container,
+) ([]found, error) {
 	if listing.Single && (len(patterns) == 0 || pattern.IsStray(listing.Files[0].Path)) {
 		stem, format := pattern.Split(listing.Files[0].Path)
 		patterns = []pattern.Pattern{{ID: listing.Files[0].Path, Stem: stem, Format: format, Files: listing.Files}}
@@ -132,7 +143,9 @@ func (d *datastore) findPatterns(ctx context.Context, listing Listing, patterns 
 
 // name gives known containers their names again, and new ones names that are free. A new pattern whose files all
 // belong to a person's globs is left out.
-func name(all []found, known map[string][]schema.Container, taken map[string]bool, byGlob []schema.Container) []schema.Container {
+func name(
+	all []found, known map[string][]schema.Container, taken map[string]bool, byGlob []schema.Container,
+) []schema.Container {
 	claimed := map[string]bool{}
 	for _, c := range byGlob {
 		for _, file := range c.Files {
@@ -146,7 +159,8 @@ func name(all []found, known map[string][]schema.Container, taken map[string]boo
 		earlier := known[f.path[0]]
 		if i := slices.IndexFunc(earlier, func(c schema.Container) bool { return f.is(c) }); i >= 0 {
 			containers = append(containers, relisted(earlier[i], f))
-		} else if len(f.files) == 0 || f.Sheet != "" || slices.ContainsFunc(f.files, func(file schema.File) bool { return !claimed[file.Path] }) {
+		} else if len(f.files) == 0 || f.Sheet != "" ||
+			slices.ContainsFunc(f.files, func(file schema.File) bool { return !claimed[file.Path] }) {
 			fresh, candidates = append(fresh, f), append(candidates, f.Candidate)
 		}
 	}

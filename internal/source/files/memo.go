@@ -64,7 +64,8 @@ func readingSettings(c schema.Container) string {
 }
 
 func (m *memo) vouchesFor(c schema.Container) bool {
-	return len(m.Fields) > 0 && m.Version == memoVersion && m.Settings == readingSettings(c) && m.Signal == signalOf(c.Files)
+	return len(m.Fields) > 0 && m.Version == memoVersion &&
+		m.Settings == readingSettings(c) && m.Signal == signalOf(c.Files)
 }
 
 // description is an inspected pattern, ready to be read.
@@ -81,7 +82,13 @@ type description struct {
 func newDescription(c schema.Container, m *memo, t *table) *description {
 	c.Layout = m.Shown
 	c.Layout.Glob, c.Layout.Files = c.Settings.Glob, c.Settings.Files
-	d := &description{memo: m, container: c, table: t, byPath: make(map[string]schema.File, len(c.Files)), index: &fieldIndex{}}
+	d := &description{
+		memo:      m,
+		container: c,
+		table:     t,
+		byPath:    make(map[string]schema.File, len(c.Files)),
+		index:     &fieldIndex{},
+	}
 	var rows int64
 	for _, file := range c.Files {
 		d.byPath[file.Path] = file
@@ -127,7 +134,8 @@ func (d *description) choose(paths []string) (whole []schema.File, broken []sour
 // brokenError names the first of some broken files.
 func brokenError(broken []source.BrokenFile) error {
 	if len(broken) > 1 {
-		return problem.New(problem.Unreadable, "%d files cannot be read, such as %s: %s", len(broken), broken[0].Path, broken[0].Cause)
+		return problem.New(problem.Unreadable, "%d files cannot be read, such as %s: %s",
+			len(broken), broken[0].Path, broken[0].Cause)
 	}
 	return problem.New(problem.Unreadable, "%s cannot be read: %s", broken[0].Path, broken[0].Cause)
 }

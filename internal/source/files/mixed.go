@@ -64,11 +64,14 @@ func roundsAsDouble(column string, own schema.Field) string {
 
 // changesThrough holds where a value does not come back the same from another type.
 func changesThrough(column, other, own string) string {
-	return fmt.Sprintf("TRY_CAST(CAST(TRY_CAST(CAST(%s AS VARCHAR) AS %s) AS VARCHAR) AS %s) IS DISTINCT FROM %[1]s", column, other, own)
+	return fmt.Sprintf("TRY_CAST(CAST(TRY_CAST(CAST(%s AS VARCHAR) AS %s) AS VARCHAR) AS %s) IS DISTINCT FROM %[1]s",
+		column, other, own)
 }
 
 // anyValue reports whether a field meets a condition in some row. Files for whose type there is none are not read.
-func (in *inspection) anyValue(ctx context.Context, field int, condition func(column string, own schema.Field) string) (found bool, err error) {
+func (in *inspection) anyValue(
+	ctx context.Context, field int, condition func(column string, own schema.Field) string,
+) (found bool, err error) {
 	conn, err := in.connect(ctx)
 	if err != nil {
 		return false, err
@@ -81,7 +84,9 @@ func (in *inspection) anyValue(ctx context.Context, field int, condition func(co
 			continue
 		}
 		err := in.holding(ctx, []schema.File{file}, func() (err error) {
-			found, err = in.hasRow(ctx, conn, file, func(members []string) string { return condition(members[column], l.Types[column]) })
+			found, err = in.hasRow(ctx, conn, file, func(members []string) string {
+				return condition(members[column], l.Types[column])
+			})
 			return err
 		})
 		if err := in.blame(ctx, file, err); err != nil || found {
@@ -91,7 +96,9 @@ func (in *inspection) anyValue(ctx context.Context, field int, condition func(co
 	return false, nil
 }
 
-func (in *inspection) hasRow(ctx context.Context, conn *local.Conn, file schema.File, where func(members []string) string) (found bool, err error) {
+func (in *inspection) hasRow(
+	ctx context.Context, conn *local.Conn, file schema.File, where func(members []string) string,
+) (found bool, err error) {
 	copied := fetched{File: file}
 	if copied.local, err = in.fetchParquet(ctx, file); err == nil && in.Files[file.Path].Recode {
 		copied.local, err = in.recoded(ctx, copied.local)
@@ -100,7 +107,11 @@ func (in *inspection) hasRow(ctx context.Context, conn *local.Conn, file schema.
 		return false, err
 	}
 	from, members := parquetColumns(in.layoutOf(file), []fetched{copied})
-	err = conn.Rows(ctx, "SELECT 1 FROM "+from+" WHERE "+where(members)+" LIMIT 1", func([]schema.Value) error { found = true; return nil })
+	query := "SELECT 1 FROM " + from + " WHERE " + where(members) + " LIMIT 1"
+	err = conn.Rows(ctx, query, func([]schema.Value) error {
+		found = true
+		return nil
+	})
 	if local.MayBeDamage(err) {
 		err = parquetError(copied, err)
 	}

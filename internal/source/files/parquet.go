@@ -25,7 +25,8 @@ type readOptions struct {
 // parquetQuery spells the rows of some Parquet files with all the pattern's fields. Neighbours that are laid out
 // alike share one read, so that the rows stay in file order.
 func (s *session) parquetQuery(d *description, files []fetched, options readOptions) (string, error) {
-	groups := groupByLayout(d, files, d.isRegrouped(lists.Map(files, func(file fetched) schema.File { return file.File })))
+	listed := lists.Map(files, func(file fetched) schema.File { return file.File })
+	groups := groupByLayout(d, files, d.isRegrouped(listed))
 	if len(groups) == 0 {
 		items := make([]string, len(d.naming.columns))
 		for i, column := range d.naming.columns {

@@ -47,7 +47,8 @@ func (n schemaNode) stored() storedColumn {
 	case n.annotation == "LIST":
 		column.Kind = lake.List
 		// In the lists of old writers, the repeated group is itself the element.
-		if repeated := children[0]; len(repeated.children) == 1 && repeated.name != "array" && repeated.name != n.name+"_tuple" {
+		repeated := children[0]
+		if len(repeated.children) == 1 && repeated.name != "array" && repeated.name != n.name+"_tuple" {
 			children = repeated.children
 		}
 	case strings.HasPrefix(n.annotation, "MAP") && len(children[0].children) == 2:
@@ -62,7 +63,8 @@ func (n schemaNode) stored() storedColumn {
 // readSchema gives the root of a file's schema, which the footer lists depth first.
 func readSchema(ctx context.Context, conn *local.Conn, file []fetched) (schemaNode, error) {
 	var rows [][]schema.Value
-	query := `SELECT name, type, "precision", num_children, field_id, converted_type FROM parquet_schema(` + pathList(file) + ")"
+	query := `SELECT name, type, "precision", num_children, field_id, converted_type FROM parquet_schema(` +
+		pathList(file) + ")"
 	err := conn.Rows(ctx, query, func(row []schema.Value) error {
 		rows = append(rows, slices.Clone(row))
 		return nil

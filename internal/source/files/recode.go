@@ -26,7 +26,8 @@ import (
 const fixedLength = "FIXED_LEN_BYTE_ARRAY"
 
 func splitStreamsQuery(files []fetched) string {
-	return "SELECT DISTINCT file_name FROM parquet_metadata(" + pathList(files) + ") WHERE type = '" + fixedLength + "' AND contains(encodings, 'BYTE_STREAM_SPLIT')"
+	return "SELECT DISTINCT file_name FROM parquet_metadata(" + pathList(files) +
+		") WHERE type = '" + fixedLength + "' AND contains(encodings, 'BYTE_STREAM_SPLIT')"
 }
 
 // recoded gives the path of the plain copy of a Parquet file.
@@ -34,7 +35,8 @@ func (d *datastore) recoded(ctx context.Context, path string) (string, error) {
 	return d.temporaryCopy(ctx, path, "", func(out io.Writer) error {
 		err := recode(ctx, path, out)
 		if err != nil && problem.CodeOf(err) == problem.Internal {
-			return problem.New(problem.Unreadable, "it is not a sound Parquet file: %w", err).WithCure("write or copy it again")
+			return problem.New(problem.Unreadable, "it is not a sound Parquet file: %w", err).
+				WithCure("write or copy it again")
 		}
 		return err
 	})
@@ -94,7 +96,9 @@ func exactType(of arrow.DataType) arrow.DataType {
 
 // exactBatch leaves its arrays to the garbage collector, as the default allocator allows.
 func exactBatch(exact *arrow.Schema, batch arrow.RecordBatch) arrow.RecordBatch {
-	columns := lists.Map(batch.Columns(), func(column arrow.Array) arrow.Array { return array.MakeFromData(exactData(column.Data())) })
+	columns := lists.Map(batch.Columns(), func(column arrow.Array) arrow.Array {
+		return array.MakeFromData(exactData(column.Data()))
+	})
 	return array.NewRecordBatch(exact, columns, batch.NumRows())
 }
 
@@ -106,7 +110,8 @@ func exactData(data arrow.ArrayData) arrow.ArrayData {
 	}
 	wide, isDecimal := data.DataType().(*arrow.Decimal256Type)
 	if !isDecimal {
-		return array.NewData(exact, data.Len(), data.Buffers(), lists.Map(data.Children(), exactData), data.NullN(), data.Offset())
+		children := lists.Map(data.Children(), exactData)
+		return array.NewData(exact, data.Len(), data.Buffers(), children, data.NullN(), data.Offset())
 	}
 	decimals, texts := array.NewDecimal256Data(data), array.NewStringBuilder(memory.DefaultAllocator)
 	unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(wide.Scale)), nil)

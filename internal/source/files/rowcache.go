@@ -39,7 +39,8 @@ type cachedFile struct {
 	columns columnSet
 	chunks  []*cachedChunk
 	damage  *damage
-	// While it is written, parsing counts the chunks that threads still hold, and ended means that the last is among them.
+	// While it is written, parsing counts the chunks that threads still hold, and ended means that the last
+	// is among them.
 	parsing int
 	ended   bool
 }

@@ -102,7 +102,9 @@ func everyRecord(int) bool { return true }
 
 func someRecords(n int) bool { return n < headRecords || n/runRecords%runsApart == 0 }
 
-func (s *sampler) read(ctx context.Context, files []schema.File, how func(context.Context, *textFile, record.Syntax, tallying) error) error {
+func (s *sampler) read(
+	ctx context.Context, files []schema.File, how func(context.Context, *textFile, record.Syntax, tallying) error,
+) error {
 	for _, file := range files {
 		l := s.layoutOf(file)
 		if len(l.names()) == 0 {
@@ -172,8 +174,10 @@ func (s *sampler) sample(ctx context.Context, text *textFile, syntax record.Synt
 			return nil
 		}
 		s.partial = true
-		inWindows := !chunk.Last && text.Direct && text.info.Size() > 2*s.windows*windowBytes+record.TailBytes+int64(len(chunk.Data))
-		if inWindows && s.windows == minWindows { // one of many files, whose windows then also cover the rest of this chunk
+		inWindows := !chunk.Last && text.Direct &&
+			text.info.Size() > 2*s.windows*windowBytes+record.TailBytes+int64(len(chunk.Data))
+		// With the fewest windows this is one of many files, whose windows also cover the rest of this chunk.
+		if inWindows && s.windows == minWindows {
 			head := chunk.Data[:record.LastLineEnd(chunk.Data, 0, min(len(chunk.Data), record.TailBytes))]
 			if bytes.Count(head, []byte("\n")) > headRecords {
 				chunk.Data = head

@@ -21,7 +21,8 @@ type session struct {
 	conn  *local.Conn
 	cache *rowCache
 	skips skipLog
-	// claim has the files of all that is read. It is held for a statement at a time, so no session waits on an idle one.
+	// claim has the files of all that is read.
+	// It is held for a statement at a time, so no session waits on an idle one.
 	claim   Claim
 	dropped bool
 	// opened holds each set of files that was asked for. One gets its view when a query first names it, so that
@@ -112,7 +113,8 @@ func (s *session) hold(ctx context.Context) (release func(), err error) {
 		return release, err
 	}
 	for _, o := range s.opened {
-		if _, err := fetchAll(ctx, lists.Map(o.parquet, func(file fetched) schema.File { return file.File }), s.storage.Fetch); err != nil {
+		parquetFiles := lists.Map(o.parquet, func(file fetched) schema.File { return file.File })
+		if _, err := fetchAll(ctx, parquetFiles, s.storage.Fetch); err != nil {
 			release()
 			return nil, err
 		}
@@ -142,7 +144,8 @@ func (s *session) fetch(ctx context.Context, o *opened) error {
 			file.local, file.err = s.recoded(ctx, file.local)
 		}
 		if file.err != nil {
-			o.broken, o.unfetched[file.Path] = append(o.broken, source.BrokenFile{Path: file.Path, Cause: file.err.Error()}), true
+			o.broken = append(o.broken, source.BrokenFile{Path: file.Path, Cause: file.err.Error()})
+			o.unfetched[file.Path] = true
 		} else {
 			o.parquet = append(o.parquet, file)
 		}
@@ -168,7 +171,8 @@ func (s *session) checkReplacement(ctx context.Context, inspected *layout, file 
 	case err != nil:
 		return parquetError(file, err)
 	case string(encode(now)) != string(encode(inspected)):
-		return problem.New(problem.Unreadable, "it was replaced during the scan by one with other fields").WithCure("run again")
+		return problem.New(problem.Unreadable, "it was replaced during the scan by one with other fields").
+			WithCure("run again")
 	}
 	return nil
 }
@@ -186,7 +190,12 @@ func (s *session) Relation(ctx context.Context, c schema.Container, read source.
 		o.view = s.views.claim(viewName(c, o.files, read.Files))
 		s.byView[o.view] = o
 	}
-	relation := &source.Relation{From: sqlexpr.Table{Path: []string{o.view}}, Operands: slices.Clone(o.naming.operands), Ordered: true, Damage: o.damage}
+	relation := &source.Relation{
+		From:     sqlexpr.Table{Path: []string{o.view}},
+		Operands: slices.Clone(o.naming.operands),
+		Ordered:  true,
+		Damage:   o.damage,
+	}
 	relation.Place = &source.Place{File: o.naming.file, Position: o.naming.line}
 	if len(o.files) == 1 {
 		relation.Place.Index = o.naming.index
@@ -320,7 +329,8 @@ func (s *session) Consistent(context.Context) bool {
 	seen := map[*opened]bool{}
 	for _, o := range s.watched {
 		if !s.changed && !seen[o] {
-			seen[o], s.changed = true, slices.ContainsFunc(o.files, func(file schema.File) bool { return !s.storage.Unchanged(file) })
+			isChanged := func(file schema.File) bool { return !s.storage.Unchanged(file) }
+			seen[o], s.changed = true, slices.ContainsFunc(o.files, isChanged)
 		}
 	}
 	s.settled = true

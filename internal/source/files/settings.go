@@ -32,11 +32,14 @@ func ValidateSettings(s schema.FileSettings) error {
 		count *int
 	}{{"header_row", s.HeaderRow}, {"footer_rows", s.FooterRows}} {
 		if rows.count != nil && (*rows.count < 0 || *rows.count > maxSkippedRows) {
-			return problem.New(problem.Invalid, "%s is %d", rows.name, *rows.count).WithCure("use 0 for none, or a number up to %d", maxSkippedRows)
+			return problem.New(problem.Invalid, "%s is %d", rows.name, *rows.count).
+				WithCure("use 0 for none, or a number up to %d", maxSkippedRows)
 		}
 	}
 	choices := []choice{
-		{"files", string(s.Files), []string{string(schema.AllFiles), string(schema.LatestFile), string(schema.EachFile)}},
+		{"files", string(s.Files), []string{
+			string(schema.AllFiles), string(schema.LatestFile), string(schema.EachFile),
+		}},
 		{"date_order", s.DateOrder, []string{value.DayFirst, value.MonthFirst, value.YearFirst}},
 		{"decimal_mark", s.DecimalMark, []string{".", ","}},
 	}
@@ -51,7 +54,8 @@ func ValidateSettings(s schema.FileSettings) error {
 	}
 	for _, c := range choices {
 		if c.chosen != "" && !slices.Contains(c.valid, c.chosen) {
-			return problem.New(problem.Invalid, "%s is %q", c.setting, c.chosen).WithCure("%s", problem.Suggest(c.chosen, c.valid))
+			return problem.New(problem.Invalid, "%s is %q", c.setting, c.chosen).
+				WithCure("%s", problem.Suggest(c.chosen, c.valid))
 		}
 	}
 	return nil

@@ -45,7 +45,8 @@ func Spool(ctx context.Context, stream io.Reader, folder, name string) (string, 
 	return named, nil
 }
 
-// extensionOf tells a file's format by its start. What it cannot tell is delimited text, whose reader says what is wrong.
+// extensionOf tells a file's format by its start.
+// What it cannot tell is delimited text, whose reader says what is wrong.
 func extensionOf(path string) string {
 	if archive, err := zip.OpenReader(path); err == nil {
 		defer archive.Close()

@@ -57,7 +57,9 @@ func (s *session) stockRows(o *opened, query string) (string, bool) {
 	if !isLocal || len(o.files) == 0 || len(o.files) > standaloneFiles {
 		return "", false
 	}
-	files := lists.Map(o.files, func(file schema.File) fetched { return fetched{File: file, local: folder.local(file.Path)} })
+	files := lists.Map(o.files, func(file schema.File) fetched {
+		return fetched{File: file, local: folder.local(file.Path)}
+	})
 	isCopied := func(file fetched) bool {
 		return !utf8.ValidString(file.local) || o.Files[file.Path].Recode || isAvro(file.File) || isMember(file.File)
 	}
@@ -124,7 +126,8 @@ func isRarelyCompressed(path string) bool {
 func stockReader(l *layout, paths string) (from string, cell func(column int) string) {
 	switch t := l.Table; {
 	case t == nil && l.Records == "":
-		return "read_ndjson_objects(" + paths + ", ignore_errors = true) WHERE json IS NOT NULL", func(column int) string {
+		objects := "read_ndjson_objects(" + paths + ", ignore_errors = true) WHERE json IS NOT NULL"
+		return objects, func(column int) string {
 			return "json_extract_string(json, " + local.Literal(source.JSONPointer(l.Members[column])) + ")"
 		}
 	case l.Dialect == nil, l.Dialect.Backslash, l.Dialect.Aligned, t.Width != len(t.Columns), t.Padding != nil:
@@ -135,7 +138,8 @@ func stockReader(l *layout, paths string) (from string, cell func(column int) st
 	for i := range columns {
 		columns[i] = cell(i) + ": 'VARCHAR'"
 	}
-	return fmt.Sprintf(`read_csv(%s, auto_detect = false, skip = %d, delim = %s, quote = '"', escape = '"', ignore_errors = true, columns = {%s})`,
+	return fmt.Sprintf(
+		`read_csv(%s, auto_detect = false, skip = %d, delim = %s, quote = '"', escape = '"', ignore_errors = true, columns = {%s})`,
 		paths, l.Table.Start-1, local.Literal(cmp.Or(l.Dialect.Separator, "\x1f")), strings.Join(columns, ", ")), cell
 }
 
@@ -145,7 +149,8 @@ func (o *opened) stockColumn(column feedColumn) (string, bool) {
 	if column.face == writtenFace {
 		return written, true
 	}
-	if column.face != typedFace && column.face != fitsFace || format.Currency != "" || format.Spellings&^value.ISO != 0 {
+	if column.face != typedFace && column.face != fitsFace ||
+		format.Currency != "" || format.Spellings&^value.ISO != 0 {
 		return "", false
 	}
 	text := "trim(" + written + ")"

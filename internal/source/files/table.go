@@ -94,7 +94,11 @@ func (d *datastore) inspectTable(ctx context.Context, c schema.Container) (*desc
 	if err != nil {
 		return nil, err
 	}
-	t := &table{columns: snapshot.Columns, files: make(map[string]*lake.DataFile, len(snapshot.Files)), changed: snapshot.Changed}
+	t := &table{
+		columns: snapshot.Columns,
+		files:   make(map[string]*lake.DataFile, len(snapshot.Files)),
+		changed: snapshot.Changed,
+	}
 	if t.declared, err = d.describeColumns(ctx, t.columns); err != nil {
 		return nil, err
 	}
@@ -159,7 +163,8 @@ func (in *inspection) runTable(ctx context.Context, t *table, missing map[string
 	changed := in.reuse()
 	for _, file := range changed {
 		if missing[file.Path] {
-			cause := problem.New(problem.Unreadable, "the table lists it, but it is not there").WithCure("restore it, or repair the table")
+			cause := problem.New(problem.Unreadable, "the table lists it, but it is not there").
+				WithCure("restore it, or repair the table")
 			in.Files[file.Path] = fileMemo{Stamp: stampOf(file), Broken: cause.Error()}
 		}
 	}

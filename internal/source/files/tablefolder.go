@@ -22,7 +22,12 @@ type tableFolder struct {
 }
 
 func newTableFolder(d *datastore, root string, listed []schema.File) *tableFolder {
-	f := &tableFolder{datastore: d, root: root, files: make(map[string]schema.File, len(listed)), searched: map[string]bool{}}
+	f := &tableFolder{
+		datastore: d,
+		root:      root,
+		files:     make(map[string]schema.File, len(listed)),
+		searched:  map[string]bool{},
+	}
 	for _, file := range listed {
 		f.files[file.Path] = file
 	}
@@ -59,7 +64,9 @@ func (f *tableFolder) List(folder string) (paths []string) {
 }
 
 // use fetches some of the table's metadata files, and calls each with them in order.
-func (f *tableFolder) use(ctx context.Context, paths []string, fetch fetcher, each func(i int, file fetched) error) error {
+func (f *tableFolder) use(
+	ctx context.Context, paths []string, fetch fetcher, each func(i int, file fetched) error,
+) error {
 	files := make([]schema.File, len(paths))
 	for i, name := range paths {
 		file, exists, err := f.find(ctx, name)

@@ -19,7 +19,9 @@ import (
 func typeOf(column lake.Column) string {
 	switch column.Kind {
 	case lake.Struct:
-		members := lists.Map(column.Children, func(member lake.Column) string { return local.Name(member.Name) + " " + typeOf(member) })
+		members := lists.Map(column.Children, func(member lake.Column) string {
+			return local.Name(member.Name) + " " + typeOf(member)
+		})
 		return "STRUCT(" + strings.Join(members, ", ") + ")"
 	case lake.List:
 		return typeOf(column.Children[0]) + "[]"
@@ -33,7 +35,8 @@ func typeOf(column lake.Column) string {
 func (d *datastore) describeColumns(ctx context.Context, columns []lake.Column) (*layout, error) {
 	switch {
 	case len(columns) == 0:
-		return nil, problem.New(problem.Unreadable, "the table has no columns").WithCure("add some, or leave it out with --exclude")
+		return nil, problem.New(problem.Unreadable, "the table has no columns").
+			WithCure("add some, or leave it out with --exclude")
 	case len(columns) > record.MaxFields:
 		return nil, record.TooWide()
 	}
@@ -42,7 +45,9 @@ func (d *datastore) describeColumns(ctx context.Context, columns []lake.Column) 
 		return nil, err
 	}
 	defer conn.Close()
-	items := lists.Map(columns, func(c lake.Column) string { return "CAST(NULL AS " + typeOf(c) + ") AS " + local.Name(c.Name) })
+	items := lists.Map(columns, func(c lake.Column) string {
+		return "CAST(NULL AS " + typeOf(c) + ") AS " + local.Name(c.Name)
+	})
 	described, err := conn.Describe(ctx, "SELECT "+strings.Join(items, ", "))
 	l := &layout{}
 	l.addColumns(described, nil, nil)
@@ -130,11 +135,13 @@ func project(column lake.Column, node *storedColumn, value string) string {
 	case node == nil, column.Kind != node.Kind, column.Kind == lake.Primitive:
 		return "CAST(" + value + " AS " + typeOf(column) + ")"
 	case column.Kind == lake.List:
-		return "list_transform(" + value + ", lambda item: " + project(column.Children[0], &node.Children[0], "item") + ")"
+		element := project(column.Children[0], &node.Children[0], "item")
+		return "list_transform(" + value + ", lambda item: " + element + ")"
 	case column.Kind == lake.Map:
 		key := project(column.Children[0], &node.Children[0], "struct_extract(entry, 'key')")
 		item := project(column.Children[1], &node.Children[1], "struct_extract(entry, 'value')")
-		return "map_from_entries(list_transform(map_entries(" + value + "), lambda entry: {'key': " + key + ", 'value': " + item + "}))"
+		return "map_from_entries(list_transform(map_entries(" + value + "), lambda entry: {'key': " +
+			key + ", 'value': " + item + "}))"
 	}
 	members := lists.Map(column.Children, func(member lake.Column) string {
 		memberNode, memberValue := extract(member, node, value)
@@ -170,7 +177,8 @@ func literalOrNull(text *string) string {
 }
 
 func (d *description) hasDeletes(files []fetched) bool {
-	return d.table != nil && slices.ContainsFunc(files, func(file fetched) bool { return d.table.files[file.Path].Deleted != nil })
+	hasDeletedRows := func(file fetched) bool { return d.table.files[file.Path].Deleted != nil }
+	return d.table != nil && slices.ContainsFunc(files, hasDeletedRows)
 }
 
 // notDeleted holds for the rows of some files that lie in none of the runs that loadDeletes lists. A row's key is its
@@ -178,7 +186,8 @@ func (d *description) hasDeletes(files []fetched) bool {
 func notDeleted(paths []string, deleted string) string {
 	files := fmt.Sprintf("(SELECT unnest(%s) AS path, unnest(range(%d)) AS n)", textList(paths), len(paths))
 	return "(CAST(file_index AS BIGINT) << 40) + file_row_number NOT IN " +
-		"(SELECT (n << 40) + unnest(range(CAST(first AS BIGINT), CAST(last AS BIGINT) + 1)) FROM " + deleted + " JOIN " + files + " USING (path))"
+		"(SELECT (n << 40) + unnest(range(CAST(first AS BIGINT), CAST(last AS BIGINT) + 1)) FROM " +
+		deleted + " JOIN " + files + " USING (path))"
 }
 
 // loadDeletes gives the connection a table of the runs of deleted rows in the fetched files.
@@ -186,11 +195,15 @@ func (s *session) loadDeletes(ctx context.Context, o *opened) error {
 	if !o.hasDeletes(o.parquet) {
 		return nil
 	}
-	fields := []schema.Field{{Name: "path", Type: schema.Text}, {Name: "first", Type: schema.Integer}, {Name: "last", Type: schema.Integer}}
+	fields := []schema.Field{
+		{Name: "path", Type: schema.Text}, {Name: "first", Type: schema.Integer},
+		{Name: "last", Type: schema.Integer},
+	}
 	loaded, err := s.conn.Load(ctx, fields, func(add func([]schema.Value) error) error {
 		for _, file := range o.parquet {
 			for first, last := range o.table.files[file.Path].DeletedRuns(o.Files[file.Path].Rows) {
-				if err := add([]schema.Value{schema.TextValue(file.Path), schema.IntValue(first), schema.IntValue(last)}); err != nil {
+				row := []schema.Value{schema.TextValue(file.Path), schema.IntValue(first), schema.IntValue(last)}
+				if err := add(row); err != nil {
 					return err
 				}
 			}

@@ -95,5 +95,6 @@ func (w temporaryWriter) Write(p []byte) (int, error) {
 }
 
 func diskError(err error) error {
-	return problem.New(problem.Unavailable, "cannot write a temporary file: %w", err).WithCure("make room on that disk, or set TMPDIR to a folder on another")
+	return problem.New(problem.Unavailable, "cannot write a temporary file: %w", err).
+		WithCure("make room on that disk, or set TMPDIR to a folder on another")
 }

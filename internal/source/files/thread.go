@@ -129,7 +129,8 @@ func (t *thread) addCached(block *cachedBlock, vectors []local.Vector, rows rowR
 	t.columns, t.cachedValues = t.columns[:0], resized(t.cachedValues, len(places))
 	for i, place := range places {
 		s := &t.steps[i]
-		if t.cachedValues[i] = block.valuesOf(place.column, s.format); place.column >= 0 && (s.wantsTexts() || t.cachedValues[i] == nil) {
+		t.cachedValues[i] = block.valuesOf(place.column, s.format)
+		if place.column >= 0 && (s.wantsTexts() || t.cachedValues[i] == nil) {
 			t.columns = append(t.columns, place.column)
 		}
 	}
@@ -140,7 +141,9 @@ func (t *thread) addCached(block *cachedBlock, vectors []local.Vector, rows rowR
 	return err
 }
 
-func (t *thread) addCachedField(s *step, place place, block *cachedBlock, values *cachedValues, rows rowRange) (err error) {
+func (t *thread) addCachedField(
+	s *step, place place, block *cachedBlock, values *cachedValues, rows rowRange,
+) (err error) {
 	var column record.Column
 	if place.column < 0 {
 		column = record.ConstantColumn(place.constant)

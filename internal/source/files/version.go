@@ -28,7 +28,9 @@ func (s *session) basesOf(d *description) []string {
 			formats[i].Whole = 0
 		}
 	}
-	shared := sha256.Sum256(slices.Concat(encode(d.Fields), encode(formats), encode([]string{d.Settings, s.zone.String()}), encode(d.hasOneFile())))
+	shared := sha256.Sum256(slices.Concat(
+		encode(d.Fields), encode(formats), encode([]string{d.Settings, s.zone.String()}), encode(d.hasOneFile()),
+	))
 	bases := make([]string, len(d.Layouts))
 	for i, l := range d.Layouts {
 		digest := sha256.Sum256(append(shared[:], encode(l)...))

@@ -19,11 +19,13 @@ func (t *thread) convertTexts(s *step, column *record.Column, rows rowRange) {
 
 func (t *thread) setWritten(s *step, column *record.Column, rows rowRange) {
 	t.longRows, t.otherRows = resized(t.longRows, rows.count), resized(t.otherRows, rows.count)
-	long, others := setPlainTexts(s.written.Texts(rows.first, rows.count), column, t.nulls == nil, t.longRows, t.otherRows)
+	long, others := setPlainTexts(s.written.Texts(rows.first, rows.count),
+		column, t.nulls == nil, t.longRows, t.otherRows)
 	s.written.AddLongTexts(rows.first, long, column.Text)
 	t.nullRows = t.nullRows[:0]
 	for _, row := range others {
-		if cell := column.Cell(row); cell.IsNull() || (t.nulls != nil || !beginsVisibly(cell.Text)) && t.isNull(s, cell) {
+		if cell := column.Cell(row); cell.IsNull() ||
+			(t.nulls != nil || !beginsVisibly(cell.Text)) && t.isNull(s, cell) {
 			t.nullRows = append(t.nullRows, row)
 		} else {
 			s.written.SetText(rows.first+row, cell.Text)
@@ -34,8 +36,9 @@ func (t *thread) setWritten(s *step, column *record.Column, rows rowRange) {
 
 func beginsVisibly(text []byte) bool { return len(text) > 0 && text[0]-'!' <= '~'-'!' }
 
-// setPlainTexts sets the cells that are surely not blank, in a loop that makes no call. It sets long ones only where the
-// column has its text to itself, and lists them. It also lists the rows that it leaves. Both lists have room for all.
+// setPlainTexts sets the cells that are surely not blank, in a loop that makes no call.
+// It sets long ones only where the column has its text to itself, and lists them.
+// It also lists the rows that it leaves. Both lists have room for all.
 // Without takesAny it leaves every row.
 func setPlainTexts(cells []local.TextCell, column *record.Column, takesAny bool, long, others []int) (_, _ []int) {
 	all, spans, stride := column.Text[:cap(column.Text)], column.Spans, column.Stride

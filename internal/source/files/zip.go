@@ -61,7 +61,8 @@ func inStorage(file schema.File) schema.File {
 
 func isMember(file schema.File) bool { return strings.Contains(file.Tag, memberMark) }
 
-// expand puts each archive's members in its place. One that cannot be opened or holds no data file stays, to be reported.
+// expand puts each archive's members in its place.
+// One that cannot be opened or holds no data file stays, to be reported.
 func (z *unzipping) expand(ctx context.Context, files []schema.File, known []schema.Container) ([]schema.File, error) {
 	if !slices.ContainsFunc(files, func(file schema.File) bool { return pattern.IsArchive(file.Path) }) {
 		return files, nil
@@ -141,14 +142,18 @@ func dataEntries(reader *zip.Reader) (map[string]*zip.File, error) {
 		}
 		switch {
 		case entries[name] != nil:
-			return nil, problem.New(problem.Unreadable, "it holds two files of one name").WithCure("unpack it, and keep the right one")
+			return nil, problem.New(problem.Unreadable, "it holds two files of one name").
+				WithCure("unpack it, and keep the right one")
 		case entry.UncompressedSize64 > room:
-			return nil, problem.New(problem.Unreadable, "unpacked, it is larger than the limit of %d GB", maxUnpackedBytes/1_000_000_000).WithCure("unpack it first")
+			return nil, problem.New(problem.Unreadable,
+				"unpacked, it is larger than the limit of %d GB", maxUnpackedBytes/1_000_000_000).
+				WithCure("unpack it first")
 		}
 		entries[name], room = entry, room-entry.UncompressedSize64
 	}
 	if !slices.ContainsFunc(slices.Collect(maps.Keys(entries)), pattern.IsData) {
-		return nil, problem.New(problem.Unreadable, "it holds no data file").WithCure("leave it out, with --exclude or a container's glob")
+		return nil, problem.New(problem.Unreadable, "it holds no data file").
+			WithCure("leave it out, with --exclude or a container's glob")
 	}
 	return entries, nil
 }
@@ -169,7 +174,8 @@ func zipError(err error) error {
 	if err == nil || problem.CodeOf(err) != problem.Internal {
 		return err
 	}
-	return problem.New(problem.Unreadable, "it is not a sound zip archive: %w", bareError(err)).WithCure("copy it again, or unpack it first")
+	return problem.New(problem.Unreadable, "it is not a sound zip archive: %w", bareError(err)).
+		WithCure("copy it again, or unpack it first")
 }
 
 func (z *unzipping) Fetch(ctx context.Context, file schema.File) (string, error) {
@@ -222,7 +228,8 @@ func (in *inspection) blameArchives(ctx context.Context) error {
 		if !pattern.IsArchive(file.Path) {
 			continue
 		}
-		var err error = problem.New(problem.Unreadable, "it is an archive within an archive").WithCure("unpack the outer one")
+		var err error = problem.New(problem.Unreadable, "it is an archive within an archive").
+			WithCure("unpack the outer one")
 		if !isMember(file) {
 			err = in.holding(ctx, []schema.File{file}, func() error {
 				_, _, err := in.storage.open(ctx, file)

@@ -61,7 +61,11 @@ func (d *database) List(ctx context.Context, scope source.Scope) ([]schema.Conta
 	err = d.read(ctx, func(ctx context.Context, r reader) error {
 		var names []sqlsource.Name
 		err := r.Rows(ctx, tablesQuery, func(row []string) {
-			listing.AddTable(sqlsource.NameOf(row), schema.Container{Kind: sqlsource.KindOf(row[2]), DataSignal: signal, SharedSignal: true})
+			listing.AddTable(sqlsource.NameOf(row), schema.Container{
+				Kind:         sqlsource.KindOf(row[2]),
+				DataSignal:   signal,
+				SharedSignal: true,
+			})
 			names = append(names, sqlsource.NameOf(row))
 		})
 		if err != nil {
@@ -81,7 +85,9 @@ func (d *database) List(ctx context.Context, scope source.Scope) ([]schema.Conta
 }
 
 // describe adds a container's fields and keys, or the reason why it cannot be read.
-func (r reader) describe(ctx context.Context, listing *sqlsource.Listing, name sqlsource.Name, known []schema.Field) error {
+func (r reader) describe(
+	ctx context.Context, listing *sqlsource.Listing, name sqlsource.Name, known []schema.Field,
+) error {
 	var fields []schema.Field
 	err := r.Rows(ctx, fmt.Sprintf(fieldsQuery, local.Literal(name.Table)), func(row []string) {
 		fields = append(fields, fieldOf(row[0], row[1], row[2] != "1"))
@@ -94,7 +100,8 @@ func (r reader) describe(ctx context.Context, listing *sqlsource.Listing, name s
 		err = r.Rows(ctx, fmt.Sprintf(keysQuery, local.Literal(name.Table)), listing.AddKeyRow)
 	}
 	if code := codeOf(err); ctx.Err() == nil && (code == sqlitecode.SQLITE_ERROR || code == sqlitecode.SQLITE_CORRUPT) {
-		listing.Table(name).Unloadable = messageOf(err) + "; mend it, or make a plain table of it if it needs an extension"
+		listing.Table(name).Unloadable = messageOf(err) +
+			"; mend it, or make a plain table of it if it needs an extension"
 		return nil
 	}
 	return err
@@ -137,8 +144,10 @@ func (r reader) resultFields(ctx context.Context, query string) (fields []schema
 	for _, column := range columns {
 		// SQLite calls the second of two columns "name:1".
 		name, isRepeat := strings.CutSuffix(column.Name(), ":1")
-		if isRepeat && slices.ContainsFunc(fields, func(other schema.Field) bool { return strings.EqualFold(other.Name, name) }) {
-			return nil, problem.New(problem.Invalid, "the query gives two fields named %s", name).WithCure("give each a name of its own with AS")
+		hasName := func(other schema.Field) bool { return strings.EqualFold(other.Name, name) }
+		if isRepeat && slices.ContainsFunc(fields, hasName) {
+			return nil, problem.New(problem.Invalid, "the query gives two fields named %s", name).
+				WithCure("give each a name of its own with AS")
 		}
 		fields = append(fields, fieldOf(column.Name(), column.DatabaseTypeName(), true))
 	}

@@ -83,7 +83,8 @@ func (d *database) read(ctx context.Context, work func(context.Context, reader) 
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case (!locked || codeOf(err) == sqlitecode.SQLITE_CANTOPEN) && d.signal() != before: // a writer came, or took its log away
+	case (!locked || codeOf(err) == sqlitecode.SQLITE_CANTOPEN) && d.signal() != before:
+		// A writer came, or took its log away.
 		return sqlsource.Conflict.Problem("the file was written while it was read")
 	case err != nil && limited.Err() != nil:
 		return sqlsource.TimedOut("the file was not read in %s", d.env.QueryTimeout)
@@ -92,7 +93,8 @@ func (d *database) read(ctx context.Context, work func(context.Context, reader) 
 }
 
 func (d *database) readFile(ctx context.Context, path, options string, work func(context.Context, reader) error) error {
-	db, err := openReadOnly(path, fmt.Sprintf("%s&_dqs=%t&_pragma=busy_timeout(%d)", options, !d.strictQuotes, d.env.LockTimeout.Milliseconds()))
+	db, err := openReadOnly(path, fmt.Sprintf("%s&_dqs=%t&_pragma=busy_timeout(%d)",
+		options, !d.strictQuotes, d.env.LockTimeout.Milliseconds()))
 	if err != nil {
 		return err
 	}
@@ -102,7 +104,8 @@ func (d *database) readFile(ctx context.Context, path, options string, work func
 		return err
 	}
 	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON; BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1"); err != nil {
+	const begin = "PRAGMA query_only = ON; BEGIN; SELECT 1 FROM sqlite_schema LIMIT 1"
+	if _, err := conn.ExecContext(ctx, begin); err != nil {
 		return err
 	}
 	return work(ctx, reader{conn})
@@ -145,7 +148,8 @@ func (d *database) classify(err error) error {
 		return err
 	}
 	if _, fromEngine := errors.AsType[*sqlite.Error](err); !fromEngine {
-		return problem.New(problem.Unreadable, "%s cannot be read: %w", d.path, err).WithCure("check the file, and that TMPDIR has room")
+		return problem.New(problem.Unreadable, "%s cannot be read: %w", d.path, err).
+			WithCure("check the file, and that TMPDIR has room")
 	}
 	switch codeOf(err) {
 	case sqlitecode.SQLITE_BUSY, sqlitecode.SQLITE_LOCKED:

@@ -73,7 +73,8 @@ func (t *table) addField(field schema.Field) {
 
 // addText adds a column of text under a name that no field has.
 func (t *table) addText(name string) sqlexpr.Column {
-	name = lists.UniqueName(name, " ", func(name string) bool { return lists.ContainsFold(t.container.FieldNames(), name) })
+	isTaken := func(name string) bool { return lists.ContainsFold(t.container.FieldNames(), name) }
+	name = lists.UniqueName(name, " ", isTaken)
 	t.columns = append(t.columns, schema.Field{Name: name, Type: schema.Text})
 	return sqlexpr.Column{Name: name, Of: schema.Text}
 }
@@ -191,9 +192,13 @@ func (s *session) Size(ctx context.Context, c schema.Container, want source.Size
 	name := c.Path[len(c.Path)-1]
 	err = s.database.read(ctx, func(ctx context.Context, r reader) error {
 		if want.Bytes {
-			return r.Rows(ctx, fmt.Sprintf(bytesQuery, local.Literal(name)), func(row []string) { size.Bytes = sqlsource.Count(row[0]) })
+			return r.Rows(ctx, fmt.Sprintf(bytesQuery, local.Literal(name)), func(row []string) {
+				size.Bytes = sqlsource.Count(row[0])
+			})
 		}
-		return r.Rows(ctx, "SELECT count(*) FROM "+local.Name(name), func(row []string) { size.Rows = sqlsource.Count(row[0]) })
+		return r.Rows(ctx, "SELECT count(*) FROM "+local.Name(name), func(row []string) {
+			size.Rows = sqlsource.Count(row[0])
+		})
 	})
 	return size, err
 }

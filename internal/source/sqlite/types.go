@@ -72,7 +72,9 @@ func (r reader) settleTypes(ctx context.Context, from string, fields, known []sc
 	var open []schema.Field
 	var places []int
 	for i, field := range fields {
-		at := slices.IndexFunc(known, func(k schema.Field) bool { return k.Name == field.Name && k.Native == field.Native && !k.Untyped })
+		at := slices.IndexFunc(known, func(k schema.Field) bool {
+			return k.Name == field.Name && k.Native == field.Native && !k.Untyped
+		})
 		switch {
 		case !field.Untyped:
 		case at >= 0:
@@ -91,7 +93,8 @@ func (r reader) settleTypes(ctx context.Context, from string, fields, known []sc
 	for i, field := range open {
 		sample, isLong := samples[i], rows == sampleSize
 		if len(sample) == 0 && isLong {
-			query := fmt.Sprintf("SELECT v FROM (SELECT +%s AS v FROM %s LIMIT %d) WHERE v IS NOT NULL", local.Name(field.Name), from, searchedRows)
+			query := fmt.Sprintf("SELECT v FROM (SELECT +%s AS v FROM %s LIMIT %d) WHERE v IS NOT NULL",
+				local.Name(field.Name), from, searchedRows)
 			later, _, err := r.sample(ctx, query, 1)
 			if err != nil {
 				return err

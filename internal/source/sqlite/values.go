@@ -154,7 +154,8 @@ func parseMoment(text string, typ schema.Type, zone *time.Location) schema.Value
 	if len(text) < day || text[4] != '-' || strings.HasPrefix(text, "0000") {
 		return schema.Value{}
 	}
-	layouts := []string{time.DateTime, time.DateTime + "Z07:00", time.DateTime + " Z07:00", time.DateTime + "Z07", time.DateTime + "Z0700",
+	layouts := []string{time.DateTime, time.DateTime + "Z07:00", time.DateTime + " Z07:00",
+		time.DateTime + "Z07", time.DateTime + "Z0700",
 		"2006-01-02 15:04", "2006-01-02 15:04Z07:00"}
 	if len(text) == day {
 		layouts = []string{time.DateOnly}

@@ -46,7 +46,8 @@ func isComment(line []byte) bool {
 
 // isRuler recognises the line that is drawn below a header.
 func isRuler(line []byte) bool {
-	return len(bytes.Trim(line, "-= ")) == 0 && (bytes.Contains(line, []byte("---")) || bytes.Contains(line, []byte("===")))
+	return len(bytes.Trim(line, "-= ")) == 0 &&
+		(bytes.Contains(line, []byte("---")) || bytes.Contains(line, []byte("===")))
 }
 
 // splitAtGaps keeps empty cells, and spaces within cells. It is false for a line in which a value runs over a gap.
@@ -121,7 +122,8 @@ func tryAligned(data []byte) alignment {
 
 // joinsColumns reports whether the gaps leave padding inside a cell of the line.
 func (d Dialect) joinsColumns(line []byte) bool {
-	return slices.ContainsFunc(d.splitAligned(nil, line), func(cell record.Cell) bool { return bytes.Contains(cell.Text, []byte("  ")) })
+	hasGap := func(cell record.Cell) bool { return bytes.Contains(cell.Text, []byte("  ")) }
+	return slices.ContainsFunc(d.splitAligned(nil, line), hasGap)
 }
 
 func (d Dialect) measure(lines [][]byte) trial {
@@ -174,7 +176,8 @@ func (a alignment) isTable() bool {
 		if bytes.Contains(trimmed, []byte("  ")) || cells[0].Kind == record.Quoted {
 			padded++
 		}
-		labels := len(slices.DeleteFunc(cells, func(cell record.Cell) bool { return value.LookOf(cell) > value.LikeLabel }))
+		isValue := func(cell record.Cell) bool { return value.LookOf(cell) > value.LikeLabel }
+		labels := len(slices.DeleteFunc(cells, isValue))
 		if a.width-labels >= 2 {
 			ofValues++
 		}

@@ -41,7 +41,8 @@ func Detect(head record.Chunk, setting string) Dialect {
 	if separator, ok := ParseSeparator(setting); ok && setting != "" {
 		chosen := try(head.Data, separator)
 		if separator == " " {
-			if aligned := tryAligned(head.Data); aligned.score() > chosen.score() || bytes.HasPrefix(head.Data, []byte(" ")) {
+			aligned := tryAligned(head.Data)
+			if aligned.score() > chosen.score() || bytes.HasPrefix(head.Data, []byte(" ")) {
 				return aligned.Dialect
 			}
 		}
@@ -168,7 +169,8 @@ func (t trial) isOneColumn(head record.Chunk) bool {
 	}
 	joined := bytes.Join([][]byte{parted[0].Cells[0].Text, parted[0].Cells[1].Text}, []byte(t.Separator))
 	return t.agreeing < t.records-1 || t.width == 2 &&
-		(bytes.HasPrefix(parted[0].Cells[1].Text, []byte(" ")) || value.LookOf(record.Cell{Text: joined}) == value.LikeNumber)
+		(bytes.HasPrefix(parted[0].Cells[1].Text, []byte(" ")) ||
+			value.LookOf(record.Cell{Text: joined}) == value.LikeNumber)
 }
 
 func labelsOverValues(upper, lower record.Record) bool {

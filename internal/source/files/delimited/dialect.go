@@ -226,7 +226,8 @@ func (p *parser) skipSpaces(data []byte, at int) int {
 
 func (p *parser) endsCell(data []byte, at int) bool {
 	return at == len(data) || isLineEnd(data[at]) ||
-		p.Separator != "" && data[at] == p.Separator[0] && string(data[at:min(len(data), at+len(p.Separator))]) == p.Separator
+		p.Separator != "" && data[at] == p.Separator[0] &&
+			string(data[at:min(len(data), at+len(p.Separator))]) == p.Separator
 }
 
 func (p *parser) cellEnd(data []byte, at int) int {

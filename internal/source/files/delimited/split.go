@@ -105,7 +105,9 @@ func (d *Dialect) ordinaryLength(data []byte, scratch []record.Span) int {
 }
 
 // SplitRows implements grid.RowSplitter.
-func (d Dialect) SplitRows(chunk record.Chunk, width int, takes func(line int64, first []byte) bool) (record.Reader, record.Run) {
+func (d Dialect) SplitRows(
+	chunk record.Chunk, width int, takes func(line int64, first []byte) bool,
+) (record.Reader, record.Run) {
 	if d.Aligned {
 		return d.readAligned(chunk), nil
 	}

@@ -16,7 +16,8 @@ func beginsComment(r *record.Record) bool {
 	first := r.Cells[0]
 	rest, marked := bytes.CutPrefix(first.Text, []byte("#"))
 	return first.Kind == record.Comment ||
-		marked && first.Kind == record.Plain && (len(rest) == 0 && r.Filled() == 1 || len(rest) > 0 && (rest[0] == ' ' || rest[0] == '#'))
+		marked && first.Kind == record.Plain &&
+			(len(rest) == 0 && r.Filled() == 1 || len(rest) > 0 && (rest[0] == ' ' || rest[0] == '#'))
 }
 
 func hasCommentMark(r *row) bool {
@@ -30,7 +31,8 @@ func (t *Table) isComment(r *record.Record) bool {
 		return false
 	}
 	misshapen := t.Width > 0 && r.Width != t.Width
-	holdsValue := slices.ContainsFunc(r.Cells[1:], func(cell record.Cell) bool { return value.LookOf(cell) > value.LikeLabel })
+	isValue := func(cell record.Cell) bool { return value.LookOf(cell) > value.LikeLabel }
+	holdsValue := slices.ContainsFunc(r.Cells[1:], isValue)
 	switch {
 	case first.Kind == record.Comment:
 		return true
@@ -43,7 +45,8 @@ func (t *Table) isComment(r *record.Record) bool {
 		isNumbered := len(text) > 0 && text[0]-'0' <= 9
 		return misshapen && !holdsValue && (r.Filled() == 1 || hasSpacedSeparator(r) && !isNumbered)
 	}
-	isWord := len(first.Text) > 1 && first.Text[0] == '#' && value.LookOf(record.Cell{Text: first.Text[1:]}) == value.LikeLabel
+	isWord := len(first.Text) > 1 && first.Text[0] == '#' &&
+		value.LookOf(record.Cell{Text: first.Text[1:]}) == value.LikeLabel
 	return isWord && first.Kind == record.Plain && misshapen && t.Keyed && !holdsValue
 }
 
@@ -64,7 +67,8 @@ func (t top) withoutComments() top {
 		return t
 	}
 	// Above a clear header, any row that begins with # is a comment.
-	if past := slices.IndexFunc(t.rows, func(r *row) bool { return !hasCommentMark(r) }); past > start && t.convinces(past) {
+	isUncommented := func(r *row) bool { return !hasCommentMark(r) }
+	if past := slices.IndexFunc(t.rows, isUncommented); past > start && t.convinces(past) {
 		start = past
 	}
 	width := commonest(slices.DeleteFunc(slices.Clone(t.rows), func(r *row) bool { return !isPlain(r) }), widthOf)
@@ -101,7 +105,8 @@ func (t top) headerAmong(comments []*row, width int) *row {
 // wordsAsHeader reads a comment such as "# year month mean" as the names of aligned columns that have no others.
 func (t top) wordsAsHeader(comment *row, width int) *row {
 	words := bytes.Fields(comment.Cells[0].Text)
-	isNumbered := len(words) == width && t.rows[0].look(0) == value.LikeNumber && bytes.HasPrefix(comment.Cells[0].Text, []byte("#  "))
+	isNumbered := len(words) == width && t.rows[0].look(0) == value.LikeNumber &&
+		bytes.HasPrefix(comment.Cells[0].Text, []byte("#  "))
 	if !isNumbered {
 		words = words[1:]
 	}

@@ -38,7 +38,8 @@ func Detect(rows record.Syntax, head record.Chunk, settings schema.FileSettings,
 		hasHeader = start.isHeader(first)
 	case hasHeader:
 		if first = slices.IndexFunc(start.rows, func(r *row) bool { return r.Line == int64(named) }); first < 0 {
-			return nil, problem.New(problem.Unreadable, "header_row is %d, but no row with names starts at that line", named).
+			return nil, problem.New(problem.Unreadable,
+				"header_row is %d, but no row with names starts at that line", named).
 				WithCure("set header_row to the line that holds the header, or to 0 if there is none")
 		}
 	}
@@ -95,7 +96,8 @@ func (t *Table) span(header *row, body []*row, ragged bool) (right int) {
 		if t.Width = header.Width; t.Width == 0 {
 			t.Width = usual
 		}
-		body = slices.DeleteFunc(slices.Clone(body), func(r *row) bool { return r.Width != t.Width && r.Width != usual })
+		hasOddWidth := func(r *row) bool { return r.Width != t.Width && r.Width != usual }
+		body = slices.DeleteFunc(slices.Clone(body), hasOddWidth)
 	}
 	t.Left = record.MaxFields
 	for _, r := range append([]*row{header}, body...) {
@@ -128,7 +130,8 @@ func columnNames(header []record.Cell, left, right int) []string {
 	names, written := make([]string, right-left), map[string]bool{}
 	for i := range names {
 		if left+i < len(header) {
-			names[i] = strings.Join(strings.FieldsFunc(string(record.Trim(header[left+i].Text)), func(r rune) bool { return r < ' ' }), " ")
+			isControl := func(r rune) bool { return r < ' ' }
+			names[i] = strings.Join(strings.FieldsFunc(string(record.Trim(header[left+i].Text)), isControl), " ")
 			written[names[i]] = true
 		}
 	}

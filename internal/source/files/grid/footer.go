@@ -22,7 +22,8 @@ func (b Body) Footer(chunk record.Chunk) (end int64, rows int) {
 	t, most := b.Table, footerRows
 	if t.FooterRows != nil {
 		most = *t.FooterRows
-	} else if last := b.tail(b.lastRows(chunk), 1); len(last) == 1 && t.mayBeRecord(last[0]) && !t.isLabelledTotal(last[0]) {
+	} else if last := b.tail(b.lastRows(chunk), 1); len(last) == 1 &&
+		t.mayBeRecord(last[0]) && !t.isLabelledTotal(last[0]) {
 		return last[0].LastLine + 1, 0
 	}
 	tail := b.tail(chunk, most+1)
@@ -90,7 +91,8 @@ func (b Body) tail(chunk record.Chunk, count int) []*row {
 // holdsSomething is false for a blank row. In a single column, only an empty line is one: "" is how a last NULL
 // is written there.
 func (t *Table) holdsSomething(r *record.Record) bool {
-	return slices.ContainsFunc(r.Cells, isFilled) || t.Width == 1 && (r.Cells[0].Kind == record.Quoted || !r.Cells[0].IsNull())
+	return slices.ContainsFunc(r.Cells, isFilled) ||
+		t.Width == 1 && (r.Cells[0].Kind == record.Quoted || !r.Cells[0].IsNull())
 }
 
 // beforeNotes counts the rows of the tail that are left when the notes at its end are taken off.
@@ -144,7 +146,8 @@ func (t *Table) isLabelledTotal(r *row) bool {
 		return false
 	}
 	label := strings.TrimSuffix(strings.ToLower(string(record.Trim(r.Cells[t.Left].Text))), ":")
-	return slices.Contains([]string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合计", "合計"}, label)
+	totalLabels := []string{"total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale", "合计", "合計"}
+	return slices.Contains(totalLabels, label)
 }
 
 func (b Body) sumsTo(chunk record.Chunk, total *row, mark byte) bool {

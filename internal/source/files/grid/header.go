@@ -115,7 +115,9 @@ func isYears(r *row, below []*row) bool {
 			continue
 		}
 		holdsYears := commonest(below, func(b *row) int { return year(b, column) }) > 0 &&
-			!slices.ContainsFunc(below, func(b *row) bool { return b.look(column) != value.LikeNothing && year(b, column) == 0 })
+			!slices.ContainsFunc(below, func(b *row) bool {
+				return b.look(column) != value.LikeNothing && year(b, column) == 0
+			})
 		if year(r, column) == 0 || holdsYears {
 			return false
 		}
@@ -152,7 +154,8 @@ func (t top) pastTitles() int {
 	width := commonest(t.rows, widthOf)
 	for i, r := range t.rows[:min(len(t.rows), titleRows)] {
 		first := record.Trim(r.Cells[0].Text)
-		isComment := bytes.HasPrefix(first, []byte("# ")) && (r.Width != width || r.filled == 1) || bytes.HasPrefix(first, []byte("sep="))
+		isComment := bytes.HasPrefix(first, []byte("# ")) && (r.Width != width || r.filled == 1) ||
+			bytes.HasPrefix(first, []byte("sep="))
 		// A table of two columns whose first has no name is how a data frame is saved with its index.
 		isIndexed := r.Width == 2 && width == 2 && len(first) == 0 && t.convinces(i)
 		isLone := r.filled == 1 && !isIndexed && (r.look(0) <= value.LikeLabel || r.Width != width) &&
@@ -178,7 +181,8 @@ func (t top) pastProse() int {
 // isSparseHeader recognises a header that names only its first column: values follow it at once.
 func (t top) isSparseHeader(i int) bool {
 	_, blendsIn := t.compare(i + 1)
-	return !t.ragged && blendsIn > 0 && !t.rows[i+1].afterBlank && t.rows[i].Width == t.rows[i+1].Width && !t.rows[i].isPhrase()
+	return !t.ragged && blendsIn > 0 && !t.rows[i+1].afterBlank &&
+		t.rows[i].Width == t.rows[i+1].Width && !t.rows[i].isPhrase()
 }
 
 // supersedes reports whether a later row is the header, which makes the earlier one part of the titles.
@@ -217,7 +221,8 @@ func (t top) isHeader(i int) bool {
 	for column, cell := range r.Cells {
 		repeats := 0
 		for _, other := range t.rows[i+1:] {
-			if column < len(other.Cells) && r.look(column) == value.LikeLabel && bytes.Equal(other.Cells[column].Text, cell.Text) && !sameCells(r, other) {
+			if column < len(other.Cells) && r.look(column) == value.LikeLabel &&
+				bytes.Equal(other.Cells[column].Text, cell.Text) && !sameCells(r, other) {
 				repeats++
 			}
 		}

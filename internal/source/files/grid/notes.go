@@ -20,7 +20,8 @@ func (t *Table) isNote(r *row) bool {
 	}
 	alone := r.filled == 1 && r.look(t.Left) == value.LikeLabel
 	if r.afterBlank {
-		return beginsNote(text) || isSurelyNote(text) || isProse && (alone || r.filled*2 < len(t.Columns)) || alone && r.Width < t.Width
+		return beginsNote(text) || isSurelyNote(text) ||
+			isProse && (alone || r.filled*2 < len(t.Columns)) || alone && r.Width < t.Width
 	}
 	isWhole := t.Width == 0 || r.Width >= t.Width
 	switch {
@@ -30,7 +31,8 @@ func (t *Table) isNote(r *row) bool {
 		return beginsNote(text) || isSurelyNote(text) || isProse && alone
 	}
 	isSentence := r.filled == 1 || r.isProse()
-	return isSurelyNote(text) || r.filled == 2 && strings.HasSuffix(text, ":") || !isWhole && isSentence && hasLabel(text)
+	return isSurelyNote(text) || r.filled == 2 && strings.HasSuffix(text, ":") ||
+		!isWhole && isSentence && hasLabel(text)
 }
 
 func hasLabel(text string) bool {
@@ -43,7 +45,8 @@ func beginsNote(text string) bool {
 	starts := []string{"# ", "* ", "note ", "notes ", "generated ", "exported ", "printed ", "end of "}
 	count := strings.TrimLeft(text, "(0123456789,")
 	isCount := len(count) < len(text) && (strings.HasPrefix(count, " row") || strings.HasPrefix(count, " record"))
-	return hasLabel(text) || isCount || slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(text, start) })
+	beginsText := func(start string) bool { return strings.HasPrefix(text, start) }
+	return hasLabel(text) || isCount || slices.ContainsFunc(starts, beginsText)
 }
 
 var notePattern = sync.OnceValue(func() *regexp.Regexp {

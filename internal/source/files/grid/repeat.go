@@ -55,6 +55,8 @@ func (t *Table) repeatsHeading(r *record.Record) bool {
 	}
 	return slices.ContainsFunc(t.Headings, func(heading []string) bool {
 		return string(first) == heading[0] &&
-			slices.EqualFunc(r.Cells[1:], heading[1:], func(cell record.Cell, text string) bool { return string(cell.Text) == text })
+			slices.EqualFunc(r.Cells[1:], heading[1:], func(cell record.Cell, text string) bool {
+				return string(cell.Text) == text
+			})
 	})
 }

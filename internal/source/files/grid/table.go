@@ -57,7 +57,8 @@ type RowSplitter interface {
 	SplitRows(chunk record.Chunk, width int, takes func(line int64, first []byte) bool) (record.Reader, record.Run)
 }
 
-// Read implements record.Syntax. It leaves out empty lines, comments, repeated headings, and what lies above and below the table.
+// Read implements record.Syntax.
+// It leaves out empty lines, comments, repeated headings, and what lies above and below the table.
 func (b Body) Read(chunk record.Chunk) record.Reader {
 	records, _ := b.Split(chunk)
 	return records
@@ -82,7 +83,8 @@ func (b Body) records(next record.Reader, end int64) record.Reader {
 	t := b.Table
 	return func(into *record.Record) bool {
 		for next(into) {
-			if into.Line < t.Start || into.Line >= end || t.mayBeSkipped(into) && (t.repeatsHeading(into) || t.isComment(into)) {
+			if into.Line < t.Start || into.Line >= end ||
+				t.mayBeSkipped(into) && (t.repeatsHeading(into) || t.isComment(into)) {
 				b.skip(into)
 				continue
 			}
@@ -132,7 +134,8 @@ func spreadMerged(row *record.Record) {
 func (t *Table) fit(row *record.Record) {
 	right := t.Left + len(t.Columns)
 	if t.Width > 0 && row.Width != t.Width && row.Width != right {
-		row.Broken = fmt.Sprintf("it has %s where the table has %d", cells(row.Width), max(right, min(row.Width, t.Width)))
+		row.Broken = fmt.Sprintf("it has %s where the table has %d",
+			cells(row.Width), max(right, min(row.Width, t.Width)))
 		if row.LastLine > row.Line {
 			row.Broken += fmt.Sprintf(", and runs to line %d within quotes", row.LastLine)
 		}

@@ -50,7 +50,8 @@ func FindRecords(text *record.Text) (string, error) {
 		return Whole, err
 	}
 	usual := slices.DeleteFunc(slices.Clone(lists), func(path string) bool {
-		return !slices.Contains([]string{"data", "records", "rows", "results", "result", "value", "features", "entries", "hits"}, path[strings.LastIndex(path, ".")+1:])
+		wrappers := []string{"data", "records", "rows", "results", "result", "value", "features", "entries", "hits"}
+		return !slices.Contains(wrappers, path[strings.LastIndex(path, ".")+1:])
 	})
 	switch {
 	case len(usual) == 1:
@@ -60,7 +61,8 @@ func FindRecords(text *record.Text) (string, error) {
 	case len(lists) == 1:
 		return lists[0], nil
 	}
-	return "", problem.New(problem.Unreadable, "it holds %d lists of records, such as %q and %q", len(lists), lists[0], lists[1]).
+	return "", problem.New(problem.Unreadable,
+		"it holds %d lists of records, such as %q and %q", len(lists), lists[0], lists[1]).
 		WithCure("set records to the one to read, or to %q to read the document as one record", Whole)
 }
 
@@ -116,7 +118,8 @@ func Unfold(text *record.Text, records string, out io.Writer) error {
 		start, err := s.next()
 		switch {
 		case errors.Is(err, io.EOF) && !found:
-			return problem.New(problem.Unreadable, "it has no list %q", records).WithCure("set records to the member that holds the records")
+			return problem.New(problem.Unreadable, "it has no list %q", records).
+				WithCure("set records to the member that holds the records")
 		case err != nil:
 			return unlessEnded(err)
 		case start == '[':

@@ -87,7 +87,12 @@ type lineReader struct {
 }
 
 func newLineReader(chunk record.Chunk, numbered bool) *lineReader {
-	return &lineReader{data: chunk.Data, line: chunk.Line - 1, numbered: numbered, loneReturns: record.LoneReturns(chunk.Data) > 0}
+	return &lineReader{
+		data:        chunk.Data,
+		line:        chunk.Line - 1,
+		numbered:    numbered,
+		loneReturns: record.LoneReturns(chunk.Data) > 0,
+	}
 }
 
 // next gives nil after the last line.

@@ -44,7 +44,8 @@ func Members(ctx context.Context, text *record.Text, numbered bool, buffer *[]by
 		}
 	}
 	if records == 0 && firstBroken.Line > 0 {
-		return nil, problem.New(problem.Unreadable, "it holds no record: at line %d, %s", firstBroken.Line, firstBroken.Broken).
+		return nil, problem.New(problem.Unreadable,
+			"it holds no record: at line %d, %s", firstBroken.Line, firstBroken.Broken).
 			WithCure("write each record as one JSON object")
 	}
 	return found.root.paths(nil, nil), nil

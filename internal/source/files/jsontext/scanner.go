@@ -47,7 +47,8 @@ func (s *scanner) peek(text []byte, at int) (byte, int) {
 	return 0, at
 }
 
-// value reads any value that lies within depth objects and lists. An object's members are looked up in m, if there is one.
+// value reads any value that lies within depth objects and lists.
+// An object's members are looked up in m, if there is one.
 func (s *scanner) value(text []byte, at int, m *member, depth int) int {
 	if at >= len(text) {
 		return invalid
@@ -193,7 +194,8 @@ func plainEnd(text []byte, at int) int {
 	for ; at+8 <= len(text); at += 8 {
 		// A subtraction borrows only from such a byte on, so the lowest hit is a true one.
 		word := binary.LittleEndian.Uint64(text[at:])
-		if hits := ((word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & tops; hits != 0 {
+		hits := ((word - ones*' ') | ((word ^ ones*'"') - ones) | ((word ^ ones*'\\') - ones)) &^ word & tops
+		if hits != 0 {
 			return at + bits.TrailingZeros64(hits)/8
 		}
 	}

@@ -86,7 +86,8 @@ func cutShort(line int64) error {
 }
 
 func (s *stream) notJSON(at int, hint string) error {
-	return problem.New(problem.Unreadable, "line %d is not valid JSON%s", s.lineAt(at), hint).WithCure("mend that line, or export the file again")
+	return problem.New(problem.Unreadable, "line %d is not valid JSON%s", s.lineAt(at), hint).
+		WithCure("mend that line, or export the file again")
 }
 
 // whole reads the next value. It is valid until the stream reads on, and line is where it starts.

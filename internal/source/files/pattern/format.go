@@ -64,7 +64,8 @@ func parseName(file string) fileName {
 	name.format = formatByExtension[strings.ToLower(extension)]
 	isBare := strings.Trim(extension, ".0123456789") == ""
 	switch {
-	case name.format == "" && isBare && name.unread == "" && (wrappers != "" || isPart(name.stem) || isHivePart(name.stem)):
+	case name.format == "" && isBare && name.unread == "" &&
+		(wrappers != "" || isPart(name.stem) || isHivePart(name.stem)):
 		name.format = Data
 		return name
 	case name.format == "" && wrappers != "":
@@ -108,7 +109,8 @@ func IsIgnored(name string) bool {
 
 // isProse recognises the notes that lie beside data.
 func isProse(stem string, format Format) bool {
-	return format == Text && slices.Contains([]string{"readme", "license", "licence", "notice", "changelog", "requirements"}, strings.ToLower(stem))
+	documents := []string{"readme", "license", "licence", "notice", "changelog", "requirements"}
+	return format == Text && slices.Contains(documents, strings.ToLower(stem))
 }
 
 // Key is a value that a key=value folder gives to all the records below it. An empty value is NULL.

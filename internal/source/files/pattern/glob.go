@@ -42,7 +42,8 @@ func Glob(glob string) (*regexp.Regexp, error) {
 	}
 	compiled, err := regexp.Compile(`(?s)^` + expression.String() + `$`)
 	if err != nil {
-		return nil, problem.New(problem.Invalid, "the glob %q has a bracket or brace that is not closed, or a range that runs backwards", glob).
+		return nil, problem.New(problem.Invalid,
+			"the glob %q has a bracket or brace that is not closed, or a range that runs backwards", glob).
 			WithCure("mend it, and write a bracket that is part of a name as [[]")
 	}
 	return compiled, nil

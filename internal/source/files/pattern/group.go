@@ -129,7 +129,13 @@ func managedFolders(files []schema.File) map[string]lake.Format {
 
 // newTable gives a table the id that its folder would have as plain Parquet files.
 func newTable(folder, root string, format lake.Format) *Pattern {
-	p := &Pattern{ID: path.Join(folder, "*."+string(Parquet)), Format: Parquet, Table: format, TableFolder: folder, Stem: root}
+	p := &Pattern{
+		ID:          path.Join(folder, "*."+string(Parquet)),
+		Format:      Parquet,
+		Table:       format,
+		TableFolder: folder,
+		Stem:        root,
+	}
 	if folder != "." {
 		p.Folder, p.Stem = path.Split(folder)
 		p.Folder = strings.TrimSuffix(p.Folder, "/")
@@ -206,7 +212,8 @@ func fixedPart(name string) string {
 	}
 	tokens := strings.FieldsFunc(name, isGap)
 	isNumber := func(i int) bool {
-		return i >= 0 && i < len(tokens) && strings.ContainsAny(tokens[i], "0123456789") && varying().MatchString(tokens[i])
+		return i >= 0 && i < len(tokens) &&
+			strings.ContainsAny(tokens[i], "0123456789") && varying().MatchString(tokens[i])
 	}
 	var fixed strings.Builder
 	for i, token := range tokens {

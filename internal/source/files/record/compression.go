@@ -31,5 +31,6 @@ func decompressorFor(file *bufio.Reader) decompressor {
 // isBzip2 also looks at the mark of the first block, or of the end, since a text may well begin with BZh.
 func isBzip2(file *bufio.Reader) bool {
 	start, _ := file.Peek(10)
-	return len(start) == 10 && string(start[:3]) == "BZh" && (string(start[4:]) == "1AY&SY" || string(start[4:]) == "\x17rE8P\x90")
+	return len(start) == 10 && string(start[:3]) == "BZh" &&
+		(string(start[4:]) == "1AY&SY" || string(start[4:]) == "\x17rE8P\x90")
 }

@@ -45,7 +45,8 @@ type Text struct {
 func LookupEncoding(name string) (encoding.Encoding, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	if standard, ok := map[string]string{
-		"": utf8Name, "utf-8-sig": utf8Name, "latin-1": "latin1", "cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",
+		"": utf8Name, "utf-8-sig": utf8Name, "latin-1": "latin1",
+		"cp932": "shift_jis", "cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",
 	}[name]; ok {
 		name = standard
 	}
@@ -55,7 +56,9 @@ func LookupEncoding(name string) (encoding.Encoding, error) {
 	}
 	if found == nil || found == encoding.Replacement {
 		return nil, problem.New(problem.Invalid, "there is no encoding %q", name).
-			WithCure("%s", problem.Suggest(name, []string{utf8Name, "utf-16le", "utf-16be", "windows-1252", "latin1", "shift_jis", "gbk", "big5", "euc-kr"}))
+			WithCure("%s", problem.Suggest(name, []string{
+				utf8Name, "utf-16le", "utf-16be", "windows-1252", "latin1", "shift_jis", "gbk", "big5", "euc-kr",
+			}))
 	}
 	return found, nil
 }
@@ -113,7 +116,8 @@ func (t *Text) Peek(size int) (Chunk, error) {
 		}
 	}
 	if first, _ := NextLine(data, true); bytes.Count(first, []byte{0})*4 > len(first) {
-		return Chunk{}, problem.New(problem.Unreadable, "line 1 is full of zero bytes, so this is not %s text", t.Encoding).
+		return Chunk{}, problem.New(problem.Unreadable,
+			"line 1 is full of zero bytes, so this is not %s text", t.Encoding).
 			WithCure("if it is UTF-16 without a byte-order mark, set encoding to utf-16le or utf-16be")
 	}
 	return Chunk{Data: data, Line: t.line, Last: t.ended}, t.check(data)
@@ -195,13 +199,15 @@ func (t *Text) Check(data []byte, line int64) error {
 	if at < 0 {
 		return nil
 	}
-	return problem.New(problem.Unreadable, "line %d holds bytes that are not %s", line+CountLines(data[:at]), t.Encoding).
+	return problem.New(problem.Unreadable,
+		"line %d holds bytes that are not %s", line+CountLines(data[:at]), t.Encoding).
 		WithCure("set encoding to the one that it was saved in, such as windows-1252, or save it as UTF-8")
 }
 
 // TooLong is the error for a record that is past MaxBytes.
 func TooLong(line int64) error {
-	return problem.New(problem.Unreadable, "the record at line %d is longer than the limit of %d MB", line, MaxBytes>>20).
+	return problem.New(problem.Unreadable,
+		"the record at line %d is longer than the limit of %d MB", line, MaxBytes>>20).
 		WithCure("check that the file is text with one record a line")
 }
 

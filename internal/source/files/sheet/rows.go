@@ -46,7 +46,8 @@ func (Rows) Read(chunk record.Chunk) record.Reader {
 			} else if len(text) == 1 && text[0] == spannedMark {
 				cell = record.Cell{Kind: record.Spanned}
 			} else if bytes.IndexByte(text, lineFeedMark) >= 0 || bytes.IndexByte(text, returnMark) >= 0 {
-				cell.Text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte{lineFeedMark}, []byte{'\n'}), []byte{returnMark}, []byte{'\r'})
+				withLineFeeds := bytes.ReplaceAll(text, []byte{lineFeedMark}, []byte{'\n'})
+				cell.Text = bytes.ReplaceAll(withLineFeeds, []byte{returnMark}, []byte{'\r'})
 			}
 			into.Cells = append(into.Cells, cell)
 		}
@@ -64,7 +65,8 @@ func (w *Workbook) Unfold(name string, out io.Writer) error {
 			return err
 		}
 		if len(filled) > 1 && name != "" {
-			return problem.New(problem.Unreadable, "it has no sheet %q", name).WithCure("%s", problem.Suggest(name, w.names))
+			return problem.New(problem.Unreadable, "it has no sheet %q", name).
+				WithCure("%s", problem.Suggest(name, w.names))
 		}
 		name = filled[0].Name
 	}

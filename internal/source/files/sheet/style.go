@@ -63,7 +63,8 @@ func styleOfCode(code string) style {
 	code = strings.ToLower(code)
 	for i := 0; i < len(code) && code[i] != ';'; i++ {
 		switch c := code[i]; {
-		case strings.HasPrefix(code[i:], "[h"), strings.HasPrefix(code[i:], "[m]"), strings.HasPrefix(code[i:], "[mm"), strings.HasPrefix(code[i:], "[s"):
+		case strings.HasPrefix(code[i:], "[h"), strings.HasPrefix(code[i:], "[m]"),
+			strings.HasPrefix(code[i:], "[mm"), strings.HasPrefix(code[i:], "[s"):
 			return style{} // a length of time, which is a number of days
 		case c == '"':
 			i += strings.IndexByte(code[i+1:], '"') + 1

@@ -162,7 +162,8 @@ func (t *token) cutAttribute(data []byte) (rest []byte) {
 	return rest[length+1:]
 }
 
-// cutName takes a name of letters and digits, perhaps with a prefix, off the start of data. It leaves nothing of anything else.
+// cutName takes a name of letters and digits, perhaps with a prefix, off the start of data.
+// It leaves nothing of anything else.
 func cutName(data []byte) (name, rest []byte) {
 	start := 0
 	for i, c := range data {

@@ -36,13 +36,19 @@ type Workbook struct {
 func Open(file string) (*Workbook, error) {
 	archive, err := zip.OpenReader(file)
 	if errors.Is(err, zip.ErrFormat) {
-		return nil, problem.New(problem.Unreadable, "it is not an xlsx workbook: it is cut short, has a password, or is of another format").
+		return nil, problem.New(problem.Unreadable,
+			"it is not an xlsx workbook: it is cut short, has a password, or is of another format").
 			WithCure("save it again as xlsx, without a password")
 	} else if err != nil {
 		return nil, damaged(err)
 	}
 	archive.RegisterDecompressor(zip.Deflate, flate.NewReader) // it is faster than the standard one
-	w := &Workbook{archive: archive, parts: map[string]*zip.File{}, sheets: map[string]string{}, shared: map[string]string{}}
+	w := &Workbook{
+		archive: archive,
+		parts:   map[string]*zip.File{},
+		sheets:  map[string]string{},
+		shared:  map[string]string{},
+	}
 	if err := w.readContents(); err != nil {
 		return nil, errors.Join(damaged(err), archive.Close())
 	}

@@ -13,7 +13,9 @@ import (
 // everyByte times a byte is a word that holds it eight times.
 const everyByte = 0x0101010101010101
 
-var powersOfTen = [narrowDigits + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
+var powersOfTen = [narrowDigits + 1]int64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18,
+}
 
 // CommonNumber reads a plain number that has room in 18 digits at the field's scale. It gives its digits at that scale.
 func (f *Format) CommonNumber(text []byte) (int64, bool) {
@@ -24,7 +26,8 @@ func (f *Format) CommonNumber(text []byte) (int64, bool) {
 	return unscaled * powersOfTen[f.Scale-scale], true
 }
 
-// CommonNumbers is CommonNumber for as many rows as there are values. It appends the rows that it cannot read to others.
+// CommonNumbers is CommonNumber for as many rows as there are values.
+// It appends the rows that it cannot read to others.
 func (f *Format) CommonNumbers(column *record.Column, values []int64, others []int) []int {
 	text, spans, stride := column.Text[:cap(column.Text)], column.Spans, column.Stride
 	if f.Scale+8 > narrowDigits {
@@ -37,9 +40,11 @@ func (f *Format) CommonNumbers(column *record.Column, values []int64, others []i
 			first := binary.LittleEndian.Uint64(text[start:start+8]) ^ everyByte*'0'
 			word, whole, scale := first<<((64-8*length)&63), int(length), 0
 			nonDigits := (word + everyByte*(0x80-10) | word) & (everyByte * 0x80)
-			if point := uint(bits.TrailingZeros64(nonDigits)) & 56; nonDigits != 0 && byte(word>>point) == f.Mark^'0' && f.Mark != 0 && point < 56 {
+			point := uint(bits.TrailingZeros64(nonDigits)) & 56
+			if nonDigits != 0 && byte(word>>point) == f.Mark^'0' && f.Mark != 0 && point < 56 {
 				scale = 7 - int(point/8)
-				word, whole, nonDigits = word&^(0x100<<point-1)|word&(1<<point-1)<<8, whole-scale-1, nonDigits&(nonDigits-1)
+				word = word&^(0x100<<point-1) | word&(1<<point-1)<<8
+				whole, nonDigits = whole-scale-1, nonDigits&(nonDigits-1)
 			}
 			if nonDigits == 0 && scale <= f.Scale && (whole == 1 || whole > 1 && byte(first) != 0) {
 				values[row] = eightDigits(word) * powersOfTen[f.Scale-scale]

@@ -35,7 +35,10 @@ func Decide(columns []Column, habits Habits) []Format {
 	for _, column := range columns {
 		t := column.Tally
 		if t.eitherPoint+t.eitherComma > 0 && t.nearlyAll(t.point.count) {
-			pooled = marks{pooled.eitherPoint + t.eitherPoint, pooled.eitherComma + t.eitherComma, pooled.hundreds + t.hundreds, pooled.thousands + t.thousands}
+			pooled = marks{
+				pooled.eitherPoint + t.eitherPoint, pooled.eitherComma + t.eitherComma, pooled.hundreds + t.hundreds,
+				pooled.thousands + t.thousands,
+			}
 		}
 		if t.nearlyAll(t.point.count) && !isStray(t.point.only, t.values) {
 			points += t.point.only
@@ -147,8 +150,9 @@ func (c Column) decide(mark byte, order string, habits Habits) Format {
 			format.Currency = t.currency
 		}
 		if mark == 0 && !isStray(t.eitherPoint+t.eitherComma, t.values) {
-			format.Doubt = fmt.Sprintf("the numbers in %q can be read in two ways, since in 1.234 or 1,234 the mark may part thousands or begin a fraction; "+
-				`set decimal_mark to "." or ","`, c.Name)
+			format.Doubt = fmt.Sprintf(
+				"the numbers in %q can be read in two ways, since in 1.234 or 1,234 the mark may part thousands or begin a fraction; "+
+					`set decimal_mark to "." or ","`, c.Name)
 		}
 	case format.Type == schema.Time:
 		format.Nanos = t.clockNanos || c.Earlier.Nanos
@@ -212,7 +216,8 @@ func (c Column) typeOf(numeric numbers, dates moments, habits Habits) schema.Typ
 	if c.Earlier.Type.IsNumeric() {
 		fitting[c.Earlier.Type] -= numeric.oversized
 	}
-	if earlier := c.Earlier; earlier.Type != "" && !earlier.Unseen && earlier.Doubt == "" && fitting[earlier.Type]*2 >= t.values {
+	if earlier := c.Earlier; earlier.Type != "" && !earlier.Unseen &&
+		earlier.Doubt == "" && fitting[earlier.Type]*2 >= t.values {
 		return earlier.Type
 	}
 	const rare = 100 // a fraction among whole numbers, or a time among dates, is a fault if it is this rare
@@ -233,7 +238,8 @@ func (c Column) typeOf(numeric numbers, dates moments, habits Habits) schema.Typ
 	case t.nearlyAll(dates.count) && dates.zoned*2 > dates.count:
 		return schema.TimestampTZ
 	}
-	for _, typ := range []schema.Type{schema.Timestamp, schema.Boolean, schema.UUID, schema.Time, schema.Array, schema.JSON} {
+	types := []schema.Type{schema.Timestamp, schema.Boolean, schema.UUID, schema.Time, schema.Array, schema.JSON}
+	for _, typ := range types {
 		if t.nearlyAll(fitting[typ]) {
 			return typ
 		}

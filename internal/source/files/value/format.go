@@ -67,7 +67,8 @@ func (f *Format) Moment(cell record.Cell) (Moment, bool) {
 		if n, ok := f.Number(cell); ok && n.Whole == serialDigits && n.Float() > 0 {
 			const daysTo1970 = 25569
 			days, fraction := math.Modf(n.Float())
-			return Moment{Days: int64(days) - daysTo1970, Micros: int64(math.Round(fraction*MicrosPerDay/1e6)) * 1e6, Spelling: Serial}, true
+			micros := int64(math.Round(fraction*MicrosPerDay/1e6)) * 1e6
+			return Moment{Days: int64(days) - daysTo1970, Micros: micros, Spelling: Serial}, true
 		}
 	}
 	m, ok := ParseMoment(cell.Text, f.Order)
@@ -123,7 +124,8 @@ func isMarker(text []byte) bool {
 		return false
 	}
 	switch strings.ToLower(string(text)) {
-	case "", "n/a", "na", "n.a.", "null", "(null)", "nil", "none", "nan", "nat", "<na>", `\n`, "-", "--", "–", "—", ".", "..", "...", "?",
+	case "", "n/a", "na", "n.a.", "null", "(null)", "nil", "none", "nan", "nat", "<na>", `\n`,
+		"-", "--", "–", "—", ".", "..", "...", "?",
 		"missing", "unknown", "undefined", "empty", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!":
 		return true
 	}

@@ -353,5 +353,6 @@ func (s *scanner) offset() (int64, bool) {
 	colon := s.take(":")
 	minutes, digits := s.number(2)
 	s.take(" UTC")
-	return sign * int64(hours*60+minutes) * 60e6, hourDigits == 2 && hours <= 18 && minutes < 60 && (digits == 2 || digits == 0 && !colon)
+	isValid := hourDigits == 2 && hours <= 18 && minutes < 60 && (digits == 2 || digits == 0 && !colon)
+	return sign * int64(hours*60+minutes) * 60e6, isValid
 }

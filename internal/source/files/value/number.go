@@ -100,7 +100,8 @@ func parseDecorated(text string, mark byte, currency string) (Number, bool) {
 		return Number{}, false
 	}
 	const phoneDigits = 8
-	n := Number{Scale: len(fraction) - exponent, Coded: len(whole) > 1 && whole[0] == '0' || plus && !pointed && len(whole) >= phoneDigits}
+	isCoded := len(whole) > 1 && whole[0] == '0' || plus && !pointed && len(whole) >= phoneDigits
+	n := Number{Scale: len(fraction) - exponent, Coded: isCoded}
 	n.Scientific = scientific
 	digits := strings.TrimLeft(whole+fraction, "0")
 	if n.Scale < 0 && digits != "" {

@@ -67,7 +67,8 @@ func findSegment(paths []string) (segment, error) {
 	return found, nil
 }
 
-// checkpointOf recognises N.checkpoint.parquet, N.checkpoint.UUID.json (or .parquet) and N.checkpoint.PART.PARTS.parquet.
+// checkpointOf recognises N.checkpoint.parquet, N.checkpoint.UUID.json (or .parquet) and
+// N.checkpoint.PART.PARTS.parquet.
 func checkpointOf(version int64, words []string) (checkpointID, bool) {
 	extension := words[len(words)-1]
 	if words[1] != "checkpoint" || extension != "parquet" && extension != "json" {

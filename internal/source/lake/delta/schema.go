@@ -19,7 +19,8 @@ type protocol struct {
 // column, so a variant is refused by its type instead.
 var readerFeatures = []string{
 	"columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint", "vacuumProtocolCheck",
-	"typeWidening", "typeWidening-preview", "variantType", "variantType-preview", "variantShredding", "variantShredding-preview",
+	"typeWidening", "typeWidening-preview", "variantType", "variantType-preview",
+	"variantShredding", "variantShredding-preview",
 }
 
 func (p *protocol) check() error {

@@ -21,14 +21,17 @@ type deletionVector struct {
 }
 
 // readVectors gives each file the rows that the vector at its index deletes.
-func readVectors(ctx context.Context, folder lake.Folder, vectors []*deletionVector, files []lake.DataFile) (err error) {
+func readVectors(
+	ctx context.Context, folder lake.Folder, vectors []*deletionVector, files []lake.DataFile,
+) (err error) {
 	const uuidChars = 20
 	byPath := map[string][]int{}
 	for i, vector := range vectors {
 		switch {
 		case vector == nil:
 		case vector.StorageType == "i":
-			if files[i].Deleted, err = lake.ParseVector(decodeZ85(vector.PathOrInlineDv), vector.Cardinality); err != nil {
+			decoded := decodeZ85(vector.PathOrInlineDv)
+			if files[i].Deleted, err = lake.ParseVector(decoded, vector.Cardinality); err != nil {
 				return lake.Damaged(lake.Delta, "a deletion vector in its log cannot be read: %w", err)
 			}
 		case vector.StorageType == "u":
@@ -47,7 +50,8 @@ func readVectors(ctx context.Context, folder lake.Folder, vectors []*deletionVec
 	return folder.Read(ctx, paths, func(n int, content []byte) (err error) {
 		for _, i := range byPath[paths[n]] {
 			// Without an offset, the vector follows the byte that gives the file's version.
-			if files[i].Deleted, err = lake.VectorAt(content, max(vectors[i].Offset, 1), vectors[i].Cardinality); err != nil {
+			offset := max(vectors[i].Offset, 1)
+			if files[i].Deleted, err = lake.VectorAt(content, offset, vectors[i].Cardinality); err != nil {
 				return lake.Damaged(lake.Delta, "%s cannot be read: %w", paths[n], err)
 			}
 		}

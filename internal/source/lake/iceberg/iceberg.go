@@ -72,7 +72,12 @@ func Read(ctx context.Context, folder lake.Folder, m *Metadata) (*lake.Snapshot,
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{Metadata: m, folder: folder, table: &lake.Snapshot{ID: m.UUID, Columns: columns}, byLocation: map[string]int{}}
+	r := &reader{
+		Metadata:   m,
+		folder:     folder,
+		table:      &lake.Snapshot{ID: m.UUID, Columns: columns},
+		byLocation: map[string]int{},
+	}
 	r.table.PartitionSources = m.partitionSources(columns)
 	if m.CurrentSnapshot == nil || *m.CurrentSnapshot == -1 {
 		return r.table, nil
@@ -123,7 +128,9 @@ func (r *reader) manifestsOf(ctx context.Context, s *snapshot) (manifests []mani
 }
 
 // readRecords decodes the records of some Avro files of the table.
-func readRecords[T any](ctx context.Context, r *reader, locations []string, each func(i int, file *avrofile.Reader, record T) error) (err error) {
+func readRecords[T any](
+	ctx context.Context, r *reader, locations []string, each func(i int, file *avrofile.Reader, record T) error,
+) (err error) {
 	paths := make([]string, len(locations))
 	for i, location := range locations {
 		if paths[i], err = r.relative(location); err != nil {

@@ -93,7 +93,8 @@ func CurrentFile(folder lake.Folder) (string, error) {
 		}
 	}
 	if newest != "" {
-		return "", problem.New(problem.Unreadable, "this is an Iceberg table, and only its catalog knows which version is current").
+		return "", problem.New(problem.Unreadable,
+			"this is an Iceberg table, and only its catalog knows which version is current").
 			WithCure("scan the catalog, as iceberg://host, or a metadata file of the table, such as %s", newest)
 	}
 	return current, nil

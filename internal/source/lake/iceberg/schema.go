@@ -60,7 +60,8 @@ func (n storedNames) add(fields []mappedField) {
 
 func (m *Metadata) columns() ([]lake.Column, error) {
 	current := m.Schema
-	if i := slices.IndexFunc(m.Schemas, func(s *dataType) bool { return s != nil && s.SchemaID == m.CurrentSchemaID }); i >= 0 {
+	isCurrent := func(s *dataType) bool { return s != nil && s.SchemaID == m.CurrentSchemaID }
+	if i := slices.IndexFunc(m.Schemas, isCurrent); i >= 0 {
 		current = m.Schemas[i]
 	}
 	names := storedNames{}
