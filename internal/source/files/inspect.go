@@ -94,8 +94,9 @@ func fetchedWhole(files []schema.File) []schema.File {
 }
 
 // formatError says why a file's name alone shows that it cannot be read, or is nil.
-func (r reader) formatError(file schema.File) error {
-	isAskedFor := r.container.Settings.Glob != "" || slices.Contains(r.container.Path, file.Path)
+func (in *inspection) formatError(file schema.File) error {
+	// A table's log asks for its files, and Trino gives those no extension.
+	isAskedFor := in.isTable || in.container.Settings.Glob != "" || slices.Contains(in.container.Path, file.Path)
 	if !isAskedFor && pattern.IsStray(file.Path) {
 		return problem.New(problem.Unreadable, "its name does not end in the extension of a format").
 			WithCure("rename or move it; or give the container a glob, which may take it as delimited text or leave it out")
