@@ -67,6 +67,9 @@ func TestAFileThatContinuesASeriesIsNamed(t *testing.T) {
 		"t_1.csv t_1.out t_1.csv.copy t t.out t_2.csv.md5 t_2.csv.tmp t_2.log.gz t_2.pdf t_2.csv~ u_2 u_3.out": "t:1",
 		"t.csv t.csv.1 u.json.2":                "t:1 t_numbered:1 u_numbered:1",
 		"t/day=1/a.csv t/day=2/20260102_1_abcd": "t:2",
+		"t/day=1/a.csv t/day=2/a":               "t:2",
+
+		"t/day=1/0000_part_00.csv t/day=1/manifest t/day=1/README t/day=1/SHA256SUMS t/day=1/export.properties": "t:1",
 	} {
 		files := tree{"t_9.marker": ""}
 		for name := range strings.FieldsSeq(names) {

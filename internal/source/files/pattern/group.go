@@ -100,8 +100,9 @@ func adoptUnsupported(patterns []Pattern) []Pattern {
 			continue
 		}
 		patterns[i].Files = nil
+		isSidecar := sidecarsOf(host.Files)
 		for _, file := range p.Files {
-			if readable[stemOf(file)] {
+			if readable[stemOf(file)] || p.Format == unknown && isSidecar(file) {
 				patterns[i].Files = append(patterns[i].Files, file)
 			} else {
 				host.Files = append(host.Files, file)

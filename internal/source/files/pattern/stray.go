@@ -2,8 +2,12 @@ package pattern
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/assay-dq/assay/internal/base/schema"
 )
 
 // A stray is a file whose name tells no format, but which may hold data that a series would otherwise lack.
@@ -64,4 +68,23 @@ func parseStray(file string) (fileName, bool) {
 		return fileName{}, false
 	}
 	return fileName{stem: strings.TrimSuffix(name.stem, extension), format: unknown}, true
+}
+
+// serial matches a date, a time or the number of a part.
+var serial = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9]{4}`) })
+
+// sidecarsOf gives a test for the files that only accompany some data files, as a manifest does in a partition's
+// folder. Such a file has no serial in its name, and is not named as any of them is.
+func sidecarsOf(data []schema.File) func(schema.File) bool {
+	fixedName := func(file schema.File) string {
+		name, _ := parseAnyName(file.Path)
+		return fixedPart(name.stem)
+	}
+	names := map[string]bool{}
+	for _, file := range data {
+		names[fixedName(file)] = true
+	}
+	return func(file schema.File) bool {
+		return !names[fixedName(file)] && !serial().MatchString(path.Base(file.Path))
+	}
 }
