@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"maps"
 	"slices"
+
+	"github.com/assay-dq/assay/internal/base/lists"
 )
 
 // copies describes the sampled rows that equal an earlier one. Rows that share a key and differ may show that it is no
@@ -12,8 +14,8 @@ type copies struct {
 	// isCopy is nil where count is 0.
 	isCopy []bool
 	count  int
-	// reloaded means that they look like a repeated load: chance does not explain them, and nearly all rows that
-	// recur do so equally often. times is how often that is.
+	// reloaded means that they look like a repeated load: they form a block, chance does not explain them, and
+	// nearly all rows that recur do so equally often. times is how often that is.
 	reloaded bool
 	times    int
 }
@@ -26,6 +28,7 @@ func (t *table) findCopies(columns []*column) copies {
 	}
 	found, occurrences := copies{isCopy: make([]bool, t.rows)}, map[string]int{}
 	var content []byte
+	var originals []string
 	for row := range t.rows {
 		content = content[:0]
 		for _, c := range columns {
@@ -34,6 +37,8 @@ func (t *table) findCopies(columns []*column) copies {
 		if occurrences[string(content)]++; occurrences[string(content)] > 1 {
 			found.isCopy[row] = true
 			found.count++
+		} else {
+			originals = append(originals, string(content))
 		}
 	}
 	if found.count == 0 {
@@ -49,9 +54,52 @@ func (t *table) findCopies(columns []*column) copies {
 	byFrequency := func(a, b int) int { return byTimes[a] - byTimes[b] }
 	found.times = slices.MaxFunc(slices.Sorted(maps.Keys(byTimes)), byFrequency)
 	filled := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.present < t.rows })
-	found.reloaded = share(byTimes[found.times], recurring) >= 0.9 &&
+	recurs := lists.Map(originals, func(content string) bool { return occurrences[content] > 1 })
+	// Equal rows that are meant, such as two tickets in one order, are scattered. A load is one stretch of the rows.
+	isBlock := 4*min(countRuns(recurs), countRuns(t.inSourceOrder(found.isCopy))) <= recurring
+	found.reloaded = isBlock && share(byTimes[found.times], recurring) >= 0.9 &&
 		10*t.repeatsByChance(filled...) < float64(found.count)
 	return found
+}
+
+// countRuns counts the unbroken stretches of true.
+func countRuns(marks []bool) (runs int) {
+	for i, marked := range marks {
+		if marked && (i == 0 || !marks[i-1]) {
+			runs++
+		}
+	}
+	return runs
+}
+
+// inSourceOrder puts the rows' marks in the order in which the source gave the rows.
+func (t *table) inSourceOrder(marks []bool) []bool {
+	ordered := slices.Clone(marks)
+	for row, place := range t.arrival {
+		ordered[place] = marks[row]
+	}
+	return ordered
+}
+
+// repeatsAreMeant reports whether the rows that share a key and differ look like the versions of one record, or like
+// its lines. Lines agree in some field that seldom agrees by chance, as those of an order do in its date.
+func (t *table) repeatsAreMeant(key *column) bool {
+	if slices.ContainsFunc(t.columns, (*column).marksVersions) {
+		return true
+	}
+	repeats := key.present - len(key.counts) - t.copies.count
+	return repeats > 0 && slices.ContainsFunc(t.columns, func(c *column) bool {
+		if c == key || c.present < t.rows || c.chanceOfMatch() > 0.1 {
+			return false
+		}
+		differing := len(groupRows(t.rows, key, c).counts) - len(key.counts)
+		return share(differing, repeats) <= 0.1
+	})
+}
+
+// marksVersions reports whether a field tells when a row is in force, as valid_from and is_current do.
+func (c *column) marksVersions() bool {
+	return c.typ.IsTemporal() && c.words.has("valid effective snapshot") || c.words.endsIn("current latest")
 }
 
 // reloadedRows counts the sampled rows that are put down to a repeated load.

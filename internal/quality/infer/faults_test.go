@@ -112,13 +112,69 @@ func TestCertainFaultsAreReportedAtAnySizeAndShare(t *testing.T) {
 		{600, 250, noKey, "not_null sale_id: 250 |"}, {600, 400, noKey, "| not_null sale_id: 400"},
 		{30, 1, farAhead, "not_future sold_on: 1 |"}, {600, 15, farAhead, "not_future sold_on: 15 |"},
 		{600, 200, farAhead, "not_future sold_on: 200 |"}, {600, 400, farAhead, "| not_future sold_on: 400"},
-		{600, 60, notYet, "| not_future sold_on: 60"},
+		{600, 60, notYet, "|"},
 	} {
 		table := sales("sales", c.rows)
 		for _, row := range table.Rows[c.rows-c.last:] {
 			c.spoil(row)
 		}
 		wantGrades(t, fmt.Sprint(c.last, " of ", c.rows), c.want, table)
+	}
+}
+
+func TestEqualRowsAreAFaultOnlyAsABlock(t *testing.T) {
+	scattered, sorted := sales("tickets", 600), sales("tickets", 600)
+	for i := 599; i >= 0; i-- {
+		if i%4 == 0 {
+			scattered.Rows = slices.Insert(scattered.Rows, i, scattered.Rows[i])
+		}
+		if i >= 450 {
+			sorted.Rows = slices.Insert(sorted.Rows, i, sorted.Rows[i])
+		}
+	}
+	wantGrades(t, "two tickets in some sales", "|", scattered)
+	wantGrades(t, "a second load, sorted in", "unique sale_id: 300 |", sorted)
+	scattered.Name = "sales"
+	wantGrades(t, "the table's own key", "unique sale_id: 300 |", scattered)
+}
+
+func TestRepeatsThatAreMeantAreNoSuspects(t *testing.T) {
+	payments, versions, lines := sales("payments", 600), sales("sales", 600), sales("sales", 600)
+	versions.Columns[1] = "valid_from date"
+	for i, place := range rand.New(rand.NewPCG(9, 9)).Perm(600) {
+		key := strconv.Itoa(place + 1)
+		payments.Rows[i][0], versions.Rows[i][0], lines.Rows[i][0] = key, key, key
+	}
+	for i := 301; i < 600; i += 6 {
+		payments.Rows[i][0], versions.Rows[i][0] = payments.Rows[i-300][0], versions.Rows[i-300][0]
+		lines.Rows[i][0] = lines.Rows[i-1][0]
+	}
+	wantGrades(t, "a reference that comes first", "|", payments)
+	wantGrades(t, "versions", "|", versions)
+	wantGrades(t, "lines without a number", "|", lines)
+}
+
+func TestPlannedDatesAreNoFault(t *testing.T) {
+	for _, months := range []int{2, 16} {
+		table := sales("sales", 600)
+		for i := 0; i < 600; i += 14 {
+			table.Rows[i][1] = now().AddDate(0, months, i/4).Format("2006-01-02")
+		}
+		wantGrades(t, fmt.Sprint(months, " months ahead"), "|", table)
+	}
+}
+
+func TestAPlaceholderIsNoOrphan(t *testing.T) {
+	for _, placeholder := range []string{"0", "-1"} {
+		table := single("customer_id", 500, func(i int) string {
+			if i%5 == 0 {
+				return placeholder
+			}
+			return strconv.Itoa(1 + i*7%200)
+		})
+		wantGrades(t, placeholder, "|", table, customers())
+		table.Rows[3][1] = "207"
+		wantGrades(t, placeholder+" and an orphan", "exists_in customer_id: 1 |", table, customers())
 	}
 }
 

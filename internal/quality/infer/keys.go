@@ -22,19 +22,16 @@ func (t *table) keys() []*candidate {
 			})
 		}
 	}
-	// A key that many rows repeat is kept to warn of them, but the search goes on for a better one.
+	// An own key that many rows repeat is kept to warn of them, but the search goes on for a better one.
 	var doubtful []*candidate
-	add := func(key *candidate) {
-		switch {
+	if len(found) == 0 {
+		switch key := t.namedKey(); {
 		case key == nil:
 		case share(len(key.broken), t.rows) > key.tolerance && t.reloadedRows() == 0:
 			doubtful = append(doubtful, key)
 		default:
 			found = append(found, key)
 		}
-	}
-	if len(found) == 0 {
-		add(t.namedKey())
 	}
 	if t.rows < MinRows {
 		return append(found, doubtful...)
@@ -43,22 +40,25 @@ func (t *table) keys() []*candidate {
 		isOnField := func(key *candidate) bool { return key.spec.Field == c.name }
 		isKnown := slices.ContainsFunc(slices.Concat(found, doubtful), isOnField)
 		if !isKnown && t.mayBeKey(c, len(found) == 0) {
-			add(t.singleKey(c, len(found) == 0))
+			found = append(found, present(t.singleKey(c))...)
 		}
 	}
 	if len(found) == 0 && len(t.columns) == len(t.container.Fields) {
 		found = t.combinedKeys()
+		// A part of a combined key is meant to repeat, unless its rows were loaded twice.
+		doubtful = slices.DeleteFunc(doubtful, func(part *candidate) bool {
+			return part.suspectUpTo < 1 && slices.ContainsFunc(found, func(key *candidate) bool {
+				return key.trust > possible && slices.Contains(key.spec.Fields, part.spec.Field)
+			})
+		})
 	}
 	return append(found, doubtful...)
 }
 
-// singleKey tries a field that may be a key. first means that the container has no other so far.
-func (t *table) singleKey(c *column, first bool) *candidate {
+// singleKey tries a field that may be a key.
+func (t *table) singleKey(c *column) *candidate {
 	key := t.unique(c)
 	key.weaker = c != t.columns[0] && !namesOwnKey(c.words, t.container)
-	if first && t.leadsAsKey(c) && t.lineNumberOf(c) == nil {
-		key.suspectUpTo = max(key.suspectUpTo, maxRepeated)
-	}
 	if !t.validate(key) {
 		return nil
 	}
@@ -80,9 +80,9 @@ func (t *table) ownKey() *column {
 	return nil
 }
 
-// leadsAsKey reports whether a field comes first, is named like a key and seldom repeats.
+// leadsAsKey reports whether a field comes first, is named like a key and repeats only in reloaded rows.
 func (t *table) leadsAsKey(c *column) bool {
-	return c == t.columns[0] && c.words.isKey() && t.seldomRepeats(c)
+	return c == t.columns[0] && c.words.isKey() && len(c.texts)+t.reloadedRows() >= c.present
 }
 
 // seldomRepeats reports whether nine tenths of a field's values are distinct, if rows that were loaded
@@ -169,6 +169,8 @@ func (t *table) namedKey() *candidate {
 		key.suspectUpTo = 1
 	case len(parts) == 1 && share(c.stats.Distinct, t.total-c.stats.Nulls) < 1-maxRepeated:
 		return nil // which spares the source a query
+	case t.repeatsAreMeant(groups):
+		key.suspectUpTo = key.tolerance
 	}
 	if !t.validate(key) {
 		return nil

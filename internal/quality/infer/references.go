@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/assay-dq/assay/internal/base/missing"
 	"github.com/assay-dq/assay/internal/base/schema"
 	"github.com/assay-dq/assay/internal/quality/rule"
 )
@@ -131,11 +133,32 @@ func (t *table) reference(c *column, p parent) *candidate {
 		found.trust, found.tolerance = sure, 0.1
 	}
 	t.spareMisfits(found, c)
+	if placeholders := c.placeholders(found.tolerance); len(placeholders) > 0 {
+		if c.masked { // a filter would give the value away
+			return certain(found, 0)
+		}
+		c.spare(found, placeholders)
+	}
 	// With many orphans the other container may hold only a part of what is referred to, or be another thing.
 	if p.rank == namesContainer && c.words.isKey() || c.typ == schema.UUID {
 		return certain(found, 0.9)
 	}
 	return certain(found, 0.25)
+}
+
+// noParent matches the values by which a reference commonly says that it refers to nothing.
+var noParent = regexp.MustCompile(`(?i)^(-\d+|0[0-]*|9{3,}|guest|anonymous|root)$`)
+
+// placeholders lists the values that stand for no parent, such as 0, in more than a share of a field's values.
+func (c *column) placeholders(tolerance float64) (texts []string) {
+	for code, text := range c.texts {
+		isCommon := c.counts[code] > 1 && share(c.counts[code], c.present) > tolerance
+		if isCommon && (noParent.MatchString(text) || c.typ == schema.Text && missing.IsMarker(text)) {
+			texts = append(texts, text)
+		}
+	}
+	slices.Sort(texts)
+	return texts
 }
 
 func (in *inference) parentsOf(ctx context.Context, c referrer) ([]parent, error) {

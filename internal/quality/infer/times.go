@@ -32,24 +32,36 @@ func (t *table) notFuture(c *column) *candidate {
 		}
 	}
 	isPast := func(at float64) bool { return at < now+1 }
-	found := certain(t.onPoints(c, rule.Spec{Rule: "not_future"}, sure, "values are not in the future", isPast), 0.5)
-	if len(ahead) > 0 && (c.words.isBirth() || liesFarAhead(points[:past], ahead, now)) {
-		found.suspectUpTo = 1
-		// One date that recurs, such as 9999-12-31, may be how the field says "not yet".
-		if isSentinel := len(ahead) > 2 && ahead[0] == ahead[len(ahead)-1]; !isSentinel {
-			found.tolerance = 0.5
-		}
+	found := certain(t.onPoints(c, rule.Spec{Rule: "not_future"}, sure, "values are not in the future", isPast), 0)
+	switch {
+	case len(ahead) == 0:
+	case endsInSentinel(ahead, now): // beyond the usual tolerance, it is how the field says "not yet"
+	case c.words.isBirth() || liesFarAhead(points[:past], ahead, now):
+		found.tolerance, found.suspectUpTo = 0.5, 1
+	case c.words.has("created updated modified inserted loaded"): // nobody plans these
+		found.suspectUpTo = 0.5
 	}
 	return found
 }
 
-// liesFarAhead reports whether the sorted times that are ahead are too far off to be plans: further than a year, than
-// their own spread, and than several of the steps between past ones.
+// endsInSentinel reports whether the last of some sorted times is a date such as 9999-12-31 that stands for "never".
+// Such a date recurs, and is a lifetime ahead or the end of a year.
+func endsInSentinel(ahead []float64, now float64) bool {
+	last := ahead[len(ahead)-1]
+	first, _ := slices.BinarySearch(ahead, last)
+	date := time.Unix(int64(last), 0).UTC()
+	isYearEnd := date.Month() == time.December && date.Day() == 31
+	times := len(ahead) - first
+	return times > 2 && 4*times >= len(ahead) && (last-now > 70*year || isYearEnd)
+}
+
+// liesFarAhead reports whether the sorted times that are ahead are too far off to be plans: further than five years,
+// than their own spread, and than several of the steps between past ones.
 func liesFarAhead(past, ahead []float64, now float64) bool {
 	const steps = 5
 	step := (past[len(past)-1] - past[0]) / float64(len(past))
 	lower, upper := stats.Quantile(ahead, 0.25), stats.Quantile(ahead, 0.75)
-	return lower-now > max(year, upper-lower, steps*step)
+	return lower-now > max(5*year, upper-lower, steps*step)
 }
 
 // earliest keeps out times long before all others, such as the zero of some system's calendar.
