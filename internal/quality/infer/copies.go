@@ -56,10 +56,28 @@ func (t *table) findCopies(columns []*column) copies {
 	filled := slices.DeleteFunc(slices.Clone(columns), func(c *column) bool { return c.present < t.rows })
 	recurs := lists.Map(originals, func(content string) bool { return occurrences[content] > 1 })
 	// Equal rows that are meant, such as two tickets in one order, are scattered. A load is one stretch of the rows.
-	isBlock := 4*min(countRuns(recurs), countRuns(t.inSourceOrder(found.isCopy))) <= recurring
+	isBlock := 4*min(countRuns(recurs), countRuns(t.inSourceOrder(found.isCopy))) <= recurring ||
+		t.isThinnedBlock(recurs, recurring)
 	found.reloaded = isBlock && share(byTimes[found.times], recurring) >= 0.9 &&
 		10*t.repeatsByChance(filled...) < float64(found.count)
 	return found
+}
+
+// isThinnedBlock reports whether the rows that recur are as dense, from the first to the last, as sampling would leave
+// a block. A container with a nearly unique field is sampled by that field, which keeps copies together.
+func (t *table) isThinnedBlock(recurs []bool, recurring int) bool {
+	sampled := share(int64(t.rows), t.total)
+	isNearlyUnique := func(c *column) bool { return share(c.stats.Distinct, t.total) > 0.7 }
+	if sampled >= 1 || slices.ContainsFunc(t.columns, isNearlyUnique) {
+		return false
+	}
+	first, last := slices.Index(recurs, true), len(recurs)-1
+	for !recurs[last] {
+		last--
+	}
+	// This is the chance that both rows of a pair were sampled, given that one was.
+	expected := sampled / (2 - sampled)
+	return share(recurring, last-first+1) >= 0.75*expected
 }
 
 // countRuns counts the unbroken stretches of true.

@@ -45,6 +45,11 @@ func TestCopiedRowsAreReportedHoweverMany(t *testing.T) {
 		wantGrades(t, name, fmt.Sprintf("unique sale_id: %d |", 2*copied), withCopies(sales("sales", 600), copied))
 		wantGrades(t, name, fmt.Sprintf("unique sale_id: %d |", 2*copied), withCopies(sales("export", 600), copied))
 	}
+	large := sales("export", 30000)
+	for i, row := range large.Rows {
+		row[1] = now().AddDate(-2, 0, i/100).Format("2006-01-02")
+	}
+	wantGrades(t, "a table that is sampled", "unique sale_id: 60000 |", withCopies(large, 30000))
 	wantGrades(t, "a small table", "unique sale_id: 16 |", withCopies(sales("sales", 8), 8))
 
 	panel := sales("t", 600)
