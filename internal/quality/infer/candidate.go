@@ -209,6 +209,6 @@ func (c *candidate) proposal() Proposal {
 			console.Number(c.asserted-c.failing), console.Number(c.asserted), c.claim)
 	}
 	// The rule of succession: many obedient rows and few others make a rule sure.
-	p.Confidence = math.Round(1000*c.trust*share(c.asserted-c.failing+1, c.asserted+2)) / 1000
+	p.Confidence = max(1, math.Round(1000*c.trust*share(c.asserted-c.failing+1, c.asserted+2))) / 1000
 	return p
 }
