@@ -48,7 +48,7 @@ func (q *Queries) ClosingOf(ctx context.Context, incident Incident) (AnomalyEven
 		WHERE m.incident_id = ? AND e.anomaly_id = m.anomaly_id AND e.status IN (?) AND (? OR e.at <= ?)`
 	const last = ` ORDER BY e.id DESC LIMIT 1`
 	closed := []AnomalyStatus{Resolved, Invalid, Discarded}
-	args := []any{incident.ID, closed, incident.ClosedAt == time.Time{}, incident.ClosedAt}
+	args := []any{incident.ID, closed, incident.ClosedAt.IsZero(), incident.ClosedAt}
 	closing, found, err := find[AnomalyEvent](ctx, q, closings+last, args...)
 	if err != nil || closing.OperationID == 0 || closing.Unmended {
 		return closing, found, err
