@@ -33,7 +33,8 @@ func (in *inference) withLoadDrift(candidates []*candidate) ([]*candidate, *load
 	}
 	if !plan.Provisional {
 		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool {
-			return isBand(c.spec) || planner.outgrows(c.spec)
+			keepsPace := c.spec.Rule == "aggregation_comparison" && planner.hasThinLoads()
+			return isBand(c.spec) && !keepsPace || planner.outgrows(c.spec)
 		})
 	}
 	return append(candidates, drift), &plan
@@ -49,21 +50,34 @@ func (in *inference) needsBands() bool {
 	if !in.infersLoadDrift() || in.request.Loads.Fit(in.container, in.gate.Masked) != nil {
 		return true
 	}
+	return in.cutLoads().isProvisional()
+}
+
+// needsPace is needsBands for the pace of rows, which also stays beside thin loads.
+func (in *inference) needsPace() bool { return in.needsBands() || in.cutLoads().hasThinLoads() }
+
+func (in *inference) cutLoads() *loadPlanner {
 	p := &loadPlanner{table: in.table, plan: load.Plan{Settings: in.request.Loads}}
 	p.chooseKind(in.request.Loads)
-	return p.isProvisional()
+	return p
+}
+
+// hasThinLoads reports whether a period has so few rows that half of them could be missing by chance. Only many
+// periods together show that the rows have slowed.
+func (p *loadPlanner) hasThinLoads() bool {
+	const minRowsInLoad = 15
+	return p.plan.Kind == load.ByTime && p.total < int64(minRowsInLoad*p.loads)
 }
 
 // isThinExtract reports whether a container ends long ago and has only a few rows for each period. Its times then
 // more likely describe its rows than tell of loads.
 func (p *loadPlanner) isThinExtract() bool {
-	const minRowsInLoad = 15
-	if p.plan.Kind != load.ByTime {
+	if !p.hasThinLoads() {
 		return false
 	}
 	by := p.column(p.plan.By)
 	newest, ok := profile.Position(by.stats.Max)
-	return ok && newest < p.nowFor(by)-watchedDays*day && p.total < int64(minRowsInLoad*p.loads)
+	return ok && newest < p.nowFor(by)-watchedDays*day
 }
 
 // isBand reports whether an inferred rule follows the growth of a whole container, its share of NULLs or a mean.

@@ -75,7 +75,7 @@ func (in *inference) propose(ctx context.Context) ([]*candidate, error) {
 		if err != nil {
 			return nil, err
 		}
-		if found = append(found, references...); in.needsBands() {
+		if found = append(found, references...); in.needsPace() {
 			found = append(found, present(in.pace(steady))...)
 		}
 	}

@@ -370,3 +370,20 @@ func TestAnIntegerWrittenAsAFraction(t *testing.T) {
 	sourcetest.Equal(t, firstScan(t, infer.Standard, everyNth(400)), "is_type stock: 2")
 	sourcetest.Equal(t, firstScan(t, infer.Standard, everyNth(4)), "")
 }
+
+func TestThePaceIsKeptOnlyBesideThinLoads(t *testing.T) {
+	for gap, want := range map[time.Duration]bool{5 * 24 * time.Hour: true, 20 * time.Minute: false} {
+		const rows = 1500
+		table := single("id", rows, func(i int) string { return strconv.Itoa(i + 1) })
+		table.Columns = append(table.Columns, "created_at timestamp")
+		for i, row := range table.Rows {
+			table.Rows[i] = append(row, now().Add(-time.Duration(rows-i)*gap).Format(time.DateTime))
+		}
+		asked := request(profiletest.AsFiles(t, table), "t", infer.Standard)
+		asked.Loads.Off = false
+		got := labels(inferred(t, asked).Proposals)
+		if !slices.Contains(got, "load_drift") || slices.Contains(got, "aggregation_comparison") != want {
+			t.Errorf("a row every %v: want the pace %v, in %q", gap, want, got)
+		}
+	}
+}
